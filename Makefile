@@ -1,0 +1,42 @@
+# Each target does its own set-up, in .venv. It needs Python 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test e2e lint exports
+
+demo: .venv/.runtime
+	$(BIN)/sentinel demo
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+e2e: .venv/.dev
+	$(BIN)/pytest tests/e2e --timeout 840 --durations 5
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrites the committed files that are generated from the rules and the settings.
+exports: .venv/.runtime
+	$(BIN)/sentinel rules export --format prometheus > rules/prometheus.yaml
+	$(BIN)/sentinel rules export --format operator > deploy/kubernetes/alerts/prometheusrule.yaml
+	$(BIN)/sentinel rules export --format grafana > grafana/provisioning/alerting/rules.yaml
+	$(BIN)/python -m grafana.dashboard > grafana/dashboards/sentinel.json
+	cp rules/default.yaml deploy/kubernetes/vllm/rules.yaml
+	$(BIN)/sentinel schema rules > rules/rules.schema.json
+	$(BIN)/sentinel schema config > rules/config.schema.json
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Sentinel needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@ .venv/.runtime

@@ -1,0 +1,1 @@
+"""Sentinel: a sidecar that tells when the model behind an LLM endpoint reasons badly."""

@@ -1,0 +1,1 @@
+"""The frozen records, the signal catalogue and the settings. No I/O."""

@@ -1,0 +1,82 @@
+"""A prompt and a reply, in terms that every API dialect shares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Role = Literal["system", "user", "assistant", "tool"]
+Finish = Literal["stop", "length", "tool_calls", "filtered", "unknown"]
+Effort = Literal["low", "high"]
+
+
+class ToolCall(NamedTuple):
+    name: str
+    arguments: str
+    """JSON text as the model wrote it, so possibly not valid."""
+    id: str = ""
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    """A JSON Schema. Untrusted when it comes from live traffic."""
+
+
+class Message(NamedTuple):
+    role: Role
+    text: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    messages: tuple[Message, ...]
+    model: str = ""
+    tools: tuple[Tool, ...] = ()
+    wants_json: bool = False
+    json_schema: Mapping[str, Any] | None = None
+    max_tokens: int | None = None
+    temperature: float | None = None
+    logprobs: int = 0
+    """How many alternatives to ask for at each token; 0 asks for no log-probabilities."""
+    stream: bool = False
+    reasoning: Mapping[str, Any] = field(default_factory=dict)
+    """The request's reasoning settings, in its dialect's own fields. They hold no free text."""
+    effort: Effort | None = None
+    """Overrides the effort in `reasoning`, where that has one."""
+    cache_salt: str | None = None
+    replayable: bool = True
+    """False when sending it again has a server-side effect, or this record lacks part of it, such as an image."""
+
+    @property
+    def last_user_text(self) -> str:
+        return next((message.text for message in reversed(self.messages) if message.role == "user"), "")
+
+
+class Usage(NamedTuple):
+    input: int
+    output: int
+    """Reasoning tokens included."""
+
+
+class Token(NamedTuple):
+    text: str
+    logprob: float
+    alternatives: tuple[tuple[str, float], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str = ""
+    """The content as sent, so any think tags are still in it."""
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    finish: Finish = "stop"
+    usage: Usage | None = None
+    tokens: tuple[Token, ...] = ()
+    model: str = ""
+    id: str = ""
+    error: str | None = None
+    """An error that the body reports, even under a 200. It may quote the prompt."""

@@ -1,0 +1,100 @@
+"""Records of live traffic."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from sentinel.core.chat import Finish, Prompt, Reply, Usage
+from sentinel.core.observation import Observation
+
+Ending = Literal["complete", "client_left", "upstream_broke", "upstream_unreachable"]
+
+
+class Exchange(NamedTuple):
+    """The relay's bounded copy of one request and its reply. It never holds a caller's key."""
+
+    method: str
+    target: str
+    """The path and query, as the client sent them."""
+    status: int
+    """The endpoint's; else 502 or 504 when it gave none, and 499 when the client left first."""
+    ending: Ending
+    started: float
+    """Unix time."""
+    duration: float
+    request: bytes | None
+    """None when it was not copied: past the cap, shed, or not on a route that is understood."""
+    reply: Sequence[bytes] | None
+    """The reply's chunks as they arrived; None as for `request`."""
+    arrivals: Sequence[float] = ()
+    """Seconds from `started` to each of the first chunks of `reply`."""
+    request_encoding: str = ""
+    reply_encoding: str = ""
+    reply_type: str = ""
+    key_header: str = ""
+    """The lower-case name of the header that carried the caller's key."""
+    skip: bool = False
+    """The request had `X-Sentinel-Skip`, or is another Sentinel's probe."""
+    shed: bool = False
+    """The copy was dropped because all copies together had reached their memory limit."""
+    trace: Any = None
+    """The request's trace context, opaque below `telemetry`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """Where and how to ask a model. It holds no users' text."""
+
+    model: str
+    dialect: str
+    path: str
+    """The path, and of the query only `api-version`: the rest may hold a caller's key."""
+    key_header: str = ""
+    reasoning: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """What a live request asks of the model, as sizes."""
+
+    tokens: int = 0
+    digits: int = 0
+    steps: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """A live request that was picked to shape a probe."""
+
+    target: Target
+    shape: Shape
+    time: float
+    prompt: Prompt | None = None
+    """None under `sampling.content: shape`, as is `reply`."""
+    reply: Reply | None = None
+    trace: Any = None
+
+
+class Inspection(NamedTuple):
+    """All that was learnt from one exchange. Only `sample` holds users' text."""
+
+    route: str
+    """A label from a bounded set."""
+    model: str
+    """A label from a bounded set: a model that has answered with 2xx, `other` or `unknown`."""
+    dialect: str = ""
+    error: str = ""
+    """Why the request failed, as a label from a bounded set; empty when it didn't."""
+    unobserved: str = ""
+    """Why the bodies were not read, as a label from a bounded set; empty when they were."""
+    first_token: float | None = None
+    usage: Usage | None = None
+    finish: Finish = "unknown"
+    reply_id: str = ""
+    reply_model: str = ""
+    observations: Sequence[Observation] = ()
+    target: Target | None = None
+    """Set when the endpoint answered well, the request may be sampled and `model` is a real name."""
+    sample: Sample | None = None
+    sample_skipped: str = ""
+    """Why a request that was drawn as a sample could not be one, as a label from a bounded set."""

@@ -1,0 +1,179 @@
+"""Every setting, with its default and its meaning."""
+
+import ipaddress
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, WithJsonSchema
+
+from sentinel.core.duration import DURATION_SCHEMA, Duration, parse_duration
+
+LOOPBACK_TOKENS_PER_HOUR = 200_000
+REMOTE_TOKENS_PER_HOUR = 20_000
+FEWEST_BASELINE_TRIALS = 20
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def parse_address(written: object) -> Address:
+    if isinstance(written, Address):
+        return written
+    host, colon, port = str(written).strip().rpartition(":")
+    if not colon or "/" in host or not (port.isascii() and port.isdigit()) or int(port[:6]) > 65535:
+        raise ValueError(f"{str(written)[:80]!r} is not an address; write HOST:PORT, such as 127.0.0.1:8080")
+    return Address(host.strip("[]") or "0.0.0.0", int(port))
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _endpoint_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("write the endpoint as a URL that starts with http:// or https://")
+    if parts.username is not None or parts.query or parts.fragment:
+        raise ValueError("the URL can't hold credentials or a query; use upstream.api_key and upstream.query")
+    return url.strip().rstrip("/").removesuffix("/v1")
+
+
+def _interval(written: object) -> float | None:
+    return None if written is None or written is False or str(written).lower() == "off" else parse_duration(written)
+
+
+AddressSetting = Annotated[Address, BeforeValidator(parse_address), WithJsonSchema({"type": "string"})]
+Interval = Annotated[
+    float | None, BeforeValidator(_interval), WithJsonSchema({"anyOf": [DURATION_SCHEMA, {"enum": ["off", False]}]})
+]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        use_attribute_docstrings=True,
+        hide_input_in_errors=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+    )
+
+
+class Upstream(Section):
+    url: Annotated[str, AfterValidator(_endpoint_url)]
+    """The inference endpoint. Less any trailing /v1, it is put before the client's path."""
+    api_key: SecretStr | None = None
+    """The key that probes use. A caller's key is never used."""
+    api_key_file: Path | None = None
+    """A file that holds that key. It is read again when it changes."""
+    headers: dict[str, SecretStr] = {}
+    """More headers for probes."""
+    query: dict[str, SecretStr] = {}
+    """More query parameters for probes."""
+    body: dict[str, Any] = {}
+    """More body fields for probes, such as `priority`."""
+    probe_path: str = Field("/v1/chat/completions", pattern=r"^/\S*$")
+    """Where probes go until live traffic shows a route. Its ending names the API."""
+    ca_file: Path | None = None
+    """Certificates to trust for an https endpoint, in place of the system's."""
+    connect_timeout: Duration = 10.0
+    """How long to wait for a connection."""
+    idle_timeout: Duration = 3600.0
+    """How long the endpoint may send nothing on a live request. There is no limit on the total."""
+
+    @property
+    def is_loopback(self) -> bool:
+        return is_loopback(urlsplit(self.url).hostname or "")
+
+
+class Server(Section):
+    listen: AddressSetting = Address("127.0.0.1", 8080)
+    """The proxy's address."""
+    admin: AddressSetting = Address("127.0.0.1", 9464)
+    """The address of the metrics, the health checks and the status page."""
+    drain_timeout: Duration = 600.0
+    """How long requests in flight get to finish after SIGTERM."""
+
+
+class Sampling(Section):
+    rate: float = Field(0.01, ge=0, le=1)
+    """The share of live requests that shape a probe."""
+    content: Literal["text", "shape"] = "text"
+    """`text` lends a sample's text to probes; `shape` keeps its sizes and settings only."""
+    max_age: Duration = 300.0
+    """How long a sample's text stays in memory."""
+    text_in_evidence: bool = False
+    """Let examples that hold users' text into logs, pages and the state folder."""
+
+
+class Probes(Section):
+    enabled: tuple[str, ...] | None = None
+    """The families to run. Default: all; [] for none."""
+    levels: dict[str, tuple[str, ...]] = {}
+    """For a family, the levels to draw from, in place of its defaults and the sizes seen in traffic."""
+    models: tuple[str, ...] = ()
+    """Globs of models to probe. Default: the 3 busiest, LoRA adapters aside, else the endpoint's only model."""
+    interval: Interval = 30.0
+    """The time between trials when nothing is sampled; `off` lets a laptop's model unload."""
+    tokens_per_hour: int | None = Field(None, ge=0)
+    """The most that probes spend in any hour. Default: 200000 for a loopback endpoint, else 20000."""
+    max_context_tokens: int = Field(16_000, ge=256, le=2_000_000)
+    """The longest prompt that a probe sends."""
+    max_answer_tokens: int = Field(8192, ge=1)
+    """How far a probe's token allowance may be raised for a model that reasons at length."""
+    max_live_inflight: int = Field(32, ge=0)
+    """While more live requests than this are open, probes slow to a trickle."""
+    concurrency: int = Field(1, ge=1, le=64)
+    """How many trials run at once."""
+    timeout: Duration = 300.0
+    """How long one probe request may take."""
+    startup_grace: Duration = 0.0
+    """How long the endpoint may take to come up before failed probes count as errors."""
+    paused: bool = False
+    """Send no probes. It takes effect without a restart."""
+    seed: int | None = None
+    """Makes the questions repeatable. Default: random."""
+
+
+class Baselining(Section):
+    learn: bool = True
+    """Learn a baseline for a model that has no pinned one."""
+    trials: int = Field(200, ge=FEWEST_BASELINE_TRIALS, le=100_000)
+    """Trials for each level of a new baseline."""
+
+
+class Files(Section):
+    rules: Path | None = None
+    """A rules file, or a folder of them. Default: the built-in rules."""
+    tasks: Path | None = None
+    """The operator's own questions."""
+    baseline: Path | None = None
+    """A baseline that `sentinel check --save-baseline` wrote."""
+    state_dir: Path | None = None
+    """A folder for what should survive a restart."""
+    observations: Path | None = None
+    """A log to which every observation is appended."""
+
+
+class Settings(Section):
+    upstream: Upstream
+    server: Server = Server()
+    sampling: Sampling = Sampling()
+    probes: Probes = Probes()
+    baseline: Baselining = Baselining()
+    files: Files = Files()
+
+    @property
+    def tokens_per_hour(self) -> int:
+        if self.probes.tokens_per_hour is not None:
+            return self.probes.tokens_per_hour
+        return LOOPBACK_TOKENS_PER_HOUR if self.upstream.is_loopback else REMOTE_TOKENS_PER_HOUR

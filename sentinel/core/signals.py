@@ -1,0 +1,154 @@
+"""The catalogue of signals: what each measures, where it sits on the failure map and what to do about it."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Kind = Literal["rate", "ratio", "drop", "gap", "count"]
+Reasoning = Literal["formal", "informal", "embodied"]
+Nature = Literal["fundamental", "application", "robustness"]
+Worse = Literal["low", "high", "either"]
+
+LIVE = "live"
+"""The source of signals read from live traffic."""
+EVERY_FAMILY = "probes"
+"""The source of signals that all families feed."""
+LIVE_LEVEL = "live_"
+"""Starts the `arithmetic_accuracy` slice of a size that live traffic asks for."""
+
+
+class Cell(NamedTuple):
+    reasoning: Reasoning
+    nature: Nature
+
+
+_ADVICE: dict[Nature, str] = {
+    "fundamental": "Use a stronger model, or give it a tool such as a calculator or a solver.",
+    "application": "Fine-tune for the task, or add retrieval.",
+    "robustness": "Train on perturbed inputs, or normalise prompts before they reach the model.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    name: str
+    kind: Kind
+    source: str
+    """A probe family, `LIVE` or `EVERY_FAMILY`."""
+    worse: Worse
+    meaning: str
+    cell: Cell | None = None
+    slices: tuple[str, ...] = ()
+    """Its slices, where the set is fixed and known here."""
+    remedy: str = ""
+    control_known: bool = False
+    """The control is fixed before the trial, which tightens the detector's bound."""
+
+    @property
+    def advice(self) -> str:
+        return self.remedy or (_ADVICE[self.cell.nature] if self.cell else "")
+
+    @property
+    def has_control(self) -> bool:
+        return self.kind in ("ratio", "drop", "gap")
+
+
+_FORMAL_FUNDAMENTAL = Cell("formal", "fundamental")
+_FORMAL_APPLICATION = Cell("formal", "application")
+_FORMAL_ROBUSTNESS = Cell("formal", "robustness")
+_INFORMAL_FUNDAMENTAL = Cell("informal", "fundamental")
+_INFORMAL_APPLICATION = Cell("informal", "application")
+_INFORMAL_ROBUSTNESS = Cell("informal", "robustness")
+_EMBODIED_FUNDAMENTAL = Cell("embodied", "fundamental")
+_EMBODIED_APPLICATION = Cell("embodied", "application")
+_EMBODIED_ROBUSTNESS = Cell("embodied", "robustness")
+
+_LESS_NOISE = "Clean up retrieval and trim the history; prompting and fine-tuning do little against noise."
+_CALCULATOR = "Give the model a calculator or a code tool for these requests."
+_CONSTRAIN = "Check the chat template and the server's parser, or turn on constrained decoding."
+
+# fmt: off
+_CATALOGUE = (
+    Signal("composition_ratio", "ratio", "composition", "high",
+           "Accuracy on the hops asked alone, over accuracy on the whole question", _FORMAL_FUNDAMENTAL,
+           remedy="Have a person review multi-step answers, or split such questions into steps."),
+    Signal("composition_failure", "rate", "composition", "high",
+           "Composite questions answered wrongly although every hop was right", _FORMAL_FUNDAMENTAL),
+    Signal("perturbation_drop", "drop", "perturbation", "high",
+           "Accuracy lost when a question is reworded and its answer stays the same", _INFORMAL_ROBUSTNESS),
+    Signal("replay_drop", "drop", "perturbation", "high",
+           "Agreement with the live reply lost when a live request is reworded", _INFORMAL_ROBUSTNESS),
+    Signal("calibration_gap", "gap", "calibration", "either",
+           "Confidence minus accuracy", _INFORMAL_FUNDAMENTAL,
+           remedy="Don't act on the model's confidence until it is recalibrated against known answers."),
+    Signal("context_recall", "rate", "context", "low",
+           "Recall of one fact planted in a long prompt", _INFORMAL_FUNDAMENTAL, ("start", "middle", "end"),
+           "Consider retrieval in place of long prompts, and check that nothing cuts them."),
+    Signal("arithmetic_accuracy", "rate", "arithmetic", "low",
+           "Exact answers to sums, products and chains", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR),
+    Signal("arithmetic_last_digits", "rate", "arithmetic", "high",
+           "Wrong results whose leading digits are right", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR),
+    Signal("procedure_accuracy", "rate", "procedure", "low",
+           "Programs whose first stated result is right", _FORMAL_FUNDAMENTAL),
+    Signal("procedure_any_accuracy", "rate", "procedure", "low",
+           "Programs for which any stated result is right", _FORMAL_FUNDAMENTAL),
+    Signal("procedure_failure", "rate", "procedure", "high",
+           "Traces that show a failure mode", _FORMAL_FUNDAMENTAL,
+           ("missing", "premature", "self_corrected", "under_executed", "extra_steps")),
+    Signal("noise_drop", "drop", "noise", "high",
+           "Accuracy lost behind distractors", _INFORMAL_ROBUSTNESS, remedy=_LESS_NOISE),
+    Signal("noise_bias", "rate", "noise", "high",
+           "Noisy questions about people, lacking the evidence, where the model still names someone",
+           _INFORMAL_APPLICATION, remedy=_LESS_NOISE),
+    Signal("rationale_accuracy", "rate", "noise", "low",
+           "Replies that cite exactly the passages that hold the evidence", _INFORMAL_APPLICATION, remedy=_LESS_NOISE),
+    Signal("inverse_scaling_gap", "gap", "noise", "high",
+           "Accuracy with short reasoning minus accuracy with long reasoning, under noise", _INFORMAL_ROBUSTNESS,
+           remedy="Lower the reasoning effort on noisy prompts, and clean up retrieval."),
+    Signal("logic_inconsistency", "rate", "logic", "high",
+           "Problems whose equivalent forms get different answers", _FORMAL_ROBUSTNESS),
+    Signal("logic_accuracy", "rate", "logic", "low", "Right answers to logic problems", _FORMAL_FUNDAMENTAL),
+    Signal("language_gap", "gap", "language", "either",
+           "Accuracy in the pair's first language minus accuracy in its second", _INFORMAL_ROBUSTNESS),
+    Signal("format_gap", "gap", "language", "either",
+           "Accuracy on the pair's first data format minus accuracy on its second", _FORMAL_ROBUSTNESS),
+    Signal("code_boundary_drop", "drop", "code", "high",
+           "Accuracy lost in predicting a function's output on a boundary input", _FORMAL_APPLICATION),
+    Signal("tool_accuracy", "rate", "tools", "low",
+           "The right tool with the right arguments, or none when none fits", _EMBODIED_APPLICATION),
+    Signal("belief_drop", "drop", "agents", "high",
+           "Accuracy lost between what is true and what an agent believes", _INFORMAL_APPLICATION),
+    Signal("spatial_accuracy", "rate", "spatial", "low",
+           "Right answers about grids, containers and plans", _EMBODIED_FUNDAMENTAL),
+    Signal("task_accuracy", "rate", "tasks", "low", "Right answers to your own questions", _INFORMAL_APPLICATION),
+    Signal("fingerprint_change", "rate", "fingerprint", "high",
+           "A fixed prompt's token count or log-probabilities have changed", slices=("template", "weights"),
+           remedy="Change is not harm. Check that a rollout was meant, and watch accuracy_drop."),
+    Signal("accuracy_drop", "drop", EVERY_FAMILY, "high", "Accuracy lost against the baseline", control_known=True,
+           remedy="Find what changed in the weights, chat template or context size, and roll it back."),
+    Signal("probe_errors", "rate", EVERY_FAMILY, "high", "Probe requests that failed",
+           remedy="Sentinel can't see the model. Its log names the cause and the setting to fix."),
+    Signal("probe_truncation", "rate", EVERY_FAMILY, "high", "Probe replies cut off before an answer",
+           remedy="Raise probes.max_answer_tokens and probes.tokens_per_hour, unless the replies ramble."),
+    Signal("prompt_digits", "count", LIVE, "high",
+           "Digits in the largest operand of a multiplication that a user asks for", _FORMAL_FUNDAMENTAL,
+           remedy=_CALCULATOR),
+    Signal("prompt_steps", "count", LIVE, "high",
+           "Operations in the longest calculation that a user asks for", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR),
+    Signal("prompt_tokens", "count", LIVE, "high", "Tokens in a live prompt", _INFORMAL_FUNDAMENTAL,
+           remedy="Watch context_recall at these lengths, and consider retrieval."),
+    Signal("prompt_truncated", "rate", LIVE, "high", "Live prompts of which the endpoint counted far too few tokens",
+           remedy="The endpoint cuts prompts silently. Raise its context size."),
+    Signal("reply_arithmetic_errors", "rate", LIVE, "high",
+           "Live replies with a false equation, among those that state any", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR),
+    Signal("reply_invalid_tool_calls", "rate", LIVE, "high",
+           "Live replies whose tool calls don't fit the request's tools", _EMBODIED_ROBUSTNESS, remedy=_CONSTRAIN),
+    Signal("reply_invalid_json", "rate", LIVE, "high",
+           "Live replies that don't fit the requested JSON format", _FORMAL_APPLICATION, remedy=_CONSTRAIN),
+    Signal("reply_degenerate", "rate", LIVE, "high", "Live replies that are empty, loop or hold stray characters",
+           remedy="Check the weights, the chat template and the sampling settings."),
+    Signal("reply_truncated", "rate", LIVE, "high", "Live replies ended by the token limit",
+           remedy="Raise the callers' token limit, or look for replies that run on."),
+)
+# fmt: on
+
+SIGNALS: dict[str, Signal] = {signal.name: signal for signal in _CATALOGUE}

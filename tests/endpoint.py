@@ -1,0 +1,124 @@
+"""A scripted endpoint in front of the simulated model, and a sidecar in front of that."""
+
+import asyncio
+import contextlib
+from dataclasses import dataclass
+
+import aiohttp
+from aiohttp import web
+
+from sentinel.app.sidecar import Sidecar
+from sentinel.core.settings import Settings
+from sentinel.demo.mind import Mind
+from sentinel.demo.server import SimulatedServer
+from tests.processes import total
+
+CHAT = "/v1/chat/completions"
+
+
+@dataclass
+class Received:
+    path: str
+    headers: dict
+    body: dict
+
+    @property
+    def probe(self):
+        return self.headers.get("X-Sentinel-Probe")
+
+    @property
+    def text(self):
+        return "\n".join(message.get("content") or "" for message in self.body.get("messages", ()))
+
+
+class Scripted:
+    """`script` sees each POST first, and returns a response or None to let the simulated model answer."""
+
+    def __init__(self, script, listing):
+        self.mind, self.received, self.script, self.listing = Mind(), [], script, listing
+        self.url = self.model_url = ""
+
+    def probes(self):
+        return [request for request in self.received if request.probe]
+
+    async def handle(self, request):
+        if request.method == "GET" and self.listing is not None:
+            return web.json_response({"data": self.listing})
+        body = await request.json() if request.method == "POST" else None
+        if body is not None:
+            self.received.append(Received(request.path_qs, request.headers.copy(), body))
+            response = self.script(self.received[-1])
+            if (response := await response if asyncio.iscoroutine(response) else response) is not None:
+                return response
+        async with aiohttp.request(request.method, self.model_url + request.path, json=body) as reply:
+            return web.Response(status=reply.status, body=await reply.read(), content_type=reply.content_type)
+
+
+@contextlib.asynccontextmanager
+async def scripted(script=lambda request: None, listing=None, **model):
+    endpoint = Scripted(script, listing)
+    app = web.Application(client_max_size=2**25)
+    app.router.add_route("*", "/{path:.*}", endpoint.handle)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+    async with SimulatedServer(endpoint.mind, **model) as simulated:
+        await runner.setup()
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        endpoint.url, endpoint.model_url = f"http://127.0.0.1:{runner.addresses[0][1]}", simulated.url
+        try:
+            yield endpoint
+        finally:
+            await runner.cleanup()
+
+
+def refusal(status, message, **fields):
+    return web.json_response({"error": {"message": message, **fields}}, status=status)
+
+
+def completion(content, finish="stop", **message):
+    choice = {"message": {"role": "assistant", "content": content, **message}, "finish_reason": finish}
+    return web.json_response({"choices": [choice], "usage": {"prompt_tokens": 20, "completion_tokens": 10}})
+
+
+def quick_settings(url, **sections):
+    """Probes as fast as they can go, on free ports."""
+    base = {
+        "upstream": {"url": url},
+        "server": {"listen": "127.0.0.1:0", "admin": "127.0.0.1:0", "drain_timeout": 1},
+        "probes": {"enabled": ["arithmetic"], "interval": 0.002, "tokens_per_hour": 10**9, "seed": 1},
+        "baseline": {"learn": False},
+    }
+    return Settings.model_validate({name: base.get(name, {}) | sections.get(name, {}) for name in base | sections})
+
+
+def sidecar(url, **sections):
+    return Sidecar(quick_settings(url, **sections))
+
+
+async def eventually(condition, seconds=30):
+    async with asyncio.timeout(seconds):
+        while not (result := condition()):  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+    return result
+
+
+async def chat(url, text, model="simulated", path=CHAT, headers=None, **fields):
+    body = {"model": model, "messages": [{"role": "user", "content": text}], **fields}
+    async with aiohttp.request("POST", url + path, json=body, headers=headers) as reply:
+        return reply.status, await reply.text()
+
+
+async def get(url):
+    async with aiohttp.request("GET", url) as reply:
+        return await reply.text()
+
+
+async def metric(running, name, **labels):
+    return total(await get(f"http://{running.admin}/metrics"), name, **labels)
+
+
+def firing(running):
+    return {alert.rule for alert in running.monitor.engine.alerts() if alert.state == "firing"}
+
+
+def trials(running, signal):
+    return sum(series.trials for series in running.monitor.engine.series() if series.signal == signal)

@@ -1,0 +1,51 @@
+"""An event loop whose clock jumps to the next timer, so that a month of probing takes minutes."""
+
+import asyncio
+import functools
+import selectors
+
+EPOCH = 1_800_000_000.0
+
+
+class _Jumping(selectors.DefaultSelector):
+    now = 0.0
+
+    def select(self, timeout=None):
+        assert timeout is not None, "nothing is scheduled, so this would wait for ever"
+        self.now += timeout
+        return []
+
+
+class VirtualLoop(asyncio.SelectorEventLoop):
+    def __init__(self):
+        self.jumping = _Jumping()
+        super().__init__(self.jumping)
+
+    def time(self):
+        return self.jumping.now
+
+    def run_in_executor(self, executor, function, *arguments):
+        """Inline: time would jump ahead while a thread worked."""
+        future = self.create_future()
+        try:
+            future.set_result(function(*arguments))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
+def clock():
+    return EPOCH + asyncio.get_running_loop().time()
+
+
+def run(coroutine):
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+        return runner.run(coroutine)
+
+
+def in_virtual_time(test):
+    @functools.wraps(test)
+    def synchronous(*arguments, **named):
+        return run(test(*arguments, **named))
+
+    return synchronous
