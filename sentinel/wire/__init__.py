@@ -1,0 +1,1 @@
+"""API dialects: bytes to a neutral prompt and reply, and back. No I/O."""

@@ -1,0 +1,121 @@
+"""Bytes to prompts and replies, and prompts to requests, in any dialect."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
+from typing import Any
+
+from sentinel.core.chat import Prompt, Reply
+from sentinel.wire.dialect import Dialect, Json, UnreadableError
+from sentinel.wire.draft import Draft
+from sentinel.wire.framing import Frame, line_frames, sse_frames
+from sentinel.wire.inflate import inflate
+from sentinel.wire.reasoning import budget, pick, set_effort
+from sentinel.wire.values import BOM, error_text, load
+
+ESSENTIAL = frozenset(
+    {"model", "messages", "prompt", "input", "system", "stream", "tools", "store", "cache_salt"}
+    | {"max_tokens", "max_completion_tokens", "max_output_tokens", "options"}
+)
+"""Never left out, even if refused: a probe would ask something else, spend without a cap, or leak its text."""
+
+_LOGPROB_FIELDS = frozenset({"logprobs", "top_logprobs", "include"})
+_OBJECT = re.compile(rb"\s*\{")
+_EVENTS = re.compile(rb"\s*(?:data|event|id|retry|error)?:")
+_KEY_HEADER = re.compile(r"authorization|[a-z0-9-]{0,60}key")
+
+
+def parse_request(dialect: Dialect, body: bytes, encoding: str = "") -> Prompt:
+    if encoding:
+        body = inflate((body,), encoding)[0]
+    return dialect.read_request(load(body.removeprefix(BOM)))
+
+
+def parse_reply(
+    dialect: Dialect, chunks: Sequence[bytes], content_type: str = "", encoding: str = "", max_tokens: int | None = None
+) -> tuple[Reply, int | None]:
+    """The reply and, for a stream, the index of the chunk that completed its first token.
+
+    `max_tokens` is the request's. It shows up a cut reply that the server reports as complete.
+    """
+    if encoding:
+        chunks = inflate(chunks, encoding)
+    sent = b"".join(chunks)
+    body = sent.removeprefix(BOM)
+    draft = Draft(max_tokens)
+    frames = _frames(dialect, body, content_type)
+    if frames is None:
+        document = load(body)
+        if not _note_error(draft, document):
+            dialect.read_reply(draft, document)
+        draft.ended = True
+        return draft.to_reply(), None
+    offset = _read_stream(dialect, draft, frames)
+    if offset is None:
+        return draft.to_reply(), None
+    return draft.to_reply(), bisect_left(list(accumulate(map(len, chunks))), offset + len(sent) - len(body))
+
+
+def _frames(dialect: Dialect, body: bytes, content_type: str) -> Iterable[Frame] | None:
+    """The body outranks its label: servers send a plain JSON error under a stream's content type."""
+    if body[:1] == b"{" or _OBJECT.match(body):
+        return line_frames(body) if dialect.streams_lines and ("ndjson" in content_type or b"}\n{" in body) else None
+    return sse_frames(body) if "event-stream" in content_type.lower() or _EVENTS.match(body) else None
+
+
+def _read_stream(dialect: Dialect, draft: Draft, frames: Iterable[Frame]) -> int | None:
+    """Returns the offset at which the first token was complete."""
+    first, read_event = None, dialect.read_event
+    for payload, offset, terminated in frames:
+        if payload == b"[DONE]":
+            draft.ended = True
+            break
+        try:
+            event = load(payload)
+        except UnreadableError:
+            if terminated:
+                raise
+            break  # The stream was cut inside its last event.
+        if ("error" in event or "message" in event) and _note_error(draft, event):
+            continue
+        read_event(draft, event)
+        if first is None and (draft.text or draft.reasoning or draft.calls):
+            first = offset
+    return first
+
+
+def _note_error(draft: Draft, document: Json) -> bool:
+    """Every dialect reports an error under `error`, or as a flat object that calls itself one."""
+    error = document.get("error")
+    if not error and document.get("object") != "error" and document.get("type") != "error":
+        return False
+    draft.error = draft.error or error_text(error or document)
+    return True
+
+
+def build_request(dialect: Dialect, prompt: Prompt, refused: frozenset[str] = frozenset()) -> dict[str, Any]:
+    """The body of a request that doesn't stream, less the fields that the endpoint has refused."""
+    settings = pick(prompt.reasoning, dialect.reasoning)
+    if prompt.effort:
+        set_effort(settings, prompt.effort)
+    body = {"model": prompt.model or None, **dialect.write_request(prompt, settings), "cache_salt": prompt.cache_salt}
+    if "max_tokens" in refused and "max_tokens" in body:
+        body["max_completion_tokens"] = body.pop("max_tokens")
+    # The log-probability fields are valid only together.
+    dropped = (refused | _LOGPROB_FIELDS if refused & _LOGPROB_FIELDS else refused) - ESSENTIAL
+    return {name: value for name, value in body.items() if value is not None and name not in dropped}
+
+
+def thinking_allowance(dialect: Dialect, reasoning: Mapping[str, Any]) -> int:
+    """The tokens that these settings reserve for thinking. Add them to `max_tokens`, which must cover them."""
+    return budget(pick(reasoning, dialect.reasoning))
+
+
+def probe_headers(dialect: Dialect, key: str | None, key_header: str = "") -> dict[str, str]:
+    """`key_header` is where live callers put their keys; the probe's own key goes in the same place."""
+    headers = {"Content-Type": "application/json", **dialect.headers}
+    if key:
+        name = key_header.lower() if _KEY_HEADER.fullmatch(key_header.lower()) else dialect.key_header
+        headers |= {"Authorization": f"Bearer {key}"} if name == "authorization" else {name: key}
+    return headers

@@ -1,0 +1,178 @@
+"""OpenAI's chat completions, as vLLM, SGLang, llama.cpp, Azure and OpenRouter also speak it."""
+
+from sentinel.core.chat import Message, Prompt
+from sentinel.wire import parts, reasoning, replay
+from sentinel.wire.choices import first_choice, only_choice
+from sentinel.wire.dialect import Dialect, Json, UnreadableError
+from sentinel.wire.draft import Draft
+from sentinel.wire.values import arguments_text, count, mapping, mappings, number, text
+
+_REASONING = {
+    "reasoning_effort": reasoning.is_effort,
+    "reasoning": {
+        "effort": reasoning.is_effort,
+        "max_tokens": reasoning.is_count,
+        "enabled": reasoning.is_flag,
+        "exclude": reasoning.is_flag,
+    },
+    "thinking": reasoning.THINKING,
+    "chat_template_kwargs": reasoning.TEMPLATE_SWITCHES,
+    "enable_thinking": reasoning.is_flag,
+    "include_reasoning": reasoning.is_flag,
+    "thinking_token_budget": reasoning.is_count,
+    "reasoning_format": reasoning.one_of("none", "auto", "deepseek", "deepseek-legacy", "parsed", "raw", "hidden"),
+}
+_KNOWN = replay.COMMON | {"messages", "tools", "response_format", "logprobs", "top_logprobs"}
+_KNOWN |= {"max_tokens", "max_completion_tokens"}
+_KNOWN_IN_MESSAGE = frozenset({"role", "content", "tool_calls", "tool_call_id", "cache_control", "annotations"})
+
+
+def _read_request(body: Json) -> Prompt:
+    messages, all_text = _read_messages(body.get("messages"))
+    tools, all_functions = parts.read_function_tools(body.get("tools"))
+    if "functions" in body:
+        tools += tuple(map(parts.read_tool, mappings(body["functions"])))
+    wants_json, json_schema, known_format = parts.read_format(body.get("response_format"))
+    plain = _KNOWN.issuperset(body)  # Most requests are, and need no closer look.
+    settings = {} if plain else reasoning.pick(body, _REASONING)
+    known = plain or replay.carries_all(body, _KNOWN, settings)
+    return Prompt(
+        messages,
+        text(body.get("model")),
+        tools,
+        wants_json,
+        json_schema,
+        max_tokens=count(body.get("max_completion_tokens") or body.get("max_tokens")),
+        temperature=number(body.get("temperature")),
+        logprobs=parts.read_logprobs_wanted(body),
+        stream=body.get("stream") is True,
+        reasoning=settings,
+        cache_salt=text(body.get("cache_salt")) or None,
+        replayable=all_text and all_functions and known_format and known,
+    )
+
+
+def _read_messages(value: object) -> tuple[tuple[Message, ...], bool]:
+    if value is None:
+        raise UnreadableError("shape")
+    messages, whole = [], True
+    for entry in mappings(value):
+        role, content = parts.read_role(entry.get("role")), entry.get("content")
+        if type(content) is str and len(entry) == 2:
+            messages.append(Message(role, content))
+            continue
+        said, all_text = parts.read_content(content)
+        entries = mappings(entry.get("tool_calls"))
+        calls = tuple(parts.read_call(call) for call in entries if call.get("function"))
+        messages.append(Message(role, said, calls, text(entry.get("tool_call_id"))))
+        whole = whole and all_text and len(calls) == len(entries) and replay.carries_all(entry, _KNOWN_IN_MESSAGE, {})
+    return tuple(messages), whole
+
+
+def _write_request(prompt: Prompt, settings: Json) -> Json:
+    reasoning.fit_thinking(settings, prompt.max_tokens)
+    return {
+        "messages": [_write_message(message) for message in prompt.messages],
+        "max_tokens": prompt.max_tokens,
+        "temperature": None if reasoning.thinks(settings) else prompt.temperature,
+        "tools": parts.write_function_tools(prompt),
+        "response_format": parts.write_response_format(prompt),
+        "logprobs": True if prompt.logprobs else None,
+        "top_logprobs": prompt.logprobs or None,
+        **settings,
+    }
+
+
+def _write_message(message: Message) -> Json:
+    entry: Json = {"role": message.role, "content": message.text}
+    if message.tool_calls:
+        entry["content"] = message.text or None
+        entry["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            for call in message.tool_calls
+        ]
+    if message.role == "tool":
+        entry["tool_call_id"] = message.tool_call_id
+    return entry
+
+
+def _read_reply(draft: Draft, document: Json) -> None:
+    choice = only_choice(draft, document)
+    if choice.get("message") is None and draft.finish == "stop":
+        raise UnreadableError("shape")
+    _read_said(draft, choice, choice.get("message"), whole=True)
+
+
+def _read_event(draft: Draft, event: Json) -> None:
+    if (choice := first_choice(draft, event)) is not None:
+        _read_said(draft, choice, choice.get("delta"), whole=False)
+
+
+def _read_said(draft: Draft, choice: Json, value: object, whole: bool) -> None:
+    said = mapping(value)
+    if content := said.get("content"):
+        if type(content) is str:
+            draft.text.append(content)
+        else:
+            _read_parts(draft, content)
+    if len(said) > 1 or not content:
+        _read_extras(draft, said, whole)
+    if logprobs := choice.get("logprobs"):
+        draft.tokens += parts.read_tokens(mapping(logprobs).get("content"))
+
+
+def _read_parts(draft: Draft, content: object) -> None:
+    for part in mappings(content):
+        draft.write(text(part.get("text")), parts.read_content(part.get("thinking"))[0])
+
+
+def _read_extras(draft: Draft, said: Json, whole: bool) -> None:
+    # A server may send the same reasoning under two names, so only the first counts.
+    if thought := said.get("reasoning_content") or said.get("reasoning") or said.get("reasoning_text"):
+        draft.reasoning.append(text(thought))
+    elif details := said.get("reasoning_details"):
+        draft.write("", "".join(text(detail.get("text") or detail.get("summary")) for detail in mappings(details)))
+    if refusal := said.get("refusal"):
+        draft.write(text(refusal))
+        draft.declined = True
+    if audio := said.get("audio"):
+        draft.write(text(mapping(audio).get("transcript")))
+    if calls := said.get("tool_calls"):
+        for piece in mappings(calls):
+            if function := piece.get("function"):
+                key = len(draft.calls) if whole else _call_key(draft, piece)
+                _add_to_call(draft, key, text(piece.get("id")), mapping(function))
+    elif function := said.get("function_call"):
+        _add_to_call(draft, 0, "", mapping(function))
+
+
+def _call_key(draft: Draft, piece: Json) -> int | str:
+    """Pieces join by index. Some servers give none, or 0 for every call: there a new id starts a new call."""
+    index, call_id = count(piece.get("index")), text(piece.get("id"))
+    if index is None:
+        return call_id or next(reversed(draft.calls), 0)
+    known = draft.calls.get(index)
+    if known and known.id and call_id not in ("", known.id) and mapping(piece["function"]).get("name"):
+        # The finished call moves aside, so that later pieces with this index reach the new one.
+        draft.calls[f"#{len(draft.calls)}"] = draft.calls.pop(index)
+    return index
+
+
+def _add_to_call(draft: Draft, key: int | str, call_id: str, function: Json) -> None:
+    call = draft.call(key)
+    call.id = call.id or call_id
+    call.name = call.name or text(function.get("name"))
+    call.pieces.append(arguments_text(function.get("arguments")))
+
+
+DIALECT = Dialect(
+    name="chat",
+    route="/v1/chat/completions",
+    ending="/chat/completions",
+    has_tools=True,
+    read_request=_read_request,
+    write_request=_write_request,
+    read_reply=_read_reply,
+    read_event=_read_event,
+    reasoning=_REASONING,
+)

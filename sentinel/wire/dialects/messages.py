@@ -1,0 +1,193 @@
+"""Anthropic's Messages API."""
+
+from itertools import groupby
+
+from sentinel.core.chat import Message, Prompt, Role, ToolCall, Usage
+from sentinel.wire import parts, reasoning, replay
+from sentinel.wire.dialect import Dialect, Json, UnreadableError
+from sentinel.wire.draft import Draft
+from sentinel.wire.values import arguments_object, arguments_text, count, mapping, mappings, number, text, usage
+
+DEFAULT_ANSWER_TOKENS = 1024
+"""The API requires a cap, so a prompt that has none gets this beyond its thinking budget."""
+
+_REASONING = {
+    "thinking": reasoning.THINKING,
+    "output_config": {"effort": reasoning.is_effort},
+    "chat_template_kwargs": reasoning.TEMPLATE_SWITCHES,
+    # A probe that borrows a user's text must keep it in the region that the user chose.
+    "inference_geo": reasoning.one_of("global", "us"),
+}
+_KNOWN = replay.COMMON | {"messages", "system", "tools", "max_tokens", "output_config", "output_format"}
+
+
+def _read_request(body: Json) -> Prompt:
+    messages, all_text = _read_messages(body)
+    entries = mappings(body.get("tools"))
+    config = mapping(body.get("output_config"))
+    wants_json, json_schema, known_format = parts.read_format(config.get("format") or body.get("output_format"))
+    settings = reasoning.pick(body, _REASONING)
+    known = replay.carries_all(body, _KNOWN, settings)
+    known = known and replay.carries_all(config, {"format"}, settings.get("output_config", {}))
+    return Prompt(
+        messages,
+        text(body.get("model")),
+        # Built-in tools are listed too, with no schema, since the reply may call them by name.
+        tuple(parts.read_tool(entry, "input_schema") for entry in entries if entry.get("name")),
+        wants_json,
+        json_schema,
+        max_tokens=count(body.get("max_tokens")),
+        temperature=number(body.get("temperature")),
+        stream=body.get("stream") is True,
+        reasoning=settings,
+        cache_salt=text(body.get("cache_salt")) or None,
+        replayable=all_text and known and known_format and all(e.get("type") in (None, "custom") for e in entries),
+    )
+
+
+def _read_messages(body: Json) -> tuple[tuple[Message, ...], bool]:
+    if body.get("messages") is None:
+        raise UnreadableError("shape")
+    system, whole = parts.read_content(body.get("system"))
+    messages = [Message("system", system)] if system else []
+    for entry in mappings(body["messages"]):
+        role, content = parts.read_role(entry.get("role")), entry.get("content")
+        if type(content) is str:
+            messages.append(Message(role, content))
+        else:
+            whole &= _add_blocks(messages, role, content)
+    return tuple(messages), whole
+
+
+def _add_blocks(messages: list[Message], role: Role, content: object) -> bool:
+    """Returns whether the blocks were kept whole."""
+    texts, calls, whole, before = [], [], True, len(messages)
+    for block in mappings(content):
+        kind = block.get("type")
+        if kind == "text":
+            texts.append(text(block.get("text")))
+        elif kind == "tool_use":
+            calls.append(ToolCall(text(block.get("name")), arguments_text(block.get("input")), text(block.get("id"))))
+        elif kind == "tool_result":
+            said, all_text = parts.read_content(block.get("content"))
+            messages.append(Message("tool", said, (), text(block.get("tool_use_id"))))
+            whole = whole and all_text and not block.get("is_error")
+        else:
+            whole = False
+    if texts or calls or len(messages) == before:
+        messages.append(Message(role, "\n".join(texts), tuple(calls)))
+    return whole
+
+
+def _write_request(prompt: Prompt, settings: Json) -> Json:
+    cap = reasoning.budget(settings) + DEFAULT_ANSWER_TOKENS if prompt.max_tokens is None else prompt.max_tokens
+    reasoning.fit_thinking(settings, cap)
+    if prompt.json_schema is not None:
+        settings.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": dict(prompt.json_schema)}
+    system, turns = parts.split_system(prompt.messages)
+    return {
+        "system": system,
+        "messages": _write_turns(turns),
+        "max_tokens": cap,
+        "temperature": None if reasoning.thinks(settings) else prompt.temperature,
+        "tools": [parts.write_tool(tool, "input_schema") for tool in prompt.tools] or None,
+        **settings,
+    }
+
+
+def _write_turns(messages: list[Message]) -> list[Json]:
+    turns: list[Json] = []
+    for are_results, run in groupby(messages, key=lambda message: message.role == "tool"):
+        if are_results:  # The results of one turn's calls must share a message.
+            results = [{"type": "tool_result", "tool_use_id": m.tool_call_id, "content": m.text} for m in run]
+            turns.append({"role": "user", "content": results})
+        else:
+            turns += ({"role": message.role, "content": _write_content(message)} for message in run)
+    return turns
+
+
+def _write_content(message: Message) -> str | list[Json]:
+    if not message.tool_calls:
+        return message.text
+    calls: list[Json] = [
+        {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments_object(call.arguments)}
+        for call in message.tool_calls
+    ]
+    return [{"type": "text", "text": message.text}, *calls] if message.text else calls
+
+
+def _read_reply(draft: Draft, message: Json) -> None:
+    if "content" not in message:
+        raise UnreadableError("shape")
+    _read_message(draft, message)
+
+
+def _read_message(draft: Draft, message: Json) -> None:
+    draft.id, draft.model = text(message.get("id")), text(message.get("model"))
+    for index, block in enumerate(mappings(message.get("content"))):
+        _open_block(draft, index, block)
+    _read_outcome(draft, message.get("stop_reason"), message.get("usage"))
+
+
+def _open_block(draft: Draft, index: int, block: Json) -> None:
+    kind = block.get("type")
+    if kind == "text":
+        draft.write(text(block.get("text")))
+    elif kind == "thinking":
+        draft.write("", text(block.get("thinking")))
+    elif kind == "tool_use":
+        call = draft.call(index)
+        call.name, call.id = text(block.get("name")), text(block.get("id"))
+        call.default = arguments_text(block.get("input")) or "{}"
+
+
+def _read_outcome(draft: Draft, stop_reason: object, counted: object) -> None:
+    if stop_reason:
+        # A paused turn is waiting on a server's tool, and is no more an answer than a call is.
+        draft.finish = "tool_calls" if stop_reason == "pause_turn" else parts.FINISHES.get(text(stop_reason), "unknown")
+    if type(counted) is not dict:
+        return
+    # Counts are cumulative. A later event may leave out the input, or only its cached part.
+    fields = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+    given = [count(counted[field]) for field in fields if counted.get(field) is not None]
+    earlier = draft.usage or Usage(0, 0)
+    if None not in given and (given or draft.usage):
+        read = max(earlier.input, sum(filter(None, given)))
+        draft.usage = usage(read, counted.get("output_tokens", earlier.output))
+
+
+def _read_event(draft: Draft, event: Json) -> None:
+    kind = event.get("type")
+    if kind == "content_block_delta":
+        delta = mapping(event.get("delta"))
+        if piece := delta.get("text"):
+            draft.text.append(text(piece))
+        elif piece := delta.get("thinking"):
+            draft.reasoning.append(text(piece))
+        # A server's own tools stream their input too, and have no call here.
+        elif (piece := delta.get("partial_json")) and (call := draft.calls.get(count(event.get("index")) or 0)):
+            call.pieces.append(text(piece))
+    elif kind == "content_block_start":
+        _open_block(draft, count(event.get("index")) or 0, mapping(event.get("content_block")))
+    elif kind == "message_start":
+        _read_message(draft, mapping(event.get("message")))
+    elif kind == "message_delta":
+        _read_outcome(draft, mapping(event.get("delta")).get("stop_reason"), event.get("usage"))
+    elif kind == "message_stop":
+        draft.ended = True
+
+
+DIALECT = Dialect(
+    name="messages",
+    route="/v1/messages",
+    ending="/v1/messages",  # With the version, since threads and sessions have messages too.
+    has_tools=True,
+    read_request=_read_request,
+    write_request=_write_request,
+    read_reply=_read_reply,
+    read_event=_read_event,
+    reasoning=_REASONING,
+    models_ending="/v1/models",
+    key_header="x-api-key",
+    headers={"anthropic-version": "2023-06-01"},
+)

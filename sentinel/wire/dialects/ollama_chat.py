@@ -1,0 +1,78 @@
+"""Ollama's native chat API."""
+
+from sentinel.core.chat import Message, Prompt
+from sentinel.wire import ollama, parts, replay
+from sentinel.wire.dialect import Dialect, Json, UnreadableError
+from sentinel.wire.draft import CallDraft, Draft
+from sentinel.wire.values import arguments_object, mapping, mappings, text
+
+_KNOWN = ollama.KNOWN | {"messages", "tools"}
+_KNOWN_IN_MESSAGE = frozenset({"role", "content", "tool_calls", "tool_call_id", "tool_name"})
+
+
+def _read_request(body: Json) -> Prompt:
+    entries = mappings(body.get("messages"))
+    tools, whole = parts.read_function_tools(body.get("tools"))
+    # With no messages, the request only loads or unloads the model.
+    whole = whole and bool(entries) and all(replay.carries_all(entry, _KNOWN_IN_MESSAGE, {}) for entry in entries)
+    return ollama.read_prompt(body, _KNOWN, tuple(map(_read_message, entries)), tools, whole)
+
+
+def _read_message(entry: Json) -> Message:
+    calls = tuple(map(parts.read_call, mappings(entry.get("tool_calls"))))
+    # Ollama ties a result to its call by the tool's name where there is no id.
+    answers = text(entry.get("tool_call_id") or entry.get("tool_name"))
+    return Message(parts.read_role(text(entry.get("role")).lower()), text(entry.get("content")), calls, answers)
+
+
+def _write_request(prompt: Prompt, settings: Json) -> Json:
+    names = {call.id: call.name for message in prompt.messages for call in message.tool_calls if call.id}
+    return {
+        "messages": [_write_message(message, names) for message in prompt.messages],
+        "tools": parts.write_function_tools(prompt),
+        **ollama.write_settings(prompt, settings),
+    }
+
+
+def _write_message(message: Message, names: dict[str, str]) -> Json:
+    entry: Json = {"role": message.role, "content": message.text}
+    if message.tool_calls:
+        entry["tool_calls"] = [
+            {"id": call.id, "function": {"name": call.name, "arguments": arguments_object(call.arguments)}}
+            for call in message.tool_calls
+        ]
+    if message.role == "tool":
+        entry["tool_name"] = names.get(message.tool_call_id, message.tool_call_id)
+        if message.tool_call_id in names:
+            entry["tool_call_id"] = message.tool_call_id
+    return entry
+
+
+def _read_reply(draft: Draft, document: Json) -> None:
+    if "message" not in document:
+        raise UnreadableError("shape")
+    _read_event(draft, document)
+
+
+def _read_event(draft: Draft, event: Json) -> None:
+    said = mapping(event.get("message"))
+    draft.write(text(said.get("content")), text(said.get("thinking")))
+    if calls := said.get("tool_calls"):
+        for call in map(parts.read_call, mappings(calls)):  # They arrive whole, never in pieces.
+            draft.calls[len(draft.calls)] = CallDraft(call.name, call.id, default=call.arguments or "{}")
+    ollama.read_envelope(draft, event)
+
+
+DIALECT = Dialect(
+    name="ollama_chat",
+    route="/api/chat",
+    ending="/api/chat",
+    has_tools=True,
+    read_request=_read_request,
+    write_request=_write_request,
+    read_reply=_read_reply,
+    read_event=_read_event,
+    reasoning=ollama.REASONING,
+    models_ending=ollama.MODELS_ENDING,
+    streams_lines=True,
+)

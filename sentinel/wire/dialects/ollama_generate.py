@@ -1,0 +1,50 @@
+"""Ollama's native generate API."""
+
+from sentinel.core.chat import Message, Prompt
+from sentinel.wire import ollama, parts
+from sentinel.wire.dialect import Dialect, Json, UnreadableError
+from sentinel.wire.draft import Draft
+from sentinel.wire.transcript import write_transcript
+from sentinel.wire.values import text
+
+_KNOWN = ollama.KNOWN | {"prompt", "system"}
+
+
+def _read_request(body: Json) -> Prompt:
+    system, asked = text(body.get("system")), text(body.get("prompt"))
+    messages = (Message("system", system), Message("user", asked)) if system else (Message("user", asked),)
+    # With no prompt, the request only loads or unloads the model.
+    return ollama.read_prompt(body, _KNOWN, messages, whole=bool(asked))
+
+
+def _write_request(prompt: Prompt, settings: Json) -> Json:
+    system, turns = parts.split_system(prompt.messages)
+    # Ollama applies the model's chat template, so a single turn needs no cue.
+    asked = turns[0].text if len(turns) == 1 else write_transcript(turns)
+    return {"system": system, "prompt": asked, **ollama.write_settings(prompt, settings)}
+
+
+def _read_reply(draft: Draft, document: Json) -> None:
+    if "response" not in document:
+        raise UnreadableError("shape")
+    _read_event(draft, document)
+
+
+def _read_event(draft: Draft, event: Json) -> None:
+    draft.write(text(event.get("response")), text(event.get("thinking")))
+    ollama.read_envelope(draft, event)
+
+
+DIALECT = Dialect(
+    name="ollama_generate",
+    route="/api/generate",
+    ending="/api/generate",
+    has_tools=False,
+    read_request=_read_request,
+    write_request=_write_request,
+    read_reply=_read_reply,
+    read_event=_read_event,
+    reasoning=ollama.REASONING,
+    models_ending=ollama.MODELS_ENDING,
+    streams_lines=True,
+)

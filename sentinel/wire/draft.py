@@ -1,0 +1,67 @@
+"""A reply while it is being read, whole or event by event."""
+
+from dataclasses import dataclass, field
+
+from sentinel.core.chat import Finish, Reply, Token, ToolCall, Usage
+
+
+@dataclass(slots=True)
+class CallDraft:
+    name: str = ""
+    id: str = ""
+    pieces: list[str] = field(default_factory=list)
+    default: str = ""
+    """The arguments if no piece of them arrives."""
+
+
+class Draft:
+    """Text is kept in pieces and joined once, so that a long stream costs linear time."""
+
+    __slots__ = (
+        "calls",
+        "cap",
+        "declined",
+        "ended",
+        "error",
+        "finish",
+        "id",
+        "model",
+        "reasoning",
+        "text",
+        "tokens",
+        "usage",
+    )
+
+    def __init__(self, cap: int | None) -> None:
+        self.cap = cap
+        self.text: list[str] = []
+        self.reasoning: list[str] = []
+        self.calls: dict[int | str, CallDraft] = {}
+        self.tokens: list[Token] = []
+        self.finish: Finish = "unknown"
+        self.usage: Usage | None = None
+        self.error: str | None = None
+        self.model = self.id = ""
+        self.ended = False
+        self.declined = False
+
+    def write(self, text: str, reasoning: str = "") -> None:
+        if text:
+            self.text.append(text)
+        if reasoning:
+            self.reasoning.append(reasoning)
+
+    def call(self, key: int | str) -> CallDraft:
+        if key not in self.calls:
+            self.calls[key] = CallDraft()
+        return self.calls[key]
+
+    def to_reply(self) -> Reply:
+        finish = self.finish if self.ended else "unknown"
+        calls: tuple[ToolCall, ...] = ()
+        if self.calls:
+            calls = tuple(ToolCall(c.name, "".join(c.pieces) or c.default, c.id) for c in self.calls.values())
+        if finish == "stop" and (calls or self.declined):
+            finish = "tool_calls" if calls else "filtered"
+        text, reasoning, tokens = "".join(self.text), "".join(self.reasoning), tuple(self.tokens)
+        return Reply(text, reasoning, calls, finish, self.usage, tokens, self.model, self.id, self.error)

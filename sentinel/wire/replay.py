@@ -1,0 +1,45 @@
+"""Whether a Prompt holds all that decided a request's answer.
+
+Servers keep adding fields, so any field that isn't known to be harmless counts against a replay.
+"""
+
+from collections.abc import Mapping, Set
+from typing import Any
+
+from sentinel.wire.dialect import Json
+
+SAMPLING = frozenset({"seed", "top_p", "top_k", "min_p", "n"})
+"""These only choose among the answers that the model would give anyway."""
+
+BOOKKEEPING = frozenset(
+    {"user", "metadata", "stream_options", "service_tier", "safety_identifier", "priority", "request_id"}
+    | {"prompt_cache_key", "prompt_cache_retention", "prompt_cache_options", "cache_prompt", "cache_control"}
+)
+
+COMMON = SAMPLING | BOOKKEEPING | {"model", "stream", "temperature", "cache_salt"}
+
+_DEFAULTS: Mapping[str, tuple[Any, ...]] = {
+    "frequency_penalty": (0,),
+    "presence_penalty": (0,),
+    "repetition_penalty": (1,),
+    "repeat_penalty": (1,),
+    "best_of": (1,),
+    "tool_choice": ("auto", {"type": "auto"}),
+    "parallel_tool_calls": (True,),
+    "modalities": (["text"],),
+    "truncation": ("disabled",),
+    "verbosity": ("medium",),
+    **dict.fromkeys(("logit_bias", "reasoning", "chat_template_kwargs"), ({},)),
+    **dict.fromkeys(("store", "background", "echo", "raw", "ignore_eos", "continue_final_message"), (False,)),
+}
+# An empty object is not among these: `web_search_options: {}` turns a hosted tool on.
+_EMPTY: tuple[Any, ...] = (None, "", [])
+
+
+def carries_all(fields: Json, known: Set[str], reasoning: Json) -> bool:
+    """Whether each field is known, empty, at its default, or a reasoning setting that was kept whole."""
+    for name in fields.keys() - known:
+        value = fields[name]
+        if value not in _EMPTY and value not in _DEFAULTS.get(name, ()) and value != reasoning.get(name):
+            return False
+    return True
