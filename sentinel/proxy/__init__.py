@@ -1,0 +1,1 @@
+"""The relay: bytes pass through unchanged, and a bounded copy is handed on."""

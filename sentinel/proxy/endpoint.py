@@ -1,0 +1,79 @@
+"""The relay's connections to the endpoint."""
+
+import re
+import ssl
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+import aiohttp
+from multidict import CIMultiDict
+from yarl import URL
+
+from sentinel.core.errors import InputError
+from sentinel.core.settings import Upstream, is_loopback
+
+MAX_LINE_BYTES = 64 << 10
+MAX_HEADERS = 256
+BUFFER_BYTES = 64 << 10
+KEEP_ALIVE = 2.0
+"""Well under the 5 s after which vLLM and llama.cpp close an idle connection, so that no request meets the close."""
+
+Body = bytes | AsyncIterator[bytes] | None
+
+
+class Endpoint:
+    """A client that adds nothing, remembers nothing and sends each request once."""
+
+    def __init__(self, upstream: Upstream) -> None:
+        self._base = URL(upstream.url)
+        self._prefix = self._base.raw_path.rstrip("/")
+        trust = load_trust(upstream.ca_file)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE, ssl=trust),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(connect=upstream.connect_timeout, sock_read=upstream.idle_timeout),
+            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+            auto_decompress=False,
+            read_bufsize=BUFFER_BYTES,
+            max_line_size=MAX_LINE_BYTES,
+            max_field_size=MAX_LINE_BYTES,
+            max_headers=MAX_HEADERS,
+        )
+
+    def reachable(self, location: str, host: str) -> str:
+        """A redirect to a loopback endpoint would send a caller on another host to itself, so it becomes a path."""
+        path = location.removeprefix(f"{self._base.origin()}{self._prefix}")
+        own = path != location and path.startswith("/") and not path.startswith(("//", "/\\"))
+        caller_is_local = is_loopback(re.sub(r":\d*$", "", host).strip("[]"))
+        return path if own and is_loopback(self._base.host or "") and not caller_is_local else location
+
+    async def send(self, method: str, target: str, headers: CIMultiDict[str], body: Body) -> aiohttp.ClientResponse:
+        # Given as an encoded path, query and all, the target is neither parsed nor requoted and can't name a host.
+        url = self._base.with_path(self._prefix + target, encoded=True)
+        middlewares = None if method == "POST" else (_once,)
+        return await self._session.request(
+            method, url, headers=headers, data=body, allow_redirects=False, middlewares=middlewares
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+
+async def _once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """aiohttp repeats a GET, PUT or DELETE after these two errors, and after no others."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise aiohttp.ClientConnectionError from error
+
+
+def load_trust(ca_file: Path | None) -> ssl.SSLContext | bool:
+    """As aiohttp takes it: True stands for the system's certificates."""
+    try:
+        return ssl.create_default_context(cafile=ca_file) if ca_file else True
+    except ssl.SSLError:
+        raise InputError(str(ca_file), "upstream.ca_file holds no PEM certificate") from None
+    except OSError as error:
+        raise InputError(str(ca_file), f"can't read upstream.ca_file: {error.strerror}") from None

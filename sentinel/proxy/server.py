@@ -1,0 +1,137 @@
+"""The proxy port: it accepts requests, counts those in flight and hands each on when it has ended."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+
+from aiohttp import web
+
+from sentinel.core.errors import InputError
+from sentinel.core.live import Exchange
+from sentinel.core.observation import Clock
+from sentinel.core.settings import Address, Upstream
+from sentinel.proxy.client import CLOSE
+from sentinel.proxy.copies import CopyBudget
+from sentinel.proxy.endpoint import BUFFER_BYTES, MAX_HEADERS, MAX_LINE_BYTES, Endpoint
+from sentinel.proxy.failures import QuietLog
+from sentinel.proxy.record import Record
+from sentinel.proxy.relay import Relay
+from sentinel.wire.catalogue import recognise
+
+_BACKLOG = 4096
+_POLL = 0.01
+_ABORT_TIMEOUT = 1.0
+
+
+class Proxy:
+    """`on_exchange` is called on the event loop after every request. What it raises goes to `on_failure`."""
+
+    _relay: Relay
+    _server: web.Server
+
+    def __init__(
+        self,
+        upstream: Upstream,
+        on_exchange: Callable[[Exchange], None],
+        on_failure: Callable[[str, Exception], None],
+        *,
+        clock: Clock = time.time,
+        budget: CopyBudget | None = None,
+    ) -> None:
+        self.inflight = 0
+        self._upstream = upstream
+        self._on_exchange = on_exchange
+        self._on_failure = on_failure
+        self._clock = clock
+        self._budget = budget or CopyBudget()
+        self._listener: asyncio.Server | None = None
+        self._resources = AsyncExitStack()
+
+    async def start(self, address: Address) -> Address:
+        """Return the address that was bound. Raises InputError for a port in use or a bad `ca_file`."""
+        endpoint, log = Endpoint(self._upstream), QuietLog()
+        self._resources.push_async_callback(endpoint.close)
+        self._relay = Relay(endpoint, log)
+        self._server = web.Server(
+            self._handle,
+            handler_cancellation=True,
+            auto_decompress=False,
+            access_log=None,
+            logger=log,
+            read_bufsize=BUFFER_BYTES,
+            max_line_size=MAX_LINE_BYTES,
+            max_field_size=MAX_LINE_BYTES,
+            max_headers=MAX_HEADERS,
+        )
+        try:
+            self._listener = await asyncio.get_running_loop().create_server(self._server, *address, backlog=_BACKLOG)
+        except OSError as error:
+            await self._resources.aclose()
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+            raise InputError("server.listen", f"can't listen on {address}: {cause}") from None
+        return Address(address.host, self._listener.sockets[0].getsockname()[1])
+
+    def end_keep_alive(self) -> None:
+        """Ask each caller, with its next reply, to reconnect: a Service then sends it to another pod."""
+        self._relay.keep_alive = False
+
+    async def drain(self, timeout: float) -> None:  # noqa: ASYNC109
+        """Accept no more connections, give requests in flight `timeout` seconds to finish, and break the rest."""
+        if self._listener is None:
+            return
+        self._listener.close()
+        self.end_keep_alive()
+        deadline = time.monotonic() + timeout
+        # aiohttp's own shutdown stops reading at once, which would cut every upload short.
+        await _until(lambda: not self.inflight, deadline)
+        transports = [connection.transport for connection in self._server.connections if connection.transport]
+        for transport in transports:
+            transport.close()
+        # A slow client may still have the end of its reply in a write buffer.
+        await _until(lambda: not self._server.connections, deadline)
+        for transport in transports:
+            if transport.get_write_buffer_size():
+                transport.abort()
+        await _until(lambda: not self.inflight, time.monotonic() + _ABORT_TIMEOUT)
+        await self._resources.aclose()
+
+    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        target = _target(request)
+        record = Record(self._budget, self._is_observed(request.method, target), self._clock())
+        self.inflight += 1
+        try:
+            return await self._relay.carry(request, target, record)
+        except ConnectionError:
+            return CLOSE
+        finally:
+            self.inflight -= 1
+            try:
+                self._on_exchange(record.close(request, target))
+            except Exception as error:
+                self._failed("exchange", error)
+
+    def _is_observed(self, method: str, target: str) -> bool:
+        try:
+            return method == "POST" and recognise(target) is not None
+        except Exception as error:
+            self._failed("recognise", error)
+            return False
+
+    def _failed(self, stage: str, error: Exception) -> None:
+        # Run apart from the request, so that not even this callback can fail it.
+        asyncio.get_running_loop().call_soon(self._on_failure, stage, error)
+
+
+def _target(request: web.BaseRequest) -> str:
+    """Of a whole URL, as sent to a forward proxy, only the path and query count."""
+    target = request.raw_path
+    if target.startswith("/") or "://" not in target:
+        return target
+    return request.rel_url.raw_path_qs or "/"
+
+
+async def _until(done: Callable[[], bool], deadline: float) -> None:
+    while not done() and time.monotonic() < deadline:  # noqa: ASYNC110
+        await asyncio.sleep(_POLL)
