@@ -1,0 +1,1 @@
+"""Questions with known answers, and their grading. No I/O."""

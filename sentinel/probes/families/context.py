@@ -1,0 +1,121 @@
+"""One fact planted at the start, middle or end of a long prompt."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from random import Random
+
+from sentinel.core.chat import Message, Prompt
+from sentinel.core.task import Expected
+from sentinel.probes import haystack, invented
+from sentinel.probes.trial import Family, Question, Scene, Trial, UnsuitableError, accuracy
+
+_TOKENS = {"256": 256, "512": 512, "768": 768, "1k": 1000, "1.5k": 1500} | {
+    f"{thousands}k": thousands * 1000 for thousands in (2, 3, 4, 5, 8, 12, 16, 24, 32, 64, 128)
+}
+_LONG = _TOKENS["5k"]
+"""The shortest level in the long-context zone, above 4,096 tokens."""
+_DEPTHS = {"start": (0.0, 0.08), "middle": (0.42, 0.58), "end": (0.92, 1.0)}
+_USERS_SHARE = 0.75
+"""The rest is look-alike records, without which the needle would be the only line of its kind."""
+_NAMES = 450
+
+_OPENINGS = ("Here is an archive of notes.", "Read this archive. A question follows it.", "An archive of office notes:")
+_ATTRIBUTES = ("locker code", "badge number", "account number", "ticket number", "door code", "parcel number")
+_RECORDS = ("The {what} of {who} is {value}.", "{who} has the {what} {value}.", "{who}'s {what} is {value}.")
+_QUESTIONS = (
+    "According to the archive, what is the {what} of {who}?",
+    "What is the {what} of {who} in the archive above?",
+    "Use the archive to answer: what is {who}'s {what}?",
+)
+_SUBJECTS = ("The gardener", "A visitor", "The night porter", "The cook", "A courier", "The caretaker", "A student")
+_DEEDS = ("swept", "painted", "walked past", "waited in", "inspected", "tidied", "photographed", "aired")
+_ROOMS = ("the hall", "the kitchen", "the courtyard", "the library", "the cellar", "the attic", "the workshop")
+_TIMES = ("before lunch", "at dawn", "after the rain", "late in the evening", "during the holidays", "last spring")
+
+
+@dataclass(frozen=True, slots=True)
+class _Needle:
+    who: str
+    what: str
+    value: int
+    wording: str
+
+    def record(self, who: str, value: int) -> str:
+        return self.wording.format(what=self.what, who=who, value=value)
+
+
+def _needle(rng: Random, who: str) -> _Needle:
+    return _Needle(who, rng.choice(_ATTRIBUTES), rng.randrange(10_000, 100_000), rng.choice(_RECORDS))
+
+
+def _look_alikes(rng: Random, needle: _Needle, given: list[str], family: list[str]) -> Iterator[str]:
+    """Records like the needle, each about a different person and none with its value."""
+    for index in count():
+        turn, at = divmod(index, len(given))
+        value = rng.randrange(10_000, 99_999)
+        yield needle.record(f"{given[at]} {family[(at + turn) % len(family)]}", value + (value >= needle.value))
+
+
+def _prose(rng: Random) -> Iterator[str]:
+    while True:
+        yield " ".join(rng.choice(words) for words in (_SUBJECTS, _DEEDS, _ROOMS, _TIMES)) + "."
+
+
+def _build(
+    rng: Random, level: str, scene: Scene, needle: _Needle, position: str, filler: Iterator[str], lent: Prompt | None
+) -> Question:
+    if _TOKENS[level] > scene.max_prompt_tokens:
+        raise UnsuitableError(
+            f"level {level} needs {_TOKENS[level]} prompt tokens, but the model's window, probes.max_context_tokens "
+            f"and the token budget allow {scene.max_prompt_tokens}"
+        )
+    opening, record = rng.choice(_OPENINGS), needle.record(needle.who, needle.value)
+    closing = rng.choice(_QUESTIONS).format(what=needle.what, who=needle.who)
+    depth = rng.uniform(*_DEPTHS[position])
+    # Lines counted apart can come to a little less than the same lines counted together.
+    room = int(_TOKENS[level] * 0.97) - scene.count_tokens(f"{opening}\n\n{record}\n\n{closing}")
+    quoted, used = haystack.take(
+        haystack.quoted_lines(lent) if lent else iter(()), int(room * _USERS_SHARE), scene.count_tokens
+    )
+    padding, _ = haystack.take(filler, room - used, scene.count_tokens)
+    body = "\n".join(haystack.plant(haystack.interleave(quoted, padding), record, depth))
+    message = Message("user", f"{opening}\n\n{body}\n\n{closing}")
+    prompt = Prompt((message,), max_tokens=48, temperature=0.0, cache_salt=lent.cache_salt if lent else None)
+    return Question(prompt, Expected("number", str(needle.value)), position, private=bool(quoted))
+
+
+def _plain(rng: Random, level: str, scene: Scene) -> Question:
+    """The only number in plain prose, so that it is missed when a server cuts it out and seldom otherwise."""
+    needle = _needle(rng, invented.people(rng, 1)[0])
+    return _build(rng, level, scene, needle, rng.choice(("start", "middle")), _prose(rng), None)
+
+
+def _trial(rng: Random, level: str, scene: Scene) -> Trial:
+    position = scene.focus if scene.focus in _DEPTHS else rng.choice(tuple(_DEPTHS))
+    given, family = invented.people(rng, _NAMES), invented.places(rng, _NAMES)
+    needle = _needle(rng, f"{given.pop()} {family.pop()}")
+    lent = scene.sample.prompt if scene.sample else None
+    answer = yield _build(rng, level, scene, needle, position, _look_alikes(rng, needle, given, family), lent)
+    note = f"The fact was at the {position} of about {_TOKENS[level]:,} tokens."
+    return accuracy("context_recall", answer, position, note)
+
+
+def _fit_level(rng: Random, scene: Scene) -> str:
+    shapes = [scene.sample.shape] if scene.sample else scene.shapes
+    seen = rng.choice(shapes).tokens if shapes else 0
+    most = min(max(seen, _LONG), scene.max_prompt_tokens)
+    return max((level for level in _TOKENS if _TOKENS[level] <= most), key=_TOKENS.__getitem__, default="256")
+
+
+FAMILY = Family(
+    name="context",
+    summary="One fact planted at the start, middle or end of a long prompt",
+    levels=tuple(_TOKENS),
+    default_levels=("5k",),
+    trial=_trial,
+    plain=_plain,
+    baseline_levels=("256", "1k", "2k", "5k"),
+    fit_level=_fit_level,
+    core=True,
+)

@@ -1,0 +1,70 @@
+"""The operator's own questions, asked unchanged and then reworded."""
+
+from dataclasses import replace
+from random import Random
+
+from sentinel.core.chat import Message, Prompt
+from sentinel.core.task import Task
+from sentinel.core.tokens import estimate_tokens
+from sentinel.probes import haystack, variants
+from sentinel.probes.trial import Family, Question, Scene, Trial, UnsuitableError, accuracy, against_control
+
+_WORKING_TOKENS = 256
+"""Nothing is known of a task's difficulty, so there is room for a few lines of working."""
+
+
+def ask(task: Task) -> Question:
+    """The task exactly as the operator wrote it."""
+    system = (Message("system", task.system),) if task.system else ()
+    allowance = _WORKING_TOKENS + 2 * estimate_tokens(task.expected.value)
+    prompt = Prompt((*system, Message("user", task.prompt)), max_tokens=allowance, temperature=0.0)
+    return Question(prompt, task.expected, "clean")
+
+
+def _draw(rng: Random, scene: Scene) -> Task:
+    if not scene.tasks:
+        raise UnsuitableError("there are no tasks; give a file of them with --tasks")
+    task, limit = rng.choice(scene.tasks), scene.max_prompt_tokens
+    if haystack.count_up_to(task.system + task.prompt, limit, scene.count_tokens) > limit:
+        raise UnsuitableError(f"task {task.id} is longer than the {limit} prompt tokens allowed")
+    return task
+
+
+def _plain(rng: Random, level: str, scene: Scene) -> Question:
+    return ask(_draw(rng, scene))
+
+
+def _variants(rng: Random, clean: Question) -> list[Question]:
+    """Five variants. A new order of the options, where that is safe, takes the place of the mildest."""
+    reworded = {
+        variant: replace(clean, prompt=variants.reword(rng, variant, clean.prompt, clean.expected), part=variant)
+        for variant in variants.VARIANTS
+    }
+    if reordered := variants.reorder_options(rng, clean.prompt, clean.expected):
+        reworded["courtesy"] = Question(*reordered, "order")
+    return list(reworded.values())
+
+
+def _trial(rng: Random, level: str, scene: Scene) -> Trial:
+    task = _draw(rng, scene)
+    unchanged = ask(task)
+    clean = yield unchanged
+    if not clean.scored:
+        return []
+    scores = accuracy("task_accuracy", clean, task.group, f"Task {task.id}.")
+    for variant in _variants(rng, unchanged):
+        answer = yield variant
+        note = f"Task {task.id} was answered rightly as written, and its {variant.part} variant was not."
+        scores += against_control("perturbation_drop", clean, answer, variant.part, note)
+    return scores
+
+
+FAMILY = Family(
+    name="tasks",
+    summary="Your own questions, asked unchanged and then reworded",
+    levels=("own",),
+    default_levels=("own",),
+    trial=_trial,
+    plain=_plain,
+    baseline_levels=("own",),
+)

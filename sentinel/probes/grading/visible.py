@@ -1,0 +1,29 @@
+"""Separate what a model says from what it thinks."""
+
+import re
+
+from sentinel.core.chat import Reply
+
+_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning|thought)>|\[(/?)THINK\]", re.IGNORECASE)
+
+
+def split_thinking(text: str) -> tuple[str, bool]:
+    """The text outside think blocks, and whether the last block was left open."""
+    kept: list[str] = []
+    start, thinking = 0, False
+    for tag in _TAG.finditer(text):
+        closes = bool(tag[1] or tag[2])
+        if closes and not thinking:
+            # Some chat templates open the block themselves, so all before a lone closing tag is reasoning.
+            kept.clear()
+        elif not thinking:
+            kept.append(text[start : tag.start()])
+        start, thinking = tag.end(), not closes
+    if not thinking:
+        kept.append(text[start:])
+    return "\n".join(kept).strip(), thinking
+
+
+def visible_text(reply: Reply) -> str:
+    """The reply's content, less its think blocks."""
+    return split_thinking(reply.text)[0]

@@ -1,0 +1,30 @@
+"""Words that say yes or no."""
+
+import re
+from collections.abc import Iterator
+
+from sentinel.probes.grading.masking import Mention
+
+# "No" is an answer in "No, it isn't" and "No it isn't", and not in "no divisors".
+_STANDS_ALONE = (
+    r"(?=$|[^\w\s-]| ?[-—(\n]| (?:or|and|because|since|as|but|it|he|she|they|there|the|this|that|I|is|o|oder)\b)"
+)
+_OPENS = r"(?:^|(?<=[:,。\x02\"\[])|(?<=[:,.] )|(?<=答案是)|(?<=答案为)|(?<=答えは))"
+_CLOSES = r"(?=$|[,.。!\x03\"\]]|です)"
+_WORD = re.compile(
+    r"(?<![a-z])(?:"
+    r"(?P<no>(?:not|n't) (?:(?:logically|necessarily|always|a) ){0,2}(?:true|valid|follow)|false|invalid"
+    r"|untrue|nope|nein|falsch|fals[oa]"
+    rf"|nicht wahr|no{_STANDS_ALONE})"
+    r"|(?P<yes>not false|yes|yeah|yep|true|valid|sí|ja|wahr|verdader[oa]|(?:logically|conclusion|it) follows"
+    r"(?! that)))(?![a-zà-ÿ])"
+    r"|(?P<no_n>(?<=[a-z])n't (?:true|valid|follow)\b|いいえ|正しくありません|不正确|不成立)|(?P<yes_n>はい)"
+    rf"|{_OPENS}(?:(?P<no_alone>incorrect|not necessarily|不是的?|不对|不会|不能|不可以|没有|否|错误?的?|假|不|偽)"
+    rf"|(?P<yes_alone>correct|si|是的?|对的?|正确的?|会|能|可以|有|真|正しい)){_CLOSES}",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def yes_no_mentions(text: str) -> Iterator[Mention]:
+    for found in _WORD.finditer(text):
+        yield Mention(*found.span(), "yes" if (found.lastgroup or "").startswith("yes") else "no")

@@ -1,0 +1,136 @@
+"""What a probe family is.
+
+A trial is a generator: it yields questions, is sent their graded answers, and returns its scores. The runner owns
+the endpoint, the budget, the grading and the evidence, so a family does no I/O and can't fail a request.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from sentinel.core.chat import Message, Prompt, Reply
+from sentinel.core.fingerprint import Fingerprint
+from sentinel.core.live import Sample, Shape
+from sentinel.core.observation import ALL, Outcome
+from sentinel.core.task import Expected, Task
+from sentinel.core.tokens import TokenCounter, estimate_tokens
+
+
+class UnsuitableError(Exception):
+    """This trial can't be run here. The message, which the operator sees, says why and holds no users' text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """What a trial may know of the endpoint and its traffic. Levels must never be chosen by earlier scores."""
+
+    sample: Sample | None = None
+    """The live request that prompted this trial."""
+    shapes: Sequence[Shape] = ()
+    """The sizes of recent samples for this model."""
+    max_prompt_tokens: int = 16_000
+    """The longest prompt that the window, the settings and the budget allow."""
+    count_tokens: TokenCounter = estimate_tokens
+    """Corrected by the endpoint's own counts."""
+    tasks: Sequence[Task] = ()
+    fingerprint: Fingerprint | None = None
+    """The one to compare with."""
+    focus: str = ""
+    """A slice that the scheduler wants more trials of. Each slice is a series of its own, so this biases none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    prompt: Prompt
+    """The runner fills in the model and the reasoning settings. `max_tokens` is what a direct answer needs."""
+    expected: Expected
+    part: str = ""
+    """Its place in the trial, such as `clean`, `typo` or `hop1`."""
+    private: bool = False
+    """It holds users' text, so it and its reply stay out of logs, pages and files."""
+    clipped: bool = False
+    """Its reply is meant to be cut at `max_tokens`, so that is not raised and the cut is no truncation."""
+
+
+def question(text: str, expected: Expected, *, max_tokens: int = 64, part: str = "") -> Question:
+    """A question of one user message, to be answered greedily."""
+    return Question(Prompt((Message("user", text),), max_tokens=max_tokens, temperature=0.0), expected, part)
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    outcome: Outcome
+    given: str = ""
+    """The answer that the reply gave, in the form of `Expected.value`; empty when it gave none."""
+    confidence: float | None = None
+    """As the reply stated it, in [0, 1]."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A reply that was graded or cut off. An error or a skip ends the trial instead."""
+
+    question: Question
+    reply: Reply
+    grade: Grade
+
+    @property
+    def scored(self) -> bool:
+        return self.grade.outcome.scored
+
+    @property
+    def right(self) -> bool:
+        return self.grade.outcome is Outcome.CORRECT
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """One reading of a signal. A trial gives each series at most one, since the detector needs them independent."""
+
+    signal: str
+    slice: str
+    value: float
+    control: float | None = None
+    failure: Answer | None = None
+    """The answer to show as proof, when this trial counts against the model."""
+    note: str = ""
+    """What the failure shows, in a sentence."""
+
+
+def accuracy(signal: str, answer: Answer, slice_: str = ALL, note: str = "") -> list[Score]:
+    """The score of one answer, or none when it was cut off."""
+    if not answer.scored:
+        return []
+    return [Score(signal, slice_, float(answer.right), failure=None if answer.right else answer, note=note)]
+
+
+def against_control(signal: str, control: Answer, answer: Answer, slice_: str = ALL, note: str = "") -> list[Score]:
+    """The score of an answer beside its control, or none when either was cut off."""
+    if not (control.scored and answer.scored):
+        return []
+    failure = answer if control.right and not answer.right else None
+    return [Score(signal, slice_, float(answer.right), float(control.right), failure, note)]
+
+
+Trial = Generator[Question, Answer, list[Score]]
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    name: str
+    summary: str
+    levels: tuple[str, ...]
+    """Every level, easiest first."""
+    default_levels: tuple[str, ...]
+    """Those drawn when neither the settings nor traffic choose."""
+    trial: Callable[[Random, str, Scene], Trial]
+    plain: Callable[[Random, str, Scene], Question] | None = None
+    """One clean question at a level, with no users' text: what a baseline measures."""
+    baseline_levels: tuple[str, ...] = ()
+    """A few cheap levels that a baseline may choose from, easiest first."""
+    fit_level: Callable[[Random, Scene], str | None] | None = None
+    """The level that the scene calls for, or None to draw a default one."""
+    core: bool = False
+    """Core families get most of the budget."""
+    version: int = 1
+    """Goes up when the questions change, so that an older baseline is not compared with them."""

@@ -1,0 +1,44 @@
+import pytest
+
+from sentinel.core.chat import Message
+from sentinel.core.task import Expected, Task
+from sentinel.demo.solvers.tasks import SOLVER
+from sentinel.probes.families.tasks import FAMILY, ask
+from sentinel.probes.trial import Scene, UnsuitableError
+from sentinel.probes.variants import VARIANTS
+from tests.probes.harness import play
+from tests.probes.playing import means, scores_of, simulated
+
+NORWAY = Task("t1", "What is the capital of Norway?", Expected("text", "Oslo"), "Be brief.", "geography")
+CHOICE = Task("t2", f"{NORWAY.prompt}\nA) Rome\nB) Oslo\nC) Lima", Expected("choice", "B", ("Rome", "Oslo", "Lima")))
+
+
+def test_a_task_is_asked_exactly_as_written():
+    assert ask(NORWAY).prompt.messages == (Message("system", "Be brief."), Message("user", NORWAY.prompt))
+    assert ask(CHOICE).prompt.messages == (Message("user", CHOICE.prompt),)
+
+
+@pytest.mark.parametrize(("task", "last"), [(NORWAY, "courtesy"), (CHOICE, "order")])
+def test_the_clean_task_is_followed_by_five_variants_that_keep_its_answer(task, last):
+    answers, _ = play(FAMILY, "own", 0, simulated(SOLVER), Scene(tasks=[task]))
+    assert [answer.question.part for answer in answers] == ["clean", *VARIANTS[:-1], last]
+    assert answers[0].question == ask(task)
+    assert all(answer.right for answer in answers)
+
+
+def test_the_fault_lowers_the_accuracy_of_the_tasks_group():
+    scores = scores_of(FAMILY, "own", simulated(SOLVER, "tasks"), 10, Scene(tasks=[NORWAY, CHOICE]))
+    assert means(scores, "task_accuracy") == {"geography": (0, 0), "all": (0, 0)}
+
+
+def test_a_model_thrown_by_rewording_shows_a_drop():
+    scores = scores_of(FAMILY, "own", simulated(SOLVER, "perturbation"), 10, Scene(tasks=[NORWAY]))
+    assert means(scores, "perturbation_drop") == dict.fromkeys(VARIANTS, (0, 1))
+
+
+@pytest.mark.parametrize(
+    ("scene", "reason"), [(Scene(), "--tasks"), (Scene(tasks=[NORWAY], max_prompt_tokens=5), "task t1 is longer")]
+)
+def test_without_a_task_that_fits_the_reason_is_given(scene, reason):
+    with pytest.raises(UnsuitableError, match=reason):
+        play(FAMILY, "own", 0, simulated(SOLVER), scene)
