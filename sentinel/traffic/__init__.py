@@ -1,0 +1,1 @@
+"""Checks on live exchanges, and the choice of samples. No I/O."""

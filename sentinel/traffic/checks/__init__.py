@@ -1,0 +1,1 @@
+"""Checks on live replies, one file each."""

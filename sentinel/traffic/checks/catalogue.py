@@ -1,0 +1,18 @@
+"""The checks that every answered request goes through, by signal."""
+
+from sentinel.traffic.checks.finding import Check
+from sentinel.traffic.checks.prompt_truncated import check_prompt_truncated
+from sentinel.traffic.checks.reply_arithmetic import check_reply_arithmetic
+from sentinel.traffic.checks.reply_degenerate import check_reply_degenerate
+from sentinel.traffic.checks.reply_json import check_reply_json
+from sentinel.traffic.checks.reply_tool_calls import check_reply_tool_calls
+from sentinel.traffic.checks.reply_truncated import check_reply_truncated
+
+CHECKS: dict[str, Check] = {
+    "prompt_truncated": check_prompt_truncated,
+    "reply_arithmetic_errors": check_reply_arithmetic,
+    "reply_degenerate": check_reply_degenerate,
+    "reply_invalid_json": check_reply_json,
+    "reply_invalid_tool_calls": check_reply_tool_calls,
+    "reply_truncated": check_reply_truncated,
+}

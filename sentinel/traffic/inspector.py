@@ -1,0 +1,235 @@
+"""Turns the relay's copy of an exchange into labels, observations and, now and then, a sample."""
+
+import re
+from collections.abc import Callable, Mapping
+from random import Random
+from typing import NamedTuple
+
+from sentinel.core.chat import Prompt, Reply
+from sentinel.core.live import Exchange, Inspection, Sample, Shape, Target
+from sentinel.core.observation import ALL, OTHER, UNKNOWN, Example, Observation
+from sentinel.core.settings import Sampling
+from sentinel.probes.grading import visible_text
+from sentinel.traffic.checks.catalogue import CHECKS
+from sentinel.traffic.checks.finding import SOUND, Check, Finding, Turn
+from sentinel.traffic.labels import ModelLabels, deployment, fits_a_label, other_route, probe_path
+from sentinel.traffic.prompt_size import prompt_tokens, sample_characters
+from sentinel.traffic.prompt_sums import measure_sums
+from sentinel.traffic.slices import BLOCK
+from sentinel.wire.catalogue import recognise
+from sentinel.wire.codec import parse_reply, parse_request
+from sentinel.wire.dialect import Dialect, UnreadableError
+
+MAX_SAMPLE_CHARACTERS = 1_000_000
+
+# Counts from which an observation carries an example: where the default rules begin.
+_NOTABLE_DIGITS, _NOTABLE_STEPS, _NOTABLE_TOKENS = 4, 4, 4097
+_REPLY_ID = re.compile(r"(?:chatcmpl|cmpl|resp|msg|gen)[-_][\w-]{1,80}|[0-9a-f-]{32,36}", re.ASCII)
+
+
+class _Bodies(NamedTuple):
+    prompt: Prompt | None = None
+    reply: Reply | None = None
+    first_token: float | None = None
+    unobserved: str = ""
+
+
+class Inspector:
+    """Does no I/O. The event loop and one worker thread may call it at once."""
+
+    def __init__(
+        self,
+        sampling: Sampling,
+        rng: Random,
+        on_failure: Callable[[str, Exception], None] | None = None,
+        *,
+        checks: Mapping[str, Check] = CHECKS,
+    ) -> None:
+        """`on_failure` is given a stage and what it raised. The error's message may quote users' text."""
+        self._sampling = sampling
+        self._rng = rng
+        self._checks = checks
+        self._on_failure = on_failure
+        self._models = ModelLabels()
+        self._last_target: tuple[tuple[object, ...], Target] | None = None
+
+    def glance(self, exchange: Exchange) -> Inspection:
+        """Count an exchange without reading its bodies."""
+        dialect = _dialect(exchange)
+        if dialect is None:
+            return self._unknown_route(exchange)
+        return self._unjudged(exchange, dialect, _Bodies(unobserved="shed"))
+
+    def inspect(self, exchange: Exchange) -> Inspection:
+        dialect = _dialect(exchange)
+        if dialect is None:
+            return self._unknown_route(exchange)
+        bodies = self._read(exchange, dialect)
+        prompt, reply = bodies.prompt, bodies.reply
+        if prompt is None or reply is None or _error(exchange, reply):
+            return self._unjudged(exchange, dialect, bodies)
+        model = self._model(exchange, prompt, reply)
+        if model == OTHER:
+            return self._unjudged(exchange, dialect, bodies)
+        findings = self._measure(Turn(prompt, reply, _answer(reply), dialect.has_tools))
+        now, reply_id = exchange.started + exchange.duration, _reply_id(reply)
+        observations = [
+            Observation(signal, model, ALL, value, None, now, "", _example(note, reply_id, now) if note else None)
+            for signal, (value, note) in findings.items()
+        ]
+        target = sample = None
+        if model != UNKNOWN and not exchange.skip:
+            target = self._target(model, dialect, exchange, prompt)
+        drawn = self._drawn(exchange)
+        if drawn and target:
+            sample = self._sample(exchange, target, _shape(findings), prompt, reply)
+        return Inspection(
+            dialect.route,
+            model,
+            dialect.name,
+            first_token=bodies.first_token,
+            usage=reply.usage,
+            finish=reply.finish,
+            reply_id=reply_id,
+            reply_model=reply.model if fits_a_label(reply.model) else "",
+            observations=observations,
+            target=target,
+            sample=sample,
+            sample_skipped="no_model" if drawn and not target else "",
+        )
+
+    def _unknown_route(self, exchange: Exchange) -> Inspection:
+        known = recognise(exchange.target)
+        return Inspection(
+            known.route if known else other_route(exchange.target),
+            UNKNOWN,
+            error=_error(exchange, None),
+            unobserved="unknown_route",
+            sample_skipped="unknown_route" if self._drawn(exchange) else "",
+        )
+
+    def _unjudged(self, exchange: Exchange, dialect: Dialect, bodies: _Bodies) -> Inspection:
+        """An exchange that is counted, but that failed, wasn't read whole or has no label of its own."""
+        prompt, reply = bodies.prompt, bodies.reply
+        error = _error(exchange, reply)
+        model = self._model(exchange, prompt, reply)
+        skipped = "failed" if error or not _answered(exchange) else bodies.unobserved or "other_model"
+        return Inspection(
+            dialect.route,
+            model,
+            dialect.name,
+            error,
+            bodies.unobserved,
+            bodies.first_token,
+            usage=reply.usage if reply else None,
+            finish=reply.finish if reply and not error else "unknown",
+            reply_id=_reply_id(reply) if reply else "",
+            sample_skipped=skipped if self._drawn(exchange) else "",
+        )
+
+    def _read(self, exchange: Exchange, dialect: Dialect) -> _Bodies:
+        absent = "shed" if exchange.shed else "too_large"
+        prompt = None
+        try:
+            if exchange.request is None:
+                return _Bodies(unobserved=absent if exchange.shed or _answered(exchange) else "")
+            prompt = parse_request(dialect, exchange.request, exchange.request_encoding)
+            if not _answered(exchange):
+                return _Bodies(prompt)
+            if exchange.reply is None:
+                return _Bodies(prompt, unobserved=absent)
+            reply, first = parse_reply(
+                dialect, exchange.reply, exchange.reply_type, exchange.reply_encoding, prompt.max_tokens
+            )
+        except UnreadableError as error:
+            return _Bodies(prompt, unobserved=error.reason)
+        except Exception as error:
+            self._failed("parse", error)
+            return _Bodies(prompt, unobserved="failure")
+        timed = first is not None and first < len(exchange.arrivals)
+        return _Bodies(prompt, reply, exchange.arrivals[first or 0] if timed else None)
+
+    def _model(self, exchange: Exchange, prompt: Prompt | None, reply: Reply | None) -> str:
+        # A deployment's name comes before the reply's, so that its failures and successes share a label.
+        name = (prompt.model if prompt else "") or deployment(exchange.target) or (reply.model if reply else "")
+        return self._models.label(name, answered=_answered(exchange) and (reply is None or reply.error is None))
+
+    def _measure(self, turn: Turn) -> dict[str, Finding]:
+        findings: dict[str, Finding] = {}
+        try:
+            tokens = prompt_tokens(turn.prompt, turn.reply)
+            findings["prompt_tokens"] = tokens, f"A prompt of {tokens} tokens" if tokens >= _NOTABLE_TOKENS else ""
+        except Exception as error:
+            self._failed("prompt_tokens", error)
+        try:
+            digits, steps = measure_sums(turn.prompt.last_user_text)
+            multiplies = f"Asked to multiply a {digits}-digit number" if digits >= _NOTABLE_DIGITS else ""
+            findings["prompt_digits"] = digits, multiplies
+            findings["prompt_steps"] = (
+                steps,
+                f"Asked for {steps} steps of arithmetic" if steps >= _NOTABLE_STEPS else "",
+            )
+        except Exception as error:
+            self._failed("prompt_sums", error)
+        for signal, check in self._checks.items():
+            try:
+                if finding := check(turn):
+                    findings[signal] = finding
+            except Exception as error:
+                self._failed(signal, error)
+        return findings
+
+    def _target(self, model: str, dialect: Dialect, exchange: Exchange, prompt: Prompt) -> Target:
+        """Most requests repeat the last one's target, and comparing is cheaper than building."""
+        fields = (model, dialect.name, probe_path(exchange.target), exchange.key_header, prompt.reasoning)
+        last = self._last_target
+        if last is None or last[0] != fields:
+            last = self._last_target = fields, Target(*fields)
+        return last[1]
+
+    def _drawn(self, exchange: Exchange) -> bool:
+        return not exchange.skip and self._rng.random() < self._sampling.rate
+
+    def _sample(self, exchange: Exchange, target: Target, shape: Shape, prompt: Prompt, reply: Reply) -> Sample:
+        now = exchange.started + exchange.duration
+        if self._sampling.content == "shape" or sample_characters(prompt, reply) > MAX_SAMPLE_CHARACTERS:
+            return Sample(target, shape, now, trace=exchange.trace)
+        return Sample(target, shape, now, prompt, reply, exchange.trace)
+
+    def _failed(self, stage: str, error: Exception) -> None:
+        if self._on_failure:
+            self._on_failure(stage, error)
+
+
+def _dialect(exchange: Exchange) -> Dialect | None:
+    return recognise(exchange.target) if exchange.method == "POST" else None
+
+
+def _answered(exchange: Exchange) -> bool:
+    return 200 <= exchange.status < 300
+
+
+def _error(exchange: Exchange, reply: Reply | None) -> str:
+    if exchange.ending != "complete":
+        return exchange.ending
+    if exchange.status >= 400:
+        return "status_5xx" if exchange.status >= 500 else "status_4xx"
+    return "error_in_reply" if reply and reply.error is not None else ""
+
+
+def _answer(reply: Reply) -> str:
+    text = reply.text[-BLOCK:]
+    return visible_text(Reply(text)) if "<" in text or "[" in text else text
+
+
+def _shape(findings: Mapping[str, Finding]) -> Shape:
+    return Shape(*(int(findings.get(name, SOUND)[0]) for name in ("prompt_tokens", "prompt_digits", "prompt_steps")))
+
+
+def _reply_id(reply: Reply) -> str:
+    """An id is shown and exported, so it must look like one."""
+    return reply.id if _REPLY_ID.fullmatch(reply.id) else ""
+
+
+def _example(note: str, reply_id: str, now: float) -> Example:
+    return Example(now, note=f"{note} (reply {reply_id})" if reply_id else note)

@@ -1,0 +1,48 @@
+"""Long text in pieces, so that no one call holds the interpreter for long."""
+
+from collections.abc import Iterable, Iterator
+
+from sentinel.core.pacing import give_way
+from sentinel.core.tokens import estimate_tokens
+
+SLICE = 4096
+"""Characters in one call of a regular expression."""
+BLOCK = 131_072
+"""Characters in one call of a plain string method."""
+
+_NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
+
+
+def blocks(text: str) -> Iterable[str]:
+    if len(text) <= BLOCK:
+        return (text,)
+    return (text[start : start + BLOCK] for start in range(0, len(text), BLOCK))
+
+
+def slices(text: str) -> Iterator[str]:
+    """Cut after a line, else a sentence, else a word, so that a calculation is seldom split."""
+    start = 0
+    while len(text) - start > SLICE:
+        end = start + SLICE
+        for mark in ("\n", ". ", "。", " "):
+            found = text.rfind(mark, start + SLICE // 2, end)
+            if found >= 0:
+                end = found + len(mark)
+                break
+        yield text[start:end]
+        start = end
+        give_way()
+    yield text[start:]
+
+
+def mentions(text: str, words: tuple[str, ...]) -> bool:
+    """Many times cheaper than a regular expression, so it decides whether one is run."""
+    return any(map(text.__contains__, words))
+
+
+def has_ascii_digit(text: str) -> bool:
+    return bool(text.encode(errors="ignore").translate(None, _NOT_DIGITS))
+
+
+def count_tokens(texts: Iterable[str]) -> int:
+    return sum(estimate_tokens(block) for text in texts for block in blocks(text))
