@@ -1,0 +1,1 @@
+"""Rules, the detector, alert states, baselines and exports. No I/O."""

@@ -1,0 +1,56 @@
+"""An `absent_for` rule: silence is never health."""
+
+from sentinel.alerting.alert import sentence
+from sentinel.alerting.readings import NO_READING
+from sentinel.alerting.rules import Rule, any_glob
+from sentinel.alerting.series import Series
+from sentinel.alerting.views import AlertView, State
+from sentinel.core.duration import format_duration
+from sentinel.core.observation import OTHER
+
+
+class Absence:
+    """Watches a signal as a whole, so that a retired model raises nothing, or else one model that the rule names."""
+
+    def __init__(self, rule: Rule, model: str, now: float) -> None:
+        self.rule, self.model = rule, model
+        self.sources: list[Series] = []
+        self.state: State = "no_data"
+        self.since = now
+
+    def covers(self, series: Series) -> bool:
+        if series.signal.name != self.rule.signal:
+            return False
+        globs = (self.model,) if self.model else ()
+        return _named(globs, series.model) and _named(self.rule.slice, series.slice)
+
+    def _last(self) -> float | None:
+        # A series with no trials of its own was restored, and says nothing of this run.
+        return max((series.last for series in self.sources if series.trials), default=None)
+
+    def decide(self, now: float, expected_since: float | None) -> State:
+        """`expected_since` is when trials became due, or None while they are stopped on purpose."""
+        if expected_since is None:
+            return "no_data"
+        last, allowed = self._last(), self.rule.absent_for or 0.0
+        if last is not None and now - last < allowed:
+            return "ok"
+        return "firing" if now - expected_since >= allowed else "no_data"
+
+    def view(self, now: float, explanation: str = "") -> AlertView:
+        rule, last = self.rule, self._last()
+        subject = f"{rule.signal} for {self.model}" if self.model else rule.signal
+        silence = "has had no trial since Sentinel started"
+        if last is not None:
+            silence = f"last had a trial {format_duration(max(round(now - last), 0))} ago"
+        cause = f" ({explanation})" if explanation else ""
+        summary = sentence(rule, f"{subject} {silence}{cause}; the alert is for {rule.limit_words}")
+        reason = "" if self.state == "ok" else explanation or ("no trial yet" if self.state == "no_data" else "")
+        return AlertView(
+            rule.name, rule.severity, rule.signal, self.model, "", self.state, self.since, NO_READING,
+            rule.limit_words, summary, reason,
+        )  # fmt: skip
+
+
+def _named(globs: tuple[str, ...], name: str) -> bool:
+    return not globs or (name != OTHER and any_glob(globs, name))

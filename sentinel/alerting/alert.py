@@ -1,0 +1,93 @@
+"""One rule on one series: its state, and that state in words."""
+
+from collections.abc import Iterable
+
+from sentinel.alerting.readings import NO_READING
+from sentinel.alerting.rules import Rule
+from sentinel.alerting.sequential import Sequential
+from sentinel.alerting.series import Series
+from sentinel.alerting.views import AlertView, Reading, State
+from sentinel.alerting.windowed import Windowed
+from sentinel.core.duration import format_duration
+from sentinel.core.observation import ALL
+from sentinel.core.signals import Kind
+
+
+class Alert:
+    __slots__ = ("judge", "rule", "series", "since", "state")
+
+    def __init__(self, rule: Rule, series: Series, now: float) -> None:
+        self.rule, self.series = rule, series
+        self.judge = Sequential(rule, series) if rule.span is None else Windowed(rule, series)
+        self.state: State = "no_data"
+        self.since = now
+
+    def view(self, now: float, explanation: str = "") -> AlertView:
+        rule, series, reading = self.rule, self.series, self.judge.reading()
+        reason = ""
+        if self.state == "no_data":
+            reason = explanation or self.judge.reason(now) or "no trial yet"
+        return AlertView(
+            rule.name, rule.severity, rule.signal, series.model, series.slice, self.state, self.since, reading,
+            rule.limit_words, sentence(rule, self._finding(reading)), reason, series.examples,
+        )  # fmt: skip
+
+    def _finding(self, reading: Reading) -> str:
+        rule, series = self.rule, self.series
+        subject = rule.signal if series.slice == ALL else f"{rule.signal} ({series.slice})"
+        subject += f" for {series.model}" if series.model else ""
+        if isinstance(self.judge, Windowed) and rule.kind == "count":
+            worst = "" if reading.value is None else f", and reached {reading.value:.13g}"
+            limit = f"{(rule.comparison or '').replace('_', ' ')} {rule.limit:.13g}"
+            share = f"{self.judge.crossings} of {_plural(reading.trials, 'request')}"
+            return f"{subject} was {limit} in {share} in the last {format_duration(rule.span or 0)}{worst}"
+        if not reading.trials:
+            return f"{subject} has no reading; the alert is for {rule.limit_words}"
+        shown, trials = show_reading(rule.kind, reading), _plural(reading.trials, "trial")
+        return f"{subject} is {shown} over {trials}; the alert is for {rule.limit_words}"
+
+
+def judged_again(rule: Rule, series: Series, now: float) -> Alert:
+    """The alert as it would stand had the rule seen only the observations kept."""
+    # The detector reads the recent sums as they stood at each trial, so the series is played through again.
+    kept, examples, last = list(series.kept), series.examples, series.last
+    series.forget()
+    alert = Alert(rule, series, now)
+    for observation in kept:
+        trial = observation.value, observation.control or 0.0, observation.time
+        series.keep(observation, *trial)
+        alert.judge.update(*trial)
+    series.examples, series.last = examples, last
+    alert.state = alert.judge.state(now)
+    return alert
+
+
+def recent_reading(series: Series, alerts: Iterable[Alert]) -> Reading:
+    """What `sentinel_signal` shows, which exported alerts quote: the reading behind a firing alert, if there is one."""
+    firing = [alert.judge.reading() for alert in alerts if alert.state == "firing"]
+    return min(firing, key=lambda reading: reading.trials) if firing else series.reading()
+
+
+def unmatched(rule: Rule, since: float, reason: str) -> AlertView:
+    """The view of a rule that has matched no series."""
+    summary = sentence(rule, f"{rule.signal} has no reading; the alert is for {rule.limit_words}")
+    return AlertView(
+        rule.name, rule.severity, rule.signal, "", "", "no_data", since, NO_READING, rule.limit_words, summary, reason
+    )
+
+
+def sentence(rule: Rule, finding: str) -> str:
+    own = " ".join(rule.summary.split()).rstrip(".")
+    return f"{own}: {finding}." if own else f"{finding}."
+
+
+def show_reading(kind: Kind, reading: Reading) -> str:
+    if reading.value is None:
+        return "infinite" if kind == "ratio" and reading.low else "undefined"
+    if kind in ("ratio", "count"):
+        return f"{round(reading.value, 2):.13g}"
+    return f"{round(reading.value * 100, 1) + 0.0:g}%"
+
+
+def _plural(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,74 @@
+"""The e-detector (Shin, Ramdas and Rinaldo, arXiv 2203.03532): evidence that a bounded excess has a positive mean."""
+
+import math
+
+from sentinel.alerting.limits import TIE, Excess
+
+BETS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
+TIE_RUN = 100
+"""Trials exactly on the limit carry no evidence, so this many with none against settle the matter instead."""
+
+_EMPTY = (0.0,) * len(BETS)
+_CEILING = 1e18
+_FULL_LEAD_DIGITS = 4
+_LEAST_KNOWN_ROOM = 0.05
+"""Any looser bound is still valid, and this one keeps a control of 0 or 1 from making one trial proof."""
+
+
+class Detector:
+    """While the mean excess is at most zero, `evidence` takes on average at least A trials to reach A."""
+
+    __slots__ = ("_control_known", "_room", "_runs", "_ties_count", "evidence", "excess", "stakes", "ties")
+
+    def __init__(self, excess: Excess, *, control_known: bool = False, ties_count: bool = False) -> None:
+        self.excess = excess
+        self._room = excess.room()
+        self._control_known = control_known
+        self._ties_count = ties_count
+        self._runs = 1.0, 1.0
+        self.load(_EMPTY, 0)
+
+    def load(self, stakes: tuple[float, ...], ties: int) -> None:
+        self.stakes, self.ties = stakes, ties
+        self.evidence = _CEILING if ties >= TIE_RUN else sum(stakes) / len(BETS)
+
+    def update(self, value: float, control: float) -> float:
+        """Weigh one trial and return the evidence."""
+        excess = self.excess
+        z = excess.per_value * value + excess.per_control * control + excess.offset
+        if z < -TIE:
+            self.ties = 0
+        elif z <= TIE:
+            # A pair that fails both arms ties with every ratio and drop, and says nothing.
+            if self._ties_count and (value or control or not excess.per_control or excess.offset):
+                self.load(self.stakes, self.ties + 1)
+            return self.evidence
+        room = max(excess.room(control), _LEAST_KNOWN_ROOM) if self._control_known else self._room
+        # With no room under the limit, as in `above: 0%`, one trial over it is proof.
+        x = z / room if room > TIE else _CEILING
+        # BETS, unrolled: this runs several times for each live request.
+        a, b, c, d, e, f, g = self.stakes
+        a = (a + 1.0) * (1.0 + 0.05 * x)
+        b = (b + 1.0) * (1.0 + 0.1 * x)
+        c = (c + 1.0) * (1.0 + 0.2 * x)
+        d = (d + 1.0) * (1.0 + 0.35 * x)
+        e = (e + 1.0) * (1.0 + 0.5 * x)
+        f = (f + 1.0) * (1.0 + 0.7 * x)
+        g = (g + 1.0) * (1.0 + 0.9 * x)
+        self.stakes = a, b, c, d, e, f, g
+        mild, bold = self._runs
+        mild, bold = mild * (1.0 + 0.2 * x), bold * (1.0 + 0.6 * x)
+        self._runs = 1.0 if mild < 1.0 else min(mild, _CEILING), 1.0 if bold < 1.0 else min(bold, _CEILING)
+        self.evidence = evidence = (a + b + c + d + e + f + g) / 7.0
+        if evidence > _CEILING:
+            self.stakes = tuple(min(stake, _CEILING) for stake in self.stakes)
+        return evidence
+
+    def lead(self) -> float:
+        """How strongly the latest run of trials points over the limit, from 0 to 1 on a log scale.
+
+        It is the greater of two CUSUMs, for a small and a large fault, which rest at 0 on a healthy series.
+        The evidence rests higher, and by how much depends on
+        the limit, so it can't tell the scheduler where to look.
+        """
+        return min(math.log10(max(self._runs)) / _FULL_LEAD_DIGITS, 1.0)

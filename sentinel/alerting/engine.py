@@ -1,0 +1,260 @@
+"""Observations in, changes of alert state out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sentinel.alerting import saved
+from sentinel.alerting.absence import Absence
+from sentinel.alerting.alert import Alert, judged_again, recent_reading, unmatched
+from sentinel.alerting.rules import Rule
+from sentinel.alerting.series import Series
+from sentinel.alerting.views import AlertView, SeriesView, State, Transition
+from sentinel.core.observation import ALL, OTHER, UNKNOWN, Clock, Observation
+from sentinel.core.signals import SIGNALS
+
+MAX_SERIES = 2_000
+"""Past this, new series are pooled as `other`."""
+RETIRED_AFTER = 30 * 86_400.0
+"""A series that has been silent this long, and isn't firing, gives up its place."""
+
+_MAX_COUNT = 1e18
+_Key = tuple[str, str, str]
+
+
+class _Entry:
+    """A series with the rules that watch it."""
+
+    __slots__ = ("absences", "alerts", "has_control", "most", "series")
+
+    def __init__(self, series: Series, alerts: list[Alert]) -> None:
+        self.series, self.alerts = series, alerts
+        self.absences: list[Absence] = []
+        self.has_control = series.signal.has_control
+        self.most = _MAX_COUNT if series.signal.kind == "count" else 1.0
+
+
+class Engine:
+    """Judges every rule on every series. Not safe for threads: call it from one."""
+
+    def __init__(self, rules: Sequence[Rule], clock: Clock) -> None:
+        self._clock = clock
+        self._started = clock()
+        self._entries: dict[_Key, _Entry] = {}
+        self._absences: list[Absence] = []
+        self._explanations: dict[str, str] = {}
+        self._expected_since: dict[str, float | None] = {}
+        self.rules: tuple[Rule, ...] = ()
+        self._limits: list[Rule] = []
+        self.set_rules(rules)
+
+    def observe(self, observation: Observation) -> list[Transition]:
+        """Weigh one trial. Raises ValueError, having changed nothing, if it doesn't fit its signal."""
+        signal, model, slice_, value, control, time, level, example = observation
+        transitions: list[Transition] = []
+        entry = self._entries.get((signal, model, slice_))
+        if entry is None:
+            _check(observation)
+            entry = self._admit((signal, model, slice_))
+        if not 0.0 <= value <= entry.most or (entry.has_control and (control is None or not 0.0 <= control <= 1.0)):
+            _check(observation)
+        series = entry.series
+        if example is not None or not time or (control is not None and not entry.has_control):
+            time, control = time or self._clock(), control if entry.has_control else None
+            observation = Observation(signal, model, slice_, value, control, time, level)
+            if example is not None:
+                series.add_example(example)
+        control = control or 0.0
+        series.add(observation, value, control, time)
+        for alert in entry.alerts:
+            state = alert.judge.update(value, control, time)
+            if state != alert.state:
+                transitions.append(self._move(alert, state, time))
+        for absence in entry.absences:
+            if absence.state != "ok":
+                transitions += self._settle(absence, self._clock())
+        return transitions
+
+    def _admit(self, key: _Key) -> _Entry:
+        if len(self._entries) >= MAX_SERIES:
+            key = key[0], OTHER, OTHER
+            if key in self._entries:
+                return self._entries[key]
+        series, now = Series(SIGNALS[key[0]], key[1], key[2]), self._clock()
+        entry = self._entries[key] = _Entry(series, [Alert(rule, series, now) for rule in self._matching(series)])
+        self._link(entry)
+        return entry
+
+    def _matching(self, series: Series) -> list[Rule]:
+        name = series.signal.name
+        return [rule for rule in self._limits if rule.signal == name and rule.matches(series.model, series.slice)]
+
+    def _link(self, entry: _Entry) -> None:
+        entry.absences = [absence for absence in self._absences if absence.covers(entry.series)]
+        for absence in entry.absences:
+            absence.sources.append(entry.series)
+
+    def _relink(self) -> None:
+        for absence in self._absences:
+            absence.sources.clear()
+        for entry in self._entries.values():
+            self._link(entry)
+
+    def _view(self, alert: Alert | Absence, now: float) -> AlertView:
+        return alert.view(now, self._explanations.get(alert.rule.signal, ""))
+
+    def _move(self, alert: Alert | Absence, state: State, now: float) -> Transition:
+        previous, alert.state, alert.since = alert.state, state, now
+        return Transition(self._view(alert, now), previous)
+
+    def _settle(self, alert: Alert | Absence, now: float) -> list[Transition]:
+        if isinstance(alert, Absence):
+            state = alert.decide(now, self._expected_since.get(alert.rule.signal, self._started))
+        else:
+            state = alert.judge.state(now)
+        return [] if state == alert.state else [self._move(alert, state, now)]
+
+    def _all(self) -> Iterator[Alert | Absence]:
+        for entry in self._entries.values():
+            yield from entry.alerts
+        yield from self._absences
+
+    def tick(self) -> list[Transition]:
+        """Let time pass: windows empty, and silence is noticed."""
+        now = self._clock()
+        transitions = [transition for alert in self._all() for transition in self._settle(alert, now)]
+        for key in [key for key, entry in self._entries.items() if now - entry.series.last > RETIRED_AFTER]:
+            entry = self._entries[key]
+            if not entry.absences and all(alert.state != "firing" for alert in entry.alerts):
+                del self._entries[key]
+        return transitions + self._drop_unnamed_errors()
+
+    def _drop_unnamed_errors(self) -> list[Transition]:
+        """Errors from before any model could be named get no more trials once one is, and would fire for ever."""
+        unnamed = self._entries.get(("probe_errors", UNKNOWN, ALL))
+        if unnamed is None:
+            return []
+        named = (e.series for key, e in self._entries.items() if key[0] == "probe_errors" and key[1] != UNKNOWN)
+        superseded = any(series.last > unnamed.series.last for series in named)
+        if not superseded:
+            return []
+        del self._entries["probe_errors", UNKNOWN, ALL]
+        self._relink()
+        return self._withdraw(unnamed.alerts, "no_data", "the model has a name now", self._clock())
+
+    def set_rules(self, rules: Sequence[Rule]) -> list[Transition]:
+        """Rules whose definition is unchanged keep their evidence, others are judged again, and those gone resolve."""
+        now = self._clock()
+        self.rules = tuple(rules)
+        self._limits = [rule for rule in rules if rule.enabled and rule.absent_for is None]
+        transitions = []
+        for entry in self._entries.values():
+            before = {alert.rule.name: alert for alert in entry.alerts}
+            entry.alerts = []
+            for rule in self._matching(entry.series):
+                alert = _carried_over(before.pop(rule.name, None), rule, entry.series, now)
+                entry.alerts.append(alert)
+                transitions += self._settle(alert, now)
+            transitions += self._withdraw(list(before.values()), "ok", "the rule no longer applies", now)
+        return transitions + self._set_absences(now)
+
+    def _set_absences(self, now: float) -> list[Transition]:
+        before = {(absence.rule.name, absence.model): absence for absence in self._absences}
+        self._absences = []
+        for rule in self.rules:
+            if rule.enabled and rule.absent_for is not None:
+                for model in dict.fromkeys(rule.model or ("",)):
+                    absence = before.pop((rule.name, model), None) or Absence(rule, model, now)
+                    absence.rule = rule
+                    self._absences.append(absence)
+        withdrawn = self._withdraw(list(before.values()), "ok", "the rule no longer applies", now)
+        self._relink()
+        return withdrawn + [transition for absence in self._absences for transition in self._settle(absence, now)]
+
+    def _withdraw(self, alerts: Sequence[Alert | Absence], state: State, reason: str, now: float) -> list[Transition]:
+        """Resolve those of the alerts that are firing, for a reason other than evidence."""
+        views = [self._view(alert, now) for alert in alerts if alert.state == "firing"]
+        return [Transition(replace(v, state=state, since=now, reason=reason), "firing") for v in views]
+
+    def forget(self, signal: str, model: str) -> list[Transition]:
+        """Drop a model's evidence and alerts on one signal, as when their baseline is replaced."""
+        now, transitions = self._clock(), []
+        for key, entry in self._entries.items():
+            if key[:2] == (signal, model):
+                transitions += self._withdraw(entry.alerts, "no_data", "its evidence was dropped", now)
+                entry.series.forget()
+                entry.alerts = [Alert(alert.rule, entry.series, now) for alert in entry.alerts]
+        return transitions
+
+    def explain(self, signal: str, reason: str, *, deliberate: bool = False) -> None:
+        """Say why a signal has no data; "" clears. While the silence is deliberate, `absent_for` doesn't count it."""
+        self._explanations[signal] = reason
+        if reason and deliberate:
+            self._expected_since[signal] = None
+        elif self._expected_since.get(signal, self._started) is None:
+            self._expected_since[signal] = self._clock()
+
+    def series(self) -> list[SeriesView]:
+        return [entry.series.view(recent_reading(entry.series, entry.alerts)) for entry in self._entries.values()]
+
+    def alerts(self) -> list[AlertView]:
+        """Every enabled rule's views, in the order of the rules."""
+        now = self._clock()
+        views: dict[str, list[AlertView]] = {rule.name: [] for rule in self.rules}
+        for alert in self._all():
+            views[alert.rule.name].append(self._view(alert, now))
+        for rule in self._limits:
+            if not views[rule.name]:
+                views[rule.name] = [unmatched(rule, self._started, self._why_unmatched(rule))]
+        return [view for group in views.values() for view in sorted(group, key=lambda v: (v.model, v.slice))]
+
+    def _why_unmatched(self, rule: Rule) -> str:
+        if explanation := self._explanations.get(rule.signal):
+            return explanation
+        seen = any(key[0] == rule.signal for key in self._entries)
+        return "no trial yet for the rule's model and slice" if seen else "no trial yet"
+
+    def recent(self, signal: str, model: str) -> list[Observation]:
+        """The observations kept for all slices, oldest first, without their examples."""
+        kept = [entry.series.kept for key, entry in self._entries.items() if key[:2] == (signal, model)]
+        return sorted((observation for part in kept for observation in part), key=lambda observation: observation.time)
+
+    def leads(self, model: str) -> dict[tuple[str, str], float]:
+        """By signal and slice, how strongly the latest trials point to an alert firing or resolving, from 0 to 1."""
+        return {
+            (signal, slice_): max(alert.judge.lead() for alert in entry.alerts)
+            for (signal, name, slice_), entry in self._entries.items()
+            if name == model and entry.alerts
+        }
+
+    def dump(self) -> dict[str, Any]:
+        """Evidence, examples and firing alerts, fit for JSON. The totals aren't saved: they count from each start."""
+        return saved.dump((entry.series, entry.alerts) for entry in self._entries.values())
+
+    def restore(self, document: object) -> None:
+        """Replace all evidence with a dump. Raises ValueError, having changed nothing, if it is damaged."""
+        tracked = saved.load(document, self._limits, self._clock())
+        if len(tracked) > MAX_SERIES + len(SIGNALS):
+            raise ValueError(f"damaged evidence: more than {MAX_SERIES} series")
+        self._entries = {(s.signal.name, s.model, s.slice): _Entry(s, alerts) for s, alerts in tracked}
+        self._relink()
+
+
+def _carried_over(old: Alert | None, rule: Rule, series: Series, now: float) -> Alert:
+    """The alert under a reloaded rule, still showing the state it had, so that a change is reported once."""
+    if old is not None and old.rule.definition == rule.definition:
+        old.rule = rule
+        return old
+    alert = judged_again(rule, series, now)
+    alert.state, alert.since = (old.state, old.since) if old else ("no_data", now)
+    return alert
+
+
+def _check(observation: Observation) -> None:
+    signal = SIGNALS.get(observation.signal)
+    if signal is None:
+        raise ValueError(f"unknown signal {observation.signal[:80]!r}")
+    if not 0 <= observation.value <= (_MAX_COUNT if signal.kind == "count" else 1):
+        raise ValueError(f"a value of {signal.name} is {'a count' if signal.kind == 'count' else 'from 0 to 1'}")
+    if signal.has_control and (observation.control is None or not 0 <= observation.control <= 1):
+        raise ValueError(f"{signal.name} needs a control from 0 to 1")

@@ -1,0 +1,1 @@
+"""The rules as Prometheus and Grafana alerts."""

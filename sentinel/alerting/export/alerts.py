@@ -1,0 +1,154 @@
+"""The exported alerts, in a form that belongs to neither Prometheus nor Grafana."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from sentinel.alerting.export import fleet
+from sentinel.alerting.rules import Rule
+from sentinel.alerting.series import RECENT
+from sentinel.core.duration import format_duration
+from sentinel.core.signals import SIGNALS
+
+Group = Literal["pod", "fleet", "health"]
+READING = "{{ reading }}"
+"""Stands in a summary for the value of `reading`. The operator's own text can't hold it, once escaped."""
+
+_PRESENT = 'sentinel_config_reload_failed{file="rules"}'
+"""Every Sentinel exports this one series from its start."""
+
+
+@dataclass(frozen=True, slots=True)
+class ExportedAlert:
+    name: str
+    group: Group
+    condition: str
+    """PromQL that is positive for each series that should alert."""
+    summary: str
+    """A Go template, as are the description and the labels' values."""
+    description: str
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """Without a severity here, the series' own carries through."""
+    reading: str = ""
+    """PromQL for the number in the summary, with the same labels as the condition."""
+    is_share: bool = False
+    hold: str = ""
+    """How long the condition must last."""
+
+
+def as_text(text: str) -> str:
+    """A Go template that yields the text unchanged."""
+    return text.replace("{{", '{{ "{{" }}')
+
+
+def exported_alerts(rules: Sequence[Rule]) -> list[ExportedAlert]:
+    enabled = [rule for rule in rules if rule.enabled]
+    return [
+        *map(_pod_alert, enabled),
+        *(_fleet_alert(rule) for rule in enabled if fleet.is_pooled(rule)),
+        _catch_all(enabled),
+        *_HEALTH,
+    ]
+
+
+def _pod_alert(rule: Rule) -> ExportedAlert:
+    firing = f'sentinel_alert_firing{{rule="{rule.name}"}}'
+    if rule.absent_for is not None:
+        silence = f"{rule.signal} has had no trial for {format_duration(rule.absent_for)} on {_WHERE}"
+        return _alert(rule, "pod", firing, silence)
+    # An unbounded reading has no series, and must not silence the alert.
+    signal = f'sentinel_signal{{signal="{rule.signal}"}}'
+    reading = f"{firing} * ignoring (rule, severity, signal) group_left () {signal}\nor {firing} * NaN"
+    # A sudden fault is proven while the recent reading still looks fine, and a count's reading is a mean.
+    recent = f"over up to {RECENT} recent " + ("requests it averages" if rule.kind == "count" else "trials it is")
+    finding = f"{_subject(rule)} crossed its limit ({rule.limit_words}) on {_WHERE}; {recent} {READING}"
+    return _alert(rule, "pod", firing, finding, reading)
+
+
+def _fleet_alert(rule: Rule) -> ExportedAlert:
+    where = f"over {fleet.WINDOW} across {{{{ $labels.job }}}}{_REVISION}"
+    finding = f"{_subject(rule)} is {READING} {where}; the alert is for {rule.limit_words}"
+    return _alert(rule, "fleet", fleet.condition(rule), finding, fleet.reading(rule))
+
+
+def _subject(rule: Rule) -> str:
+    return rule.signal + " ({{ $labels.slice }}) for {{ $labels.model }}"
+
+
+def _alert(rule: Rule, scope: Group, condition: str, finding: str, reading: str = "") -> ExportedAlert:
+    signal, own = SIGNALS[rule.signal], as_text(" ".join(rule.summary.split()).rstrip("."))
+    description = f"{signal.meaning}. {signal.advice}".strip()
+    if rule.absent_for is not None:
+        description = "Nothing is being measured, so other alerts can't fire. The status page says why."
+    labels = {"scope": scope} | {name: as_text(value) for name, value in rule.labels.items()}
+    summary = f"{own}: {finding}." if own else f"{finding}."
+    is_share = rule.kind not in ("ratio", "count")
+    return ExportedAlert(rule.name, scope, condition, summary, description, labels, reading, is_share)
+
+
+def _catch_all(exported: Sequence[Rule]) -> ExportedAlert:
+    return ExportedAlert(
+        "SentinelRuleFiring",
+        "health",
+        f'sentinel_alert_firing{{rule!~"{"|".join(rule.name for rule in exported)}"}}',
+        "Rule {{ $labels.rule }} fires for {{ $labels.model }} ({{ $labels.slice }}) on " + _WHERE + ".",
+        "This rule is newer than the exported alerts. The status page has its reading and limit. Export them again.",
+        {"scope": "pod"},
+    )
+
+
+_WHERE = "{{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}"
+_REVISION = "{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}"
+_POD_WARNING = {"scope": "pod", "severity": "warning"}
+_FAILURES = "sentinel_monitor_failures_total"
+
+_HEALTH = (
+    ExportedAlert(
+        "SentinelReloadFailed",
+        "health",
+        "sentinel_config_reload_failed",
+        "Sentinel on " + _WHERE + " refused an edit to its {{ $labels.file }} file, and keeps the old one.",
+        "Its log names the file, the line and the cause.",
+        _POD_WARNING,
+        hold="1m",
+    ),
+    ExportedAlert(
+        "SentinelStoreWriteFailed",
+        "health",
+        "sentinel_store_write_failed",
+        "Sentinel on " + _WHERE + " can't write its {{ $labels.file }} file.",
+        "Requests are unharmed, but what it hasn't written is lost at a restart. Check the disk and its permissions.",
+        _POD_WARNING,
+        hold="5m",
+    ),
+    ExportedAlert(
+        "SentinelMonitorFailing",
+        "health",
+        # A stage's counter first appears at 1, which `increase` alone would miss.
+        f"({_FAILURES} unless {_FAILURES} offset 15m) or increase({_FAILURES}[15m])",
+        "Sentinel on " + _WHERE + " failed in its {{ $labels.stage }} stage in the last 15m.",
+        "Requests are unharmed, but some went unchecked. Its log has the place of the fault.",
+        _POD_WARNING,
+    ),
+    ExportedAlert(
+        "SentinelDown",
+        "health",
+        # A pod that a rollout removes leaves service discovery, so its `up` ends and doesn't stay at 0.
+        f"(1 - up) and on (job, instance) last_over_time({_PRESENT}[1d])",
+        "Prometheus has not been able to scrape Sentinel on " + _WHERE + " for 5m.",
+        "None of this pod's alerts can fire. If Sentinel itself is down, so is the traffic that it relays.",
+        _POD_WARNING,
+        hold="5m",
+    ),
+    ExportedAlert(
+        "SentinelAbsent",
+        "health",
+        f"group by (namespace, job) (last_over_time({_PRESENT}[1d]))\n"
+        f"unless group by (namespace, job) ({_PRESENT})\n"
+        f"or group(absent_over_time({_PRESENT}[1d]))",
+        "No Sentinel{{ if $labels.job }} of {{ $labels.job }}{{ end }} has been scraped for 10m.",
+        "No alert about the model can fire. Check the pods, and that Prometheus still discovers them.",
+        {"scope": "fleet", "severity": "warning"},
+        hold="10m",
+    ),
+)

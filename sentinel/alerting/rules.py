@@ -1,0 +1,307 @@
+"""The schema of a rules file."""
+
+import math
+import re
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, WithJsonSchema, field_validator, model_validator
+from pydantic_core import InitErrorDetails, ValidationError
+
+from sentinel.alerting.limits import COMPARISONS, TIE, Comparison, Excess, parse_limit, parse_number, show, sides
+from sentinel.alerting.views import SEVERITIES, Severity
+from sentinel.core.duration import Duration, format_duration
+from sentinel.core.errors import unknown_name
+from sentinel.core.observation import OTHER
+from sentinel.core.signals import SIGNALS, Kind
+
+VERSION = 1
+MAX_RULES = 500
+DEFAULT_EVIDENCE = 10_000.0
+DEFAULT_WINDOW = 900.0
+RESERVED_LABELS = frozenset(
+    {"alertname", "rule", "severity", "signal", "model", "slice", "scope"}
+    | {"job", "instance", "namespace", "pod", "revision"}
+)
+"""Exported alerts are told apart by these, so a rule that set one would merge alerts."""
+
+_IDENTIFIER = "^[A-Za-z][A-Za-z0-9_]{0,99}$"
+_SHARE_SCHEMA = {"anyOf": [{"type": "number"}, {"type": "string", "pattern": r"^[-+]?[0-9.]+ ?%?$"}]}
+_GLOBS_SCHEMA = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}, "minItems": 1}]}
+
+Number = Annotated[float | None, WithJsonSchema(_SHARE_SCHEMA)]
+Globs = Annotated[tuple[str, ...], WithJsonSchema(_GLOBS_SCHEMA)]
+Evidence = Annotated[
+    float | Literal["none"], WithJsonSchema({"anyOf": [{"type": "number", "minimum": 10}, {"const": "none"}]})
+]
+
+
+def _refusal(where: tuple[str | int, ...], cause: str) -> ValidationError:
+    """An error that points at one field, so that the message can name its line."""
+    details = InitErrorDetails(type="value_error", loc=where, input=None, ctx={"error": ValueError(cause)})
+    return ValidationError.from_exception_data("rules", [details], hide_input=True)
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, hide_input_in_errors=True, allow_inf_nan=False
+    )
+
+    @classmethod
+    def _refuse_unknown_fields(cls, written: Mapping[Any, Any]) -> None:
+        for key in written:
+            if key not in cls.model_fields:
+                raise _refusal((str(key),), unknown_name("field", str(key), cls.model_fields))
+
+
+class Rule(_Strict):
+    """One limit on one signal, judged for each model and slice."""
+
+    name: Annotated[str, WithJsonSchema({"type": "string", "pattern": _IDENTIFIER})]
+    """The alert's name: letters, digits and underscores."""
+    signal: Annotated[str, WithJsonSchema({"enum": sorted(SIGNALS)})]
+    """What is measured."""
+    below: Number = None
+    """Fire when the reading is under this. Write a share as 80% or 0.8."""
+    above: Number = None
+    """Fire when the reading is over this."""
+    at_least: Number = None
+    """Fire when the reading is this or more."""
+    at_most: Number = None
+    """Fire when the reading is this or less."""
+    beyond: Number = None
+    """Fire when a gap or a drop is larger than this in either direction."""
+    absent_for: Duration | None = None
+    """In place of a limit: fire when the signal has had no trial for this long."""
+    severity: Severity = "warning"
+    """`critical` is meant to page, `warning` to be read the same day, and `info` to describe."""
+    enabled: bool = True
+    """False keeps the rule in the file without judging it."""
+    model: Globs = ()
+    """The models to judge: a name or a glob, or a list of them. By default, all."""
+    slice: Globs = ()
+    """The slices to judge: a name or a glob, or a list of them. By default, all."""
+    evidence: Evidence = DEFAULT_EVIDENCE
+    """The least mean number of trials between false alerts, or `none` for a plain threshold over `window`."""
+    window: Duration | None = None
+    """How far back a rule on a count, or one with `evidence: none`, looks. By default, 15m."""
+    min_trials: Annotated[int, Field(strict=True, ge=1, le=10**9)] = 1
+    """Don't fire on fewer trials than this."""
+    min_share: Number = None
+    """For a count: the share of requests in the window that must cross the limit. By default, any one."""
+    labels: dict[str, str] = Field(default_factory=dict)
+    """Added to the exported alert, for routing."""
+    summary: Annotated[str, Field(max_length=500)] = ""
+    """Your own words, put before the reading and the limit."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_fields(cls, written: Any) -> Any:
+        if not isinstance(written, Mapping):
+            raise ValueError("a rule is a mapping with a name, a signal and a limit")
+        cls._refuse_unknown_fields(written)
+        return written
+
+    @field_validator("name")
+    @classmethod
+    def _name(cls, name: str) -> str:
+        if not re.fullmatch(_IDENTIFIER, name):
+            raise ValueError("a name is a letter, then up to 99 letters, digits or underscores, such as RecallLow")
+        return name
+
+    @field_validator("signal")
+    @classmethod
+    def _signal(cls, signal: str) -> str:
+        if signal not in SIGNALS:
+            raise ValueError(unknown_name("signal", signal, SIGNALS))
+        return signal
+
+    @field_validator("severity", mode="before")
+    @classmethod
+    def _severity(cls, severity: object) -> object:
+        if severity not in SEVERITIES:
+            raise ValueError(unknown_name("severity", str(severity), SEVERITIES))
+        return severity
+
+    @field_validator(*COMPARISONS, mode="before")
+    @classmethod
+    def _limit(cls, written: object, info: ValidationInfo) -> float | None:
+        if written is None or "signal" not in info.data:
+            return None
+        return parse_limit(SIGNALS[info.data["signal"]], str(info.field_name), written)
+
+    @field_validator("absent_for", "window")
+    @classmethod
+    def _duration(cls, seconds: float | None) -> float | None:
+        if seconds is not None and not 0.001 <= seconds <= 365 * 86400:
+            raise ValueError("write a duration longer than zero and no longer than 365d")
+        return seconds
+
+    @field_validator("model", "slice", mode="before")
+    @classmethod
+    def _globs(cls, written: object, info: ValidationInfo) -> tuple[str, ...]:
+        items = written if isinstance(written, list | tuple) else [written]
+        if written == [] or len(items) > 100 or not all(_is_text(item) and 0 < len(str(item)) <= 300 for item in items):
+            raise ValueError("write a name or a glob, or a list of up to 100; leave the field out to match all")
+        globs = tuple(str(item) for item in items)
+        if OTHER in globs:
+            raise ValueError(f"{OTHER!r} pools everything past a cap on labels, and is never judged")
+        if info.field_name == "slice" and "signal" in info.data:
+            _check_slices(globs, SIGNALS[info.data["signal"]].slices)
+        return globs
+
+    @field_validator("evidence", mode="before")
+    @classmethod
+    def _evidence(cls, written: object) -> object:
+        if isinstance(written, str) and written.lower() == "none":
+            return "none"
+        try:
+            evidence = parse_number(written, share=False)
+        except ValueError:
+            evidence = math.nan
+        if not 10 <= evidence <= 1e15:
+            raise ValueError("write none, or the mean trials between false alerts, from 10 to 1e15 (default 10000)")
+        return evidence
+
+    @field_validator("min_share", mode="before")
+    @classmethod
+    def _min_share(cls, written: object) -> float | None:
+        share = None if written is None else parse_number(written, share=True)
+        if share is not None and not 0 < share <= 1:
+            raise ValueError("a share of requests is above 0% and at most 100%")
+        return share
+
+    @field_validator("labels", mode="before")
+    @classmethod
+    def _labels(cls, written: object) -> dict[str, str]:
+        if not isinstance(written, Mapping) or len(written) > 20:
+            raise ValueError("write up to 20 labels as a mapping, such as {team: search}")
+        for name, value in written.items():
+            if not re.fullmatch(_IDENTIFIER, str(name)):
+                raise _refusal((str(name),), "a label's name is a letter, then letters, digits or underscores")
+            if name in RESERVED_LABELS:
+                raise _refusal((name,), f"Sentinel or Prometheus sets the label {name!r}; choose another name")
+            if not _is_text(value) or len(str(value)) > 200:
+                raise _refusal((str(name),), "a label's value is text of up to 200 characters; put it in quotes")
+        return {str(name): str(value) for name, value in written.items()}
+
+    @model_validator(mode="after")
+    def _fields_agree(self) -> Self:
+        given = [field for field in (*COMPARISONS, "absent_for") if getattr(self, field) is not None]
+        if not given:
+            raise ValueError(f"{self.name} needs a limit ({', '.join(COMPARISONS)}) or absent_for")
+        if len(given) > 1:
+            raise _refusal((given[1],), f"{self.name} has both {given[0]} and {given[1]}; write a rule for each")
+        for field, cause in self._unused().items():
+            if getattr(self, field) != Rule.model_fields[field].default:
+                raise _refusal((field,), f"{field} {cause}")
+        return self
+
+    def _unused(self) -> dict[str, str]:
+        """The fields that would do nothing on this rule, with the reason."""
+        if self.absent_for is not None:
+            return dict.fromkeys(("evidence", "window", "min_trials", "min_share"), "does nothing with absent_for")
+        if self.kind == "count":
+            return {} if self.evidence == "none" else {"evidence": "does nothing on a count; use window and min_share"}
+        unused = {"min_share": f"is for counts, and {self.signal} is a {self.kind}"}
+        if self.evidence != "none":
+            unused["window"] = "needs `evidence: none`; without it, the detector weighs every trial"
+        return unused
+
+    @property
+    def kind(self) -> Kind:
+        return SIGNALS[self.signal].kind
+
+    @property
+    def comparison(self) -> Comparison | None:
+        """None for `absent_for`."""
+        return next((word for word in COMPARISONS if getattr(self, word) is not None), None)
+
+    @property
+    def limit(self) -> float | None:
+        """None for `absent_for`."""
+        return float(getattr(self, self.comparison)) if self.comparison else None
+
+    @property
+    def limit_words(self) -> str:
+        """Such as `below 80%`."""
+        if self.comparison is None or self.limit is None:
+            return f"absent for {format_duration(self.absent_for or 0)}"
+        words = f"{self.comparison.replace('_', ' ')} {show(self.kind, self.limit)}"
+        return f"{words} in {show('rate', self.min_share)} of requests" if self.min_share else words
+
+    @property
+    def sides(self) -> tuple[Excess, ...]:
+        return () if self.comparison is None or self.limit is None else sides(self.kind, self.comparison, self.limit)
+
+    @property
+    def crossed_past(self) -> float:
+        """The excess past which the limit is crossed: `at_least` and `at_most` count a tie."""
+        return -TIE if self.comparison in ("at_least", "at_most") else TIE
+
+    @property
+    def span(self) -> float | None:
+        """The seconds over which a plain threshold is judged; None where the detector or `absent_for` decides."""
+        plain = self.absent_for is None and (self.kind == "count" or self.evidence == "none")
+        return self.window or DEFAULT_WINDOW if plain else None
+
+    @property
+    def definition(self) -> str:
+        """All that decides the state of a series. Evidence gathered under one definition is void under another."""
+        parts = self.signal, self.comparison, self.limit, self.evidence, self.span, self.min_trials, self.min_share
+        return " ".join(map(str, (*parts, self.absent_for)))
+
+    def matches(self, model: str, slice_: str) -> bool:
+        return OTHER not in (model, slice_) and any_glob(self.model, model) and any_glob(self.slice, slice_)
+
+
+def any_glob(globs: tuple[str, ...], name: str) -> bool:
+    """Only `*` and `?` are special, since model names hold brackets. No globs at all match every name."""
+    return not globs or any(fnmatchcase(name, glob.replace("[", "[[]")) for glob in globs)
+
+
+def _is_text(written: object) -> bool:
+    return isinstance(written, str | int) and not isinstance(written, bool)
+
+
+def _check_slices(globs: tuple[str, ...], fixed: tuple[str, ...]) -> None:
+    for glob in globs:
+        if fixed and not any(any_glob((glob,), name) for name in fixed):
+            raise ValueError(unknown_name("slice", glob, fixed))
+
+
+class RuleFile(_Strict):
+    """Sentinel's alert rules."""
+
+    version: Literal[1] = 1
+    """The version of this format."""
+    rules: Annotated[tuple[Rule, ...], Field(max_length=MAX_RULES)]
+    """Each rule is one limit on one signal."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _readable(cls, written: Any) -> Any:
+        if not isinstance(written, Mapping):
+            raise ValueError("a rules file is a mapping with `version: 1` and a list under `rules:`")
+        # The version comes first: a newer file's unknown fields are not misspellings.
+        version = written.get("version", VERSION)
+        if isinstance(version, int) and version > VERSION:
+            raise _refusal(("version",), f"this file is newer than version {VERSION}; upgrade Sentinel to read it")
+        if version != VERSION or isinstance(version, bool):
+            raise _refusal(("version",), f"write `version: {VERSION}`")
+        cls._refuse_unknown_fields(written)
+        rules = written.get("rules")
+        if not isinstance(rules, list | tuple) or len(rules) > MAX_RULES:
+            raise _refusal(("rules",), f"write a list of up to {MAX_RULES} rules, or [] for none")
+        return written
+
+    @model_validator(mode="after")
+    def _distinct_names(self) -> Self:
+        seen: set[str] = set()
+        for index, rule in enumerate(self.rules):
+            # Runbook anchors are lower case.
+            if rule.name.lower() in seen:
+                raise _refusal(("rules", index, "name"), f"another rule is already named {rule.name}")
+            seen.add(rule.name.lower())
+        return self

@@ -1,0 +1,131 @@
+"""Verdicts on a run that is done once: each limit is crossed, within, or not settled by so few trials."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sentinel.alerting.limits import MIN_CONTROL, TIE, Excess
+from sentinel.alerting.readings import read
+from sentinel.alerting.rules import Rule
+from sentinel.alerting.sequential import TOO_HARD
+from sentinel.alerting.series import EXAMPLES
+from sentinel.alerting.views import Reading, Verdict
+from sentinel.core.observation import Example, Observation
+from sentinel.core.signals import LIVE, SIGNALS
+
+ALPHA = 0.025
+"""The most that a whole run risks calling anything crossed for a model that meets every limit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    rule: Rule
+    model: str
+    slice: str
+    verdict: Verdict
+    reading: Reading
+    examples: tuple[Example, ...]
+    reason: str = ""
+    """Why it is inconclusive."""
+
+
+def judge(rules: Sequence[Rule], observations: Sequence[Observation]) -> list[Judgement]:
+    """One judgement for each rule and series. Rules with no trials, on live traffic or with `absent_for` get none."""
+    by_signal: dict[str, dict[tuple[str, str], list[Observation]]] = defaultdict(lambda: defaultdict(list))
+    for observation in observations:
+        by_signal[observation.signal][observation.model, observation.slice].append(observation)
+    cases = [
+        (rule, trials)
+        for rule in rules
+        if rule.enabled and rule.absent_for is None and SIGNALS[rule.signal].source != LIVE
+        for (model, slice_), trials in sorted(by_signal[rule.signal].items())
+        if rule.matches(model, slice_)
+    ]
+    chances = {
+        index: _chance(rule, trials)
+        for index, (rule, trials) in enumerate(cases)
+        if rule.evidence != "none" and not _obstacle(rule, trials)
+    }
+    cutoff = _cutoff(list(chances.values()))
+    return [_judgement(*case, proven=chances.get(index, 1.0) <= cutoff) for index, case in enumerate(cases)]
+
+
+def _cutoff(chances: list[float]) -> float:
+    """Benjamini and Hochberg's: the more limits are judged at once, the more a lone one must show."""
+    ranked = enumerate(sorted(chances), 1)
+    return max((chance for rank, chance in ranked if chance <= ALPHA * rank / len(chances)), default=-1.0)
+
+
+def _obstacle(rule: Rule, trials: list[Observation]) -> str:
+    if len(trials) < rule.min_trials:
+        return f"{len(trials)} of the {rule.min_trials} trials that the rule asks for"
+    controls = sum(trial.control or 0.0 for trial in trials)
+    return TOO_HARD if rule.kind in ("ratio", "drop") and controls < MIN_CONTROL * len(trials) - TIE else ""
+
+
+def _judgement(rule: Rule, trials: list[Observation], *, proven: bool) -> Judgement:
+    reading, reason = read(rule.kind, trials), _obstacle(rule, trials)
+    sums = sum(trial.value for trial in trials), sum(trial.control or 0.0 for trial in trials), len(trials)
+    over = any(side(*sums) > rule.crossed_past for side in rule.sides)
+    # No interval can lie wholly on one side of a limit such as `below: 100%`: the trials themselves decide.
+    plain = rule.evidence == "none" or any(min(side.room(), (-side).room()) <= TIE for side in rule.sides)
+    verdict: Verdict
+    if reason:
+        verdict = "inconclusive"
+    elif over and (plain or proven):
+        verdict = "crossed"
+    elif not over and (plain or _clear(rule, reading)):
+        verdict = "within"
+    else:
+        verdict, reason = "inconclusive", "too few trials to tell"
+    failures = [trial.example for trial in reversed(trials) if trial.example]
+    examples = tuple(sorted(failures, key=lambda example: not example.curl)[:EXAMPLES])
+    return Judgement(rule, trials[0].model, trials[0].slice, verdict, reading, examples, reason)
+
+
+def _clear(rule: Rule, reading: Reading) -> bool:
+    """The whole interval is on the good side of the limit."""
+    limit = rule.limit or 0.0
+    low = -math.inf if reading.low is None else reading.low
+    high = math.inf if reading.high is None else reading.high
+    if rule.comparison == "beyond":
+        return -limit <= low and high <= limit
+    return high <= limit if rule.comparison in ("above", "at_least") else low >= limit
+
+
+def _chance(rule: Rule, trials: list[Observation]) -> float:
+    """How often a model that just meets the limit would look at least this bad."""
+    known = not SIGNALS[rule.signal].has_control or SIGNALS[rule.signal].control_known
+    binomial = known and all(trial.value in (0, 1) for trial in trials)
+    chance = min((_binomial_chance if binomial else _bounded_chance)(side, trials) for side in rule.sides)
+    return min(chance * len(rule.sides), 1.0)
+
+
+def _binomial_chance(side: Excess, trials: list[Observation]) -> float:
+    """The exact tail, where the limit is a fixed rate of right answers."""
+    n = len(trials)
+    limit = -side(0, sum(trial.control or 0.0 for trial in trials), n) / (side.per_value * n)
+    right = round(sum(trial.value for trial in trials))
+    against, rate = (right, limit) if side.per_value > 0 else (n - right, 1 - limit)
+    if against <= n * rate:
+        return 1.0
+    if rate <= 0:
+        return 0.0
+    whole, log_rate, log_rest = math.lgamma(n + 1), math.log(rate), math.log1p(-rate)
+    return sum(
+        math.exp(whole - math.lgamma(k + 1) - math.lgamma(n - k + 1) + k * log_rate + (n - k) * log_rest)
+        for k in range(against, n + 1)
+    )
+
+
+def _bounded_chance(side: Excess, trials: list[Observation]) -> float:
+    """One over the likelihood ratio against the likeliest model that meets the limit: Chernoff's bound, for pairs."""
+    room = max(side.room(), TIE)
+    steps = Counter(side(trial.value, trial.control or 0.0) / room for trial in trials)
+    low, high = 0.0, 1.0 - 1e-6
+    for _ in range(30):
+        bet = (low + high) / 2
+        rising = sum(count * step / (1 + bet * step) for step, count in steps.items()) > 0
+        low, high = (bet, high) if rising else (low, bet)
+    return math.exp(-max(sum(count * math.log1p(low * step) for step, count in steps.items()), 0.0))

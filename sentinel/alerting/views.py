@@ -1,0 +1,65 @@
+"""What the engine tells the rest of Sentinel."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sentinel.core.observation import Example
+
+State = Literal["no_data", "ok", "pending", "firing"]
+Severity = Literal["info", "warning", "critical"]
+Verdict = Literal["crossed", "within", "inconclusive"]
+
+SEVERITIES: tuple[Severity, ...] = ("info", "warning", "critical")
+"""Lowest first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A signal's value over some trials, with its 95% interval. None stands for undefined or unbounded."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    trials: int
+
+
+@dataclass(frozen=True, slots=True)
+class SeriesView:
+    signal: str
+    model: str
+    slice: str
+    recent: Reading
+    trials: int
+    """Since this process started, as are the sums and buckets."""
+    value_sum: float
+    control_sum: float
+    buckets: tuple[tuple[float, int], ...] = ()
+    """For a count: each upper bound, ending in infinity, with the trials at or under it."""
+
+
+@dataclass(frozen=True, slots=True)
+class AlertView:
+    """One rule on one series. A rule that has matched no series has one view, with an empty model and slice."""
+
+    rule: str
+    severity: Severity
+    signal: str
+    model: str
+    slice: str
+    state: State
+    since: float
+    reading: Reading
+    limit: str
+    """In words, such as `below 80%`."""
+    summary: str
+    """One sentence with the reading and the limit."""
+    reason: str = ""
+    """Why there is no data."""
+    examples: tuple[Example, ...] = ()
+    """The latest failures, newest first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    alert: AlertView
+    previous: State
