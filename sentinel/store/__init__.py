@@ -1,0 +1,1 @@
+"""Reads, watches and writes the operator's files and the state folder."""

@@ -1,0 +1,192 @@
+"""Settings from flags, then variables, then the config file."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from sentinel.core.errors import InputError, unknown_name
+from sentinel.core.settings import Probes, Settings, Upstream
+from sentinel.probes.catalogue import FAMILIES
+from sentinel.store.credentials import KEY_RULE, fits_header, header_fault
+from sentinel.store.documents import json_errors, unique_keys
+from sentinel.store.environment import FIELDS, SECTIONS, is_mapping, read_variables, variable_for
+from sentinel.store.text import KIB, read_text
+from sentinel.store.validation import Location, unknown_key, validate
+from sentinel.store.yaml_tree import Node, parse_yaml
+
+MAX_CONFIG_BYTES = 256 * KIB
+LISTS = ("probes.enabled", "probes.models")
+
+_FLAGS = {"upstream.url": "--upstream", "probes.enabled": "--probes", "probes.models": "--model"}
+_KEYS = ("upstream.api_key", "upstream.api_key_file")
+_Fault = tuple[Location, str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Given:
+    """One setting's value, and where it came from."""
+
+    value: Any
+    source: str
+    node: Node | None = None
+
+    def place(self, inside: Location = ()) -> tuple[str, int | None]:
+        return self.source, self.node.line_of(inside) if self.node else None
+
+    def error(self, cause: str, inside: Location = ()) -> InputError:
+        source, line = self.place(inside)
+        return InputError(source, cause, line)
+
+
+def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
+    """`flags` maps dotted names, such as `upstream.url`, to values; None stands for a flag that was not given."""
+    given = _merge(
+        _from_file(config) if config else {},
+        {name: _Given(text, variable_for(name)) for name, text in read_variables().items()},
+        {name: _Given(value, _flag_for(name)) for name, value in flags.items() if value is not None},
+    )
+    if "upstream.url" not in given:
+        cause = (
+            "no endpoint is set; pass --upstream URL, or set SENTINEL_UPSTREAM__URL or upstream.url in a config file"
+        )
+        raise InputError(str(config or "settings"), cause)
+    data: dict[str, dict[str, Any]] = {}
+    for name, each in given.items():
+        section, key = name.split(".")
+        data.setdefault(section, {})[key] = _convert(name, each, config.parent if config and each.node else Path())
+
+    def locate(location: Location) -> tuple[str, int | None]:
+        origin = given.get(".".join(map(str, location[:2])))
+        return origin.place(location[2:]) if origin else (str(config or "settings"), None)
+
+    settings = validate(Settings, data, locate)
+    for location, cause in (*_upstream_faults(settings.upstream), *_probe_faults(settings.probes)):
+        source, line = locate(location)
+        raise InputError(source, f"{location[0]}.{location[1]}: {cause}", line)
+    return settings
+
+
+def _flag_for(name: str) -> str:
+    return _FLAGS.get(name) or "--" + name.partition(".")[2].replace("_", "-")
+
+
+def _merge(*layers: dict[str, _Given]) -> dict[str, _Given]:
+    merged: dict[str, _Given] = {}
+    for layer in layers:
+        keys = [layer[name] for name in _KEYS if name in layer]
+        if len(keys) > 1:
+            raise keys[1].error("set upstream.api_key or upstream.api_key_file, not both")
+        if keys:  # They are two ways to give one setting, so either overrides both.
+            merged = {name: each for name, each in merged.items() if name not in _KEYS}
+        merged |= layer
+    return merged
+
+
+def _from_file(path: Path) -> dict[str, _Given]:
+    source = str(path)
+    root = parse_yaml(read_text(path, MAX_CONFIG_BYTES), source)
+    given = {}
+    for section, body in _pairs(root, source, "sections such as 'upstream:' and 'probes:'").items():
+        if section not in SECTIONS:
+            raise InputError(source, _misplaced(section) or unknown_key("section", section, SECTIONS), body.line)
+        for key, node in _pairs(body, source, f"indented 'name: value' lines under '{section}:'").items():
+            name = f"{section}.{key}"
+            if name not in FIELDS:
+                cause = _misplaced(key) or unknown_key(f"{section} setting", key, SECTIONS[section].model_fields)
+                raise InputError(source, cause, node.line)
+            if not node.is_null:
+                # Only the body is passed on as JSON. Elsewhere the field knows its type, and a key of 007 stays 007.
+                given[name] = _Given(node.data(typed=name == "upstream.body"), source, node)
+    return given
+
+
+def _pairs(node: Node | None, source: str, wanted: str) -> dict[str, Node]:
+    if node is None or node.is_null:
+        return {}
+    if not isinstance(node.value, dict):
+        raise InputError(source, f"expected {wanted}", node.line)
+    return node.value
+
+
+def _misplaced(key: str) -> str | None:
+    homes = [section for section, model in SECTIONS.items() if key in model.model_fields]
+    if homes:
+        return f"{key!r} belongs under '{homes[0]}:', indented"
+    return f"'{key}:' is a section, so it can't be indented" if key in SECTIONS else None
+
+
+def _convert(name: str, given: _Given, folder: Path) -> Any:
+    """Read the spellings that a field's own type doesn't."""
+    value = given.value
+    if name == "probes.levels":
+        levels = _json(given) if isinstance(value, str) else value
+        if isinstance(levels, dict):
+            return {family: _split(each) if isinstance(each, str) else each for family, each in levels.items()}
+        return levels
+    if not isinstance(value, str):
+        return value
+    if is_mapping(name) or (name in LISTS and value.lstrip().startswith("[")):
+        return _json(given)
+    if name in LISTS:
+        return _split(value)
+    if FIELDS[name].annotation == Path | None:
+        return _path(name, given, folder)
+    return _single(name, given)
+
+
+def _single(name: str, given: _Given) -> Any:
+    text = given.value.strip()
+    try:
+        if name == "upstream.url":
+            _ = urlsplit(text).port  # Its own error would quote part of the URL, which may be a password.
+        if name == "sampling.rate" and text.endswith("%"):
+            return float(text[:-1]) / 100
+    except ValueError:
+        wanted = "a URL such as http://127.0.0.1:8000" if name == "upstream.url" else "a share such as 0.1 or 10%"
+        raise given.error(f"{name}: expected {wanted}") from None
+    return "off" if name == "probes.interval" and text.lower() == "false" else text
+
+
+def _path(name: str, given: _Given, folder: Path) -> Path:
+    text: str = given.value.strip()
+    if not text or "\0" in text:
+        raise given.error(f"{name}: expected a path")
+    return folder / os.path.expanduser(text)  # noqa: PTH111 (Path.expanduser raises on an unknown ~name)
+
+
+def _split(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _json(given: _Given) -> Any:
+    if given.node and not given.value.lstrip().startswith(("{", "[")):
+        raise given.error("expected 'name: value' pairs, with a space after each colon")
+    with json_errors(*given.place()):
+        return json.loads(given.value, object_pairs_hook=unique_keys)
+
+
+def _upstream_faults(upstream: Upstream) -> Iterator[_Fault]:
+    if upstream.api_key and not fits_header(upstream.api_key.get_secret_value()):
+        yield ("upstream", "api_key"), KEY_RULE
+    for name, value in upstream.headers.items():
+        if fault := header_fault(name, value.get_secret_value()):
+            yield ("upstream", "headers", name), fault
+
+
+def _probe_faults(probes: Probes) -> Iterator[_Fault]:
+    for index, name in enumerate(probes.enabled or ()):
+        if name not in FAMILIES:
+            yield ("probes", "enabled", index), unknown_name("probe family", name, FAMILIES)
+    for name, levels in probes.levels.items():
+        if name not in FAMILIES:
+            yield ("probes", "levels", name), unknown_name("probe family", name, FAMILIES)
+            continue
+        if not levels:
+            yield ("probes", "levels", name), f"list at least one level for {name}, or remove it"
+        for index, level in enumerate(levels):
+            if level not in FAMILIES[name].levels:
+                yield ("probes", "levels", name, index), unknown_name(f"{name} level", level, FAMILIES[name].levels)

@@ -1,0 +1,33 @@
+"""Which files of a folder count."""
+
+from pathlib import Path
+
+from sentinel.core.errors import InputError
+
+MAX_FILES = 100
+
+
+def yaml_files(folder: Path) -> list[Path]:
+    """The folder's own YAML files, by name.
+
+    Hidden names are left out: editors keep their locks there, and a ConfigMap the `..data` copy of every file.
+    """
+    try:
+        found = [
+            path
+            for path in folder.iterdir()
+            if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+        ]
+    except OSError as error:
+        raise InputError(str(folder), f"can't list the folder: {error.strerror}") from None
+    if len(found) > MAX_FILES:
+        raise InputError(str(folder), f"the folder has more than the limit of {MAX_FILES} YAML files")
+    return sorted(found)
+
+
+def is_folder(path: Path) -> bool:
+    """False when that can't be told, so that reading it as a file reports why."""
+    try:
+        return path.is_dir()
+    except OSError:
+        return False

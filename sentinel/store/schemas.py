@@ -1,0 +1,37 @@
+"""JSON Schemas of the operator's files, for editors."""
+
+from typing import Any
+
+from sentinel.alerting.rules import RuleFile
+from sentinel.core.settings import Settings
+from sentinel.store.config import LISTS
+from sentinel.store.environment import FIELDS
+
+_DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+_PERCENTAGE = {"type": "string", "pattern": r"^(100|\d{1,2}(\.\d+)?) ?%$"}
+
+
+def rules_schema() -> dict[str, Any]:
+    return _DIALECT | RuleFile.model_json_schema() | {"title": "Sentinel rules", "required": ["rules"]}
+
+
+def config_schema() -> dict[str, Any]:
+    """The schema of the file, which is looser than `Settings`: a flag or a variable may supply any part."""
+    models = Settings.model_json_schema()["$defs"]
+    sections: dict[str, Any] = {}
+    for section, field in Settings.model_fields.items():
+        model = models[getattr(field.annotation, "__name__", "")]
+        settings = {key: _setting(f"{section}.{key}", schema) for key, schema in model["properties"].items()}
+        sections[section] = {"type": ["object", "null"], "additionalProperties": False, "properties": settings}
+    top = {"title": "Sentinel config", "type": ["object", "null"], "additionalProperties": False}
+    return _DIALECT | top | {"properties": sections}
+
+
+def _setting(name: str, schema: dict[str, Any]) -> dict[str, Any]:
+    shape = {key: value for key, value in schema.items() if key not in ("title", "description", "default")}
+    forms = [form for form in shape.get("anyOf", [shape]) if form != {"type": "null"}]
+    if name == "sampling.rate":
+        forms.append(_PERCENTAGE)
+    if name in LISTS:
+        forms.append({"type": "string"})
+    return {"description": FIELDS[name].description, "anyOf": [*forms, {"type": "null"}]}

@@ -1,0 +1,131 @@
+"""Files that survive a crash: written whole or not at all, and never destroyed for being unreadable."""
+
+import glob
+import itertools
+import json
+import logging
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sentinel.core.errors import InputError
+from sentinel.store.documents import json_errors
+from sentinel.store.text import MIB, format_size, read_text
+
+VERSION = 1
+MAX_STATE_BYTES = 64 * MIB
+
+log = logging.getLogger(__name__)
+
+
+def write_atomic(path: Path, data: bytes) -> None:
+    """Replace a file so that a reader, or a restart after a power cut, finds the old content or the new."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)  # Renaming over /dev/stdout or a pipe would replace it, not write to it.
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            with suppress(OSError):
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+    _sync_folder(target.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Some network file systems can't, and the file is in place all the same.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+class _NewerError(ValueError):
+    pass
+
+
+class StateFolder:
+    """Named documents, each in NAME.json as `{"version": 1, "state": {...}}`. One process owns a folder."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._looked_at: set[str] = set()
+        self._in_the_way: dict[str, str] = {}
+        """Files that could not be used and are not yet set aside, with the suffix that they should get."""
+
+    def save(self, name: str, document: Mapping[str, Any]) -> None:
+        """Raises OSError, leaving the last saved document as it was."""
+        data = json.dumps({"version": VERSION, "state": dict(document)}, separators=(",", ":")).encode()
+        if len(data) > MAX_STATE_BYTES:
+            raise OSError(f"the state is larger than the limit of {format_size(MAX_STATE_BYTES)}")
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if name not in self._looked_at:
+            self.load(name, lambda _: None)
+        if name in self._in_the_way:
+            self._set_aside(name)
+        write_atomic(self._file(name), data)
+
+    def load(self, name: str, restore: Callable[[dict[str, Any]], None]) -> None:
+        """Pass the saved document, if any, to `restore`. A file that it or this can't use is set aside."""
+        self._looked_at.add(name)
+        self._remove_drafts(name)
+        if not os.path.lexists(self._file(name)):
+            return
+        try:
+            restore(self._read(name))
+        except (InputError, ValueError, LookupError, TypeError) as error:
+            self._in_the_way[name] = "newer" if isinstance(error, _NewerError) else "damaged"
+            try:
+                fate = f"it is kept as {self._set_aside(name).name}"
+            except OSError as failure:
+                fate = f"it can't be moved aside ({failure.strerror}), so it won't be written to"
+            log.warning("%s: %s; starting without it, and %s", self._file(name), _why(error), fate)
+
+    def _file(self, name: str) -> Path:
+        return self.path / f"{name}.json"
+
+    def _read(self, name: str) -> dict[str, Any]:
+        text = read_text(self._file(name), MAX_STATE_BYTES)
+        with json_errors(name):
+            saved = json.loads(text)
+        version = saved.get("version") if isinstance(saved, dict) else None
+        if isinstance(version, int) and version > VERSION:
+            raise _NewerError
+        if version != VERSION or not isinstance(saved.get("state"), dict):
+            raise InputError(name, "this is not one of Sentinel's state files")
+        return dict(saved["state"])
+
+    def _set_aside(self, name: str) -> Path:
+        file = self._file(name)
+        names = (file.with_name(f"{file.name}.{self._in_the_way[name]}-{number}") for number in itertools.count(1))
+        aside = next(path for path in names if not os.path.lexists(path))
+        with suppress(FileNotFoundError):
+            file.rename(aside)
+        del self._in_the_way[name]
+        return aside
+
+    def _remove_drafts(self, name: str) -> None:
+        """A kill in mid-write leaves one behind."""
+        with suppress(OSError):
+            for draft in self.path.glob(f".{glob.escape(name)}.json.*.tmp"):
+                draft.unlink()
+
+
+def _why(error: Exception) -> str:
+    if isinstance(error, _NewerError):
+        return "a newer version of Sentinel wrote it"
+    # Another error's message may quote the file, which holds users' text if the operator opted in.
+    return error.cause if isinstance(error, InputError) else "its content is damaged"

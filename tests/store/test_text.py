@@ -1,0 +1,73 @@
+import os
+import threading
+from pathlib import Path
+
+import pytest
+
+from sentinel.store.text import read_lines, read_text
+from tests.store.conftest import refusal, write
+
+TEXT = "café: 5 €\n“größe”\n"
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+NOT_UTF8 = "this is not valid UTF-8, UTF-16 or Windows-1252 text; save the file as UTF-8"
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_every_encoding_and_line_ending_gives_the_same_text(encoding, ending):
+    path = write("f", TEXT.replace("\n", ending).encode(encoding))
+    assert read_text(path, 100) == TEXT
+    assert list(read_lines(path, 100)) == [(1, "café: 5 €\n"), (2, "“größe”\n")]
+
+
+@pytest.mark.parametrize("text", ["«\u00a0été\u00a0»\u00a0?", "„Größe…“", "ação, hääyö", "‘a’–‘b’"])
+def test_western_punctuation_is_not_taken_for_another_alphabet(text):
+    assert read_text(write("f", text.encode("cp1252")), 100) == text
+
+
+def test_marks_left_by_joining_files_are_dropped():
+    assert read_text(write("f", "\ufeffa\n\ufeffb\n\x1a"), 100) == "a\nb\n"
+
+
+def test_unicode_line_separators_do_not_end_a_line():
+    assert list(read_lines(write("f", "a\u2028b\x85c\n"), 100)) == [(1, "a\u2028b\x85c\n")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"x" * 2049, "f: the file is larger than the limit of 2 KiB"),
+        ("a\nПривет".encode("cp1251"), f"f:2: {NOT_UTF8}"),
+        ("a\n日本語".encode("shift_jis"), f"f:2: {NOT_UTF8}"),
+        ("café\n\n".encode() + "café".encode("cp1252"), f"f:3: {NOT_UTF8}"),
+        ("a\nb".encode("utf-16")[:-1], f"f:2: {NOT_UTF8}"),
+        (b"abc\n\0\0\0", "f:2: the file holds a NUL byte, so it is damaged or not text"),
+        (b"PK\x03\x04", "f: the file is a spreadsheet or a zip archive; save it as CSV, or unpack it"),
+    ],
+)
+def test_what_would_be_misread_is_refused(content, message):
+    assert refusal(read_text, write("f", content), 2048) == message
+
+
+def test_a_file_of_exactly_the_limit_is_read():
+    assert read_text(write("f", "abcd"), 4) == "abcd"
+
+
+def test_what_is_not_a_file_is_refused_without_waiting():
+    os.mkfifo("pipe")
+    assert refusal(read_text, Path("pipe"), 9) == "pipe: this is a pipe or a device, not a regular file"
+    assert refusal(read_text, Path(), 9) == ".: this is a folder, not a file"
+    assert refusal(read_text, Path("gone"), 9) == "gone: no such file"
+    assert refusal(read_text, write("f", "") / "x", 9) == "f/x: can't read the file: Not a directory"
+
+
+def test_lines_stream_from_a_pipe():
+    reading, writing = os.pipe()
+    threading.Thread(target=lambda: (os.write(writing, b"a\nb"), os.close(writing))).start()
+    assert list(read_lines(Path(f"/dev/fd/{reading}"), 9)) == [(1, "a\n"), (2, "b")]
+    os.close(reading)
+
+
+def test_an_endless_line_is_refused():
+    lines = read_lines(write("f", "a\n" + "b" * 5000), 1024)
+    assert refusal(list, lines) == "f:2: the line is longer than the limit of 1 KiB"
