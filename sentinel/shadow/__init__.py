@@ -1,0 +1,1 @@
+"""Decides what to ask next, keeps the budget and calls the endpoint."""

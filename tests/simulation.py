@@ -1,0 +1,103 @@
+"""A whole monitor against the simulated model, with no sockets and in virtual time."""
+
+import asyncio
+import contextlib
+from dataclasses import dataclass, field
+
+from prometheus_client import CollectorRegistry
+
+from sentinel.app.check import Check
+from sentinel.app.monitor import Monitor
+from sentinel.core.settings import Settings
+from sentinel.demo.completion import complete
+from sentinel.demo.mind import Mind
+from sentinel.store.rules import load_rules
+from sentinel.wire.models import ModelInfo
+from tests.virtual_time import clock
+
+MODEL = "simulated"
+LATENCY, READ_RATE, WRITE_RATE = 0.2, 4000, 50
+"""Seconds for each request, and tokens a second: about those of an 8B model on one GPU."""
+
+
+def settings(**sections):
+    probes = {"seed": 1} | sections.pop("probes", {})
+    return Settings.model_validate({"upstream": {"url": "http://127.0.0.1:1"}, "probes": probes} | sections)
+
+
+@dataclass
+class SimulatedCaller:
+    mind: Mind = field(default_factory=Mind)
+    respond: object = complete
+    listed: tuple = (ModelInfo(MODEL, 32768, False),)
+    keep_requests: bool = True
+    requests: list = field(default_factory=list)
+    """Each with its time."""
+    tokens: int = 0
+
+    async def ask(self, request):
+        if self.keep_requests:
+            self.requests.append((clock(), request))
+        reply = self.respond(request.prompt, self.mind)
+        read, written = reply.usage or (0, 0)
+        self.tokens += read + written
+        await asyncio.sleep(LATENCY + read / READ_RATE + written / WRITE_RATE)
+        return reply
+
+    async def models(self, target):
+        return list(self.listed)
+
+    def curl(self, request):
+        return "curl"
+
+
+class Simulation:
+    def __init__(self, config, caller, rules=None, inflight=lambda: 0):
+        self.caller = caller
+        self.registry = CollectorRegistry()
+        self.monitor = Monitor(config, rules or load_rules(None), caller, self.registry, clock, inflight)
+        self.fired = []
+        """The alerts that have fired, in order."""
+        self._changed = asyncio.Event()
+        self.monitor.on_transitions[:] = [self._note]
+
+    def _note(self, transitions):
+        self.fired += [change.alert for change in transitions if change.alert.state == "firing"]
+        self._changed.set()
+
+    def firing(self):
+        return {alert.rule for alert in self.monitor.engine.alerts() if alert.state == "firing"}
+
+    async def until(self, condition, seconds):
+        """Return the seconds until the condition held, or None."""
+        began = clock()
+        while not condition():
+            if (left := began + seconds - clock()) <= 0:
+                return None
+            self._changed.clear()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(min(left, 60)):
+                    await self._changed.wait()
+            if not self._changed.is_set():
+                self.monitor.tick()
+        return clock() - began
+
+    async def wait(self, seconds):
+        await self.until(lambda: False, seconds)
+
+    async def __aenter__(self):
+        self._probing = asyncio.create_task(self.monitor.shadow.run())
+        return self
+
+    async def __aexit__(self, *_):
+        self._probing.cancel()
+        await asyncio.gather(self._probing, return_exceptions=True)
+        failures = [m.samples for m in self.registry.collect() if m.name == "sentinel_monitor_failures"]
+        assert not any(sample.value for samples in failures for sample in samples), failures
+
+
+async def saved_baseline(config, caller):
+    """What `sentinel check --save-baseline` would write."""
+    check = Check(config, caller, clock)
+    await check.run(learn=True)
+    return check.new_baseline()
