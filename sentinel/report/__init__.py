@@ -1,0 +1,1 @@
+"""One view of the results, its renderings and the admin routes."""

@@ -1,0 +1,1 @@
+"""The status page: the view as one self-contained HTML file."""

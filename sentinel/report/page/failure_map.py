@@ -1,0 +1,56 @@
+"""The 3×3 map: the kind of reasoning against the nature of the failure."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import get_args
+
+from sentinel.core.signals import SIGNALS, Cell, Nature, Reasoning
+from sentinel.report.page.standing import TONES, Tone, is_alerting, tone, word, worst_first
+from sentinel.report.view import Report, RuleResult
+from sentinel.report.wording import number
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    signal: str
+    tone: Tone
+    word: str
+    rule: str = ""
+
+
+FailureMap = dict[Reasoning, dict[Nature, list[Entry]]]
+"""Each cell lists its measured signals, worst first."""
+
+
+def draw(report: Report, model: str) -> FailureMap:
+    cells = defaultdict[Cell | None, list[Entry]](list)
+    for entry in sorted(_entries(report, model), key=lambda entry: TONES.index(entry.tone)):
+        cells[SIGNALS[entry.signal].cell].append(entry)
+    return {row: {column: cells[Cell(row, column)] for column in get_args(Nature)} for row in get_args(Reasoning)}
+
+
+def has_entries(drawn: FailureMap) -> bool:
+    return any(entries for row in drawn.values() for entries in row.values())
+
+
+def _entries(report: Report, model: str) -> list[Entry]:
+    ruled: dict[str, RuleResult] = {}
+    for result in sorted((result for result in report.rules if result.model == model), key=worst_first):
+        # Short prompts say nothing good about the model, and nor does a rule that only waits for silence.
+        if is_alerting(result) or (SIGNALS[result.signal].kind != "count" and result.threshold is not None):
+            ruled.setdefault(result.signal, result)
+    unruled = defaultdict[str, list[float]](list)
+    for found in report.signals:
+        wanted = found.model == model and found.signal not in ruled and SIGNALS[found.signal].kind != "count"
+        if wanted and found.reading.value is not None:
+            unruled[found.signal].append(found.reading.value)
+    return [
+        *(Entry(name, tone(r), word(r), r.rule) for name, r in ruled.items() if r.state != "no_data"),
+        *(Entry(name, "silent", f"{_worst_words(name, values)}, no rule") for name, values in sorted(unruled.items())),
+    ]
+
+
+def _worst_words(signal: str, values: list[float]) -> str:
+    """Nothing judges these readings, so the reader needs the number."""
+    worst = {"low": min(values), "high": max(values), "either": max(values, key=abs)}[SIGNALS[signal].worse]
+    return number(signal, worst) + (" at worst" if len(values) > 1 else "")

@@ -1,0 +1,109 @@
+"""Results grouped by rule, worst first."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import Literal, get_args
+
+from sentinel.alerting.views import SEVERITIES
+from sentinel.core.observation import Example
+from sentinel.report.page.bars import excess
+from sentinel.report.view import Problem, Report, RuleResult, SignalResult
+
+Tone = Literal["critical", "warning", "info", "pending", "unsure", "ok", "silent"]
+TONES: tuple[Tone, ...] = get_args(Tone)
+"""Most in need of attention first."""
+
+_QUIET: dict[str, Tone] = {
+    "pending": "pending",
+    "inconclusive": "unsure",
+    "ok": "ok",
+    "within": "ok",
+    "no_data": "silent",
+}
+_WORDS = {"inconclusive": "not settled", "no_data": "no data"}
+_MOST_EXAMPLES = 5
+"""For one rule. A command that repeats a long prompt runs to 100 KB."""
+
+
+def is_alerting(result: RuleResult) -> bool:
+    return result.state in ("firing", "crossed")
+
+
+def tone(result: RuleResult) -> Tone:
+    return result.severity if is_alerting(result) else _QUIET[result.state]
+
+
+def word(result: RuleResult) -> str:
+    return _WORDS.get(result.state, result.state)
+
+
+def worst_first(result: RuleResult) -> tuple[int, float]:
+    past = excess(result)
+    return TONES.index(tone(result)), math.inf if past is None else -past
+
+
+@dataclass(frozen=True, slots=True)
+class RuleGroup:
+    results: tuple[RuleResult, ...]
+    """One for each model and slice, worst first."""
+
+    @property
+    def worst(self) -> RuleResult:
+        return self.results[0]
+
+    @property
+    def alerting(self) -> list[RuleResult]:
+        return [result for result in self.results if is_alerting(result)]
+
+    @property
+    def since(self) -> float | None:
+        return min((result.since for result in self.alerting if result.since is not None), default=None)
+
+    @property
+    def evidence(self) -> list[tuple[RuleResult, Example]]:
+        """One failure from each series before a second from any, and those that can be repeated first."""
+        by_series = [[(result, example) for example in result.examples] for result in self.alerting]
+        found: dict[Example, RuleResult] = {}
+        for result, example in filter(None, chain.from_iterable(zip_longest(*by_series))):
+            found.setdefault(example, result)
+        ranked = sorted(found, key=lambda example: not example.curl)
+        return [(found[example], example) for example in ranked[:_MOST_EXAMPLES]]
+
+
+def by_rule(results: Iterable[RuleResult]) -> list[RuleGroup]:
+    """Among equals, rules keep their order, so that the page doesn't reshuffle at each reload."""
+    series = defaultdict[str, list[RuleResult]](list)
+    for result in results:
+        series[result.rule].append(result)
+    groups = [RuleGroup(tuple(sorted(found, key=worst_first))) for found in series.values()]
+    return sorted(groups, key=lambda group: (TONES.index(tone(group.worst)), -SEVERITIES.index(group.worst.severity)))
+
+
+def silent_by_reason(groups: Iterable[RuleGroup]) -> dict[str, list[RuleResult]]:
+    """The rules that have data on no series."""
+    silent = defaultdict[str, list[RuleResult]](list)
+    for group in groups:
+        if group.worst.state == "no_data":
+            for reason, result in {result.reason or "no trial yet": result for result in group.results}.items():
+                silent[reason].append(result)
+    return dict(silent)
+
+
+def problems_by_reason(report: Report) -> dict[tuple[str, str], list[Problem]]:
+    """By model and reason, since an endpoint that is down stops every family in the same way."""
+    problems = defaultdict[tuple[str, str], list[Problem]](list)
+    for problem in report.problems:
+        problems[problem.model, problem.reason].append(problem)
+    return dict(problems)
+
+
+def unruled(report: Report) -> list[SignalResult]:
+    ruled = {(result.signal, result.model, result.slice) for result in report.rules}
+    return [
+        found
+        for found in report.signals
+        if found.reading.trials and (found.signal, found.model, found.slice) not in ruled
+    ]

@@ -1,0 +1,68 @@
+"""The OpenTelemetry SDK, exporting over OTLP/HTTP from its own thread and bounded queue."""
+
+import asyncio
+import logging
+from collections.abc import Mapping, Sequence
+from threading import Thread
+
+from opentelemetry.context import Context
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.resources import SERVICE_NAME, OTELResourceDetector, Resource
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
+from opentelemetry.trace import Link, SpanContext, SpanKind, StatusCode
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+from yarl import URL
+
+from sentinel.telemetry import genai
+
+_PROPAGATOR = TraceContextTextMapPropagator()
+
+
+class Exporter:
+    def __init__(self, upstream_url: str) -> None:
+        # This logger quotes a caller's malformed `tracestate`, once for every request.
+        logging.getLogger("opentelemetry.trace.span").disabled = True
+        url = URL(upstream_url)
+        self._server: genai.Attributes = {"server.address": url.host or "", "server.port": url.port or 0}
+        named = SERVICE_NAME in OTELResourceDetector().detect().attributes
+        resource = Resource.create({} if named else {SERVICE_NAME: "sentinel"})
+        # The SDK's exit hook would wait half a minute for a dead collector.
+        self._provider = TracerProvider(resource=resource, shutdown_on_exit=False)
+        self._provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+        self._tracer = self._provider.get_tracer("sentinel")
+
+    def span(
+        self,
+        name: str,
+        times: tuple[float, float],
+        attributes: genai.Attributes,
+        evaluations: Sequence[genai.Attributes],
+        error: str,
+        *,
+        parent: Mapping[str, str] | None = None,
+        link: object = None,
+    ) -> SpanContext:
+        """`parent` holds the caller's W3C trace headers."""
+        started, ended = (int(time * 1e9) for time in times)
+        span = self._tracer.start_span(
+            name,
+            _PROPAGATOR.extract(parent, Context()) if parent else Context(),
+            SpanKind.CLIENT,
+            attributes | self._server,
+            [Link(link)] if isinstance(link, SpanContext) else None,
+            started,
+        )
+        for evaluation in evaluations:
+            span.add_event(genai.EVALUATION_EVENT, evaluation, ended)
+        if error:
+            span.set_attribute(genai.ERROR_TYPE, error)
+            span.set_status(StatusCode.ERROR)
+        span.end(ended)
+        return span.get_span_context()
+
+    async def close(self, seconds: float) -> None:
+        # A daemon, since Python would wait at exit for an executor's thread that is stuck on the collector.
+        flush = Thread(target=self._provider.shutdown, name="sentinel-otlp-flush", daemon=True)
+        flush.start()
+        await asyncio.to_thread(flush.join, seconds)

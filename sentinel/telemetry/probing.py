@@ -1,0 +1,72 @@
+"""Metrics of probes."""
+
+from collections.abc import Callable
+
+from prometheus_client import CollectorRegistry
+
+from sentinel.telemetry.instruments import counter, watch
+
+
+class ProbeMetrics:
+    """Every label must come from a bounded set."""
+
+    def __init__(self, registry: CollectorRegistry) -> None:
+        self._registry = registry
+        self._answers = counter(
+            registry, "sentinel_probe_answers_total", "Probe requests", "probe", "model", "level", "outcome"
+        )
+        self._tokens = counter(
+            registry, "sentinel_probe_tokens_total", "Tokens spent on probes", "probe", "model", "direction"
+        )
+        self._skipped = counter(
+            registry, "sentinel_probe_skipped_total", "Trials that could not be run", "probe", "reason"
+        )
+        self._calibrated = counter(
+            registry,
+            "sentinel_calibration_answers_total",
+            "Answers by the lower edge of their confidence's decile",
+            "model",
+            "confidence",
+            "outcome",
+        )
+        self._confidence = counter(
+            registry, "sentinel_calibration_confidence_total", "The sum of confidences", "model", "confidence"
+        )
+        self._brier = counter(
+            registry, "sentinel_calibration_brier_total", "The sum of squared errors of confidence", "model"
+        )
+        self._recalled = counter(
+            registry,
+            "sentinel_recall_answers_total",
+            "Answers about a planted fact, by its position and the prompt's length",
+            "model",
+            "position",
+            "level",
+            "outcome",
+        )
+
+    def answered(self, probe: str, model: str, level: str, outcome: str, input_tokens: int, output_tokens: int) -> None:
+        self._answers[probe, model, level, str(outcome)] += 1
+        self._tokens[probe, model, "input"] += input_tokens
+        self._tokens[probe, model, "output"] += output_tokens
+
+    def skipped(self, probe: str, reason_label: str) -> None:
+        self._skipped[probe, reason_label] += 1
+
+    def calibrated(self, model: str, confidence: float, right: bool) -> None:
+        decile = f"0.{min(int(confidence * 10), 9)}"
+        # Both outcomes always exist, so that a share of none reads as 0 and not as no data.
+        self._calibrated[model, decile, "correct"] += right
+        self._calibrated[model, decile, "wrong"] += not right
+        self._confidence[model, decile] += confidence
+        self._brier[model,] += (confidence - right) ** 2
+
+    def recalled(self, model: str, position: str, level: str, right: bool) -> None:
+        self._recalled[model, position, level, "correct"] += right
+        self._recalled[model, position, level, "wrong"] += not right
+
+    def watch_budget(self, limit: int | Callable[[], int], spent: Callable[[], int]) -> None:
+        """Call it once. Pass the limit as a function if it can change."""
+        read_limit = limit if callable(limit) else lambda: limit
+        watch(self._registry, "sentinel_probe_budget_tokens", "The most that probes may spend in an hour", read_limit)
+        watch(self._registry, "sentinel_probe_budget_spent_tokens", "What probes spent in the last hour", spent)

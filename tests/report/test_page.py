@@ -1,0 +1,235 @@
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+
+from sentinel.alerting.readings import NO_READING, read_sums
+from sentinel.alerting.views import Reading
+from sentinel.core.observation import Example
+from sentinel.report.page import bars, failure_map, plots
+from sentinel.report.page.render import render_page
+from sentinel.report.view import (
+    BaselineResult,
+    CalibrationResult,
+    ConfidenceBin,
+    Problem,
+    Report,
+    RuleResult,
+    SignalResult,
+)
+
+NOW = 1_800_000_000.0
+HOSTILE = "\"'></pre></title></svg><script>document.title='taken'</script><img src=/taken>{{ 7*7 }}&amp;"
+
+
+def rate(right, trials):
+    return read_sums("rate", trials, right, 0)
+
+
+def result(rule="RecallLow", state="ok", **changes):
+    plain = RuleResult(rule, "warning", "context_recall", "m", "middle", state, rate(9, 10), "below 80%", 0.8, "Says.")
+    return replace(plain, **changes)
+
+
+def report(*rules, **changes):
+    return replace(Report("run", NOW, "http://model", ("m",), rules, (), (), (), (), (), (), 250, 1000), **changes)
+
+
+def report_full_of(text):
+    """Every field that an endpoint, a caller or a file can fill holds this text."""
+    example = Example(NOW, *[text] * 7)
+    firing = result(state="firing", model=text, slice=text, summary=text, advice=text, examples=(example,))
+    return report(
+        firing,
+        result("Silent", "no_data", model=text, reason=text, reading=NO_READING),
+        upstream=text,
+        models=(text, "m"),
+        signals=(SignalResult("task_accuracy", text, text, rate(1, 2)),),
+        levels=(SignalResult("context_recall", text, "start", rate(1, 2), text),),
+        calibration=(CalibrationResult(text, 0.25, (ConfidenceBin(0.9, 0.5, 10),)),),
+        baselines=(BaselineResult(text, "pinned", NOW, text, text, 9, 10, 48, 0.2),),
+        problems=(Problem(text, text, text, text),),
+        notices=(text,),
+    )
+
+
+class Page(HTMLParser):
+    def __init__(self, view):
+        super().__init__()
+        self.html, self.tags, self.text = render_page(view), [], ""
+        self.feed(self.html)
+        self.words = " ".join(self.text.split())
+        self.title = re.search("<title>(.*) · Sentinel", self.html)[1]
+        self.tone = re.search(r'class="headline (\w+)', self.html)[1]
+        self.alerts = [attributes["id"].removeprefix("alert-") for tag, attributes in self.tags if tag == "article"]
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        [],
+        [result(state="no_data", reading=NO_READING)],
+        [result(state="no_data", reason="no trial in the last 1d")],
+        [result(signal="probe_errors"), result("Same", signal="fingerprint_change")],
+        [result(signal="prompt_tokens"), result("Json", signal="reply_invalid_json")],
+        [result(signal="prompt_tokens", state="firing", severity="info")],
+        [result(limit="absent for 30m", threshold=None, reading=NO_READING)],
+    ],
+)
+@pytest.mark.parametrize("mode", ["run", "check"])
+def test_the_headline_never_calls_silence_health(rules, mode):
+    page = Page(report(*rules, mode=mode))
+    assert page.tone == "silent"
+    assert "Silence is not health" in page.words
+
+
+@pytest.mark.parametrize(
+    ("view", "tone", "title"),
+    [
+        (report(result()), "ok", "No alert is firing"),
+        (report(result(state="pending")), "pending", "No alert is firing, with 1 rule pending"),
+        (report(result(), notices=("Probes are paused.",)), "unsure", "No alert is firing, but see the notice"),
+        (report(result(), models=("m", "n")), "silent", "No alert is firing, but 1 of 2 models went unmeasured"),
+        (report(result(state="firing", severity="info")), "ok", "No warning or critical alert is firing"),
+        (report(result(state="firing"), result(state="firing", slice="end")), "warning", "1 warning firing"),
+        (
+            report(result(state="firing"), result("Drop", "firing", severity="critical")),
+            "critical",
+            "1 critical alert and 1 warning firing",
+        ),
+        (report(result(state="within"), mode="check"), "ok", "No limit is crossed"),
+        (report(result(state="crossed"), mode="check"), "warning", "1 limit crossed"),
+        (
+            report(result(state="inconclusive"), mode="check"),
+            "unsure",
+            "No limit is crossed, but 1 rule is not settled",
+        ),
+    ],
+)
+def test_the_headline_says_how_things_stand(view, tone, title):
+    page = Page(view)
+    assert (page.tone, page.title) == (tone, title)
+
+
+def test_alerts_come_once_for_each_rule_and_critical_first():
+    slices = [result("Warning", "firing", slice=f"s{index}", reading=rate(index, 10)) for index in range(6)]
+    info, critical = result("Info", "firing", severity="info"), result("Critical", "firing", severity="critical")
+    page = Page(report(result("Fine"), info, *reversed(slices), critical))
+    assert page.alerts == ["Critical", "Warning", "Info"]
+    assert re.search("s0 .* s1 .* s2 .* 3 more firing .* s3 ", page.words)
+
+
+def test_evidence_is_bounded_and_shows_each_slice_before_a_second_of_any():
+    def firing(name):
+        examples = tuple(Example(NOW, question=f"ask-{name}{n}", curl=f"curl {name}{n}") for n in range(3))
+        return result(state="firing", slice=name, examples=examples)
+
+    assert re.findall(r"ask-(\w+)", Page(report(*map(firing, "abc"))).text) == ["a0", "b0", "c0", "a1", "b1"]
+
+
+def test_an_alert_shows_its_evidence_and_advice():
+    example = Example(NOW, "context", "5k", "Which code?", "12345", "54321", "In the middle.", "curl -d 'a  b'")
+    page = Page(report(result(state="firing", advice="Retrieve.", since=NOW - 600, examples=(example,))))
+    assert re.search("for 10 min.*Retrieve.*Which code.*12345.*54321.*In the middle", page.words)
+    assert example.curl in page.text
+
+
+def test_outside_text_adds_no_markup_anywhere():
+    hostile, harmless = Page(report_full_of(HOSTILE)), Page(report_full_of("!marker"))
+    assert hostile.tags == harmless.tags
+    assert hostile.text == harmless.text.replace("!marker", HOSTILE)
+    assert hostile.text.count(HOSTILE) > 15
+
+
+def test_characters_that_hide_or_reorder_text_are_spelt_out():
+    html = render_page(report_full_of("a\u202eb\x00\ud800"))
+    assert r"a\u202eb\x00\ud800" in html
+    assert not re.search("[\u202e\x00\ud800]", html)
+
+
+def test_the_page_points_at_nothing_outside_and_its_links_lead_somewhere():
+    page = Page(replace(report_full_of("text"), mode="check"))
+    ids = [attributes["id"] for _, attributes in page.tags if "id" in attributes]
+    targets = {value for _, attributes in page.tags for name, value in attributes.items() if name in ("href", "src")}
+    assert len(ids) == len(set(ids))
+    assert targets - {f"#{name}" for name in ids} == {"data:,"}
+    assert not re.search(r"<script|url\(|@import|refresh", page.html)
+
+
+def test_what_went_unmeasured_is_shown_with_its_reason():
+    silent = result(state="no_data", model="", slice="", reading=NO_READING, reason="the family is not enabled")
+    stopped = (Problem("m", "code", "easy", "it refused"), Problem("m", "noise", "", "it refused"))
+    words = Page(report(silent, problems=stopped, notices=("Probes are paused.",))).words
+    assert "Probes are paused. Not measured: it refused code easy, noise" in words
+    assert "the family is not enabledRecallLow below 80%" in words
+
+
+def test_baselines_spend_and_the_brier_score_are_shown():
+    words = Page(report_full_of("x")).words
+    for expected in ("x: pinned", "9 of 104820%", "250 tokens in the last hour, 25% of the budget", "score 0.250"):
+        assert expected in words
+
+
+@pytest.mark.parametrize(
+    ("signal", "limit", "threshold", "reading", "expected"),
+    [
+        ("context_recall", "below 80%", 0.8, (0.5, 0.4, 0.6), (((0, 80),), (80,), (40, 60), 50)),
+        ("probe_errors", "above 0%", 0.0, (0.0, 0.0, 0.1), (((0, 100),), (0,), (0, 10), 0)),
+        ("format_gap", "beyond 20%", 0.2, (-0.5, -0.6, 0.0), (((0, 40), (60, 100)), (40, 60), (20, 50), 25)),
+        ("composition_ratio", "above 2", 2, (None, 4.0, None), (((40, 100),), (40,), (80, 100), 100)),
+        ("noise_drop", "above 10%", 0.1, (None, None, 1.0), (((40, 100),), (40,), (0, 100), None)),
+        ("prompt_steps", "above 0", 0.0, (7.0, None, None), (((0, 100),), (0,), None, 100)),
+    ],
+)
+def test_a_bar_shades_the_side_that_alerts(signal, limit, threshold, reading, expected):
+    shown = result(signal=signal, limit=limit, threshold=threshold, reading=Reading(*reading, 10))
+    assert bars.draw(shown) == bars.Bar(*expected)
+    assert 'class="zone"' in render_page(report(shown))
+
+
+def test_the_map_puts_each_models_worst_state_in_the_signals_cell():
+    view = report(
+        result(slice="start"),
+        result(state="firing"),
+        result(model="n"),
+        result("Digits", signal="prompt_digits"),
+        signals=tuple(SignalResult("spatial_accuracy", "m", f"s{right}", rate(right, 4)) for right in (3, 1)),
+    )
+
+    def filled(model):
+        drawn = failure_map.draw(view, model)
+        return {(r, c): [e.word for e in drawn[r][c]] for r in drawn for c in drawn[r] if drawn[r][c]}
+
+    assert filled("m") == {
+        ("informal", "fundamental"): ["firing"],
+        ("embodied", "fundamental"): ["25% at worst, no rule"],
+    }
+    assert filled("n") == {("informal", "fundamental"): ["ok"]}
+
+
+def test_plots_order_sizes_by_number_pool_slices_and_keep_models_apart():
+    levels = [
+        SignalResult("arithmetic_accuracy", "m", "chain12", rate(1, 10), "chain12"),
+        SignalResult("arithmetic_accuracy", "m", "chain3", rate(10, 10), "chain3"),
+        SignalResult("arithmetic_accuracy", "m", "live_chain3", rate(10, 30), "chain3"),
+        SignalResult("arithmetic_accuracy", "n", "chain3", rate(0, 99), "chain3"),
+        SignalResult("arithmetic_accuracy", "m", "mul3x2", rate(3, 4), "mul3x2"),
+        SignalResult("context_recall", "m", "middle", rate(1, 4), "5k"),
+    ]
+    drawn = plots.draw(report(levels=tuple(levels)), "m")
+    points = [[(name, p.label, p.reading.value) for name, line in plot.lines for p in line] for plot in drawn]
+    assert points == [[], [("", "3", 0.5), ("", "12", 0.1)], [], [("", "3×2", 0.75)], [("middle", "5k", 0.25)], []]
+
+
+def test_the_template_engine_is_not_loaded_until_a_page_is_asked_for():
+    code = "import sys, sentinel.report.admin; sys.exit('jinja2' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
