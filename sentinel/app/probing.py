@@ -1,0 +1,46 @@
+"""What `run` and `check` both need before they can probe."""
+
+import logging
+from collections.abc import Callable
+
+from sentinel.core.errors import InputError
+from sentinel.core.observation import Clock
+from sentinel.core.settings import Settings, Upstream
+from sentinel.probes.catalogue import FAMILIES
+from sentinel.probes.trial import Family
+from sentinel.proxy.endpoint import load_trust
+from sentinel.shadow.endpoint import Endpoint
+from sentinel.store.credentials import read_api_key
+
+log = logging.getLogger(__name__)
+
+
+def enabled_families(settings: Settings) -> list[Family]:
+    enabled, has_tasks = settings.probes.enabled, settings.files.tasks is not None
+    if enabled is None:
+        return [family for family in FAMILIES.values() if has_tasks or family.name != "tasks"]
+    if "tasks" in enabled and not has_tasks:
+        raise InputError("probes.enabled", "the tasks family needs your own questions; pass --tasks FILE")
+    return [family for family in FAMILIES.values() if family.name in enabled]
+
+
+def open_endpoint(settings: Settings, clock: Clock) -> Endpoint:
+    upstream = settings.upstream
+    return Endpoint(upstream, settings.probes.timeout, _rotating_key(upstream), load_trust(upstream.ca_file), clock)
+
+
+def _rotating_key(upstream: Upstream) -> Callable[[], str | None]:
+    """A key file must be readable at start. Later, while it is being replaced, the last key serves."""
+    key, readable = read_api_key(upstream), True
+
+    def current() -> str | None:
+        nonlocal key, readable
+        try:
+            key, readable = read_api_key(upstream), True
+        except InputError as error:
+            if readable:
+                log.warning("%s; probes keep the last key", error)
+            readable = False
+        return key
+
+    return current

@@ -1,0 +1,1 @@
+"""The simulated model, its traffic and the demo."""

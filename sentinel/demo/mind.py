@@ -1,0 +1,32 @@
+"""The simulated model's state, and what a solver is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from random import Random
+
+from sentinel.core.chat import Prompt, Reply
+
+
+@dataclass(slots=True)
+class Mind:
+    rng: Random = field(default_factory=lambda: Random(0))
+    faults: set[str] = field(default_factory=set)
+    accuracy: float = 1.0
+    """The chance of a right answer when no fault applies."""
+    accuracy_by_family: dict[str, float] = field(default_factory=dict)
+
+    def skill(self, family: str) -> float:
+        return self.accuracy_by_family.get(family, self.accuracy)
+
+    def slips(self, family: str) -> bool:
+        """Whether this answer goes wrong by chance."""
+        return self.rng.random() >= self.skill(family)
+
+
+@dataclass(frozen=True, slots=True)
+class Solver:
+    family: str
+    faults: Mapping[str, str]
+    """Each fault that it acts out, with what the fault does. The first is named after the family."""
+    solve: Callable[[Prompt, Mind], Reply | None]
+    """Returns None for a prompt that isn't its own."""

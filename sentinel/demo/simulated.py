@@ -1,0 +1,48 @@
+"""The simulated model. It answers by reading the prompt, so it is also a check on every generator."""
+
+from sentinel.core.chat import Prompt, Reply
+from sentinel.demo.mind import Mind, Solver
+from sentinel.demo.solvers import (
+    agents,
+    arithmetic,
+    calibration,
+    code,
+    composition,
+    context,
+    fingerprint,
+    language,
+    logic,
+    noise,
+    perturbation,
+    procedure,
+    spatial,
+    tasks,
+    tools,
+)
+
+SOLVERS: tuple[Solver, ...] = (
+    context.SOLVER,
+    noise.SOLVER,
+    procedure.SOLVER,
+    code.SOLVER,
+    logic.SOLVER,
+    language.SOLVER,
+    tools.SOLVER,
+    agents.SOLVER,
+    spatial.SOLVER,
+    composition.SOLVER,
+    calibration.SOLVER,
+    perturbation.SOLVER,
+    arithmetic.SOLVER,
+    fingerprint.SOLVER,
+    tasks.SOLVER,
+)
+
+FAULTS: dict[str, str] = {name: effect for solver in SOLVERS for name, effect in solver.faults.items()}
+
+
+def answer(prompt: Prompt, mind: Mind) -> Reply:
+    for solver in SOLVERS:
+        if (reply := solver.solve(prompt, mind)) is not None:
+            return reply
+    return Reply("I am a simulated model, and I have nothing to add to that.")

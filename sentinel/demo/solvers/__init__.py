@@ -1,0 +1,1 @@
+"""How the simulated model answers each family, from the prompt's text alone."""
