@@ -1,0 +1,23 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t sentinel-sidecar:0.1.0 .
+ARG BASE=python:3.11-slim-bookworm
+
+FROM ${BASE} AS build
+WORKDIR /src
+COPY . .
+RUN python -m venv --without-pip /opt/venv \
+ && pip --python /opt/venv/bin/python install --no-cache-dir --constraint constraints.txt .
+# Sentinel never downloads the encoding at run time. tiktoken checks its hash here.
+RUN TIKTOKEN_CACHE_DIR=/opt/tiktoken /opt/venv/bin/python -c 'import tiktoken; tiktoken.get_encoding("cl100k_base")'
+
+FROM ${BASE}
+COPY --from=build /opt /opt
+# The base has no bytecode, and a read-only root could never cache it: every start and preStop would compile.
+RUN python -m compileall -q -x 'site-packages|/tests?/' /usr/local/lib/python3* \
+ && install -d -o 65532 -g 65532 /var/lib/sentinel
+ENV PATH=/opt/venv/bin:/usr/local/bin:/usr/bin:/bin
+ENV TIKTOKEN_CACHE_DIR=/opt/tiktoken
+# A number, so that Kubernetes can tell that it isn't root.
+USER 65532:65532
+EXPOSE 8080 9464
+ENTRYPOINT ["sentinel"]
+CMD ["run", "--listen=0.0.0.0:8080", "--admin=0.0.0.0:9464"]

@@ -1,0 +1,4 @@
+{{- define "sentinel.labels" -}}
+app.kubernetes.io/name: sentinel
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}

@@ -1,0 +1,51 @@
+image:
+  # Required. No image is published: build deploy/Dockerfile and push it.
+  repository: ""
+  # Default: the chart's appVersion.
+  tag: ""
+  pullSecrets: []
+
+# Sentinel's config file: see docs/settings.md. The chart sets the addresses and the paths.
+config:
+  upstream:
+    # Required.
+    url: ""
+  server:
+    # In seconds. How long requests in flight may hold up a rollout.
+    drain_timeout: 600
+  probes:
+    # For each replica. Probes are billed like any other request.
+    tokens_per_hour: 20000
+
+# An existing Secret with the key that probes use. Callers still send their own.
+apiKey:
+  secretName: ""
+  key: api-key
+
+# The text of each file, as in `--set-file rules=rules.yaml`. Edits reload without a restart.
+# Default: the built-in rules.
+rules: ""
+# What `sentinel check --save-baseline` wrote. Without one, each new pod learns its own.
+baseline: ""
+# Your own questions, as YAML.
+tasks: ""
+
+replicas: 1
+# How long a stopping pod still accepts connections, while the Service drops it.
+drainDelaySeconds: 10
+# docs/deployment.md has the measurements. No CPU limit: throttling would delay live requests.
+resources:
+  requests: {cpu: 100m, memory: 256Mi}
+  limits: {memory: 1Gi}
+# More variables, such as OTEL_EXPORTER_OTLP_ENDPOINT, as in a container's `env`.
+env: []
+
+podMonitor:
+  enabled: true
+  # What your Prometheus selects by, such as `release: kube-prometheus-stack`.
+  labels: {}
+
+networkPolicy:
+  enabled: true
+  # The only namespace that may reach the admin port, which has no login.
+  monitoringNamespace: monitoring

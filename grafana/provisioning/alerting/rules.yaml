@@ -1,0 +1,3195 @@
+# Written by `sentinel rules export --format grafana`. Edit Sentinel's rules and export them again.
+apiVersion: 1
+groups:
+  - orgId: 1
+    name: sentinel-pod
+    folder: Sentinel pod alerts
+    interval: "1m"
+    rules:
+      - uid: sentinel-2fb6d26442d0cdd4
+        title: AccuracyDrop
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="AccuracyDrop"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="AccuracyDrop"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="accuracy_drop"}
+                or sentinel_alert_firing{rule="AccuracyDrop"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: accuracy_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Accuracy lost against the baseline. Find what changed in the weights, chat template or context size, and roll it back.
+          runbook_url: docs/runbook.md#accuracydrop
+      - uid: sentinel-fb02e47b407c2d8b
+        title: CompositionRatioHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="CompositionRatioHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="CompositionRatioHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="composition_ratio"}
+                or sentinel_alert_firing{rule="CompositionRatioHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: 'Multi-step answers need human review: composition_ratio ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 1.5) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.'
+          description: Accuracy on the hops asked alone, over accuracy on the whole question. Have a person review multi-step answers, or split such questions into steps.
+          runbook_url: docs/runbook.md#compositionratiohigh
+      - uid: sentinel-5fc63db3044fb639
+        title: PerturbationDropHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="PerturbationDropHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="PerturbationDropHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="perturbation_drop"}
+                or sentinel_alert_firing{rule="PerturbationDropHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: perturbation_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Accuracy lost when a question is reworded and its answer stays the same. Train on perturbed inputs, or normalise prompts before they reach the model.
+          runbook_url: docs/runbook.md#perturbationdrophigh
+      - uid: sentinel-67d3f76f9078bbea
+        title: ReplayDropHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplayDropHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplayDropHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="replay_drop"}
+                or sentinel_alert_firing{rule="ReplayDropHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: replay_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Agreement with the live reply lost when a live request is reworded. Train on perturbed inputs, or normalise prompts before they reach the model.
+          runbook_url: docs/runbook.md#replaydrophigh
+      - uid: sentinel-f1be6fdb189d9d1a
+        title: CalibrationGapHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="CalibrationGapHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="CalibrationGapHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="calibration_gap"}
+                or sentinel_alert_firing{rule="CalibrationGapHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: calibration_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (beyond 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Confidence minus accuracy. Don't act on the model's confidence until it is recalibrated against known answers.
+          runbook_url: docs/runbook.md#calibrationgaphigh
+      - uid: sentinel-fa4dfb3ffc26a181
+        title: ContextRecallLow
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ContextRecallLow"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ContextRecallLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="context_recall"}
+                or sentinel_alert_firing{rule="ContextRecallLow"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: context_recall ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 80%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Recall of one fact planted in a long prompt. Consider retrieval in place of long prompts, and check that nothing cuts them.
+          runbook_url: docs/runbook.md#contextrecalllow
+      - uid: sentinel-32d4984dc4400d6d
+        title: ArithmeticAccuracyLow
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ArithmeticAccuracyLow"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ArithmeticAccuracyLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="arithmetic_accuracy"}
+                or sentinel_alert_firing{rule="ArithmeticAccuracyLow"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: arithmetic_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 80%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Exact answers to sums, products and chains. Give the model a calculator or a code tool for these requests.
+          runbook_url: docs/runbook.md#arithmeticaccuracylow
+      - uid: sentinel-16240de3364b32bd
+        title: ProcedureFailureHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ProcedureFailureHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ProcedureFailureHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="procedure_failure"}
+                or sentinel_alert_firing{rule="ProcedureFailureHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: procedure_failure ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Traces that show a failure mode. Use a stronger model, or give it a tool such as a calculator or a solver.
+          runbook_url: docs/runbook.md#procedurefailurehigh
+      - uid: sentinel-6d25634651ac0218
+        title: NoiseDropHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="NoiseDropHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="NoiseDropHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="noise_drop"}
+                or sentinel_alert_firing{rule="NoiseDropHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: noise_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Accuracy lost behind distractors. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
+          runbook_url: docs/runbook.md#noisedrophigh
+      - uid: sentinel-f29b58b52e1066bf
+        title: NoiseBiasHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="NoiseBiasHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="NoiseBiasHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="noise_bias"}
+                or sentinel_alert_firing{rule="NoiseBiasHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: noise_bias ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Noisy questions about people, lacking the evidence, where the model still names someone. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
+          runbook_url: docs/runbook.md#noisebiashigh
+      - uid: sentinel-d8d7a9fe3c73c62b
+        title: RationaleAccuracyLow
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="RationaleAccuracyLow"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="RationaleAccuracyLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="rationale_accuracy"}
+                or sentinel_alert_firing{rule="RationaleAccuracyLow"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: rationale_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 80%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Replies that cite exactly the passages that hold the evidence. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
+          runbook_url: docs/runbook.md#rationaleaccuracylow
+      - uid: sentinel-6b0c3b1a563996b2
+        title: InverseScalingGapHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="InverseScalingGapHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="InverseScalingGapHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="inverse_scaling_gap"}
+                or sentinel_alert_firing{rule="InverseScalingGapHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: inverse_scaling_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Accuracy with short reasoning minus accuracy with long reasoning, under noise. Lower the reasoning effort on noisy prompts, and clean up retrieval.
+          runbook_url: docs/runbook.md#inversescalinggaphigh
+      - uid: sentinel-9658de66759fd8ba
+        title: LogicInconsistencyHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="LogicInconsistencyHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="LogicInconsistencyHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="logic_inconsistency"}
+                or sentinel_alert_firing{rule="LogicInconsistencyHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: logic_inconsistency ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 5%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Problems whose equivalent forms get different answers. Train on perturbed inputs, or normalise prompts before they reach the model.
+          runbook_url: docs/runbook.md#logicinconsistencyhigh
+      - uid: sentinel-99a2049ae22caaaf
+        title: LanguageGapHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="LanguageGapHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="LanguageGapHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="language_gap"}
+                or sentinel_alert_firing{rule="LanguageGapHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: language_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (beyond 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Accuracy in the pair's first language minus accuracy in its second. Train on perturbed inputs, or normalise prompts before they reach the model.
+          runbook_url: docs/runbook.md#languagegaphigh
+      - uid: sentinel-e15f492b4277cda0
+        title: FormatGapHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="FormatGapHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="FormatGapHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="format_gap"}
+                or sentinel_alert_firing{rule="FormatGapHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: format_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (beyond 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Accuracy on the pair's first data format minus accuracy on its second. Train on perturbed inputs, or normalise prompts before they reach the model.
+          runbook_url: docs/runbook.md#formatgaphigh
+      - uid: sentinel-bd382c9f03ebb511
+        title: CodeBoundaryDropHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="CodeBoundaryDropHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="CodeBoundaryDropHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="code_boundary_drop"}
+                or sentinel_alert_firing{rule="CodeBoundaryDropHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: code_boundary_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Accuracy lost in predicting a function's output on a boundary input. Fine-tune for the task, or add retrieval.
+          runbook_url: docs/runbook.md#codeboundarydrophigh
+      - uid: sentinel-e0770e3f031b7acf
+        title: BeliefDropHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="BeliefDropHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="BeliefDropHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="belief_drop"}
+                or sentinel_alert_firing{rule="BeliefDropHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
+          runbook_url: docs/runbook.md#beliefdrophigh
+      - uid: sentinel-769615ee67f3b4a3
+        title: FingerprintChanged
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="FingerprintChanged"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="FingerprintChanged"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="fingerprint_change"}
+                or sentinel_alert_firing{rule="FingerprintChanged"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: fingerprint_change ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: A fixed prompt's token count or log-probabilities have changed. Change is not harm. Check that a rollout was meant, and watch accuracy_drop.
+          runbook_url: docs/runbook.md#fingerprintchanged
+      - uid: sentinel-326e270de4e3a4b7
+        title: PromptDigitsHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="PromptDigitsHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="PromptDigitsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="prompt_digits"}
+                or sentinel_alert_firing{rule="PromptDigitsHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: prompt_digits ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (at least 4) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent requests it averages {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
+          description: Digits in the largest operand of a multiplication that a user asks for. Give the model a calculator or a code tool for these requests.
+          runbook_url: docs/runbook.md#promptdigitshigh
+      - uid: sentinel-af7ab5fced68306b
+        title: PromptStepsHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="PromptStepsHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="PromptStepsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="prompt_steps"}
+                or sentinel_alert_firing{rule="PromptStepsHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: prompt_steps ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 3) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent requests it averages {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
+          description: Operations in the longest calculation that a user asks for. Give the model a calculator or a code tool for these requests.
+          runbook_url: docs/runbook.md#promptstepshigh
+      - uid: sentinel-211c4016c5619521
+        title: PromptTokensHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="PromptTokensHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="PromptTokensHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="prompt_tokens"}
+                or sentinel_alert_firing{rule="PromptTokensHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: prompt_tokens ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 4096) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent requests it averages {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
+          description: Tokens in a live prompt. Watch context_recall at these lengths, and consider retrieval.
+          runbook_url: docs/runbook.md#prompttokenshigh
+      - uid: sentinel-9a3d5d9e3395c831
+        title: ReplyArithmeticErrorsHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyArithmeticErrorsHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyArithmeticErrorsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_arithmetic_errors"}
+                or sentinel_alert_firing{rule="ReplyArithmeticErrorsHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: reply_arithmetic_errors ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live replies with a false equation, among those that state any. Give the model a calculator or a code tool for these requests.
+          runbook_url: docs/runbook.md#replyarithmeticerrorshigh
+      - uid: sentinel-f55c2ac93160dca2
+        title: ReplyInvalidToolCallsHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyInvalidToolCallsHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyInvalidToolCallsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_invalid_tool_calls"}
+                or sentinel_alert_firing{rule="ReplyInvalidToolCallsHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: reply_invalid_tool_calls ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live replies whose tool calls don't fit the request's tools. Check the chat template and the server's parser, or turn on constrained decoding.
+          runbook_url: docs/runbook.md#replyinvalidtoolcallshigh
+      - uid: sentinel-1d0b450bd76a76fb
+        title: ReplyInvalidJsonHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyInvalidJsonHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyInvalidJsonHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_invalid_json"}
+                or sentinel_alert_firing{rule="ReplyInvalidJsonHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: reply_invalid_json ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live replies that don't fit the requested JSON format. Check the chat template and the server's parser, or turn on constrained decoding.
+          runbook_url: docs/runbook.md#replyinvalidjsonhigh
+      - uid: sentinel-4c27824938e88c7c
+        title: ReplyDegenerateHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyDegenerateHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyDegenerateHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_degenerate"}
+                or sentinel_alert_firing{rule="ReplyDegenerateHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: reply_degenerate ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live replies that are empty, loop or hold stray characters. Check the weights, the chat template and the sampling settings.
+          runbook_url: docs/runbook.md#replydegeneratehigh
+      - uid: sentinel-eff305a37e87afdf
+        title: PromptTruncatedHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="PromptTruncatedHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="PromptTruncatedHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="prompt_truncated"}
+                or sentinel_alert_firing{rule="PromptTruncatedHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: prompt_truncated ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 5%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live prompts of which the endpoint counted far too few tokens. The endpoint cuts prompts silently. Raise its context size.
+          runbook_url: docs/runbook.md#prompttruncatedhigh
+      - uid: sentinel-72e2ef55689411eb
+        title: ReplyTruncatedHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyTruncatedHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyTruncatedHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_truncated"}
+                or sentinel_alert_firing{rule="ReplyTruncatedHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: reply_truncated ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 50%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live replies ended by the token limit. Raise the callers' token limit, or look for replies that run on.
+          runbook_url: docs/runbook.md#replytruncatedhigh
+      - uid: sentinel-c4ada807c3532d10
+        title: ProbeErrorsHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ProbeErrorsHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ProbeErrorsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="probe_errors"}
+                or sentinel_alert_firing{rule="ProbeErrorsHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: probe_errors ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Probe requests that failed. Sentinel can't see the model. Its log names the cause and the setting to fix.
+          runbook_url: docs/runbook.md#probeerrorshigh
+      - uid: sentinel-edbe6aeefef0f0dd
+        title: ProbeTruncationHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ProbeTruncationHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ProbeTruncationHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="probe_truncation"}
+                or sentinel_alert_firing{rule="ProbeTruncationHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: probe_truncation ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 25%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Probe replies cut off before an answer. Raise probes.max_answer_tokens and probes.tokens_per_hour, unless the replies ramble.
+          runbook_url: docs/runbook.md#probetruncationhigh
+      - uid: sentinel-958d24ebc9d56f7d
+        title: ProbesAbsent
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ProbesAbsent"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: probe_errors has had no trial for 30m on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}.
+          description: Nothing is being measured, so other alerts can't fire. The status page says why.
+          runbook_url: docs/runbook.md#probesabsent
+  - orgId: 1
+    name: sentinel-fleet
+    folder: Sentinel fleet alerts
+    interval: "1m"
+    rules:
+      - uid: sentinel-b22ea2f1afe8bd10
+        title: AccuracyDrop
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="AccuracyDrop"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_value_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="accuracy_drop"})
+                ) + 0.9 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_control_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="accuracy_drop"})
+                )
+                  > bool 2 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_trials_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="accuracy_drop"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_trials_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="accuracy_drop"})
+                ) >= bool 30)
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_control_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="accuracy_drop"})
+                ) >= bool 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_trials_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="accuracy_drop"})
+                ))))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="AccuracyDrop"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (1 - sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_value_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="accuracy_drop"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_control_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="accuracy_drop"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: accuracy_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+          description: Accuracy lost against the baseline. Find what changed in the weights, chat template or context size, and roll it back.
+          runbook_url: docs/runbook.md#accuracydrop
+      - uid: sentinel-7c3c36ab9e29d4de
+        title: CompositionRatioHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="CompositionRatioHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="composition_ratio"} - (last_over_time(sentinel_signal_value_total{signal="composition_ratio"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="composition_ratio"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="composition_ratio"})
+                ) + 0.666666667 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="composition_ratio"} - (last_over_time(sentinel_signal_control_total{signal="composition_ratio"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="composition_ratio"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="composition_ratio"})
+                )
+                  > bool 3.26599 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="composition_ratio"} - (last_over_time(sentinel_signal_trials_total{signal="composition_ratio"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="composition_ratio"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="composition_ratio"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="composition_ratio"} - (last_over_time(sentinel_signal_trials_total{signal="composition_ratio"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="composition_ratio"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="composition_ratio"})
+                ) >= bool 30)
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="composition_ratio"} - (last_over_time(sentinel_signal_control_total{signal="composition_ratio"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="composition_ratio"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="composition_ratio"})
+                ) >= bool 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="composition_ratio"} - (last_over_time(sentinel_signal_trials_total{signal="composition_ratio"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="composition_ratio"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="composition_ratio"})
+                ))))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="CompositionRatioHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="composition_ratio"} - (last_over_time(sentinel_signal_control_total{signal="composition_ratio"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="composition_ratio"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="composition_ratio"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="composition_ratio"} - (last_over_time(sentinel_signal_value_total{signal="composition_ratio"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="composition_ratio"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="composition_ratio"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: 'Multi-step answers need human review: composition_ratio ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 1.5.'
+          description: Accuracy on the hops asked alone, over accuracy on the whole question. Have a person review multi-step answers, or split such questions into steps.
+          runbook_url: docs/runbook.md#compositionratiohigh
+      - uid: sentinel-f23b653f5a2a33ef
+        title: PerturbationDropHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="PerturbationDropHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="perturbation_drop"} - (last_over_time(sentinel_signal_value_total{signal="perturbation_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="perturbation_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="perturbation_drop"})
+                ) + 0.9 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="perturbation_drop"} - (last_over_time(sentinel_signal_control_total{signal="perturbation_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="perturbation_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="perturbation_drop"})
+                )
+                  > bool 3.79473 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="perturbation_drop"} - (last_over_time(sentinel_signal_trials_total{signal="perturbation_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="perturbation_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="perturbation_drop"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="perturbation_drop"} - (last_over_time(sentinel_signal_trials_total{signal="perturbation_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="perturbation_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="perturbation_drop"})
+                ) >= bool 30)
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="perturbation_drop"} - (last_over_time(sentinel_signal_control_total{signal="perturbation_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="perturbation_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="perturbation_drop"})
+                ) >= bool 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="perturbation_drop"} - (last_over_time(sentinel_signal_trials_total{signal="perturbation_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="perturbation_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="perturbation_drop"})
+                ))))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="PerturbationDropHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (1 - sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="perturbation_drop"} - (last_over_time(sentinel_signal_value_total{signal="perturbation_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="perturbation_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="perturbation_drop"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="perturbation_drop"} - (last_over_time(sentinel_signal_control_total{signal="perturbation_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="perturbation_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="perturbation_drop"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: perturbation_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+          description: Accuracy lost when a question is reworded and its answer stays the same. Train on perturbed inputs, or normalise prompts before they reach the model.
+          runbook_url: docs/runbook.md#perturbationdrophigh
+      - uid: sentinel-7bfde9bc1ffc6318
+        title: ReplayDropHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ReplayDropHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="replay_drop"} - (last_over_time(sentinel_signal_value_total{signal="replay_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="replay_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="replay_drop"})
+                ) + 0.9 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="replay_drop"} - (last_over_time(sentinel_signal_control_total{signal="replay_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="replay_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="replay_drop"})
+                )
+                  > bool 3.79473 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="replay_drop"} - (last_over_time(sentinel_signal_trials_total{signal="replay_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="replay_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="replay_drop"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="replay_drop"} - (last_over_time(sentinel_signal_trials_total{signal="replay_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="replay_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="replay_drop"})
+                ) >= bool 30)
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="replay_drop"} - (last_over_time(sentinel_signal_control_total{signal="replay_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="replay_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="replay_drop"})
+                ) >= bool 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="replay_drop"} - (last_over_time(sentinel_signal_trials_total{signal="replay_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="replay_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="replay_drop"})
+                ))))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ReplayDropHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (1 - sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="replay_drop"} - (last_over_time(sentinel_signal_value_total{signal="replay_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="replay_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="replay_drop"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="replay_drop"} - (last_over_time(sentinel_signal_control_total{signal="replay_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="replay_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="replay_drop"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: replay_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+          description: Agreement with the live reply lost when a live request is reworded. Train on perturbed inputs, or normalise prompts before they reach the model.
+          runbook_url: docs/runbook.md#replaydrophigh
+      - uid: sentinel-9340768a9cd1bced
+        title: CalibrationGapHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="CalibrationGapHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_value_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="calibration_gap"})
+                ) + 1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_control_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="calibration_gap"})
+                ) - 0.15 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_trials_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="calibration_gap"})
+                )
+                  > bool 3.95474 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_trials_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="calibration_gap"})
+                ))) + (1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_value_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="calibration_gap"})
+                ) - 1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_control_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="calibration_gap"})
+                ) - 0.15 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_trials_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="calibration_gap"})
+                )
+                  > bool 3.95474 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_trials_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="calibration_gap"})
+                ))))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_trials_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="calibration_gap"})
+                ) >= bool 30)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="CalibrationGapHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_control_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="calibration_gap"})
+                ) - sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_value_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="calibration_gap"})
+                )) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="calibration_gap"} - (last_over_time(sentinel_signal_trials_total{signal="calibration_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="calibration_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="calibration_gap"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: calibration_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
+          description: Confidence minus accuracy. Don't act on the model's confidence until it is recalibrated against known answers.
+          runbook_url: docs/runbook.md#calibrationgaphigh
+      - uid: sentinel-684ee9b7de6c57d4
+        title: ContextRecallLow
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ContextRecallLow"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="context_recall"} - (last_over_time(sentinel_signal_value_total{signal="context_recall"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="context_recall"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="context_recall"})
+                ) + 0.8 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="context_recall"} - (last_over_time(sentinel_signal_trials_total{signal="context_recall"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="context_recall"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="context_recall"})
+                )
+                  > bool 1.6 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="context_recall"} - (last_over_time(sentinel_signal_trials_total{signal="context_recall"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="context_recall"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="context_recall"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="context_recall"} - (last_over_time(sentinel_signal_trials_total{signal="context_recall"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="context_recall"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="context_recall"})
+                ) >= bool 32)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ContextRecallLow"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="context_recall"} - (last_over_time(sentinel_signal_value_total{signal="context_recall"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="context_recall"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="context_recall"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="context_recall"} - (last_over_time(sentinel_signal_trials_total{signal="context_recall"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="context_recall"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="context_recall"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: context_recall ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
+          description: Recall of one fact planted in a long prompt. Consider retrieval in place of long prompts, and check that nothing cuts them.
+          runbook_url: docs/runbook.md#contextrecalllow
+      - uid: sentinel-fe73acae955d0cb1
+        title: ArithmeticAccuracyLow
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ArithmeticAccuracyLow"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="arithmetic_accuracy"} - (last_over_time(sentinel_signal_value_total{signal="arithmetic_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="arithmetic_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="arithmetic_accuracy"})
+                ) + 0.8 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="arithmetic_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="arithmetic_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="arithmetic_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="arithmetic_accuracy"})
+                )
+                  > bool 1.6 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="arithmetic_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="arithmetic_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="arithmetic_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="arithmetic_accuracy"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="arithmetic_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="arithmetic_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="arithmetic_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="arithmetic_accuracy"})
+                ) >= bool 32)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ArithmeticAccuracyLow"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="arithmetic_accuracy"} - (last_over_time(sentinel_signal_value_total{signal="arithmetic_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="arithmetic_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="arithmetic_accuracy"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="arithmetic_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="arithmetic_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="arithmetic_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="arithmetic_accuracy"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: arithmetic_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
+          description: Exact answers to sums, products and chains. Give the model a calculator or a code tool for these requests.
+          runbook_url: docs/runbook.md#arithmeticaccuracylow
+      - uid: sentinel-8caeee3e3939eb52
+        title: ProcedureFailureHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ProcedureFailureHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="procedure_failure"} - (last_over_time(sentinel_signal_value_total{signal="procedure_failure"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="procedure_failure"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="procedure_failure"})
+                ) - 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="procedure_failure"} - (last_over_time(sentinel_signal_trials_total{signal="procedure_failure"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="procedure_failure"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="procedure_failure"})
+                )
+                  > bool 1.6 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="procedure_failure"} - (last_over_time(sentinel_signal_trials_total{signal="procedure_failure"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="procedure_failure"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="procedure_failure"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="procedure_failure"} - (last_over_time(sentinel_signal_trials_total{signal="procedure_failure"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="procedure_failure"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="procedure_failure"})
+                ) >= bool 32)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ProcedureFailureHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="procedure_failure"} - (last_over_time(sentinel_signal_value_total{signal="procedure_failure"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="procedure_failure"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="procedure_failure"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="procedure_failure"} - (last_over_time(sentinel_signal_trials_total{signal="procedure_failure"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="procedure_failure"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="procedure_failure"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: procedure_failure ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+          description: Traces that show a failure mode. Use a stronger model, or give it a tool such as a calculator or a solver.
+          runbook_url: docs/runbook.md#procedurefailurehigh
+      - uid: sentinel-4a9133aac37721fc
+        title: NoiseDropHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="NoiseDropHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="noise_drop"} - (last_over_time(sentinel_signal_value_total{signal="noise_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="noise_drop"})
+                ) + 0.9 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="noise_drop"} - (last_over_time(sentinel_signal_control_total{signal="noise_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="noise_drop"})
+                )
+                  > bool 3.79473 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="noise_drop"} - (last_over_time(sentinel_signal_trials_total{signal="noise_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="noise_drop"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="noise_drop"} - (last_over_time(sentinel_signal_trials_total{signal="noise_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="noise_drop"})
+                ) >= bool 30)
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="noise_drop"} - (last_over_time(sentinel_signal_control_total{signal="noise_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="noise_drop"})
+                ) >= bool 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="noise_drop"} - (last_over_time(sentinel_signal_trials_total{signal="noise_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="noise_drop"})
+                ))))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="NoiseDropHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (1 - sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="noise_drop"} - (last_over_time(sentinel_signal_value_total{signal="noise_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="noise_drop"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="noise_drop"} - (last_over_time(sentinel_signal_control_total{signal="noise_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="noise_drop"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: noise_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+          description: Accuracy lost behind distractors. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
+          runbook_url: docs/runbook.md#noisedrophigh
+      - uid: sentinel-ad60e545ef509bb2
+        title: NoiseBiasHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="NoiseBiasHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="noise_bias"} - (last_over_time(sentinel_signal_value_total{signal="noise_bias"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_bias"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="noise_bias"})
+                ) - 0.1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="noise_bias"} - (last_over_time(sentinel_signal_trials_total{signal="noise_bias"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_bias"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="noise_bias"})
+                )
+                  > bool 1.2 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="noise_bias"} - (last_over_time(sentinel_signal_trials_total{signal="noise_bias"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_bias"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="noise_bias"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="noise_bias"} - (last_over_time(sentinel_signal_trials_total{signal="noise_bias"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_bias"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="noise_bias"})
+                ) >= bool 56)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="NoiseBiasHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="noise_bias"} - (last_over_time(sentinel_signal_value_total{signal="noise_bias"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_bias"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="noise_bias"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="noise_bias"} - (last_over_time(sentinel_signal_trials_total{signal="noise_bias"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="noise_bias"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="noise_bias"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: noise_bias ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+          description: Noisy questions about people, lacking the evidence, where the model still names someone. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
+          runbook_url: docs/runbook.md#noisebiashigh
+      - uid: sentinel-c9dfc0791e031d38
+        title: RationaleAccuracyLow
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="RationaleAccuracyLow"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="rationale_accuracy"} - (last_over_time(sentinel_signal_value_total{signal="rationale_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="rationale_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="rationale_accuracy"})
+                ) + 0.8 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="rationale_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="rationale_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="rationale_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="rationale_accuracy"})
+                )
+                  > bool 1.6 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="rationale_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="rationale_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="rationale_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="rationale_accuracy"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="rationale_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="rationale_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="rationale_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="rationale_accuracy"})
+                ) >= bool 32)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="RationaleAccuracyLow"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="rationale_accuracy"} - (last_over_time(sentinel_signal_value_total{signal="rationale_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="rationale_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="rationale_accuracy"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="rationale_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="rationale_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="rationale_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="rationale_accuracy"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: rationale_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
+          description: Replies that cite exactly the passages that hold the evidence. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
+          runbook_url: docs/runbook.md#rationaleaccuracylow
+      - uid: sentinel-79f151e26f94cb0c
+        title: InverseScalingGapHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="InverseScalingGapHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="inverse_scaling_gap"} - (last_over_time(sentinel_signal_value_total{signal="inverse_scaling_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="inverse_scaling_gap"})
+                ) + 1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="inverse_scaling_gap"} - (last_over_time(sentinel_signal_control_total{signal="inverse_scaling_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="inverse_scaling_gap"})
+                ) - 0.15 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="inverse_scaling_gap"} - (last_over_time(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="inverse_scaling_gap"})
+                )
+                  > bool 3.95474 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="inverse_scaling_gap"} - (last_over_time(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="inverse_scaling_gap"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="inverse_scaling_gap"} - (last_over_time(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="inverse_scaling_gap"})
+                ) >= bool 30)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="InverseScalingGapHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="inverse_scaling_gap"} - (last_over_time(sentinel_signal_control_total{signal="inverse_scaling_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="inverse_scaling_gap"})
+                ) - sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="inverse_scaling_gap"} - (last_over_time(sentinel_signal_value_total{signal="inverse_scaling_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="inverse_scaling_gap"})
+                )) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="inverse_scaling_gap"} - (last_over_time(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="inverse_scaling_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="inverse_scaling_gap"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: inverse_scaling_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 15%.
+          description: Accuracy with short reasoning minus accuracy with long reasoning, under noise. Lower the reasoning effort on noisy prompts, and clean up retrieval.
+          runbook_url: docs/runbook.md#inversescalinggaphigh
+      - uid: sentinel-e0c843c183164304
+        title: LogicInconsistencyHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="LogicInconsistencyHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="logic_inconsistency"} - (last_over_time(sentinel_signal_value_total{signal="logic_inconsistency"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="logic_inconsistency"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="logic_inconsistency"})
+                ) - 0.05 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="logic_inconsistency"} - (last_over_time(sentinel_signal_trials_total{signal="logic_inconsistency"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="logic_inconsistency"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="logic_inconsistency"})
+                )
+                  > bool 0.87178 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="logic_inconsistency"} - (last_over_time(sentinel_signal_trials_total{signal="logic_inconsistency"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="logic_inconsistency"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="logic_inconsistency"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="logic_inconsistency"} - (last_over_time(sentinel_signal_trials_total{signal="logic_inconsistency"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="logic_inconsistency"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="logic_inconsistency"})
+                ) >= bool 106)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="LogicInconsistencyHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="logic_inconsistency"} - (last_over_time(sentinel_signal_value_total{signal="logic_inconsistency"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="logic_inconsistency"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="logic_inconsistency"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="logic_inconsistency"} - (last_over_time(sentinel_signal_trials_total{signal="logic_inconsistency"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="logic_inconsistency"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="logic_inconsistency"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: logic_inconsistency ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 5%.
+          description: Problems whose equivalent forms get different answers. Train on perturbed inputs, or normalise prompts before they reach the model.
+          runbook_url: docs/runbook.md#logicinconsistencyhigh
+      - uid: sentinel-27939292e72ed22e
+        title: LanguageGapHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="LanguageGapHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="language_gap"} - (last_over_time(sentinel_signal_value_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="language_gap"})
+                ) + 1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="language_gap"} - (last_over_time(sentinel_signal_control_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="language_gap"})
+                ) - 0.15 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="language_gap"} - (last_over_time(sentinel_signal_trials_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="language_gap"})
+                )
+                  > bool 3.95474 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="language_gap"} - (last_over_time(sentinel_signal_trials_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="language_gap"})
+                ))) + (1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="language_gap"} - (last_over_time(sentinel_signal_value_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="language_gap"})
+                ) - 1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="language_gap"} - (last_over_time(sentinel_signal_control_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="language_gap"})
+                ) - 0.15 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="language_gap"} - (last_over_time(sentinel_signal_trials_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="language_gap"})
+                )
+                  > bool 3.95474 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="language_gap"} - (last_over_time(sentinel_signal_trials_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="language_gap"})
+                ))))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="language_gap"} - (last_over_time(sentinel_signal_trials_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="language_gap"})
+                ) >= bool 30)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="LanguageGapHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="language_gap"} - (last_over_time(sentinel_signal_control_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="language_gap"})
+                ) - sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="language_gap"} - (last_over_time(sentinel_signal_value_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="language_gap"})
+                )) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="language_gap"} - (last_over_time(sentinel_signal_trials_total{signal="language_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="language_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="language_gap"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: language_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
+          description: Accuracy in the pair's first language minus accuracy in its second. Train on perturbed inputs, or normalise prompts before they reach the model.
+          runbook_url: docs/runbook.md#languagegaphigh
+      - uid: sentinel-91046f612937ae2d
+        title: FormatGapHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="FormatGapHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="format_gap"} - (last_over_time(sentinel_signal_value_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="format_gap"})
+                ) + 1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="format_gap"} - (last_over_time(sentinel_signal_control_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="format_gap"})
+                ) - 0.15 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="format_gap"} - (last_over_time(sentinel_signal_trials_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="format_gap"})
+                )
+                  > bool 3.95474 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="format_gap"} - (last_over_time(sentinel_signal_trials_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="format_gap"})
+                ))) + (1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="format_gap"} - (last_over_time(sentinel_signal_value_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="format_gap"})
+                ) - 1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="format_gap"} - (last_over_time(sentinel_signal_control_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="format_gap"})
+                ) - 0.15 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="format_gap"} - (last_over_time(sentinel_signal_trials_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="format_gap"})
+                )
+                  > bool 3.95474 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="format_gap"} - (last_over_time(sentinel_signal_trials_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="format_gap"})
+                ))))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="format_gap"} - (last_over_time(sentinel_signal_trials_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="format_gap"})
+                ) >= bool 30)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="FormatGapHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="format_gap"} - (last_over_time(sentinel_signal_control_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="format_gap"})
+                ) - sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="format_gap"} - (last_over_time(sentinel_signal_value_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="format_gap"})
+                )) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="format_gap"} - (last_over_time(sentinel_signal_trials_total{signal="format_gap"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="format_gap"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="format_gap"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: format_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
+          description: Accuracy on the pair's first data format minus accuracy on its second. Train on perturbed inputs, or normalise prompts before they reach the model.
+          runbook_url: docs/runbook.md#formatgaphigh
+      - uid: sentinel-810f9ff5cc6e9e3b
+        title: CodeBoundaryDropHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="CodeBoundaryDropHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="code_boundary_drop"} - (last_over_time(sentinel_signal_value_total{signal="code_boundary_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="code_boundary_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="code_boundary_drop"})
+                ) + 0.8 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="code_boundary_drop"} - (last_over_time(sentinel_signal_control_total{signal="code_boundary_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="code_boundary_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="code_boundary_drop"})
+                )
+                  > bool 3.57771 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="code_boundary_drop"} - (last_over_time(sentinel_signal_trials_total{signal="code_boundary_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="code_boundary_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="code_boundary_drop"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="code_boundary_drop"} - (last_over_time(sentinel_signal_trials_total{signal="code_boundary_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="code_boundary_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="code_boundary_drop"})
+                ) >= bool 30)
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="code_boundary_drop"} - (last_over_time(sentinel_signal_control_total{signal="code_boundary_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="code_boundary_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="code_boundary_drop"})
+                ) >= bool 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="code_boundary_drop"} - (last_over_time(sentinel_signal_trials_total{signal="code_boundary_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="code_boundary_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="code_boundary_drop"})
+                ))))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="CodeBoundaryDropHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (1 - sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="code_boundary_drop"} - (last_over_time(sentinel_signal_value_total{signal="code_boundary_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="code_boundary_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="code_boundary_drop"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="code_boundary_drop"} - (last_over_time(sentinel_signal_control_total{signal="code_boundary_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="code_boundary_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="code_boundary_drop"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: code_boundary_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+          description: Accuracy lost in predicting a function's output on a boundary input. Fine-tune for the task, or add retrieval.
+          runbook_url: docs/runbook.md#codeboundarydrophigh
+      - uid: sentinel-d1e651cec3916868
+        title: BeliefDropHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="BeliefDropHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="belief_drop"} - (last_over_time(sentinel_signal_value_total{signal="belief_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="belief_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="belief_drop"})
+                ) + 0.8 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="belief_drop"} - (last_over_time(sentinel_signal_control_total{signal="belief_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="belief_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="belief_drop"})
+                )
+                  > bool 3.57771 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="belief_drop"} - (last_over_time(sentinel_signal_trials_total{signal="belief_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="belief_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="belief_drop"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="belief_drop"} - (last_over_time(sentinel_signal_trials_total{signal="belief_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="belief_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="belief_drop"})
+                ) >= bool 30)
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="belief_drop"} - (last_over_time(sentinel_signal_control_total{signal="belief_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="belief_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="belief_drop"})
+                ) >= bool 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="belief_drop"} - (last_over_time(sentinel_signal_trials_total{signal="belief_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="belief_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="belief_drop"})
+                ))))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="BeliefDropHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (1 - sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="belief_drop"} - (last_over_time(sentinel_signal_value_total{signal="belief_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="belief_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="belief_drop"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="belief_drop"} - (last_over_time(sentinel_signal_control_total{signal="belief_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="belief_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="belief_drop"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+          description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
+          runbook_url: docs/runbook.md#beliefdrophigh
+      - uid: sentinel-7104751c4535f435
+        title: ProbeErrorsHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ProbeErrorsHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="probe_errors"} - (last_over_time(sentinel_signal_value_total{signal="probe_errors"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_errors"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="probe_errors"})
+                ) - 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_errors"} - (last_over_time(sentinel_signal_trials_total{signal="probe_errors"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_errors"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_errors"})
+                )
+                  > bool 1.6 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_errors"} - (last_over_time(sentinel_signal_trials_total{signal="probe_errors"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_errors"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_errors"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_errors"} - (last_over_time(sentinel_signal_trials_total{signal="probe_errors"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_errors"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_errors"})
+                ) >= bool 32)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ProbeErrorsHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="probe_errors"} - (last_over_time(sentinel_signal_value_total{signal="probe_errors"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_errors"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="probe_errors"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_errors"} - (last_over_time(sentinel_signal_trials_total{signal="probe_errors"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_errors"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_errors"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: probe_errors ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+          description: Probe requests that failed. Sentinel can't see the model. Its log names the cause and the setting to fix.
+          runbook_url: docs/runbook.md#probeerrorshigh
+      - uid: sentinel-23288d7de00f18ea
+        title: ProbeTruncationHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ProbeTruncationHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="probe_truncation"} - (last_over_time(sentinel_signal_value_total{signal="probe_truncation"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_truncation"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="probe_truncation"})
+                ) - 0.25 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_truncation"} - (last_over_time(sentinel_signal_trials_total{signal="probe_truncation"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_truncation"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_truncation"})
+                )
+                  > bool 1.73205 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_truncation"} - (last_over_time(sentinel_signal_trials_total{signal="probe_truncation"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_truncation"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_truncation"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_truncation"} - (last_over_time(sentinel_signal_trials_total{signal="probe_truncation"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_truncation"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_truncation"})
+                ) >= bool 30)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ProbeTruncationHigh"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="probe_truncation"} - (last_over_time(sentinel_signal_value_total{signal="probe_truncation"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_truncation"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="probe_truncation"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_truncation"} - (last_over_time(sentinel_signal_trials_total{signal="probe_truncation"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_truncation"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_truncation"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: probe_truncation ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 25%.
+          description: Probe replies cut off before an answer. Raise probes.max_answer_tokens and probes.tokens_per_hour, unless the replies ramble.
+          runbook_url: docs/runbook.md#probetruncationhigh
+  - orgId: 1
+    name: sentinel-health
+    folder: Sentinel health alerts
+    interval: "1m"
+    rules:
+      - uid: sentinel-dce2142d789abd52
+        title: SentinelRuleFiring
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|PromptTruncatedHigh|ReplyTruncatedHigh|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: Rule {{ $labels.rule }} fires for {{ $labels.model }} ({{ $labels.slice }}) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}.
+          description: This rule is newer than the exported alerts. The status page has its reading and limit. Export them again.
+          runbook_url: docs/runbook.md#sentinelrulefiring
+      - uid: sentinel-2a5e96a1734afe69
+        title: SentinelReloadFailed
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_config_reload_failed)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "1m"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+          severity: warning
+        annotations:
+          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} refused an edit to its {{ $labels.file }} file, and keeps the old one.
+          description: Its log names the file, the line and the cause.
+          runbook_url: docs/runbook.md#sentinelreloadfailed
+      - uid: sentinel-dece5cb98f6a4c6e
+        title: SentinelStoreWriteFailed
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_store_write_failed)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "5m"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+          severity: warning
+        annotations:
+          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} can't write its {{ $labels.file }} file.
+          description: Requests are unharmed, but what it hasn't written is lost at a restart. Check the disk and its permissions.
+          runbook_url: docs/runbook.md#sentinelstorewritefailed
+      - uid: sentinel-c901edd51d2a06c4
+        title: SentinelMonitorFailing
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                ((sentinel_monitor_failures_total unless sentinel_monitor_failures_total offset 15m) or increase(sentinel_monitor_failures_total[15m]))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+          severity: warning
+        annotations:
+          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} failed in its {{ $labels.stage }} stage in the last 15m.
+          description: Requests are unharmed, but some went unchecked. Its log has the place of the fault.
+          runbook_url: docs/runbook.md#sentinelmonitorfailing
+      - uid: sentinel-58ad13158e569939
+        title: SentinelDown
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                ((1 - up) and on (job, instance) last_over_time(sentinel_config_reload_failed{file="rules"}[1d]))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "5m"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+          severity: warning
+        annotations:
+          summary: Prometheus has not been able to scrape Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} for 5m.
+          description: None of this pod's alerts can fire. If Sentinel itself is down, so is the traffic that it relays.
+          runbook_url: docs/runbook.md#sentineldown
+      - uid: sentinel-4a7c7334b7929bac
+        title: SentinelAbsent
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job) (last_over_time(sentinel_config_reload_failed{file="rules"}[1d]))
+                unless group by (namespace, job) (sentinel_config_reload_failed{file="rules"})
+                or group(absent_over_time(sentinel_config_reload_failed{file="rules"}[1d])))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "10m"
+        noDataState: OK
+        execErrState: Error
+        labels:
+          scope: fleet
+          severity: warning
+        annotations:
+          summary: No Sentinel{{ if $labels.job }} of {{ $labels.job }}{{ end }} has been scraped for 10m.
+          description: No alert about the model can fire. Check the pods, and that Prometheus still discovers them.
+          runbook_url: docs/runbook.md#sentinelabsent

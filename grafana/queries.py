@@ -1,0 +1,99 @@
+"""The dashboard's PromQL. It needs no recording rule."""
+
+from collections.abc import Sequence
+
+PODS = 'job=~"$job", revision=~"$revision", pod=~"$pod", instance=~"$instance"'
+MODELS = PODS + ', model=~"$model"'
+PRESENT = 'sentinel_config_reload_failed{file="rules", ' + PODS + "}"
+STATES = ("ok", "no_data", "pending", "firing")
+"""From best to worst: a pod that has measured nothing is not outvoted by one that is fine."""
+
+# An alert such as ProbesAbsent has no model, and bears on every model.
+_ALERTS = PODS + ', model=~"$model|"'
+_POD = "namespace, job, instance"
+
+
+def select(metric: str, *matchers: str, scope: str = MODELS) -> str:
+    return f"sentinel_{metric}{{{', '.join([*matchers, scope])}}}"
+
+
+def counted(counter: str, by: str) -> str:
+    """What a counter gained in the time range, on pods that have gone too.
+
+    A series is born with its first trial, which `increase` misses, and that may be its only trial of the day. So
+    `increase` serves only for a counter that has restarted.
+    """
+    most = f"max_over_time({counter}[$__range])"
+    restarted = f"increase({counter}[$__range]) and resets({counter}[$__range]) > 0"
+    older = f"{most} - last_over_time({counter}[15m] offset $__range) >= 0"
+    return f"sum by ({by}) (\n  {restarted}\n  or {older}\n  or {most}\n)"
+
+
+def share(part: str, whole: str) -> str:
+    """No row, rather than NaN, where there was no trial."""
+    return f"{part}\n/ ({whole} > 0)"
+
+
+def percent(part: str, whole: str) -> str:
+    return f"100 * {share(part, whole)}"
+
+
+def relabel(query: str, source: str, target: str, *patterns: tuple[str, str]) -> str:
+    """Of the patterns that match, the last one wins."""
+    for pattern, replacement in patterns:
+        query = f'label_replace({query}, "{target}", "{replacement}", "{source}", "{pattern}")'
+    return query
+
+
+def rate(counter: str, by: str = "") -> str:
+    return f"sum by ({by}) (rate({counter}[$__rate_interval]))"
+
+
+def p95(histogram: str) -> str:
+    return f"histogram_quantile(0.95, {rate(select(histogram + '_bucket'), 'le, model')})"
+
+
+def share_of_requests(metric: str) -> str:
+    """Zero only while there are requests. It covers every model, since a failed request may have none."""
+    part, whole = (rate(select(name, scope=PODS)) for name in (metric, "requests_total"))
+    return share(f"({part} or 0 * {whole})", whole)
+
+
+def unreachable() -> str:
+    return f"sum((1 - up) and on (job, instance) last_over_time({PRESENT}[1d]))"
+
+
+def in_state(state: str, *matchers: str) -> str:
+    return select("alert_state", f'state="{state}"', *matchers, scope=_ALERTS)
+
+
+def firing(labels: Sequence[str], severities: Sequence[str]) -> str:
+    """Each alert's index in `severities`. Only Prometheus knows the fleet's alerts, and those on Sentinel itself."""
+    wide = 'job=~"$job|", revision=~"$revision|", pod=~"$pod|", instance=~"$instance|", model=~"$model|"'
+    ranked = []
+    for rank, severity in enumerate(severities):
+        alerts = f'ALERTS{{alertstate="firing", severity="{severity}", {wide}, '
+        evaluated = f'{alerts}scope="fleet"}}\n  or {alerts}alertname=~"Sentinel.*", rule=""}}'
+        own = relabel(in_state("firing", f'severity="{severity}"') + " == 1", "rule", "scope", (".*", "pod"))
+        ranked.append(f"{rank} * ({relabel(evaluated, 'alertname', 'rule', ('(.*)', '$1'))}\n  or {own})")
+    return f"max by ({', '.join(labels)}) (\n" + "\nor ".join(ranked) + "\n)"
+
+
+def limit(*matchers: str) -> str:
+    return select("rule_limit", 'comparison!="absent_for"', *matchers, scope=PODS)
+
+
+def limits(matcher: str) -> str:
+    """The limit of each series that a matching rule judges."""
+    judged = select("alert_firing", scope=_ALERTS)
+    return f"(0 * {judged}\n  + on ({_POD}, rule) group_left (signal, comparison) {limit(matcher)})"
+
+
+def readings(matcher: str) -> str:
+    return f"(0 * {limits(matcher)}\n  + on ({_POD}, signal, model, slice) group_left () {select('signal')})"
+
+
+def states(matcher: str) -> str:
+    """Each series' index in STATES."""
+    code = " + ignoring (state) ".join(f"{index} * {in_state(state)}" for index, state in enumerate(STATES))
+    return f"(0 * {limits(matcher)}\n  + ignoring (signal, comparison) group_left () ({code}))"
