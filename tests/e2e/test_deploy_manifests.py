@@ -1,0 +1,208 @@
+"""The files under deploy/, read by the real tools. test_deploy_containers.py runs what they describe."""
+
+import functools
+import json
+import os
+import shutil
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from sentinel.store.config import load_settings
+from sentinel.store.rules import load_rules
+from tests.conftest import missing
+from tests.processes import ROOT, SENTINEL, program
+
+DEPLOY = ROOT / "deploy"
+EXAMPLE = DEPLOY / "kubernetes/vllm"
+KUBE_CHECK = ROOT / "tests/e2e/kube-check"
+TOOLS = Path(os.environ.get("KUBE_TOOLS") or Path.home() / ".cache/kube-tools") / "bin"
+LEAST_VALUES = {"image": {"repository": "sentinel-sidecar"}, "config": {"upstream": {"url": "http://127.0.0.1:8000"}}}
+EVERY_VALUE = {
+    "image": {"repository": "sentinel-sidecar", "tag": "1", "pullSecrets": [{"name": "registry"}]},
+    "config": {"upstream": {"url": "http://127.0.0.1:8000/v1"}, "probes": {"tokens_per_hour": 1_000_000}},
+    "apiKey": {"secretName": "model-key", "key": "token"},
+    "rules": '# "Quotes", {{ braces }} and ×\nversion: 1\n'
+    "rules:\n  - {name: Own, signal: context_recall, below: 70%, severity: warning}\n",
+    "baseline": (EXAMPLE / "simulated-baseline.json").read_text(),
+    "tasks": "- {prompt: What is 2 + 2?, expected: 4}\n",
+    "drainDelaySeconds": 1,
+    "env": [{"name": "SENTINEL_SAMPLING__CONTENT", "value": "shape"}],
+    "podMonitor": {"labels": {"release": "prometheus"}},
+}
+
+
+def output(*command, **options):
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@functools.cache
+def tool(name):
+    if not (TOOLS / name).exists():
+        program("micromamba")
+        output(KUBE_CHECK)
+    return TOOLS / name
+
+
+def needs_root():
+    if os.geteuid():
+        missing("root, to make namespaces")
+    program("unshare")
+    program("ip")
+
+
+def kustomize(folder=EXAMPLE):
+    return output(tool("kubectl"), "kustomize", folder)
+
+
+def chart(values):
+    return output(tool("helm"), "template", "sentinel", DEPLOY / "helm/sentinel", "-f-", input=json.dumps(values))
+
+
+def compose(*overrides):
+    files = [f"--file={DEPLOY / 'compose' / name}" for name in ("compose.yaml", *overrides)]
+    variables = {"HOME": str(Path.home()), "SENTINEL_UPSTREAM__URL": "http://127.0.0.1:8000"}
+    return json.loads(output(tool("docker-compose"), *files, "config", "--format=json", env=variables))["services"]
+
+
+def by_kind(rendered):
+    return {document["kind"]: document for document in YAML(typ="safe").load_all(rendered) if document}
+
+
+def containers(objects):
+    pod = objects["Deployment"]["spec"]["template"]["spec"]
+    return {container["name"]: container for container in pod.get("initContainers", []) + pod["containers"]}
+
+
+def test_a_real_apiserver_accepts_every_manifest_under_the_restricted_policy(shared, tmp_path):
+    needs_root()
+    rendered = {"example": kustomize(), "least": chart(LEAST_VALUES), "every": chart(EVERY_VALUE)}
+    for name, text in rendered.items():
+        (tmp_path / name).write_text(text)
+    accepted = output(KUBE_CHECK, *(tmp_path / name for name in rendered))
+    assert accepted.count("(server dry run)") == sum(len(by_kind(text)) for text in rendered.values()) == 16
+
+
+@pytest.mark.parametrize("render", [kustomize, functools.partial(chart, EVERY_VALUE)], ids=["example", "chart"])
+def test_selectors_and_ports_lead_to_sentinel(render):
+    """The apiserver accepts a selector that matches nothing and a port that nobody has."""
+    objects = by_kind(render())
+    service, monitor, policy = (objects[kind]["spec"] for kind in ("Service", "PodMonitor", "NetworkPolicy"))
+    labels = objects["Deployment"]["spec"]["template"]["metadata"]["labels"]
+    for selector in service["selector"], monitor["selector"]["matchLabels"], policy["podSelector"]["matchLabels"]:
+        assert selector.items() <= labels.items()
+    sentinel = containers(objects)["sentinel"]
+    flags = dict(word.split("=") for word in sentinel["args"][1:])
+    proxy, admin = (int(flags[flag].removeprefix("0.0.0.0:")) for flag in ("--listen", "--admin"))
+    assert [port["targetPort"] for port in service["ports"]] == [proxy]
+    [scrape] = monitor["podMetricsEndpoints"]
+    assert {"name": scrape["port"], "containerPort": admin} in sentinel["ports"]
+    relabelled = {step["targetLabel"]: step["sourceLabels"] for step in scrape["relabelings"]}
+    assert relabelled == {"revision": ["__meta_kubernetes_pod_label_pod_template_hash"]}
+    restricted = {port["port"]: "from" in rule for rule in policy["ingress"] for port in rule["ports"]}
+    assert restricted == {proxy: False, admin: True}
+
+
+def test_the_component_changes_only_labelled_deployments_and_none_of_their_containers(tmp_path):
+    def deployment(name, labels):
+        pod = {"initContainers": [{"name": "fetch"}], "containers": [{"name": "model"}], "volumes": [{"name": "own"}]}
+        metadata = {"name": name, "labels": labels}
+        return {
+            "apiVersion": "apps/v1",
+            "kind": "Deployment",
+            "metadata": metadata,
+            "spec": {"template": {"spec": pod}},
+        }
+
+    own = [deployment("chosen", {"sentinel-sidecar": "enabled"}), deployment("other", {"team": "a"})]
+    shutil.copytree(DEPLOY / "kubernetes/component", tmp_path / "component")
+    (tmp_path / "own.yaml").write_text("\n---\n".join(map(json.dumps, own)))
+    (tmp_path / "kustomization.yaml").write_text("resources: [own.yaml]\ncomponents: [component]\n")
+    built = {each["metadata"]["name"]: each for each in YAML(typ="safe").load_all(kustomize(tmp_path))}
+    assert built["other"] == own[1]
+    after = containers({"Deployment": built["chosen"]})
+    assert after.pop("sentinel")["restartPolicy"] == "Always"
+    assert after == containers({"Deployment": own[0]})
+    assert {"name": "own"} in built["chosen"]["spec"]["template"]["spec"]["volumes"]
+
+
+def test_editing_the_examples_rules_does_not_restart_the_model(tmp_path):
+    example = shutil.copytree(EXAMPLE.parent, tmp_path / "kubernetes") / EXAMPLE.name
+    (example / "rules.yaml").write_text(EVERY_VALUE["rules"])
+    before, after = by_kind(kustomize()), by_kind(kustomize(example))
+    assert {kind for kind in before if before[kind] != after[kind]} == {"ConfigMap"}
+
+
+def test_the_chart_rolls_its_pods_only_for_what_cannot_reload():
+    def deployment(rules=EVERY_VALUE["rules"], **probes):
+        config = LEAST_VALUES["config"] | {"probes": probes}
+        return by_kind(chart(EVERY_VALUE | {"rules": rules, "config": config}))["Deployment"]
+
+    assert deployment() == deployment(rules="version: 1\nrules: []", paused=True)
+    assert deployment() != deployment(interval="1m")
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({"image": {}}, "set image.repository"),
+        ({"config": {}}, "set config.upstream.url"),
+        ({"config": {"upstream": {"url": "http://127.0.0.1:8000", "api_key": "k"}}}, "put it in a Secret"),
+        ({"config": LEAST_VALUES["config"] | {"server": {"drain_timeout": "10m"}}}, "drain_timeout"),
+        ({"apikey": {"secretName": "k"}}, "apikey"),
+    ],
+)
+def test_the_chart_refuses_bad_values(values, cause):
+    with pytest.raises(AssertionError, match=cause):
+        chart(LEAST_VALUES | values)
+
+
+def test_the_startup_grace_outlasts_the_models_loading_and_ends_before_probes_are_missed():
+    probe = containers(by_kind(kustomize()))["vllm"]["startupProbe"]
+    grace = load_settings(EXAMPLE / "config.yaml", {}).probes.startup_grace
+    [absent] = [rule for rule in load_rules(EXAMPLE / "rules.yaml") if rule.name == "ProbesAbsent"]
+    assert probe["periodSeconds"] * probe["failureThreshold"] < grace < absent.absent_for
+
+
+def test_the_generated_files_are_current():
+    assert (EXAMPLE / "rules.yaml").read_text() == (ROOT / "rules/default.yaml").read_text(), "run make exports"
+    exported = output(*SENTINEL, "rules", "export", "--format=operator")
+    assert (DEPLOY / "kubernetes/alerts/prometheusrule.yaml").read_text() == exported, "run make exports"
+
+
+def test_the_images_are_tagged_with_the_projects_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    for rendered in kustomize(), chart(LEAST_VALUES):
+        assert containers(by_kind(rendered))["sentinel"]["image"].endswith(f"sentinel-sidecar:{version}")
+
+
+def test_the_build_context_has_all_that_the_wheel_needs():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
+    needed = {"pyproject.toml", "constraints.txt", project["project"]["readme"], *wheel["packages"]}
+    let_in = {line[1:] for line in (ROOT / ".dockerignore").read_text().splitlines() if line.startswith("!")}
+    assert let_in == needed | set(wheel["force-include"])
+
+
+def test_compose_publishes_on_loopback_and_mounts_only_what_exists():
+    services = compose()
+    assert set(services) == {"sentinel", "prometheus", "alertmanager", "grafana"}
+    assert {port["host_ip"] for service in services.values() for port in service["ports"]} == {"127.0.0.1"}
+    build = services["sentinel"]["build"]
+    paths = [mount["source"] for each in services.values() for mount in each["volumes"] if mount["type"] == "bind"]
+    assert [path for path in (*paths, Path(build["context"], build["dockerfile"])) if not Path(path).exists()] == []
+
+
+def test_grafana_finds_its_dashboard_where_compose_mounts_it():
+    grafana = compose()["grafana"]
+    mounts = {Path(mount["target"]): Path(mount["source"]) for mount in grafana["volumes"]}
+    [file] = (mounts[Path("/etc/grafana/provisioning")] / "dashboards").glob("*.y*ml")
+    [provider] = YAML(typ="safe").load(file)["providers"]
+    home = Path(grafana["environment"]["GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH"])
+    assert Path(provider["options"]["path"]) == home.parent
+    assert (mounts[home.parent] / home.name).is_file()

@@ -1,0 +1,51 @@
+"""Sentinel as a user installs it, run from outside the checkout."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import venv
+
+import pytest
+
+from tests.endpoint import chat, get, scripted
+from tests.processes import ROOT, free_port, sentinel_run
+
+
+def wheel(folder):
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "--outdir", folder, ROOT], check=True)
+    return str(next(folder.glob("*.whl")))
+
+
+def git(folder):
+    return f"git+file://{ROOT}"
+
+
+@pytest.fixture(params=[wheel, git])
+def installed(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    venv.create(tmp_path / "venv", with_pip=True)
+    pip = [tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile", request.param(tmp_path)]
+    subprocess.run(pip, check=True, env=os.environ | {"PIP_CONSTRAINT": str(ROOT / "constraints.txt")})
+    return tmp_path / "venv/bin/sentinel"
+
+
+async def test_the_demo_and_the_sidecar_run(installed):
+    admin = f"127.0.0.1:{free_port()}"
+    demo = await asyncio.create_subprocess_exec(
+        installed, "demo", "--admin", admin, "--listen", "127.0.0.1:0", "--duration", "5m", stdout=subprocess.PIPE
+    )
+    try:
+        told = (await demo.stdout.readuntil(b"Still serving")).decode()
+        assert "CompositionRatioHigh" in await get(f"http://{admin}/")
+    finally:
+        demo.terminate()
+    assert await demo.wait() == 0
+    story = ["simulated model", admin, "All is well", "Breaking", "An alert is firing", "Expected:", "Reply:", "curl"]
+    assert [told.index(part) for part in story] == sorted(told.index(part) for part in story)
+
+    async with scripted() as endpoint:
+        with sentinel_run(endpoint.url, command=[installed]) as running:
+            assert (await chat(running.url, "What is 2 + 3?"))[0] == 200
+            assert "ContextRecallLow" in await get(f"{running.admin}/metrics")

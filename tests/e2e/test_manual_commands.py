@@ -1,0 +1,34 @@
+"""Runs each `sentinel` command in the manual, page by page, against the simulated model."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from tests.cli.commands import running_sentinel, sentinel
+from tests.endpoint import chat, scripted
+from tests.processes import ROOT
+from tests.test_manual_links import PAGES
+
+
+def commands(page):
+    blocks = "".join(re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)).replace("\\\n", " ")
+    return [line.partition(" > ")[0] for line in blocks.splitlines() if line.startswith("sentinel ")]
+
+
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
+async def test_the_pages_commands_work(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "rules/default.yaml", "rules.yaml")
+    shutil.copytree(ROOT / "deploy", "deploy")
+    (tmp_path / "tasks.yaml").write_text("- {prompt: 'What is 2 + 3?', expected: 5}")
+    async with scripted() as endpoint:
+        for line in commands(page):
+            words = shlex.split(line.replace("http://127.0.0.1:8000", endpoint.url), comments=True)[1:]
+            if words[:3] == ["run", "--upstream", endpoint.url]:
+                async with running_sentinel(endpoint.url, *words[3:]) as running:
+                    assert (await chat(running.url, "Hello"))[0] == 200
+            else:
+                done = await sentinel(*words)
+                assert (done.returncode, bool(done.stdout)) == (0, True), f"{line}\n{done.stdout}{done.stderr}"

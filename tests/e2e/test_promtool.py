@@ -1,0 +1,238 @@
+"""The exported alerts, run by promtool. The cases are made from the rules, so a new default rule is tested too."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from sentinel.alerting.export.render import export_rules
+from sentinel.core.signals import SIGNALS
+from tests.alerting.cases import RULES, default_rules, read_yaml, rule
+from tests.conftest import missing
+
+JOB = {"namespace": "inference", "job": "vllm"}
+POD = JOB | {"instance": "10.0.0.1:9464", "pod": "vllm-1", "revision": "a"}
+SERIES = {"model": "m", "slice": "middle"}
+PRESENT = "sentinel_config_reload_failed"
+RECALL = rule(name="ContextRecallLow", below="80%")
+
+
+@pytest.fixture
+def promtool(tmp_path):
+    program = shutil.which("promtool") or missing("promtool, from Prometheus")
+
+    def run(*arguments):
+        done = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, cwd=tmp_path)
+        assert done.returncode == 0, (done.stdout + done.stderr)[:4000]
+
+    return run
+
+
+@pytest.fixture
+def play(promtool, tmp_path):
+    def run(exported, cases):
+        (tmp_path / "rules.yaml").write_text(exported)
+        document = {"rule_files": ["rules.yaml"], "evaluation_interval": "1m", "tests": cases}
+        (tmp_path / "cases.json").write_text(json.dumps(document))
+        promtool("test", "rules", "cases.json")
+
+    return run
+
+
+@pytest.fixture(params=["prometheus", "grafana"])
+def export(request):
+    return (lambda rules: export_rules(rules, "prometheus")) if request.param == "prometheus" else grafana_as_prometheus
+
+
+def grafana_as_prometheus(rules):
+    """Grafana's queries, each with its threshold, as rules that promtool can run."""
+    groups = read_yaml(export_rules(rules, "grafana"))["groups"]
+    for group in groups:
+        for alert in group["rules"]:
+            condition, *reading = (step["model"]["expr"] for step in alert["data"][:-1])
+            expr = " and ".join([*(f"({query})" for query in reading), f"({condition}) > 0"])
+            alert["as"] = {"alert": alert["title"], "expr": expr, "for": alert["for"], "labels": alert["labels"]}
+    return json.dumps({"groups": [{"name": g["name"], "rules": [a["as"] for a in g["rules"]]} for g in groups]})
+
+
+def selector(name, labels):
+    return name + "{" + ",".join(f"{key}={json.dumps(value)}" for key, value in labels.items()) + "}"
+
+
+def series(name, values, **labels):
+    return {"series": selector(name, POD | labels), "values": values}
+
+
+def case(name, inputs, expected, at="1m"):
+    """Exactly the expected alerts fire, each given by its labels."""
+    samples = [{"labels": selector("", labels | {"alertstate": "firing"}), "value": 1} for labels in expected]
+    check = {"expr": 'ALERTS{alertstate="firing"} + 0', "eval_time": at, "exp_samples": samples}
+    return {"name": name, "interval": "1m", "input_series": inputs, "promql_expr_test": [check]}
+
+
+def side_by_side(cases):
+    """The cases as one, each in a namespace of its own, since promtool is slow to set a case up."""
+    moved = [json.loads(json.dumps(each).replace(JOB["namespace"], f"case{n}")) for n, each in enumerate(cases)]
+    whole = case("side by side", [item for each in moved for item in each["input_series"]], [])
+    whole["promql_expr_test"][0]["exp_samples"] = [
+        sample for each in moved for sample in each["promql_expr_test"][0]["exp_samples"]
+    ]
+    return [whole]
+
+
+def alive(minutes=200, **labels):
+    return series(PRESENT, f"0x{minutes}", file="rules", **labels)
+
+
+def identity(each):
+    return SERIES | {"rule": each.name, "severity": each.severity}
+
+
+def pod_alert(each):
+    return POD | identity(each) | {"alertname": each.name, "scope": "pod"}
+
+
+def fleet_alert(each, revision="a"):
+    return JOB | identity(each) | {"alertname": each.name, "scope": "fleet", "revision": revision}
+
+
+def pod(each, number, trials, values, controls="0x200", revision="a", minutes=200):
+    """A pod that has not itself confirmed anything."""
+    where = {"pod": f"vllm-{number}", "instance": f"10.0.0.{number}:9464", "revision": revision}
+    counters = {"trials": trials, "value": values, "control": controls}
+    return [
+        alive(minutes, **where),
+        series("sentinel_alert_firing", f"0x{minutes}", **identity(each), **where),
+        *(
+            series(f"sentinel_signal_{part}_total", counted, signal=each.signal, **SERIES, **where)
+            for part, counted in counters.items()
+        ),
+    ]
+
+
+def fleet_reading(each, reading):
+    """Three pods of 400 trials whose pooled reading is the one given."""
+    control = 0.5 if each.kind == "gap" else 0.9
+    value = {
+        "rate": reading,
+        "ratio": control / reading,
+        "drop": control * (1 - reading),
+        "gap": control - reading,
+    }[each.kind]
+    counts = [f"0 {400 * mean:.3f}" for mean in (1, value, control * SIGNALS[each.signal].has_control)]
+    return [item for number in (1, 2, 3) for item in pod(each, number, *counts, minutes=1)]
+
+
+def names(group):
+    (found,) = (g for g in read_yaml((RULES / "prometheus.yaml").read_text())["groups"] if g["name"] == group)
+    return {alert["alert"] for alert in found["rules"] if "alert" in alert}
+
+
+def test_the_committed_export_is_valid(promtool):
+    promtool("check", "rules", "--lint-fatal", RULES / "prometheus.yaml")
+
+
+def test_each_pod_alert_fires_and_is_silent_with_its_rule(play, export):
+    assert names("sentinel-pod") == {each.name for each in default_rules()}
+    cases = []
+    for each in default_rules():
+        reading = series("sentinel_signal", "0.5 0.5", signal=each.signal, **SERIES)
+        for name, firing, more in [("firing", 1, [reading]), ("unbounded", 1, []), ("silent", 0, [reading])]:
+            inputs = [alive(1), series("sentinel_alert_firing", f"0 {firing}", **identity(each)), *more]
+            cases.append(case(f"{each.name} {name}", inputs, [pod_alert(each)] * firing))
+    play(export(default_rules()), side_by_side(cases))
+
+
+def test_each_fleet_alert_fires_well_past_its_limit_and_not_just_past_it(play, export):
+    pooled = [each for each in default_rules() if each.name in names("sentinel-fleet")]
+    assert {"AccuracyDrop", "ContextRecallLow", "ProbeErrorsHigh"} <= {each.name for each in pooled}
+    cases = []
+    for each in pooled:
+        step = (-1 if each.comparison == "below" else 1) * (4 if each.kind == "ratio" else 1)
+        for sign in (1, -1) if each.comparison == "beyond" else (1,):
+            far, near = (sign * (each.limit + step * distance) for distance in (0.25, 0.01))
+            cases.append(case(f"{each.name} far", fleet_reading(each, far), [fleet_alert(each)]))
+            cases.append(case(f"{each.name} near", fleet_reading(each, near), []))
+    play(export(default_rules()), side_by_side(cases))
+
+
+def test_fleet_alerts_pool_the_right_trials(play, export):
+    drop = rule("noise_drop", "Drop", above="10%")
+    healthy = [item for number in range(2, 6) for item in pod(RECALL, number, "0+500x5", "0+500x5")]
+    fired = [fleet_alert(RECALL)]
+    gap = "100x30 stale _x9 100x60"
+    cases = [
+        case("too few trials", pod(RECALL, 1, "0 20", "0 0"), []),
+        case("counted before the first scrape", pod(RECALL, 1, "40 40", "4 4"), fired),
+        case("a canary", healthy + pod(RECALL, 1, "0 50", "0 9", revision="b"), [fleet_alert(RECALL, "b")]),
+        case("too hard", pod(drop, 1, "0 5000", "0 0", "0 900"), []),
+        case("an old fault", pod(RECALL, 1, "0 100x100", "0x101"), [], at="70m"),
+        case("an old fault and a gap in scrapes", pod(RECALL, 1, gap, gap.replace("100", "0")), [], at="95m"),
+        case("a long healthy past", pod(RECALL, 1, "9000x69 9050", "9000x69 9010"), fired, at="70m"),
+        case("a healthy restart", pod(RECALL, 1, "100x65 0 500x5", "100x65 0 440x5"), [], at="70m"),
+        case("a bad restart", pod(RECALL, 1, "9000x65 0 50x5", "9000x65 0 9x5"), fired, at="70m"),
+        case("rolled back", pod(RECALL, 1, "0 50 stale", "0 9 stale", "0 0 stale"), [], at="3m"),
+    ]
+    play(export([RECALL, drop]), cases)
+
+
+def test_each_alert_on_sentinels_own_health_fires_and_is_silent(play, export):
+    def warning(name, **labels):
+        return [POD | labels | {"alertname": name, "scope": "pod", "severity": "warning"}]
+
+    def failures(values):
+        return [alive(), series("sentinel_monitor_failures_total", values, stage="inspect")]
+
+    added, failing = rule(name="Added", below=0.5, severity="info"), warning("SentinelMonitorFailing", stage="inspect")
+    reload = [alive(), series(PRESENT, "0 1 1 0", file="tasks")]
+    write = [alive(), series("sentinel_store_write_failed", "1x10", file="state")]
+    gone, successor = series(PRESENT, "0 0 stale", file="rules"), {"pod": "vllm-2", "instance": "10.0.0.2:9464"}
+    rollout = [gone, series("up", "1 1 0 stale"), series(PRESENT, "_x3 0x30", file="rules", **successor)]
+    absent = {"alertname": "SentinelAbsent", "scope": "fleet", "severity": "warning"}
+    new_rule = [alive(), series("sentinel_alert_firing", "1 0", **identity(added))]
+    cases = [
+        case("a new rule", new_rule, [pod_alert(added) | {"alertname": "SentinelRuleFiring"}], at="0m"),
+        case("a new rule, resolved", new_rule, []),
+        case("a bad edit", reload, warning("SentinelReloadFailed", file="tasks"), at="2m"),
+        case("a mended edit", reload, [], at="3m"),
+        case("a brief write failure", write, [], at="2m"),
+        case("a full disk", write, warning("SentinelStoreWriteFailed", file="state"), at="6m"),
+        case("a first failure", failures("_ 1x40"), failing, at="2m"),
+        case("an old failure", failures("_ 1x40"), [], at="20m"),
+        case("another failure", failures("1x20 2x5"), failing, at="23m"),
+        case("down", [gone, series("up", "1 1 0x10")], warning("SentinelDown"), at="8m"),
+        case("someone else is down", [alive(), series("up", "0x10", job="db")], [], at="8m"),
+        case("a rollout", rollout, [], at="15m"),
+        case("vanished", [gone], [JOB | absent], at="15m"),
+        case("never scraped", [], [absent], at="15m"),
+    ]
+    tested = " ".join(sample["labels"] for each in cases for sample in each["promql_expr_test"][0]["exp_samples"])
+    assert all(name in tested for name in names("sentinel-health"))
+    play(export([RECALL]), cases)
+
+
+def test_summaries_give_the_reading_and_keep_the_operators_text_and_live_severity(play):
+    text = """{{ $value }} {{{ "a' }} \\ $x {{ reading }} 日本: #"""
+    own = rule(name="No", below="80%", summary=text, labels={"on": "yes", "note": text})
+    edited = own.model_copy(update={"severity": "critical"})
+    inputs = pod(edited, 1, "0 50", "0 9")
+    inputs[1]["values"] = "0 1 1"
+    inputs.append(series("sentinel_signal", "0 0.425 stale", signal="context_recall", **SERIES))
+    signal = SIGNALS["context_recall"]
+
+    def expected(labels, finding):
+        annotations = {
+            "summary": f"{text}: context_recall (middle) for m {finding}.",
+            "description": f"{signal.meaning}. {signal.advice}",
+            "runbook_url": "docs/runbook.md#no",
+        }
+        return {"exp_labels": labels | own.labels, "exp_annotations": annotations}
+
+    fleet = expected(fleet_alert(edited), "is 18% over 1h across vllm, revision a; the alert is for below 80%")
+    crossed = "crossed its limit (below 80%) on vllm-1; over up to 100 recent trials it is"
+    checks = [
+        {"eval_time": at, "alertname": "No", "exp_alerts": [expected(pod_alert(edited), f"{crossed} {shown}"), fleet]}
+        for at, shown in [("1m", "42.5%"), ("2m", "past the limit")]
+    ]
+    play(export_rules([own], "prometheus"), [{"interval": "1m", "input_series": inputs, "alert_rule_test": checks}])

@@ -1,0 +1,129 @@
+"""Official clients, Sentinel, SmolLM2 on llama.cpp, Prometheus and Alertmanager, all real."""
+
+import json
+
+import anthropic
+import openai
+import pytest
+
+from sentinel.core.observation import Outcome
+from tests.processes import ROOT, alertmanager, fetch, prometheus, real_model, samples, sentinel_run, until
+
+CORE = ["arithmetic", "composition", "perturbation", "calibration", "context"]
+QUESTION = "What is the capital of France?"
+ASK = {"model": "smollm2", "messages": [{"role": "user", "content": QUESTION}], "max_tokens": 16}
+
+
+@pytest.fixture(scope="module")
+def model():
+    with real_model() as url:
+        yield url
+
+
+def watching(model, folder, **probes):
+    config = {
+        "sampling": {"rate": 1},
+        "probes": {"max_answer_tokens": 96, "seed": 1, "tokens_per_hour": 10**7} | probes,
+        "baseline": {"learn": False},
+    }
+    (folder / "config.json").write_text(json.dumps(config))
+    return sentinel_run(model, "--config", folder / "config.json")
+
+
+def graded(sentinel):
+    answers = samples(fetch(f"{sentinel.admin}/metrics"), "sentinel_probe_answers_total", model="smollm2")
+    return {answer.labels["probe"] for answer in answers if Outcome(answer.labels["outcome"]).scored}
+
+
+def test_the_openai_client_works_and_all_five_families_are_graded(model, tmp_path):
+    levels = {"composition": ["hops2_few"], "perturbation": ["lookup"], "calibration": ["easy"], "context": ["512"]}
+    with watching(model, tmp_path, enabled=CORE, levels=levels, interval="1s") as sentinel:
+        client = openai.OpenAI(base_url=f"{sentinel.url}/v1", api_key="none", max_retries=0)
+        whole = client.chat.completions.create(**ASK, temperature=0).choices[0].message.content
+        chunks = list(client.chat.completions.create(**ASK, temperature=0, stream=True))
+        assert "Paris" in whole
+        assert len(chunks) > 3
+        assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks if chunk.choices) == whole
+        until(lambda: graded(sentinel) == set(CORE), 300, "a graded answer from each family")
+        assert sentinel.total("sentinel_requests_total", model="smollm2", code="200") == 2
+        assert sentinel.total("sentinel_time_to_first_token_seconds_count") == 1
+        assert sentinel.total("sentinel_probe_answers_total", outcome="correct") > 0
+        assert sentinel.total("sentinel_probe_answers_total", outcome="error") == 0
+
+
+def completions(url, stream):
+    client = openai.OpenAI(base_url=f"{url}/v1", api_key="none", max_retries=0)
+    prompt = "The capital of France is"
+    reply = client.completions.create(model="smollm2", prompt=prompt, max_tokens=8, temperature=0, stream=stream)
+    return "".join(choice.text for part in (reply if stream else [reply]) for choice in part.choices)
+
+
+def responses(url, stream):
+    client = openai.OpenAI(base_url=f"{url}/v1", api_key="none", max_retries=0)
+    reply = client.responses.create(model="smollm2", input=QUESTION, max_output_tokens=16, temperature=0, stream=stream)
+    if stream:
+        return "".join(event.delta for event in reply if event.type == "response.output_text.delta")
+    return reply.output_text
+
+
+def messages(url, stream):
+    client = anthropic.Anthropic(base_url=url, api_key="none", max_retries=0)
+    reply = client.messages.create(**ASK, stream=stream, extra_body={"temperature": 0})
+    if stream:
+        return "".join(event.delta.text for event in reply if event.type == "content_block_delta")
+    return reply.content[0].text
+
+
+@pytest.mark.parametrize("ask", [completions, responses, messages])
+def test_each_other_api_is_relayed_observed_and_probed(ask, model, tmp_path):
+    route = f"/v1/{ask.__name__}"
+    with watching(model, tmp_path, enabled=["arithmetic"], levels={"arithmetic": ["add2"]}, interval="off") as sentinel:
+        until(lambda: "first probe" in sentinel.output())
+        assert all("Paris" in ask(sentinel.url, stream) for stream in (False, True))
+        until(lambda: sentinel.total("sentinel_requests_total", route=route, model="smollm2", code="200") == 2)
+
+        def sample_until_graded():
+            """A reply that runs on is cut off and gets no grade, so one sample may not be enough."""
+            ask(sentinel.url, False)
+            return sentinel.total("sentinel_signal_trials_total", signal="arithmetic_accuracy")
+
+        until(sample_until_graded, 200, "a graded probe")
+        assert sentinel.total("sentinel_tokens_total", route=route, direction="output") > 0
+        assert sentinel.total("sentinel_requests_unobserved_total") == 0
+        assert sentinel.total("sentinel_probe_answers_total", outcome="error") == 0
+
+
+def test_the_models_own_wrong_answers_reach_alertmanager_under_the_default_rules(model, tmp_path):
+    (tmp_path / "alertmanager.json").write_text(json.dumps({"route": {"receiver": "r"}, "receivers": [{"name": "r"}]}))
+    with (
+        watching(model, tmp_path, enabled=["arithmetic"], interval="off") as sentinel,
+        alertmanager(tmp_path, tmp_path / "alertmanager.json") as manager,
+    ):
+        config = {
+            "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
+            "rule_files": [str(ROOT / "rules/prometheus.yaml")],
+            "alerting": {"alertmanagers": [{"static_configs": [{"targets": [manager]}]}]},
+            "scrape_configs": [
+                {"job_name": "sentinel", "static_configs": [{"targets": [sentinel.admin.removeprefix("http://")]}]}
+            ],
+        }
+
+        def arrived():
+            alerts = json.loads(fetch(f"http://{manager}/api/v2/alerts"))
+            return [alert for alert in alerts if alert["labels"]["alertname"] == "ArithmeticAccuracyLow"]
+
+        def ask_for_a_product_until_it_fires():
+            asked = ASK | {"messages": [{"role": "user", "content": "What is 48213 * 37?"}]}
+            fetch(f"{sentinel.url}/v1/chat/completions", asked, 120)
+            return sentinel.total("sentinel_alert_firing", rule="ArithmeticAccuracyLow")
+
+        with prometheus(tmp_path, config):
+            until(ask_for_a_product_until_it_fires, 400, "the alert to fire")
+            alert = until(arrived, 150, "the alert to reach Alertmanager")[0]
+        assert (alert["labels"]["model"], alert["labels"]["slice"]) == ("smollm2", "live_mul5x2")
+        assert "below 80%" in alert["annotations"]["summary"]
+        example = next(row for row in sentinel.status()["rules"] if row["rule"] == "ArithmeticAccuracyLow")["examples"][
+            0
+        ]
+        assert example["reply"]
+        assert example["expected"] not in example["reply"].replace(",", "")
