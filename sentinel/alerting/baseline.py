@@ -1,5 +1,6 @@
 """What a healthy model scored: the control of `accuracy_drop`."""
 
+from statistics import fmean
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -16,17 +17,28 @@ class _Record(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class BaselineLevel(_Record):
+class Count(_Record):
+    trials: int = Field(ge=1, le=10**9)
+    right: int = Field(ge=0)
+
+    @model_validator(mode="after")
+    def _right_within_trials(self) -> Self:
+        if self.right > self.trials:
+            raise ValueError(f"right ({self.right}) is more than trials ({self.trials})")
+        return self
+
+
+class BaselineLevel(Count):
     probe: str
     level: str
     generator: str
     """Names the questions that were asked; others are not compared with them."""
     allowance: int = Field(ge=1, le=10**7)
     """A reply counts only if it is right within this many tokens."""
-    trials: int = Field(ge=1, le=10**9)
-    right: int = Field(ge=0)
     tokens: int = Field(ge=0, le=10**15)
     """What all the trials cost."""
+    wordings: tuple[Count, ...] = ()
+    """The same trials by wording, if each wording had enough for a control of its own."""
 
     @field_validator("probe")
     @classmethod
@@ -36,18 +48,20 @@ class BaselineLevel(_Record):
         return name
 
     @model_validator(mode="after")
-    def _right_within_trials(self) -> Self:
-        if self.right > self.trials:
-            raise ValueError(f"right ({self.right}) is more than trials ({self.trials})")
+    def _wordings_add_up(self) -> Self:
+        right, trials = sum(part.right for part in self.wordings), sum(part.trials for part in self.wordings)
+        if self.wordings and (right, trials) != (self.right, self.trials):
+            raise ValueError(f"the wordings add up to {right} right of {trials}, not {self.right} of {self.trials}")
         return self
 
     @property
     def accuracy(self) -> float:
         return self.right / self.trials
 
-    @property
-    def control(self) -> float:
-        return wilson_lower(self.right, self.trials)
+    def control(self, wording: int | None = None) -> float:
+        """For a question in this wording, or in one that is drawn at random."""
+        counts = (self.wordings or (self,)) if wording is None else (self.wordings[wording],)
+        return fmean(wilson_lower(count.right, count.trials) for count in counts)
 
     @property
     def cost(self) -> float:
@@ -55,7 +69,7 @@ class BaselineLevel(_Record):
 
     def effective_limit(self, limit: float) -> float:
         """The fall from the measured accuracy at which a rule with this limit is crossed."""
-        return 1 - (1 - limit) * self.control / self.accuracy if self.right else 1.0
+        return 1 - (1 - limit) * self.control() / self.accuracy if self.right else 1.0
 
 
 class ModelBaseline(_Record):

@@ -64,7 +64,7 @@ class Check:
         gate = Gate(Budget(sys.maxsize if budget is None else budget, clock), clock, patient=False)
         runner = Runner(settings, Asker(settings, caller, gate, clock, load_token_counter(), lambda call: None), clock)
         baselining = Baselining(trials=max(trials or settings.baseline.trials, FEWEST_BASELINE_TRIALS))
-        self._fresh = Baselines(baselining, families, clock, capped=not trials)
+        self._fresh = Baselines(baselining, families, clock, capped=not trials, by_wording=not trials)
         pinned = Baselines(settings.baseline, families, clock)
         self._prober = Prober(settings, runner, families, pinned, clock, self.observations.append, self._finished)
         # What a new baseline is learnt from is not judged, and it isn't mixed with the pinned one.

@@ -37,6 +37,8 @@ class Scene:
     """The one to compare with."""
     focus: str = ""
     """A slice that the scheduler wants more trials of. Each slice is a series of its own, so this biases none."""
+    wording: int | None = None
+    """Which of the family's `wordings` a plain question must have."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +130,8 @@ class Family:
     """One clean question at a level, with no users' text: what a baseline measures."""
     baseline_levels: tuple[str, ...] = ()
     """A few cheap levels that a baseline may choose from, easiest first."""
+    wordings: int = 1
+    """How many ways `plain` can put its question, if it heeds `Scene.wording`. A baseline then measures each."""
     fit_level: Callable[[Random, Scene], str | None] | None = None
     """The level that the scene calls for, or None to draw a default one."""
     core: bool = False

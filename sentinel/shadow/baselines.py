@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -27,11 +28,20 @@ class _Saved(BaseModel):
 
 
 class Baselines:
-    def __init__(self, settings: Baselining, families: Sequence[Family], clock: Clock, *, capped: bool = True) -> None:
-        """Unless `capped`, a costly level gets all its trials too."""
+    def __init__(
+        self,
+        settings: Baselining,
+        families: Sequence[Family],
+        clock: Clock,
+        *,
+        capped: bool = True,
+        by_wording: bool = False,
+    ) -> None:
+        """Unless `capped`, a costly level gets all its trials too. With `by_wording`, so does each cheap wording."""
         self.pinned: dict[str, ModelBaseline] = {}
         self.learnt: dict[str, ModelBaseline] = {}
-        self._settings, self._clock, self._capped = settings, clock, capped
+        self._settings, self._clock = settings, clock
+        self._new_study = partial(Study, trials=settings.trials, capped=capped, by_wording=by_wording)
         self._families = {family.name: family for family in families if family.plain and family.baseline_levels}
         self._generators: dict[str, str] = {}
         self._studies: dict[tuple[str, str], Study] = {}
@@ -66,8 +76,7 @@ class Baselines:
         have = {level.probe for level in self.levels(model)}
         for name in sorted((name for name in self._families if name not in have), key=lambda name: name == "context"):
             if (model, name) not in self._studies:
-                fresh = Study(self._families[name], self._generators[name], self._settings.trials, capped=self._capped)
-                self._studies[model, name] = fresh
+                self._studies[model, name] = self._new_study(self._families[name], self._generators[name])
             if not self._studies[model, name].done:
                 self.learnt.setdefault(model, ModelBaseline.begin(target, self._clock()))
                 return self._studies[model, name]
@@ -126,6 +135,7 @@ class Baselines:
         self._pinned_before = state.pinned
 
     def _comparable(self, level: BaselineLevel) -> bool:
-        return (
-            self._generators.get(level.probe) == level.generator and level.level in self._families[level.probe].levels
-        )
+        if self._generators.get(level.probe) != level.generator:
+            return False
+        family = self._families[level.probe]
+        return level.level in family.levels and len(level.wordings) in (0, family.wordings)

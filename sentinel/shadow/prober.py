@@ -100,16 +100,17 @@ class Prober:
         plan = replace(self._plan(target, name, "greeting"), level=self.families[name].levels[0])
         return self._report(await self.runner.trial(plan, first_only=True))
 
-    async def compare(self, target: Target, level: BaselineLevel) -> Result:
+    async def compare(self, target: Target, level: BaselineLevel, wording: int | None = None) -> Result:
         """Ask one question of a baseline level."""
         baseline = self.baselines.of(target.model)
         plan = self._plan(baseline.target(target) if baseline else target, level.probe, "baseline")
-        return self._report(await self.runner.compare(replace(plan, level=level.level), level.allowance, level.control))
+        plan = replace(plan, level=level.level, wording=wording)
+        return self._report(await self.runner.compare(plan, level.allowance, level.control(wording)))
 
     async def learn(self, target: Target, study: Study) -> Result:
         plan = self._plan(self.baselines.learnt[target.model].target(target), study.family.name, "learn")
         allowance = study.allowance
-        result = await self.runner.screen(replace(plan, level=study.level), allowance)
+        result = await self.runner.screen(replace(plan, level=study.level, wording=study.next_wording()), allowance)
         study.record(result, allowance)
         if study.learnt:
             self.baselines.keep(target.model, study.learnt)

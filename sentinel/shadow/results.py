@@ -25,6 +25,8 @@ class Plan:
     fingerprint: Fingerprint | None = None
     focus: str = ""
     """The slice whose evidence is wanted."""
+    wording: int | None = None
+    """Of a baseline question; None to draw one."""
 
 
 @dataclass(frozen=True, slots=True)

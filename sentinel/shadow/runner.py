@@ -70,7 +70,7 @@ class Runner:
         plan = result.plan
         assert plan.family.plain is not None
         # The default scene, so that the question doesn't depend on this process's tokenizer or traffic.
-        scene = Scene(tasks=self.tasks)
+        scene = Scene(tasks=self.tasks, wording=plan.wording)
         question = await asyncio.to_thread(plan.family.plain, Random(plan.seed), plan.level, scene)
         if scene.count_tokens("".join(message.text for message in question.prompt.messages)) > most_tokens:
             raise UnsuitableError(

@@ -1,10 +1,11 @@
 """Learns one family's part of a baseline: finds a level that the model mostly gets right, then measures it."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sentinel.alerting.baseline import BaselineLevel
+from sentinel.alerting.baseline import BaselineLevel, Count
 from sentinel.core.observation import Outcome
 from sentinel.core.task import Task
 from sentinel.probes.trial import Family
@@ -13,6 +14,8 @@ from sentinel.shadow.results import Call, Result
 TOKENS_PER_LEVEL = 40_000
 FEWEST_TRIALS = 30
 """A costly level stops at `TOKENS_PER_LEVEL`, once it has this many trials."""
+CHEAP_TRIAL = 100
+"""A level whose trials cost at most this many tokens can afford a full set of them for each wording."""
 
 # A sequential test of "right three times in five": a right answer scores 2 and a wrong one -3.
 _PASS, _FAIL, _LONGEST_SCREEN = 14, -12, 30
@@ -37,9 +40,14 @@ class _Tally:
     tokens: int = 0
     cuts: int = 0
     right_lengths: list[int] = field(default_factory=list)
+    asked: Counter[int | None] = field(default_factory=Counter)
+    right: Counter[int | None] = field(default_factory=Counter)
+    """Both by wording."""
 
-    def add(self, call: Call) -> None:
+    def add(self, call: Call, wording: int | None = None) -> None:
         self.trials += 1
+        self.asked[wording] += 1
+        self.right[wording] += call.right
         self.tokens += call.cost.input + call.cost.output
         if call.right:
             self.right_lengths.append(call.cost.output)
@@ -52,7 +60,9 @@ class _Tally:
 class Study:
     """The hardest level that passes is the most sensitive. Screening trials are not reused: they were selected."""
 
-    def __init__(self, family: Family, generator: str, trials: int, *, capped: bool = True) -> None:
+    def __init__(
+        self, family: Family, generator: str, trials: int, *, capped: bool = True, by_wording: bool = False
+    ) -> None:
         self.family = family
         self.allowance: int | None = None
         """None while screening."""
@@ -60,6 +70,7 @@ class Study:
         self.why_not = ""
         self._generator, self._trials, self._capped = generator, trials, capped
         self._levels = list(family.baseline_levels)
+        self._wordings = range(family.wordings if by_wording and family.wordings > 1 else 0)
         self._tally = _Tally()
 
     @property
@@ -70,14 +81,19 @@ class Study:
     def level(self) -> str:
         return self._levels[-1]
 
+    def next_wording(self) -> int | None:
+        return None if self.allowance is None else min(self._wordings, key=self._tally.asked.__getitem__, default=None)
+
     def record(self, result: Result, allowance: int | None) -> None:
         """Take the result of a question that was asked with this allowance."""
         if self.done or (result.level, allowance) != (self.level, self.allowance):
             return
         if result.skipped:
             self._give_up(result.skipped)
+        elif not result.problem and allowance is None:
+            self._screen(result.calls[-1])
         elif not result.problem:
-            (self._screen if allowance is None else self._measure)(result.calls[-1])
+            self._measure(result.calls[-1], result.plan.wording)
 
     def _screen(self, call: Call) -> None:
         tally = self._tally
@@ -91,13 +107,18 @@ class Study:
         elif tally.score <= _FAIL or tally.trials >= _LONGEST_SCREEN:
             self._give_up(_TOO_HARD)
 
-    def _measure(self, call: Call) -> None:
+    def _measure(self, call: Call, wording: int | None) -> None:
         tally = self._tally
-        tally.add(call)
-        costly = self._capped and tally.tokens >= TOKENS_PER_LEVEL and tally.trials >= FEWEST_TRIALS
+        tally.add(call, wording)
+        split = self._wordings if tally.tokens <= CHEAP_TRIAL * tally.trials else ()
+        if split:
+            enough = min(tally.asked[each] for each in split) >= self._trials
+        else:
+            costly = self._capped and tally.tokens >= TOKENS_PER_LEVEL and tally.trials >= FEWEST_TRIALS
+            enough = tally.trials >= self._trials or costly
         if tally.trials - 2 * len(tally.right_lengths) >= _MOSTLY_WRONG:
             self._give_up(_TOO_HARD)
-        elif tally.trials >= self._trials or costly:
+        elif enough:
             assert self.allowance is not None
             self.learnt = BaselineLevel(
                 probe=self.family.name,
@@ -107,6 +128,7 @@ class Study:
                 trials=tally.trials,
                 right=len(tally.right_lengths),
                 tokens=tally.tokens,
+                wordings=tuple(Count(trials=tally.asked[each], right=tally.right[each]) for each in split),
             )
 
     def _give_up(self, why: str) -> None:

@@ -60,7 +60,7 @@ async def test_a_baseline_takes_the_hardest_level_that_is_mostly_right():
 
     file = await saved_baseline(settings(probes=PROBES), SimulatedCaller(respond=no_products))
     assert [(level.probe, level.level, level.right, level.trials) for level in file.models[0].levels] == [
-        ("arithmetic", "add3", 200, 200)
+        ("arithmetic", "add3", 1000, 1000)
     ]
 
 
@@ -217,7 +217,9 @@ async def test_settings_under_which_nothing_can_be_learnt_are_not_kept():
     [
         (lambda model: model.update(created=1798193883645), "created"),
         (lambda model: model["levels"][0].update(trials=10**400), "trials"),
-        (lambda model: model["levels"][0].update(right=201), "more than trials"),
+        (lambda model: model["levels"][0].update(right=1001), "more than trials"),
+        (lambda model: model["levels"][0]["wordings"][0].update(right=201), "more than trials"),
+        (lambda model: model["levels"][0]["wordings"].pop(), "wordings add up to .* of 800, not .* of 1000"),
         (lambda model: model["levels"][0].update(probe="aritmetic"), "did you mean 'arithmetic'"),
     ],
 )

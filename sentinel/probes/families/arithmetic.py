@@ -32,11 +32,15 @@ def _plain(rng: Random, level: str, scene: Scene) -> Question:
     if level.startswith("add"):
         digits = int(level.removeprefix("add"))
         left, right = _operand(rng, digits), _operand(rng, digits)
-        return _ask(rng.choice(_SUMS).format(left, right), left + right, max(_DIRECT_TOKENS, 8 * digits))
+        return _ask(_wording(rng, _SUMS, scene).format(left, right), left + right, max(_DIRECT_TOKENS, 8 * digits))
     long, short = map(int, level.removeprefix("mul").split("x"))
     left, right = _operand(rng, long), _operand(rng, short)
     tokens = _DIRECT_TOKENS + 16 * long * (short - 1)
-    return _ask(rng.choice(_PRODUCTS).format(left, right), left * right, tokens)
+    return _ask(_wording(rng, _PRODUCTS, scene).format(left, right), left * right, tokens)
+
+
+def _wording(rng: Random, wordings: tuple[str, ...], scene: Scene) -> str:
+    return rng.choice(wordings) if scene.wording is None else wordings[scene.wording]
 
 
 def _ask(text: str, result: int, max_tokens: int) -> Question:
@@ -121,6 +125,7 @@ FAMILY = Family(
     trial=_trial,
     plain=_plain,
     baseline_levels=("add2", "add3", "mul2x2"),
+    wordings=len(_SUMS),
     fit_level=_fit_level,
     core=True,
 )
