@@ -1,6 +1,7 @@
 """How fast and how cheaply the scheduler finds faults in the simulated model, and whether it ever cries wolf."""
 
 import itertools
+from bisect import bisect_left
 from dataclasses import replace
 from random import Random
 from statistics import median
@@ -147,7 +148,8 @@ async def worst_hour(respond, reports_usage, budget, hours):
     config = settings(probes={"tokens_per_hour": budget, "interval": 1, "concurrency": 4})
     async with Simulation(config, SimulatedCaller(Mind(accuracy=0.8), metered, keep_requests=False)) as simulation:
         await simulation.wait(hours * HOUR)
-    return max(sum(tokens for at, tokens in spent if start <= at < start + HOUR) for start, _ in spent)
+    times, totals = [at for at, _ in spent], [0, *itertools.accumulate(tokens for _, tokens in spent)]
+    return max(totals[bisect_left(times, start + HOUR)] - totals[index] for index, start in enumerate(times))
 
 
 def spend():
