@@ -1,5 +1,6 @@
 """The error that an operator can mend."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -10,6 +11,11 @@ class InputError(Exception):
     def __init__(self, source: str, cause: str, line: int | None = None) -> None:
         super().__init__(f"{source}: {cause}" if line is None else f"{source}:{line}: {cause}")
         self.source, self.cause, self.line = source, cause, line
+
+
+def cannot_listen(setting: str, address: object, error: OSError) -> InputError:
+    cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+    return InputError(setting, f"can't listen on {address}: {cause}")
 
 
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:

@@ -1,14 +1,13 @@
 """The proxy port: it accepts requests, counts those in flight and hands each on when it has ended."""
 
 import asyncio
-import os
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 
 from aiohttp import web
 
-from sentinel.core.errors import InputError
+from sentinel.core.errors import cannot_listen
 from sentinel.core.live import Exchange
 from sentinel.core.observation import Clock
 from sentinel.core.settings import Address, Upstream
@@ -69,8 +68,7 @@ class Proxy:
             self._listener = await asyncio.get_running_loop().create_server(self._server, *address, backlog=_BACKLOG)
         except OSError as error:
             await self._resources.aclose()
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-            raise InputError("server.listen", f"can't listen on {address}: {cause}") from None
+            raise cannot_listen("server.listen", address, error) from None
         return Address(address.host, self._listener.sockets[0].getsockname()[1])
 
     def end_keep_alive(self) -> None:

@@ -1,14 +1,13 @@
 """The admin port: metrics, health, status, and the request to stop probing."""
 
 import asyncio
-import os
 from collections.abc import Callable
 
 from aiohttp import web
 from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
-from sentinel.core.errors import InputError
+from sentinel.core.errors import cannot_listen
 from sentinel.core.settings import Address, is_loopback
 from sentinel.report.document import render_json
 from sentinel.report.page.render import content_policy, render_page
@@ -47,8 +46,7 @@ class Admin:
             await web.TCPSite(self._runner, *address).start()
         except OSError as error:
             await self._runner.cleanup()
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-            raise InputError("server.admin", f"can't listen on {address}: {cause}") from None
+            raise cannot_listen("server.admin", address, error) from None
         return Address(address.host, self._runner.addresses[0][1])
 
     async def close(self) -> None:
