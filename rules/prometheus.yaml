@@ -690,6 +690,16 @@ groups:
           summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} can't write its {{ $labels.file }} file.
           description: Requests are unharmed, but what it hasn't written is lost at a restart. Check the disk and its permissions.
           runbook_url: docs/runbook.md#sentinelstorewritefailed
+      - alert: SentinelBaselineMismatch
+        expr: (sentinel_baseline_mismatched_models) > 0
+        for: "15m"
+        labels:
+          scope: pod
+          severity: warning
+        annotations:
+          summary: The baseline pinned on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} doesn't fit a model that is probed there.
+          description: AccuracyDrop can't fire for what isn't compared. The status page says what differs. Save a new baseline.
+          runbook_url: docs/runbook.md#sentinelbaselinemismatch
       - alert: SentinelMonitorFailing
         expr: ((sentinel_monitor_failures_total unless sentinel_monitor_failures_total offset 15m) or increase(sentinel_monitor_failures_total[15m])) > 0
         labels:

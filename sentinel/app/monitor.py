@@ -72,6 +72,7 @@ class Monitor:
         runner = Runner(settings, Asker(settings, caller, gate, clock, self.count_tokens, self._called), clock)
         baselines = Baselines(settings.baseline, families, clock)
         self.prober = Prober(settings, runner, families, baselines, clock, self.observe, self._finished)
+        self._metrics.watch_baseline(lambda: baselines.unwatched(self._models()))
         scheduler = Scheduler(self.engine.leads)
         self.shadow = Shadow(settings, self.prober, scheduler, clock, self.observe, self.guard.failed)
 

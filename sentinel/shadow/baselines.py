@@ -116,6 +116,12 @@ class Baselines:
             ]
         return found
 
+    def unwatched(self, models: Iterable[str]) -> int:
+        """How many of these models the pinned file fails to cover, with no self-learnt baseline to fall back on."""
+        return sum(
+            bool(self.mismatches([model])) for model in models if model in self.pinned or not self._settings.learn
+        )
+
     def gaps(self) -> list[str]:
         """The families that were studied and have no level."""
         return [

@@ -70,3 +70,7 @@ class ProbeMetrics:
         read_limit = limit if callable(limit) else lambda: limit
         watch(self._registry, "sentinel_probe_budget_tokens", "The most that probes may spend in an hour", read_limit)
         watch(self._registry, "sentinel_probe_budget_spent_tokens", "What probes spent in the last hour", spent)
+
+    def watch_baseline(self, mismatched: Callable[[], int]) -> None:
+        meaning = "Probed models that the pinned baseline doesn't fit"
+        watch(self._registry, "sentinel_baseline_mismatched_models", meaning, mismatched)

@@ -187,6 +187,7 @@ def test_each_alert_on_sentinels_own_health_fires_and_is_silent(play, export):
     added, failing = rule(name="Added", below=0.5, severity="info"), warning("SentinelMonitorFailing", stage="inspect")
     reload = [alive(), series(PRESENT, "0 1 1 0", file="tasks")]
     write = [alive(), series("sentinel_store_write_failed", "1x10", file="state")]
+    mismatch = [alive(), series("sentinel_baseline_mismatched_models", "1x17 0x5")]
     gone, successor = series(PRESENT, "0 0 stale", file="rules"), {"pod": "vllm-2", "instance": "10.0.0.2:9464"}
     rollout = [gone, series("up", "1 1 0 stale"), series(PRESENT, "_x3 0x30", file="rules", **successor)]
     absent = {"alertname": "SentinelAbsent", "scope": "fleet", "severity": "warning"}
@@ -198,6 +199,8 @@ def test_each_alert_on_sentinels_own_health_fires_and_is_silent(play, export):
         case("a mended edit", reload, [], at="3m"),
         case("a brief write failure", write, [], at="2m"),
         case("a full disk", write, warning("SentinelStoreWriteFailed", file="state"), at="6m"),
+        case("a baseline that doesn't fit", mismatch, warning("SentinelBaselineMismatch"), at="16m"),
+        case("a baseline that was replaced", mismatch, [], at="19m"),
         case("a first failure", failures("_ 1x40"), failing, at="2m"),
         case("an old failure", failures("_ 1x40"), [], at="20m"),
         case("another failure", failures("1x20 2x5"), failing, at="23m"),

@@ -47,6 +47,10 @@ def compared(running):
     return {view.slice for view in running.monitor.engine.series() if view.signal == "accuracy_drop"}
 
 
+def mismatched(running):
+    return running.registry.get_sample_value("sentinel_baseline_mismatched_models")
+
+
 def test_24_of_30_turns_a_limit_of_10_percent_into_26():
     level = BaselineLevel(probe="code", level="l", generator="1", allowance=9, trials=30, right=24, tokens=1)
     assert level.effective_limit(0.1) == pytest.approx(0.26, abs=0.005)
@@ -112,6 +116,16 @@ async def test_a_baseline_for_another_model_is_reported_and_not_compared(pinned)
         await running.wait(600)
     assert compared(running) == set()
     assert "is for 'older', so model 'simulated' is not compared" in running.monitor.report().notices[0]
+    assert mismatched(running) == 1
+    running.monitor.pin(pinned)
+    assert mismatched(running) == 0
+
+
+@in_virtual_time
+async def test_a_model_that_the_pinned_file_lacks_is_no_mismatch_while_it_can_learn_its_own(pinned):
+    async with watching(edited(pinned, model="older"), SimulatedCaller()) as running:
+        await running.wait(60)
+    assert mismatched(running) == 0
 
 
 @in_virtual_time
@@ -121,6 +135,7 @@ async def test_a_level_from_another_generator_version_is_reported_and_not_compar
     async with watching(stale, SimulatedCaller()) as running:
         await running.wait(60)
     assert compared(running) == {"all", second.probe}
+    assert mismatched(running) == 1
     assert f"{first.probe} level {first.level} was measured on other questions" in running.monitor.report().notices[0]
 
 

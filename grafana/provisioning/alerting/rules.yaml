@@ -3071,6 +3071,46 @@ groups:
           summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} can't write its {{ $labels.file }} file.
           description: Requests are unharmed, but what it hasn't written is lost at a restart. Check the disk and its permissions.
           runbook_url: docs/runbook.md#sentinelstorewritefailed
+      - uid: sentinel-5f59c9e2952f0e2f
+        title: SentinelBaselineMismatch
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_baseline_mismatched_models)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "15m"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+          severity: warning
+        annotations:
+          summary: The baseline pinned on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} doesn't fit a model that is probed there.
+          description: AccuracyDrop can't fire for what isn't compared. The status page says what differs. Save a new baseline.
+          runbook_url: docs/runbook.md#sentinelbaselinemismatch
       - uid: sentinel-c901edd51d2a06c4
         title: SentinelMonitorFailing
         condition: C

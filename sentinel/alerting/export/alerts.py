@@ -122,6 +122,15 @@ _HEALTH = (
         hold="5m",
     ),
     ExportedAlert(
+        "SentinelBaselineMismatch",
+        "health",
+        "sentinel_baseline_mismatched_models",
+        "The baseline pinned on " + _WHERE + " doesn't fit a model that is probed there.",
+        "AccuracyDrop can't fire for what isn't compared. The status page says what differs. Save a new baseline.",
+        _POD_WARNING,
+        hold="15m",
+    ),
+    ExportedAlert(
         "SentinelMonitorFailing",
         "health",
         # A stage's counter first appears at 1, which `increase` alone would miss.
