@@ -133,7 +133,8 @@ class Monitor:
         return [target.model for target in self.prober.roster.targets()] if self.prober.families else []
 
     def _notices(self) -> list[str]:
-        return self.prober.baselines.mismatches(self._models())
+        baselines, models = self.prober.baselines, self._models()
+        return baselines.mismatches(models) + baselines.outdated(models)
 
     def _changed(self, transitions: Sequence[Transition]) -> None:
         if transitions:

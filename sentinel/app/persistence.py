@@ -30,7 +30,7 @@ class _Part(Protocol):
 class Persistence:
     def __init__(self, files: Files, monitor: Monitor, health: HealthMetrics, clock: Clock) -> None:
         self.errors: dict[WrittenFile, str] = {}
-        self._health, self._clock = health, clock
+        self._monitor, self._health, self._clock = monitor, health, clock
         self._folder = StateFolder(files.state_dir) if files.state_dir else None
         self._log = ObservationLog(files.observations) if files.observations else None
         self._parts: dict[str, _Part] = {
@@ -51,6 +51,9 @@ class Persistence:
         if self._folder:
             for name, part in self._parts.items():
                 self._folder.load(name, part.restore)
+        if self._monitor.engine.series():
+            # A question that was asked before the restart would count twice.
+            self._monitor.prober.vary_seed(self._clock())
 
     async def save(self, *, everything: bool = False) -> None:
         if self._log:

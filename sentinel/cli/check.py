@@ -96,7 +96,13 @@ def check(
     if settings.files.observations:
         _log_observations(done, settings.files.observations)
     if save_baseline:
-        _save_baseline(done, save_baseline)
+        try:
+            _save_baseline(done, save_baseline)
+        except InputError as error:
+            # A model that is too broken for a baseline has failed the check, which says more than bad usage.
+            if not _crossed(report, failing) - {"probe_errors"}:
+                raise
+            typer.echo(f"sentinel: {error}", err=True)
     raise typer.Exit(_exit_status(done, report, failing, strict=strict))
 
 
@@ -164,10 +170,14 @@ def _save_baseline(done: Check, path: Path) -> None:
     typer.echo(f"Saved the baseline to {path}.")
 
 
+def _crossed(report: Report, failing: tuple[str, ...]) -> set[str]:
+    return {result.signal for result in report.rules if result.severity in failing and result.state == "crossed"}
+
+
 def _exit_status(done: Check, report: Report, failing: tuple[str, ...], *, strict: bool) -> int:
     """A check that could not be made never passes, and an endpoint that fails is not a model that crossed a limit."""
     gating = [result for result in report.rules if result.severity in failing]
-    crossed = {result.signal for result in gating if result.state == "crossed"}
+    crossed = _crossed(report, failing)
     if not crossed - {"probe_errors"}:
         if not any(Outcome(answer.outcome).scored for answer in report.answers):
             why = done.unfinished or next((problem.reason for problem in report.problems), "no reply could be scored")

@@ -148,7 +148,7 @@ class Baselining(Section):
     learn: bool = True
     """Learn a baseline for a model that has no pinned one."""
     trials: int = Field(200, ge=FEWEST_BASELINE_TRIALS, le=100_000)
-    """Trials for each level of a new baseline."""
+    """Trials for each level of a new baseline, or for each wording of a cheap one."""
 
 
 class Files(Section):

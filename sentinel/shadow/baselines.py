@@ -109,12 +109,23 @@ class Baselines:
                 names = ", ".join(map(repr, self.pinned))
                 found.append(f"The pinned baseline is for {names}, so model {model!r} is not compared with it.")
             found += [
-                f"The pinned baseline's {level.probe} level {level.level} was measured on other questions (generator "
-                f"{level.generator}, now {self._generators[level.probe]}) and is not compared. Save a new baseline."
+                f"The pinned baseline's {level.probe} level {level.level} was measured on other questions "
+                f"({self._difference(level)}) and is not compared. Save a new baseline."
                 for level in (self.pinned[model].levels if model in self.pinned else ())
                 if level.probe in self._families and not self._comparable(level)
             ]
         return found
+
+    def outdated(self, models: Iterable[str]) -> list[str]:
+        """The self-learnt levels that can no longer be compared."""
+        return [
+            f"The self-learnt {level.probe} level for {model!r} was measured on other questions "
+            f"({self._difference(level)}) and is not compared."
+            for model in models
+            if model in self.learnt and model not in self.pinned
+            for level in self.learnt[model].levels
+            if level.probe in self._families and not self._comparable(level)
+        ]
 
     def unwatched(self, models: Iterable[str]) -> int:
         """How many of these models the pinned file fails to cover, with no self-learnt baseline to fall back on."""
@@ -140,8 +151,15 @@ class Baselines:
         self.learnt = {baseline.model: baseline for baseline in state.learnt}
         self._pinned_before = state.pinned
 
+    def _difference(self, level: BaselineLevel) -> str:
+        family, generator = self._families[level.probe], self._generators[level.probe]
+        if level.generator != generator:
+            return f"generator {level.generator}, now {generator}"
+        if level.level not in family.levels:
+            return "there is no such level now"
+        if len(level.wordings) not in (0, family.wordings):
+            return f"{len(level.wordings)} wordings, now {family.wordings}"
+        return ""
+
     def _comparable(self, level: BaselineLevel) -> bool:
-        if self._generators.get(level.probe) != level.generator:
-            return False
-        family = self._families[level.probe]
-        return level.level in family.levels and len(level.wordings) in (0, family.wordings)
+        return level.probe in self._families and not self._difference(level)

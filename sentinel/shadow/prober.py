@@ -18,6 +18,7 @@ from sentinel.shadow.roster import Roster
 from sentinel.shadow.runner import Runner
 from sentinel.shadow.sight import Sight
 from sentinel.shadow.study import Study
+from sentinel.shadow.wordings import Wordings
 
 
 class Prober:
@@ -41,8 +42,14 @@ class Prober:
         self.listing_error: CallError | None = None
         self.has_listed = False
         self._observe, self._on_result = observe, on_result
-        self._seed = settings.probes.seed
+        self._wordings = Wordings()
+        self._seed: int | str | None = settings.probes.seed
         self._seeds: dict[str, Random] = {}
+
+    def vary_seed(self, salt: float) -> None:
+        """Ask other questions than the seed alone gives. Call it before the first."""
+        if self._seed is not None:
+            self._seed = f"{self._seed} {salt}"
 
     def set_tasks(self, tasks: Sequence[Task]) -> None:
         self.runner.tasks = tasks
@@ -51,6 +58,8 @@ class Prober:
     def pin(self, file: BaselineFile | None) -> list[str]:
         """Return the models whose baseline this replaces."""
         replaced = self.baselines.pin(file)
+        for model in replaced:
+            self._wordings.forget(model)
         for model, baseline in self.baselines.pinned.items():
             target = baseline.target(self.roster.route)
             if baseline.fingerprint and (model in replaced or self.fingerprints.of(target) is None):
@@ -100,18 +109,21 @@ class Prober:
         plan = replace(self._plan(target, name, "greeting"), level=self.families[name].levels[0])
         return self._report(await self.runner.trial(plan, first_only=True))
 
-    async def compare(self, target: Target, level: BaselineLevel, wording: int | None = None) -> Result:
+    async def compare(self, target: Target, level: BaselineLevel) -> Result:
         """Ask one question of a baseline level."""
         baseline = self.baselines.of(target.model)
         plan = self._plan(baseline.target(target) if baseline else target, level.probe, "baseline")
-        plan = replace(plan, level=level.level, wording=wording)
-        return self._report(await self.runner.compare(plan, level.allowance, level.control(wording)))
+        plan = replace(plan, level=level.level, wording=self._wordings.choose(target.model, level, plan.seed))
+        control = level.control(plan.wording)
+        result = await self.runner.compare(plan, level.allowance, control)
+        self._wordings.record(result, control)
+        return self._report(result)
 
     async def learn(self, target: Target, study: Study) -> Result:
         plan = self._plan(self.baselines.learnt[target.model].target(target), study.family.name, "learn")
         allowance = study.allowance
         result = await self.runner.screen(replace(plan, level=study.level, wording=study.next_wording()), allowance)
-        study.record(result, allowance)
+        study.record(result, allowance, in_outage=self.sight.is_failing(target.model))
         if study.learnt:
             self.baselines.keep(target.model, study.learnt)
         return self._report(result)

@@ -16,7 +16,6 @@ from sentinel.shadow.prober import Prober
 from sentinel.shadow.results import Result
 from sentinel.shadow.samples import Samples
 from sentinel.shadow.scheduler import Arm, Job, Scheduler
-from sentinel.shadow.wordings import Wordings
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +42,6 @@ class Shadow:
         self._settings, self.scheduler, self._clock = settings, scheduler, clock
         self._observe, self._on_failure = observe, on_failure
         self._pacer = Pacer(self.gate.budget, settings.probes.interval, clock)
-        self._wordings = Wordings(settings.probes.seed)
         self._wake = asyncio.Event()
         self._listed_at = -math.inf
         self._greeted = False
@@ -156,9 +154,7 @@ class Shadow:
             if job.arm.kind == "learn" and (study := self.prober.baselines.study(target)):
                 results.append(await self.prober.learn(target, study))
             elif levels := [lv for lv in self.prober.baselines.levels(target.model) if lv.probe == job.arm.family]:
-                wording = self._wordings.choose(target.model, levels[0])
-                results.append(await self.prober.compare(target, levels[0], wording))
-                self._wordings.record(results[-1])
+                results.append(await self.prober.compare(target, levels[0]))
             else:
                 break
             if results[-1].problem:

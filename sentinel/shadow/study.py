@@ -1,6 +1,7 @@
 """Learns one family's part of a baseline: finds a level that the model mostly gets right, then measures it."""
 
 import hashlib
+import itertools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,8 @@ _MOSTLY_WRONG = 6
 """A level that passed by luck is dropped once it has this many more wrong answers than right ones."""
 _FORGIVEN_CUTS = 3
 """The allowance may still be growing to fit the model."""
+_MOST_ERRORS = 8
+"""In a row, while other probes get through. The level is then dropped, so that later families have their turn."""
 _TOO_HARD = "the model gets too few of its questions right"
 
 
@@ -39,6 +42,7 @@ class _Tally:
     trials: int = 0
     tokens: int = 0
     cuts: int = 0
+    errors: int = 0
     right_lengths: list[int] = field(default_factory=list)
     asked: Counter[int | None] = field(default_factory=Counter)
     right: Counter[int | None] = field(default_factory=Counter)
@@ -71,6 +75,7 @@ class Study:
         self._generator, self._trials, self._capped = generator, trials, capped
         self._levels = list(family.baseline_levels)
         self._wordings = range(family.wordings if by_wording and family.wordings > 1 else 0)
+        self._turns = itertools.cycle(self._wordings)
         self._tally = _Tally()
 
     @property
@@ -82,18 +87,24 @@ class Study:
         return self._levels[-1]
 
     def next_wording(self) -> int | None:
-        return None if self.allowance is None else min(self._wordings, key=self._tally.asked.__getitem__, default=None)
+        return None if self.allowance is None else next(self._turns, None)
 
-    def record(self, result: Result, allowance: int | None) -> None:
+    def record(self, result: Result, allowance: int | None, *, in_outage: bool = False) -> None:
         """Take the result of a question that was asked with this allowance."""
         if self.done or (result.level, allowance) != (self.level, self.allowance):
             return
         if result.skipped:
             self._give_up(result.skipped)
-        elif not result.problem and allowance is None:
-            self._screen(result.calls[-1])
+        elif result.error and not in_outage:
+            self._tally.errors += 1
+            if self._tally.errors >= _MOST_ERRORS:
+                self._give_up(result.problem)
         elif not result.problem:
-            self._measure(result.calls[-1], result.plan.wording)
+            self._tally.errors = 0
+            if allowance is None:
+                self._screen(result.calls[-1])
+            else:
+                self._measure(result.calls[-1], result.plan.wording)
 
     def _screen(self, call: Call) -> None:
         tally = self._tally
@@ -110,9 +121,12 @@ class Study:
     def _measure(self, call: Call, wording: int | None) -> None:
         tally = self._tally
         tally.add(call, wording)
-        split = self._wordings if tally.tokens <= CHEAP_TRIAL * tally.trials else ()
+        fewest = min((tally.asked[each] for each in self._wordings), default=0)
+        # A wording that mostly ends in an error would never have its trials.
+        even = 2 * fewest * len(self._wordings) >= tally.trials
+        split = self._wordings if even and tally.tokens <= CHEAP_TRIAL * tally.trials else ()
         if split:
-            enough = min(tally.asked[each] for each in split) >= self._trials
+            enough = fewest >= self._trials
         else:
             costly = self._capped and tally.tokens >= TOKENS_PER_LEVEL and tally.trials >= FEWEST_TRIALS
             enough = tally.trials >= self._trials or costly

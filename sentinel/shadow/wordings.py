@@ -4,33 +4,40 @@ Each wording has its own control, so favouring those that fail can't make a heal
 """
 
 import math
+from collections import defaultdict
 from random import Random
 
 from sentinel.alerting.baseline import BaselineLevel
 from sentinel.shadow.results import Result
 
-_MEMORY = 10
-"""About how many of a wording's trials count."""
-_KEENNESS = 6.0
-"""A wording that has fallen by a half is asked 20 times as often as one that hasn't."""
+_FALLEN = 0.75
+"""A wording's suspicion is a CUSUM: the log odds of its being right this share as often as its control."""
+_MOST_FAVOUR = 4.0
+"""The log of how much more often than another a wording can be asked."""
+_MOST_SUSPICION = 14.0
+"""Far above that, or a lucky streak would turn the questions to sound wordings, and they would resolve the alert."""
 
 
 class Wordings:
-    def __init__(self, seed: int | None) -> None:
-        self._rng = Random(seed)
-        self._shortfalls: dict[tuple[str, str, int], float] = {}
-        """By model, family and wording: how far its recent scores are under its control."""
+    def __init__(self) -> None:
+        self._suspicions: defaultdict[str, dict[tuple[str, int], float]] = defaultdict(dict)
+        """By model, then family and wording."""
 
-    def choose(self, model: str, level: BaselineLevel) -> int | None:
+    def choose(self, model: str, level: BaselineLevel, seed: int) -> int | None:
         if not level.wordings:
             return None
         wordings = range(len(level.wordings))
-        shortfalls = (self._shortfalls.get((model, level.probe, wording), 0.0) for wording in wordings)
-        return self._rng.choices(wordings, [math.exp(_KEENNESS * max(short, 0.0)) for short in shortfalls])[0]
+        suspicions = (self._suspicions[model].get((level.probe, wording), 0.0) for wording in wordings)
+        weights = [math.exp(min(suspicion, _MOST_FAVOUR)) for suspicion in suspicions]
+        # Not the question's own stream, which would tie the wording to its numbers.
+        return Random(f"wording {seed}").choices(wordings, weights)[0]
 
-    def record(self, result: Result) -> None:
+    def record(self, result: Result, control: float) -> None:
         plan = result.plan
         if plan.wording is not None and result.observations:
-            key, seen = (plan.target.model, plan.family.name, plan.wording), result.observations[0]
-            before = self._shortfalls.get(key, 0.0)
-            self._shortfalls[key] = before + ((seen.control or 0.0) - seen.value - before) / _MEMORY
+            suspicions, key = self._suspicions[plan.target.model], (plan.family.name, plan.wording)
+            odds = _FALLEN if result.calls[-1].right else (1 - _FALLEN * control) / (1 - control)
+            suspicions[key] = min(max(suspicions.get(key, 0.0) + math.log(odds), 0.0), _MOST_SUSPICION)
+
+    def forget(self, model: str) -> None:
+        self._suspicions.pop(model, None)

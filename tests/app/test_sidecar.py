@@ -130,6 +130,17 @@ async def test_a_disk_that_cannot_be_written_is_reported_and_touches_nothing_els
         await eventually(lambda: trials(running, "arithmetic_accuracy") > before)
 
 
+async def test_a_seed_repeats_the_questions_unless_their_evidence_is_restored(tmp_path):
+    async def asked(**files):
+        async with scripted() as endpoint, sidecar(endpoint.url, files=files) as running:
+            await eventually(lambda: len(endpoint.probes()) > 10 and trials(running, "arithmetic_accuracy"))
+        return [request.body["messages"] for request in endpoint.probes()[:10]]
+
+    first = await asked(state_dir=tmp_path)
+    assert await asked() == first
+    assert await asked(state_dir=tmp_path) != first
+
+
 async def test_damaged_state_is_set_aside_with_a_warning(tmp_path, caplog):
     names = ("budget", "baselines", "fingerprints", "evidence")
     for name, content in zip(

@@ -80,7 +80,7 @@ async def test_a_saved_baseline_gates_a_worse_model_and_refuses_another(tmp_path
     compare = "--probes", "arithmetic", "--baseline", baseline, "--fail-on", "critical"
     async with scripted() as endpoint:
         saved = await check(endpoint, "--probes", "arithmetic", "--trials", 0, "--save-baseline", baseline)
-        assert (saved.returncode, "200 of 200 right" in saved.stdout, "effective limit 11%" in saved.stdout) == (
+        assert (saved.returncode, "1000 of 1000 right" in saved.stdout, "effective limit 11%" in saved.stdout) == (
             0,
             1,
             1,
@@ -94,6 +94,8 @@ async def test_a_saved_baseline_gates_a_worse_model_and_refuses_another(tmp_path
         before, endpoint.mind.accuracy = baseline.read_text(), 0.0
         failed = await check(endpoint, "--probes", "arithmetic", "--trials", 0, "--save-baseline", baseline)
         assert (failed.returncode, baseline.read_text()) == (2, before)
+        failed = await check(endpoint, *compare, "--save-baseline", baseline)
+        assert (failed.returncode, "no baseline was saved" in failed.stderr, baseline.read_text()) == (1, True, before)
 
 
 @pytest.mark.parametrize(

@@ -160,6 +160,37 @@ async def test_without_a_pinned_baseline_one_is_learnt_and_says_so():
         assert await running.until(lambda: "AccuracyDrop" in running.firing(), HOUR) is not None
 
 
+@pytest.mark.parametrize("outage", [False, True])
+@in_virtual_time
+async def test_learning_passes_over_a_family_that_only_gets_errors_but_waits_out_an_outage(outage):
+    def respond(prompt, mind):
+        if virtual_time.clock() < over if outage else prompt.tools:
+            raise CallError("other", "the endpoint answered 500", status=500)
+        return complete(prompt, mind)
+
+    over = virtual_time.clock() + HOUR
+    probes = {"enabled": ["arithmetic", "tools", "context"], "max_context_tokens": 300}
+    async with Simulation(
+        settings(probes=probes, baseline={"trials": 20}), SimulatedCaller(respond=respond)
+    ) as running:
+        baselines = running.monitor.prober.baselines
+        await running.until(lambda: "context" in {level.probe for level in baselines.levels(MODEL)}, 6 * HOUR)
+    assert {level.probe for level in baselines.levels(MODEL)} == {"arithmetic", "context", *["tools"] * outage}
+    assert ["no tools level: the endpoint answered 500" in gap for gap in baselines.gaps()] == [True] * (not outage)
+
+
+@in_virtual_time
+async def test_a_self_learnt_level_from_another_generator_version_is_reported_and_learnt_again(pinned):
+    first, second = pinned.models[0].levels
+    stale = edited(pinned, levels=(first.model_copy(update={"generator": "0"}), second))
+    running = watching(None, SimulatedCaller(), baseline={"trials": 20})
+    running.monitor.prober.baselines.restore({"learnt": stale.model_dump()["models"], "pinned": {}})
+    async with running:
+        await running.wait(0.1)
+        assert "self-learnt arithmetic level" in running.monitor.report().notices[0]
+        assert await running.until(lambda: not running.monitor.report().notices, HOUR) is not None
+
+
 @pytest.mark.parametrize("part", ["weights", "template"])
 @in_virtual_time
 async def test_a_new_fingerprint_is_told_once_as_info_and_starts_a_burst(pinned, part):

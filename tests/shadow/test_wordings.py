@@ -12,6 +12,7 @@ from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.trial import Scene
+from sentinel.shadow.calls import CallError
 from tests import virtual_time
 from tests.simulation import SimulatedCaller, Simulation, saved_baseline, settings
 from tests.virtual_time import in_virtual_time
@@ -20,12 +21,12 @@ HOUR = 3600
 CONFIG = settings(probes={"enabled": ["arithmetic"]})
 
 
-def uneven(seed, multiply):
-    """Right nine times in ten, but for questions that say "Multiply"."""
+def uneven(seed, multiply, others=0.9):
+    """One accuracy for questions that say "Multiply", and one for the others."""
     rng = Random(seed)
 
     def respond(prompt, mind):
-        return complete(prompt, Mind(rng, accuracy=multiply if "Multiply" in prompt.last_user_text else 0.9))
+        return complete(prompt, Mind(rng, accuracy=multiply if "Multiply" in prompt.last_user_text else others))
 
     return SimulatedCaller(respond=respond, keep_requests=False)
 
@@ -89,6 +90,40 @@ async def test_a_fault_in_one_wording_pages_long_before_the_pooled_level_shows_i
     assert pooled.caller.tokens > 5 * running.caller.tokens
 
 
+@pytest.fixture(scope="module")
+def strong():
+    return virtual_time.run(saved_baseline(CONFIG, uneven(1, 0.98, 0.98)))
+
+
+@in_virtual_time
+async def test_a_steady_fault_in_one_wording_pages_once(strong):
+    running = Simulation(CONFIG, uneven(1, 0.7, 0.98))
+    running.monitor.pin(strong)
+    async with running:
+        await running.wait(HOUR)
+    assert sorted(alert.slice for alert in running.fired) == ["all", "arithmetic"]
+
+
+@in_virtual_time
+async def test_a_check_finds_a_fault_in_one_wording_too(strong, tmp_path):
+    (path := tmp_path / "baseline.json").write_text(strong.model_dump_json())
+    config = settings(probes={"enabled": ["arithmetic"]}, files={"baseline": path})
+    check = Check(config, uneven(2, 0.5, 0.98), virtual_time.clock)
+    await check.run()
+    assert {result.state for result in check.report().rules if result.rule == "AccuracyDrop"} == {"crossed"}
+
+
+@in_virtual_time
+async def test_a_wording_that_only_gets_errors_leaves_the_level_whole():
+    def respond(prompt, mind):
+        if "Multiply" in prompt.last_user_text:
+            raise CallError("other", "the endpoint answered 500", status=500)
+        return complete(prompt, mind)
+
+    level = only_level(await saved_baseline(CONFIG, SimulatedCaller(respond=respond)))
+    assert (level.trials, level.wordings) == (200, ())
+
+
 @in_virtual_time
 async def test_a_wording_that_was_always_weak_does_not_page(pinned):
     assert (await watch(pinned, uneven(2, 0.6), 2 * HOUR)).fired == []
@@ -98,7 +133,7 @@ async def test_a_wording_that_was_always_weak_does_not_page(pinned):
 async def test_a_baseline_with_another_number_of_wordings_is_reported_and_not_compared(pinned):
     running = await watch(with_wordings(pinned, only_level(pinned).wordings[:2]), uneven(2, 0.0), 60)
     assert running.monitor.prober.baselines.levels("simulated") == []
-    assert "was measured on other questions" in running.monitor.report().notices[0]
+    assert "was measured on other questions (2 wordings, now 5)" in running.monitor.report().notices[0]
 
 
 @in_virtual_time
