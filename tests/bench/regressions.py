@@ -1,6 +1,6 @@
 """How cheaply Sentinel catches regressions: python -m tests.bench.regressions [PART ...]
 
-`drift` needs SHARED_DIR. `real` takes over an hour on a CPU; it passes LLAMA_FLAGS to the server, and runs only the
+`drift` needs SHARED_DIR. `real` takes hours on a CPU; it passes LLAMA_FLAGS to the server, and runs only the
 cases that match CASES, a regular expression.
 """
 
