@@ -37,6 +37,7 @@ class Persistence:
             "budget": monitor.budget,
             "baselines": monitor.prober.baselines,
             "fingerprints": monitor.prober.fingerprints,
+            "wordings": monitor.prober.wordings,
             "evidence": monitor.engine,
         }
         self._saved: dict[str, dict[str, Any]] = {}

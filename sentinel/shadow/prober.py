@@ -36,13 +36,12 @@ class Prober:
         self.families = {family.name: family for family in families}
         self.roster = Roster(settings, clock)
         self.sight = Sight(settings.probes.startup_grace, clock)
-        self.fingerprints = Fingerprints()
+        self.fingerprints, self.wordings = Fingerprints(), Wordings()
         self.problems: dict[tuple[str, str, str], str] = {}
         """By model, family and level: why the last trial didn't finish."""
         self.listing_error: CallError | None = None
         self.has_listed = False
         self._observe, self._on_result = observe, on_result
-        self._wordings = Wordings()
         self._seed: int | str | None = settings.probes.seed
         self._seeds: dict[str, Random] = {}
 
@@ -59,7 +58,7 @@ class Prober:
         """Return the models whose baseline this replaces."""
         replaced = self.baselines.pin(file)
         for model in replaced:
-            self._wordings.forget(model)
+            self.wordings.forget(model)
         for model, baseline in self.baselines.pinned.items():
             target = baseline.target(self.roster.route)
             if baseline.fingerprint and (model in replaced or self.fingerprints.of(target) is None):
@@ -113,10 +112,10 @@ class Prober:
         """Ask one question of a baseline level."""
         baseline = self.baselines.of(target.model)
         plan = self._plan(baseline.target(target) if baseline else target, level.probe, "baseline")
-        plan = replace(plan, level=level.level, wording=self._wordings.choose(target.model, level, plan.seed))
+        plan = replace(plan, level=level.level, wording=self.wordings.choose(target.model, level, plan.seed))
         control = level.control(plan.wording)
         result = await self.runner.compare(plan, level.allowance, control)
-        self._wordings.record(result, control)
+        self.wordings.record(result, control)
         return self._report(result)
 
     async def learn(self, target: Target, study: Study) -> Result:

@@ -5,7 +5,11 @@ Each wording has its own control, so favouring those that fail can't make a heal
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from random import Random
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
 
 from sentinel.alerting.baseline import BaselineLevel
 from sentinel.shadow.results import Result
@@ -16,6 +20,11 @@ _MOST_FAVOUR = 4.0
 """The log of how much more often than another a wording can be asked."""
 _MOST_SUSPICION = 14.0
 """Far above that, or a lucky streak would turn the questions to sound wordings, and they would resolve the alert."""
+
+
+class _Saved(BaseModel):
+    suspicions: list[tuple[str, str, int, Annotated[float, Field(ge=0, allow_inf_nan=False)]]]
+    """Model, family, wording and suspicion."""
 
 
 class Wordings:
@@ -41,3 +50,11 @@ class Wordings:
 
     def forget(self, model: str) -> None:
         self._suspicions.pop(model, None)
+
+    def dump(self) -> dict[str, Any]:
+        rows = [(model, *key, value) for model, kept in self._suspicions.items() for key, value in kept.items()]
+        return _Saved(suspicions=rows).model_dump(mode="json")
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        for model, family, wording, suspicion in _Saved.model_validate(saved).suspicions:
+            self._suspicions[model][family, wording] = suspicion

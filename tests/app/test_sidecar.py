@@ -142,14 +142,15 @@ async def test_a_seed_repeats_the_questions_unless_their_evidence_is_restored(tm
 
 
 async def test_damaged_state_is_set_aside_with_a_warning(tmp_path, caplog):
-    names = ("budget", "baselines", "fingerprints", "evidence")
+    names = ("budget", "baselines", "fingerprints", "evidence", "wordings")
+    negative = '{"version": 1, "state": {"suspicions": [["m", "arithmetic", 0, -1]]}}'
     for name, content in zip(
-        names, ('{"version": 1, "state": {}}', "{", '{"version": 1, "state": []}', "\0"), strict=True
+        names, ('{"version": 1, "state": {}}', "{", '{"version": 1, "state": []}', "\0", negative), strict=True
     ):
         (tmp_path / f"{name}.json").write_text(content)
     async with scripted() as endpoint, sidecar(endpoint.url, files={"state_dir": tmp_path}) as running:
         await eventually(lambda: trials(running, "arithmetic_accuracy"))
-    assert len(list(tmp_path.glob("*damaged*"))) == 4
+    assert len(list(tmp_path.glob("*damaged*"))) == 5
     assert all(f"{name}.json" in caplog.text for name in names)
 
 

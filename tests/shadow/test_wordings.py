@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import replace
 from random import Random
@@ -102,6 +103,16 @@ async def test_a_steady_fault_in_one_wording_pages_once(strong):
     async with running:
         await running.wait(HOUR)
     assert sorted(alert.slice for alert in running.fired) == ["all", "arithmetic"]
+
+
+@in_virtual_time
+async def test_after_a_restart_the_fallen_wording_is_still_the_one_that_is_asked(strong):
+    before = (await watch(strong, uneven(2, 0.5, 0.98), HOUR)).monitor.prober
+    after = Simulation(CONFIG, SimulatedCaller()).monitor.prober
+    for part in ("baselines", "wordings"):
+        getattr(after, part).restore(json.loads(json.dumps(getattr(before, part).dump())))
+    after.pin(strong)
+    assert [after.wordings.choose("simulated", only_level(strong), seed) for seed in range(100)].count(2) > 80
 
 
 @in_virtual_time
