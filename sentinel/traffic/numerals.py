@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from sentinel.core.number_words import add_up
 from sentinel.traffic.slices import mentions
 
 _SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
@@ -37,12 +38,4 @@ def with_digits(text: str) -> str:
 
 
 def _total(words: Iterable[str]) -> str:
-    total = group = pending = 0
-    for word in words:
-        if word in _GROUPS:
-            total, group, pending = total + (group + pending or 1) * _GROUPS[word], 0, 0
-        elif word in _WITHIN_GROUP:
-            group, pending = group + (pending or 1) * _WITHIN_GROUP[word], 0
-        else:
-            pending += _VALUES.get(word, 0)
-    return str(total + group + pending)
+    return str(add_up(words, _VALUES, _WITHIN_GROUP, _GROUPS))

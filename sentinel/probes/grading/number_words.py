@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
+from sentinel.core.number_words import add_up
 from sentinel.probes.grading.masking import Mention
 
 _SMALL = (
@@ -37,6 +39,7 @@ _VALUES = (
 _MULTIPLIERS = {"hundred": 100, "十": 10, "百": 100, "千": 1000}
 _PARTS = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
 _CONTINENTAL = {word: value for words in (_SPANISH, _GERMAN) for value, word in enumerate(words.split())}
+_total = partial(add_up, values=_VALUES, multipliers=_MULTIPLIERS, scales=SCALES)
 
 _UNIT = f"(?:{'|'.join(_SMALL.split())})\\b"
 _TEN = f"(?:(?:{'|'.join(_TENS.split())})\\b(?:[- ]{_UNIT})?|{_UNIT})"
@@ -67,7 +70,7 @@ def spelled_numbers(text: str, *, continental: bool) -> Iterator[Mention]:
         if _is_a_count(found):
             yield Mention(*found.span(), _english_value(found))
     for found in _HAN.finditer(text):
-        yield Mention(*found.span(), ("-" if found["sign"] else "") + str(_total(list(found["whole"]))))
+        yield Mention(*found.span(), ("-" if found["sign"] else "") + str(_total(found["whole"])))
     if continental or len(text.split(maxsplit=1)) == 1:
         for found in _CONTINENTAL_WORD.finditer(text):
             if (value := _CONTINENTAL.get(found[0].lower())) is not None:
@@ -95,15 +98,3 @@ def _english_value(found: re.Match[str]) -> str:
     if found["part"]:
         return f"{sign}{whole / _PARTS.get(found['part'].lower(), 1):.15g}"
     return f"{sign}{whole}"
-
-
-def _total(words: list[str]) -> int:
-    total = group = pending = 0
-    for word in words:
-        if word in SCALES:
-            total, group, pending = total + (group + pending or 1) * SCALES[word], 0, 0
-        elif word in _MULTIPLIERS:
-            group, pending = group + (pending or 1) * _MULTIPLIERS[word], 0
-        else:
-            pending += _VALUES.get(word, 0)
-    return total + group + pending
