@@ -1,6 +1,5 @@
 """Text files as people save them: any common encoding, any line ending."""
 
-import codecs
 import io
 import os
 import re
@@ -9,20 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from charset_normalizer import CharsetMatch, from_bytes
+
 from sentinel.core.errors import InputError
 
 KIB = 1024
 MIB = 1024 * KIB
 CODE_FENCE = "remove the ``` lines that were copied with the text"
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_UNMARKED: dict[tuple[int, ...], list[str]] = {(1, 3): ["utf_16_le"], (0, 2): ["utf_16_be"]}
+"""By where the first four bytes are NUL. Offered for every file, these would read "£5 5 €" as Chinese."""
 _NOT_TEXT = {
     b"PK\x03\x04": "a spreadsheet or a zip archive; save it as CSV, or unpack it",
     b"\xd0\xcf\x11\xe0": "an Office document; save it as CSV or plain text",
@@ -34,8 +30,9 @@ _NOT_WESTERN = re.compile(
     rb"[^\0-\x7f\x84\x85\x91-\x94\xa0\xab\xbb]{4}"  # Another alphabet: a run of high bytes, other than punctuation.
     rb"|(?=(?:..){0,2}[\x82\x83\x86-\x8c\x98\x9b])(?:[\x81-\x9f][\x40-\xfc]){3}"  # Shift JIS.
     rb"|[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\x8f][\x80-\xbf]"  # UTF-8 that is damaged somewhere else.
-    rb"|[\x81\x8d\x8f\x90\x9d]"  # Unassigned.
+    rb"|\A(?:\xef\xbb\xbf|\xff\xfe|\0*\xfe\xff)"  # A byte-order mark, before text that is damaged.
 )
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _SAVE_AS_UTF8 = "this is not valid UTF-8, UTF-16 or Windows-1252 text; save the file as UTF-8"
 
 
@@ -55,7 +52,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def read_text(path: Path, limit: int) -> str:
     """The text of a file of at most `limit` bytes, with no byte-order mark and every line ending as LF."""
     source, data = str(path), read_bytes(path, limit)
-    text = _unix_lines(_decode(data, _encoding(data[:8], source), source))
+    _refuse_other_formats(data, source)
+    text = _unix_lines(_decode(data, source))
     if (nul := text.find("\0")) >= 0:
         cause = "the file holds a NUL byte, so it is damaged or not text"
         raise InputError(source, cause, text.count("\n", 0, nul) + 1)
@@ -67,13 +65,14 @@ def read_lines(path: Path, line_limit: int) -> Iterator[tuple[int, str]]:
     """Stream a file or pipe of any size as numbered lines. Each ends in LF, but perhaps the last."""
     source = str(path)
     with _opened(path, pipes=True) as file:
-        encoding = _encoding(file.peek(8)[:8], source)
-        narrow = encoding.startswith("utf-8")
-        with io.TextIOWrapper(file, encoding, errors="surrogateescape" if narrow else "replace") as stream:
+        head = file.peek(8)
+        _refuse_other_formats(head, source)
+        wide = _wide_encoding(head)
+        with io.TextIOWrapper(file, wide or "utf_8_sig", errors="replace" if wide else "surrogateescape") as stream:
             for number, line in enumerate(iter(lambda: stream.readline(line_limit + 1), ""), 1):
                 if len(line) > line_limit:
                     raise InputError(source, f"the line is longer than the limit of {format_size(line_limit)}", number)
-                if narrow and not line.isascii():
+                if not line.isascii() and _ESCAPED_BYTE.search(line):
                     line = _decode_line(line, source, number)
                 yield number, line.lstrip("\ufeff").removesuffix("\x1a")
 
@@ -96,31 +95,43 @@ def _opened(path: Path, *, pipes: bool) -> Iterator[io.BufferedReader]:
         raise InputError(str(path), f"can't read the file: {error.strerror}") from None
 
 
-def _encoding(head: bytes, source: str) -> str:
+def _refuse_other_formats(head: bytes, source: str) -> None:
     for magic, what in _NOT_TEXT.items():
         if head.startswith(magic):
             raise InputError(source, f"the file is {what}")
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    if re.match(rb"[^\0]\0[^\0]\0", head):
-        return "utf-16-le"
-    return "utf-16-be" if re.match(rb"\0[^\0]\0[^\0]", head) else "utf-8"
 
 
-def _decode(data: bytes, encoding: str, source: str) -> str:
+def _match(data: bytes) -> CharsetMatch | None:
+    encodings = _UNMARKED.get(tuple(at for at, byte in enumerate(data[:4]) if not byte), _ENCODINGS)
+    # With no sample to score, the byte-order mark decides, then UTF-8, then Windows-1252. Scores would take a short
+    # UTF-8 file with a "€" for Windows-1252, and would refuse text that is full of symbols.
+    return from_bytes(data, cp_isolation=encodings, steps=1, chunk_size=0, preemptive_behaviour=False).best()
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    match = _match(head[:4])
+    return match.encoding if match and match.encoding.startswith(("utf_16", "utf_32")) else None
+
+
+def _decode(data: bytes, source: str) -> str:
+    match = _match(data)
+    if match is None or (match.encoding == "cp1252" and _NOT_WESTERN.search(data)):
+        raise InputError(source, _SAVE_AS_UTF8, _first_bad_line(data))
+    return str(match)
+
+
+def _first_bad_line(data: bytes) -> int:
+    encoding = _wide_encoding(data) or "utf_8"
     try:
-        return data.decode(encoding)
+        data.decode(encoding)
     except UnicodeDecodeError as error:
-        if encoding == "utf-8" and not _NOT_WESTERN.search(data):
-            return data.decode("cp1252")
-        before = _unix_lines(error.object[: error.start].decode(encoding, errors="replace"))
-        raise InputError(source, _SAVE_AS_UTF8, before.count("\n") + 1) from None
+        return _unix_lines(data[: error.start].decode(encoding)).count("\n") + 1
+    return 1
 
 
 def _decode_line(line: str, source: str, number: int) -> str:
     try:
-        return _decode(line.encode(errors="surrogateescape"), "utf-8", source)
+        return _decode(line.encode(errors="surrogateescape"), source)
     except InputError as error:
         if not line.endswith("\n"):
             return line  # Cut off inside a character: whether a torn line matters is for the caller to say.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from sentinel.store.text import read_lines, read_text
+from sentinel.store.text import MIB, read_lines, read_text
 from tests.store.conftest import refusal, write
 
 TEXT = "café: 5 €\n“größe”\n"
@@ -25,6 +25,38 @@ def test_western_punctuation_is_not_taken_for_another_alphabet(text):
     assert read_text(write("f", text.encode("cp1252")), 100) == text
 
 
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "£5 5 €",
+        "is answer 5 €\nprompt;expected\nis answer 5 €;1\n",
+        "- prompt: µs \x07\x01\x02\n  expected: 1\n",
+        "what \x1b[31mred\x1b[0m\nprompt;expected\nwhat \x1b[31mred\x1b[0m;1\n",
+        "$$ #@! %^&* ~~~ ||| ± × § ½\n",
+        "# coding: cp1252\nname: café\n",
+        "+/v8 café",
+    ],
+)
+def test_short_or_odd_text_is_not_taken_for_another_encoding(text, encoding):
+    path = write("f", text.encode(encoding))
+    assert read_text(path, 1024) == text
+    assert "".join(line for _, line in read_lines(path, 1024)) == text
+
+
+@pytest.mark.parametrize("encoding", [name for name in ENCODINGS if name != "cp1252"])
+@pytest.mark.parametrize("text", ["q: 鬱齉龘", "q: 👩\u200d👧🎉", "q: ∑∫√≈ ┌─┐", "q: Ã© \ufffd", "q: Привет"])
+def test_unicode_is_read_however_unlikely_it_looks(text, encoding):
+    assert read_text(write("f", text.encode(encoding)), 1024) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_one_accent_at_the_end_of_a_large_file_is_read(encoding):
+    text = "a,1\n" * 3_000_000 + "é"
+    assert read_text(write("f", text.encode(encoding)), 32 * MIB).removeprefix(text[:-1]) == "é"
+
+
 def test_marks_left_by_joining_files_are_dropped():
     assert read_text(write("f", "\ufeffa\n\ufeffb\n\x1a"), 100) == "a\nb\n"
 
@@ -41,6 +73,11 @@ def test_unicode_line_separators_do_not_end_a_line():
         ("a\n日本語".encode("shift_jis"), f"f:2: {NOT_UTF8}"),
         ("café\n\n".encode() + "café".encode("cp1252"), f"f:3: {NOT_UTF8}"),
         ("a\nb".encode("utf-16")[:-1], f"f:2: {NOT_UTF8}"),
+        ("a\nb".encode("utf-16-be")[:-1], f"f:2: {NOT_UTF8}"),
+        ("a\nb".encode("utf-32")[:-1], f"f:2: {NOT_UTF8}"),
+        (b"\xef\xbb\xbfa\r\ncaf\xe9", f"f:2: {NOT_UTF8}"),
+        ("\ufffd é\nb".encode() + b"\xe9", f"f:2: {NOT_UTF8}"),
+        (b"a\nb\x81", f"f:2: {NOT_UTF8}"),
         (b"abc\n\0\0\0", "f:2: the file holds a NUL byte, so it is damaged or not text"),
         (b"PK\x03\x04", "f: the file is a spreadsheet or a zip archive; save it as CSV, or unpack it"),
     ],
