@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ruamel.yaml import YAML, nodes
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
-from ruamel.yaml.scanner import Scanner
 
 from sentinel.core.errors import InputError
 from sentinel.store.text import CODE_FENCE
@@ -85,23 +85,14 @@ def parse_yaml(text: str, source: str) -> Node | None:
     return _Builder(text, source).build(documents[0], 0) if documents else None
 
 
-class _ShallowScanner(Scanner):
-    """The scanner's work for each token grows with the brackets that are open, so it has to stop early."""
-
-    def fetch_flow_collection_start(self, *args: Any, **kwargs: Any) -> None:
-        if self.flow_level > MAX_DEPTH:
-            raise RecursionError
-        super().fetch_flow_collection_start(*args, **kwargs)
-
-
 def _compose(text: str, source: str) -> list[nodes.Node]:
     yaml = YAML(typ="safe", pure=True)
-    yaml.Scanner = _ShallowScanner
+    yaml.max_depth = MAX_DEPTH + 1  # It counts the root too.
     try:
         with warnings.catch_warnings(action="ignore"):
             return list(yaml.compose_all(text))
-    except RecursionError:
-        raise InputError(source, _TOO_DEEP) from None
+    except MaxDepthExceededError as error:
+        raise InputError(source, _TOO_DEEP, error.problem_mark.line + 1) from None
     except ReaderError as error:
         cause = f"the control character U+{error.character:04X} is not allowed in YAML"
         raise InputError(source, cause, text.count("\n", 0, error.position) + 1) from None
@@ -158,7 +149,7 @@ class _Builder:
         self._built.add(id(node))
         if self._budget < 0:
             raise self._error(node, "aliases repeat too much of the file")
-        if depth > MAX_DEPTH:
+        if depth > MAX_DEPTH:  # Aliases nest deeper than what is written.
             raise self._error(node, _TOO_DEEP)
         if tag not in _KNOWN_TAGS:
             raise self._error(node, f"a value that starts with ! is a YAML tag; {_QUOTE_IT}")

@@ -30,14 +30,20 @@ BAD = [
     ("```yaml\na: 1\n```", "f:1: remove the ``` lines that were copied with the text"),
     ("a:\u00a01\nb: 2", "f:1: this line has a non-breaking or invisible space; retype it with plain spaces"),
     ("a: &a [*a]", "f:1: values are nested more than 32 deep"),
-    ("- " * 5000, "f: values are nested more than 32 deep"),
-    ("[" * 100_000, "f: values are nested more than 32 deep"),
+    ("- " * 5000, "f:1: values are nested more than 32 deep"),
+    ("".join(" " * n + "-\n" for n in range(40)), "f:34: values are nested more than 32 deep"),
+    ("[" * 100_000, "f:1: values are nested more than 32 deep"),
 ]
 
 
 @pytest.mark.parametrize(("text", "message"), BAD, ids=range(len(BAD)))
 def test_bad_yaml_gets_its_line_and_a_plain_cause(text, message):
     assert refusal(parse_yaml, text, "f") == message
+
+
+def test_nesting_of_exactly_the_limit_is_read():
+    assert str(parse_yaml("[" * 32 + "1" + "]" * 32, "f").data()) == "[" * 32 + "1" + "]" * 32
+    assert refusal(parse_yaml, "[" * 33 + "1" + "]" * 33, "f") == "f:1: values are nested more than 32 deep"
 
 
 def test_an_alias_bomb_is_refused():
