@@ -11,11 +11,13 @@ from sentinel.cli.check import check
 from sentinel.cli.demo import demo
 from sentinel.cli.rules import rules_app, schema_command
 from sentinel.cli.run import drain, run
+from sentinel.cli.simulate import SimulateCommand, simulate
 from sentinel.core.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (demo, run, check, drain):
     app.command()(command)
+app.command(cls=SimulateCommand)(simulate)
 app.command("schema")(schema_command)
 app.add_typer(rules_app, name="rules")
 

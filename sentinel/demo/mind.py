@@ -1,8 +1,9 @@
 """The simulated model's state, and what a solver is."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
+from typing import Self
 
 from sentinel.core.chat import Prompt, Reply
 
@@ -14,6 +15,16 @@ class Mind:
     accuracy: float = 1.0
     """The chance of a right answer when no fault applies."""
     accuracy_by_family: dict[str, float] = field(default_factory=dict)
+    seed: int | None = None
+    """Stands for the weights: it settles every reply at temperature 0. Without one, all replies draw on `rng`."""
+
+    def luck(self, question: str) -> Random:
+        """Draws that depend only on the seed and the question."""
+        return Random(question if self.seed is None else f"{self.seed} {question!a}")
+
+    def facing(self, prompt: Prompt, question: str) -> Self:
+        """The mind that answers this prompt. At temperature 0, prompts that put the same question fare alike."""
+        return self if self.seed is None or prompt.temperature != 0 else replace(self, rng=self.luck(question))
 
     def skill(self, family: str) -> float:
         return self.accuracy_by_family.get(family, self.accuracy)

@@ -12,6 +12,7 @@ import orjson
 from aiohttp import web
 
 from sentinel.core.chat import Prompt, Reply
+from sentinel.core.settings import Address
 from sentinel.demo import simulated
 from sentinel.demo.completion import account, prompt_tokens
 from sentinel.demo.mind import Mind
@@ -23,20 +24,22 @@ from sentinel.wire.transcript import read_transcript
 from sentinel.wire.values import BOM, load
 
 _PIECE = re.compile(r"\S+\s*|\s+")
+_ANY_PORT = Address("127.0.0.1", 0)
 
 
 class SimulatedServer:
-    """Serves on a free loopback port while it is entered. It answers to any model name."""
+    """Serves while it is entered, by default on a free loopback port. It answers to any model name."""
 
     def __init__(
         self,
         mind: Mind,
         *,
+        listen: Address = _ANY_PORT,
         model: str = "simulated",
         window: int = 32768,
         answer: Callable[[Prompt, Mind], Reply] = simulated.answer,
     ) -> None:
-        self._answer = answer
+        self._listen, self._answer = listen, answer
         self.mind, self.model, self.window = mind, model, window
         self.url = ""
         self._serial = count(1)
@@ -46,8 +49,12 @@ class SimulatedServer:
 
     async def __aenter__(self) -> Self:
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
-        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        try:
+            await web.TCPSite(self._runner, *self._listen).start()
+        except BaseException:
+            await self._runner.cleanup()
+            raise
+        self.url = f"http://{self._listen._replace(port=self._runner.addresses[0][1])}"
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -42,6 +42,9 @@ FAULTS: dict[str, str] = {name: effect for solver in SOLVERS for name, effect in
 
 
 def answer(prompt: Prompt, mind: Mind) -> Reply:
+    # Only what a model would read. Streaming, the token limit and the like are the server's business.
+    read = prompt.messages, prompt.tools, prompt.wants_json, prompt.json_schema, prompt.reasoning, prompt.effort
+    mind = mind.facing(prompt, repr(read))
     for solver in SOLVERS:
         if (reply := solver.solve(prompt, mind)) is not None:
             return reply

@@ -70,6 +70,7 @@ def _solve(prompt: Prompt, mind: Mind) -> Reply | None:
     result = calculate(text)
     if result is None or prompt.tools:
         return None
+    mind = mind.facing(prompt, text)
     if "arithmetic" in mind.faults or ("perturbation" in mind.faults and reworded) or mind.slips("arithmetic"):
         result = wrong_last_digit(result, mind)
     return Reply(f"The answer is {result}.")

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cache, reduce
 from itertools import permutations
 from operator import and_, or_
-from random import Random
 
 from sentinel.core.chat import Prompt, Reply
 from sentinel.demo.mind import Mind, Solver
@@ -112,9 +111,9 @@ def _solve(prompt: Prompt, mind: Mind) -> Reply | None:
     allowed = reduce(and_, premises, worlds)
     follows = not allowed & ~conclusion
     if "logic" in mind.faults:
-        follows = Random(text).random() < 0.5
+        follows = mind.luck(text).random() < 0.5
     # Equivalent forms allow the same worlds, so a slip that these decide is made in all of them or in none.
-    elif replace(mind, rng=Random(f"{terms} {allowed:x} {allowed & conclusion:x}")).slips("logic"):
+    elif replace(mind, rng=mind.luck(f"{terms} {allowed:x} {allowed & conclusion:x}")).slips("logic"):
         follows = not follows
     return Reply(f"Answer: {'yes' if follows else 'no'}")
 

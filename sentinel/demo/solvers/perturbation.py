@@ -83,6 +83,7 @@ def _solve(prompt: Prompt, mind: Mind) -> Reply | None:
         wording = "The answer is {}."
     if solution is None:
         return None
+    mind = mind.facing(prompt, text)
     fails = ("perturbation" in mind.faults and (reworded or solution.reordered)) or mind.slips("perturbation")
     return Reply(wording.format(solution.wrong if fails else solution.right))
 

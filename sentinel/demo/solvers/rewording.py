@@ -18,7 +18,10 @@ _REPAIRS = {word[0] + word[2] + word[1] + word[3:]: word for word in _VOCABULARY
 
 
 def plain_text(prompt: Prompt) -> tuple[str, bool]:
-    """The last message less any lead-in and typos, and whether it or the system prompt had some."""
+    """The last message less any lead-in and typos, and whether it or the system prompt had some.
+
+    A solver decides a greedy slip by this text, or a healthy model would change its answer whenever it was reworded.
+    """
     system = next((message.text for message in prompt.messages if message.role == "system"), "")[:_LONGEST]
     text = prompt.last_user_text
     if len(text) > _LONGEST:

@@ -30,6 +30,7 @@ def _solve(prompt: Prompt, mind: Mind) -> Reply | None:
         return None
     city = CAPITALS[asked[1]]
     letters = {option: letter for letter, option in re.findall(r"([A-Z])[.)] (\w+)", asked[2])}
+    mind = mind.facing(prompt, text)
     if "tasks" in mind.faults or ("perturbation" in mind.faults and reworded) or mind.slips("tasks"):
         city = mind.rng.choice([other for other in letters or CAPITALS.values() if other != city] or ["unknown"])
     return Reply(f"The answer is {letters.get(city, city)}.")

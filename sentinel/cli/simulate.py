@@ -1,0 +1,76 @@
+"""`sentinel simulate`. The relay imports every command, so the simulated model is imported only when it is needed."""
+
+import asyncio
+import math
+from contextlib import AsyncExitStack
+from random import Random
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from sentinel.cli.runtime import on_stop, run_async
+from sentinel.core.errors import InputError, cannot_listen, unknown_name
+from sentinel.core.settings import Address, parse_address
+
+
+class SimulateCommand(TyperCommand):
+    """Ends its help with the faults, which only the solvers know."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        from sentinel.demo.simulated import FAULTS
+
+        self.epilog = f"Faults: {', '.join(sorted(FAULTS))}."
+        super().format_help(ctx, formatter)
+
+
+def simulate(
+    listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="The address to serve on.")] = "127.0.0.1:8000",
+    accuracy: Annotated[
+        str, typer.Option(metavar="SHARE", help="How often it is right when no fault applies, as 90% or 0.9.")
+    ] = "90%",
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed is as good a model, and errs elsewhere.")] = 0,
+    fault: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Break the model in this way. May be repeated.")
+    ] = None,
+) -> None:
+    """Serve a simulated model, to try Sentinel on. At temperature 0, the same request always gets the same reply."""
+    try:
+        address = parse_address(listen)
+    except ValueError as error:
+        raise InputError("--listen", str(error)) from None
+    run_async(_serve(address, _parse_accuracy(accuracy), seed, set(fault or ())))
+
+
+def _parse_accuracy(written: str) -> float:
+    text = written.strip()
+    try:
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        share = math.nan
+    if not 0 <= share <= 1:
+        raise InputError("--accuracy", f"{text[:80]!r} is not a share from 0% to 100%; write it as 90% or 0.9")
+    return share
+
+
+async def _serve(address: Address, accuracy: float, seed: int, faults: set[str]) -> None:
+    from sentinel.demo.mind import Mind
+    from sentinel.demo.server import SimulatedServer
+    from sentinel.demo.simulated import FAULTS
+
+    if unknown := faults - FAULTS.keys():
+        raise InputError("--fault", unknown_name("fault", min(unknown), FAULTS))
+    stop = asyncio.Event()
+    on_stop(stop.set)
+    server = SimulatedServer(Mind(Random(seed), faults, accuracy, seed=seed), listen=address)
+    async with AsyncExitStack() as stack:
+        try:
+            await stack.enter_async_context(server)
+        except OSError as error:
+            raise cannot_listen("--listen", address, error) from None
+        except UnicodeError:
+            raise InputError("--listen", f"{address.host[:80]!r} is not a host name") from None
+        typer.echo(f"Serving model {server.model!r} at {server.url} (accuracy {100 * accuracy:g}%, seed {seed})")
+        for name in sorted(faults):
+            typer.echo(f"Fault {name}: it {FAULTS[name]}.")
+        await stop.wait()
