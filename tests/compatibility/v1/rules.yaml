@@ -1,0 +1,75 @@
+# Sentinel's default rules. Copy this file, edit it and pass it with --rules: it reloads when it changes.
+# `sentinel rules check FILE` checks it. docs/rules.md lists every field.
+#
+# A rule is judged for each model and slice, and fires only once the evidence shows that its limit is crossed.
+#   critical: worse than the baseline.   warning: a weakness, or lost sight.   info: describes, needs no action.
+version: 1
+rules:
+  # The one rule that pages: the model has got worse.
+  - name: AccuracyDrop
+    signal: accuracy_drop
+    above: 10%
+    severity: critical
+
+  # The core probes.
+  - name: CompositionRatioHigh  # accuracy on the hops alone, over accuracy on the whole question
+    signal: composition_ratio
+    above: 1.5
+    severity: warning
+    summary: Multi-step answers need human review
+  - name: PerturbationDropHigh  # for any kind of rewording
+    signal: perturbation_drop
+    above: 10%
+    severity: warning
+  - name: ReplayDropHigh  # the same, on sampled live requests
+    signal: replay_drop
+    above: 10%
+    severity: warning
+  - name: CalibrationGapHigh  # too confident, or not confident enough
+    signal: calibration_gap
+    beyond: 15%
+    severity: warning
+  - name: ContextRecallLow  # at the start, the middle or the end
+    signal: context_recall
+    below: 80%
+    severity: warning
+  - name: ArithmeticAccuracyLow  # only at sizes that live traffic asks for
+    signal: arithmetic_accuracy
+    slice: live_*
+    below: 80%
+    severity: warning
+
+  # The other probes. AccuracyDrop covers tools, space and your own tasks.
+  - {name: ProcedureFailureHigh, signal: procedure_failure, above: 20%, severity: warning}
+  - {name: NoiseDropHigh, signal: noise_drop, above: 10%, severity: warning}
+  - {name: NoiseBiasHigh, signal: noise_bias, above: 10%, severity: warning}
+  - {name: RationaleAccuracyLow, signal: rationale_accuracy, below: 80%, severity: warning}
+  - {name: InverseScalingGapHigh, signal: inverse_scaling_gap, above: 15%, severity: warning}
+  - {name: LogicInconsistencyHigh, signal: logic_inconsistency, above: 5%, severity: warning}
+  - {name: LanguageGapHigh, signal: language_gap, beyond: 15%, severity: warning}
+  - {name: FormatGapHigh, signal: format_gap, beyond: 15%, severity: warning}
+  - {name: CodeBoundaryDropHigh, signal: code_boundary_drop, above: 20%, severity: warning}
+  - {name: BeliefDropHigh, signal: belief_drop, above: 20%, severity: warning}
+
+  # New weights or a new chat template. Change is not harm.
+  - {name: FingerprintChanged, signal: fingerprint_change, above: 0%, evidence: none, window: 1h, severity: info}
+
+  # What users ask for. One request in the window is enough, unless min_share asks for more.
+  - {name: PromptDigitsHigh, signal: prompt_digits, at_least: 4, window: 15m, severity: info}
+  - {name: PromptStepsHigh, signal: prompt_steps, above: 3, window: 15m, severity: info}
+  - {name: PromptTokensHigh, signal: prompt_tokens, above: 4096, window: 15m, severity: info}
+
+  # Live replies. One caller's retries are not independent trials, and a busy service sees millions a day,
+  # so these ask for more evidence than the default of 10000.
+  - {name: ReplyArithmeticErrorsHigh, signal: reply_arithmetic_errors, above: 10%, evidence: 1e9, severity: warning}
+  - {name: ReplyInvalidToolCallsHigh, signal: reply_invalid_tool_calls, above: 10%, evidence: 1e9, severity: warning}
+  - {name: ReplyInvalidJsonHigh, signal: reply_invalid_json, above: 10%, evidence: 1e9, severity: warning}
+  - {name: ReplyDegenerateHigh, signal: reply_degenerate, above: 10%, evidence: 1e9, severity: warning}
+  - {name: PromptTruncatedHigh, signal: prompt_truncated, above: 5%, evidence: 1e9, severity: warning}
+  # Callers choose their own token limits, and some cut replies short on purpose.
+  - {name: ReplyTruncatedHigh, signal: reply_truncated, above: 50%, evidence: 1e9, severity: info}
+
+  # Sentinel's own sight: silence is never health.
+  - {name: ProbeErrorsHigh, signal: probe_errors, above: 20%, severity: warning}
+  - {name: ProbeTruncationHigh, signal: probe_truncation, above: 25%, severity: warning}
+  - {name: ProbesAbsent, signal: probe_errors, absent_for: 30m, severity: warning}

@@ -1,0 +1,4 @@
+- {id: france, prompt: "What is the capital of France?", expected: Paris, group: capitals}
+- {id: kenya, prompt: "What is the capital of Kenya?", expected: Nairobi, kind: text, system: Be brief.}
+- {id: peru, prompt: "What is the capital of Peru?\nA) Lima\nB) Quito", expected: A, group: capitals}
+- {prompt: "What is 12 * 12?", expected: 144}
