@@ -26,7 +26,13 @@ def _headlines() -> list[Json]:
         count("Within limits", "Series with recent trials that are within their limit.", "ok"),
         count("Not judged", "Series or rules with no data. The pod's status page says why.", "no_data"),
         stat("Sentinels", "Those that Prometheus is scraping.", f"count({q.PRESENT})", WHOLE),
-        stat("Unreachable", "Sentinels whose scrapes fail.", q.unreachable(), WHOLE, alarm="red"),
+        stat(
+            "Unreachable",
+            "Sentinels whose scrapes fail, or whose monitor is down.",
+            q.unreachable(),
+            WHOLE,
+            alarm="red",
+        ),
     ]
 
 

@@ -60,7 +60,8 @@ def share_of_requests(metric: str) -> str:
 
 
 def unreachable() -> str:
-    return f"sum((1 - up) and on (job, instance) last_over_time({PRESENT}[1d]))"
+    failing = f"(1 - up) and on (job, instance) last_over_time({PRESENT}[1d])"
+    return f"sum((1 - sentinel_monitor_up{{{PODS}}} > 0) or ({failing}))"
 
 
 def in_state(state: str, *matchers: str) -> str:

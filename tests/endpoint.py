@@ -2,15 +2,17 @@
 
 import asyncio
 import contextlib
+import time
 from dataclasses import dataclass
 
 import aiohttp
 from aiohttp import web
 
-from sentinel.app.sidecar import Sidecar
+from sentinel.app.run import Run
 from sentinel.core.settings import Settings
 from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
+from sentinel.relay.sidecar import Sidecar
 from tests.processes import total
 
 CHAT = "/v1/chat/completions"
@@ -90,8 +92,21 @@ def quick_settings(url, **sections):
     return Settings.model_validate({name: base.get(name, {}) | sections.get(name, {}) for name in base | sections})
 
 
-def sidecar(url, **sections):
-    return Sidecar(quick_settings(url, **sections))
+class OneProcess(Sidecar):
+    """The ports and the monitor on the test's own loop, joined by the real pipe, so that a test can look inside."""
+
+    def __init__(self, settings, clock):
+        self.run = Run(clock)
+        self.report = self.run.report
+        super().__init__(settings, self.run.serve)
+
+    @property
+    def monitor(self):
+        return self.run.monitor
+
+
+def sidecar(url, clock=time.time, **sections):
+    return OneProcess(quick_settings(url, **sections), clock)
 
 
 async def eventually(condition, seconds=30):

@@ -83,7 +83,7 @@ class Running:
 def started(command, ready_url, seconds=60, **popen):
     """Run a command until the block ends, once `ready_url` answers."""
     with tempfile.NamedTemporaryFile(suffix=".log") as log:
-        process = subprocess.Popen([str(word) for word in command], stdout=log, stderr=subprocess.STDOUT, **popen)
+        process = subprocess.Popen([str(word) for word in command], **{"stdout": log, "stderr": log} | popen)
         running = Running(process, Path(log.name))
 
         def is_ready():

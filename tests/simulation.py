@@ -52,10 +52,11 @@ class SimulatedCaller:
 
 
 class Simulation:
-    def __init__(self, config, caller, rules=None, inflight=lambda: 0):
+    def __init__(self, config, caller, rules=None, inflight=0):
         self.caller = caller
         self.registry = CollectorRegistry()
-        self.monitor = Monitor(config, rules or load_rules(None), caller, self.registry, clock, inflight)
+        self.monitor = Monitor(config, rules or load_rules(None), caller, self.registry, clock)
+        self.monitor.caller.live_requests = inflight
         self.fired = []
         """The alerts that have fired, in order."""
         self._changed = asyncio.Event()
@@ -64,6 +65,9 @@ class Simulation:
     def _note(self, transitions):
         self.fired += [change.alert for change in transitions if change.alert.state == "firing"]
         self._changed.set()
+
+    def reference(self):
+        return self.monitor.roster.model(MODEL).reference
 
     def firing(self):
         return {alert.rule for alert in self.monitor.engine.alerts() if alert.state == "firing"}
@@ -86,7 +90,7 @@ class Simulation:
         await self.until(lambda: False, seconds)
 
     async def __aenter__(self):
-        self._probing = asyncio.create_task(self.monitor.shadow.run())
+        self._probing = asyncio.create_task(self.monitor.loop.run(self.monitor.guard.failed))
         return self
 
     async def __aexit__(self, *_):

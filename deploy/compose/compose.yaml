@@ -18,6 +18,7 @@ services:
       SENTINEL_UPSTREAM__API_KEY: ${SENTINEL_UPSTREAM__API_KEY:-}
       SENTINEL_PROBES__MODELS: ${SENTINEL_PROBES__MODELS:-}
       SENTINEL_PROBES__TOKENS_PER_HOUR: ${SENTINEL_PROBES__TOKENS_PER_HOUR:-}
+      SENTINEL_FILES__ON_ERROR: relay
     extra_hosts: ["host.docker.internal:host-gateway"]
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:9464:9464"]
     volumes:

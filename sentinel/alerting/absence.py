@@ -15,6 +15,8 @@ class Absence:
     def __init__(self, rule: Rule, model: str, now: float) -> None:
         self.rule, self.model = rule, model
         self.sources: list[Series] = []
+        self.last_retired: float | None = None
+        """The last trial when a model took its series away: the silence began no earlier."""
         self.state: State = "no_data"
         self.since = now
 
@@ -24,21 +26,21 @@ class Absence:
         globs = (self.model,) if self.model else ()
         return _named(globs, series.model) and _named(self.rule.slice, series.slice)
 
-    def _last(self) -> float | None:
+    def last_trial(self) -> float | None:
         # A series with no trials of its own was restored, and says nothing of this run.
-        return max((series.last for series in self.sources if series.trials), default=None)
+        return max((series.last for series in self.sources if series.trials), default=self.last_retired)
 
     def decide(self, now: float, expected_since: float | None) -> State:
         """`expected_since` is when trials became due, or None while they are stopped on purpose."""
         if expected_since is None:
             return "no_data"
-        last, allowed = self._last(), self.rule.absent_for or 0.0
+        last, allowed = self.last_trial(), self.rule.absent_for or 0.0
         if last is not None and now - last < allowed:
             return "ok"
         return "firing" if now - expected_since >= allowed else "no_data"
 
     def view(self, now: float, explanation: str = "") -> AlertView:
-        rule, last = self.rule, self._last()
+        rule, last = self.rule, self.last_trial()
         subject = f"{rule.signal} for {self.model}" if self.model else rule.signal
         silence = "has had no trial since Sentinel started"
         if last is not None:

@@ -186,6 +186,15 @@ class Engine:
                 entry.alerts = [Alert(alert.rule, entry.series, now) for alert in entry.alerts]
         return transitions
 
+    def retire(self, model: str) -> list[Transition]:
+        """Drop a model's series and alerts altogether."""
+        for absence in self._absences:
+            absence.last_retired = absence.last_trial()
+        gone = [self._entries.pop(key) for key in list(self._entries) if key[1] == model]
+        self._relink()
+        alerts = [alert for entry in gone for alert in entry.alerts]
+        return self._withdraw(alerts, "no_data", "its evidence was dropped", self._clock())
+
     def explain(self, signal: str, reason: str, *, deliberate: bool = False) -> None:
         """Say why a signal has no data; "" clears. While the silence is deliberate, `absent_for` doesn't count it."""
         self._explanations[signal] = reason

@@ -1,1 +1,1 @@
-"""The wiring."""
+"""The monitor, wired for `run` and for `check`."""

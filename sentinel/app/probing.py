@@ -16,12 +16,12 @@ log = logging.getLogger(__name__)
 
 
 def enabled_families(settings: Settings) -> list[Family]:
-    enabled, has_tasks = settings.probes.enabled, settings.files.tasks is not None
-    if enabled is None:
-        return [family for family in FAMILIES.values() if has_tasks or family.name != "tasks"]
-    if "tasks" in enabled and not has_tasks:
-        raise InputError("probes.enabled", "the tasks family needs your own questions; pass --tasks FILE")
-    return [family for family in FAMILIES.values() if family.name in enabled]
+    enabled = settings.probes.enabled
+    chosen = [family for family in FAMILIES.values() if enabled is None or family.name in enabled]
+    lacking = [family for family in chosen if family.needs_tasks and settings.files.tasks is None]
+    if lacking and enabled is not None:
+        raise InputError("probes.enabled", f"the {lacking[0].name} family needs your own questions; pass --tasks FILE")
+    return [family for family in chosen if family not in lacking]
 
 
 def open_endpoint(settings: Settings, clock: Clock) -> Endpoint:

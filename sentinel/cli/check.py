@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+import uvloop
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
@@ -18,7 +19,7 @@ from sentinel.alerting.views import SEVERITIES
 from sentinel.app.check import DEFAULT_TRIALS, Check
 from sentinel.app.probing import open_endpoint
 from sentinel.cli import options
-from sentinel.cli.runtime import log_to_stderr, on_stop, run_async
+from sentinel.cli.runtime import on_stop
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Outcome
 from sentinel.core.settings import Settings
@@ -30,6 +31,7 @@ from sentinel.report.view import Report
 from sentinel.store.config import load_settings
 from sentinel.store.observations import ObservationLog
 from sentinel.store.state import write_atomic
+from sentinel.telemetry.logs import log_to_stderr
 
 
 class FailOn(StrEnum):
@@ -86,7 +88,7 @@ def check(
         save_baseline, [settings.files.observations, *(path for path, _ in renderings)], settings, config
     )
 
-    done = run_async(_run(settings, trials, learn=save_baseline is not None))
+    done = uvloop.run(_run(settings, trials, learn=save_baseline is not None))
     report = done.report()
     print_report(report, Console(highlight=False))
     for path, render in renderings:

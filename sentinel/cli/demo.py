@@ -8,14 +8,16 @@ from contextlib import suppress
 from typing import Annotated, TypeVar
 
 import typer
+import uvloop
 from rich.console import Console
 
 from sentinel.cli import options
-from sentinel.cli.runtime import log_to_stderr, on_stop, run_async
+from sentinel.cli.runtime import on_stop
 from sentinel.core.duration import parse_duration
 from sentinel.core.errors import InputError
-from sentinel.core.settings import Address, Server, parse_address
+from sentinel.core.settings import DEFAULT_LISTEN, Address, Server, parse_address
 from sentinel.demo.story import tell
+from sentinel.telemetry.logs import log_to_stderr
 
 T = TypeVar("T")
 
@@ -29,11 +31,11 @@ def demo(
     log_to_stderr(logging.ERROR)
     usual = Server()
     server = Server(
-        listen=_parse("--listen", parse_address, listen) if listen else _or_any_port(usual.listen),
+        listen=_parse("--listen", parse_address, listen) if listen else _or_any_port(DEFAULT_LISTEN),
         admin=_parse("--admin", parse_address, admin) if admin else _or_any_port(usual.admin),
         drain_timeout=1,
     )
-    run_async(_play(server, _parse("--duration", parse_duration, duration)))
+    uvloop.run(_play(server, _parse("--duration", parse_duration, duration)))
 
 
 def _parse(flag: str, parse: Callable[[str], T], written: str) -> T:

@@ -2,24 +2,38 @@
 
 import sys
 import traceback
+from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from sentinel.cli.check import check
-from sentinel.cli.demo import demo
-from sentinel.cli.rules import rules_app, schema_command
-from sentinel.cli.run import drain, run
-from sentinel.cli.simulate import SimulateCommand, simulate
 from sentinel.core.errors import InputError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, run, check, drain):
-    app.command()(command)
-app.command(cls=SimulateCommand)(simulate)
-app.command("schema")(schema_command)
-app.add_typer(rules_app, name="rules")
+_COMMANDS = {
+    "demo": ("demo", "demo"),
+    "run": ("run", "run"),
+    "check": ("check", "check"),
+    "drain": ("run", "drain"),
+    "simulate": ("simulate", "simulate"),
+    "schema": ("rules", "schema_command"),
+    "rules": ("rules", "rules_app"),
+}
+"""Each command's module in this package, and its name there."""
+
+
+def build_app(wanted: str = "") -> typer.Typer:
+    """With only the `wanted` command, if that is one: a relay shouldn't carry the code of the others."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
+        module, attribute = _COMMANDS[name]
+        command = getattr(import_module(f"sentinel.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -28,7 +42,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
@@ -37,7 +50,7 @@ def _options(
 
 def main() -> None:
     try:
-        app(prog_name="sentinel")
+        build_app("".join(sys.argv[1:2]))(prog_name="sentinel")
     except InputError as error:
         typer.echo(f"sentinel: {error}", err=True)
         sys.exit(2)

@@ -6,27 +6,34 @@ import logging
 import resource
 import signal
 from contextlib import suppress
-from functools import partial
 from typing import Annotated
 
 import aiohttp
 import typer
+import uvloop
 
-from sentinel.app.reloads import Source
-from sentinel.app.sidecar import Sidecar
 from sentinel.cli import options
-from sentinel.cli.runtime import log_to_stderr, on_stop, run_async
+from sentinel.cli.runtime import on_stop
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Settings, parse_address
-from sentinel.report.admin import DRAIN_HEADER
+from sentinel.relay.admin import DRAIN_HEADER
+from sentinel.relay.child import Child
+from sentinel.relay.log import Log
+from sentinel.relay.pipe import ConfigFile
+from sentinel.relay.sidecar import Sidecar
+from sentinel.relay.supervisor import Launch
 from sentinel.store.config import load_settings
+from sentinel.telemetry.logs import log_to_stderr
 
 log = logging.getLogger(__name__)
 
 
 def run(
     upstream: options.Upstream = None,
-    listen: options.Listen = None,
+    listen: Annotated[
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="The proxy's address, or off for probes only. Default: 127.0.0.1:8080."),
+    ] = None,
     admin: options.Admin = None,
     config: options.Config = None,
     rules: options.Rules = None,
@@ -48,10 +55,13 @@ def run(
         "files.state_dir": state_dir,
         "files.observations": observations,
     }
-    log_to_stderr()
-    source = Source("config", config, partial(load_settings, flags=flags)) if config else None
+    settings, stderr = load_settings(config, flags), Log()
+    log_to_stderr(stream=stderr)
     _allow_many_connections()
-    run_async(_serve(source.content if source else load_settings(None, flags), source))
+    try:
+        uvloop.run(_serve(settings, ConfigFile(config, flags) if config else None, stderr))
+    finally:
+        stderr.finish()
 
 
 def _allow_many_connections() -> None:
@@ -61,23 +71,32 @@ def _allow_many_connections() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
-async def _serve(settings: Settings, config: Source[Settings] | None) -> None:
+async def _serve(settings: Settings, config: ConfigFile | None, stderr: Log) -> None:
+    child = Child(settings.server.monitor_memory_mib, stderr.add)
+    launch = child.run if settings.server.listen else _monitor_in_this_process()
+    sidecar = Sidecar(settings, launch, config, monitor_pid=child.pid, lines_dropped=lambda: stderr.dropped)
     stop = asyncio.Event()
     on_stop(stop.set)
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    async with Sidecar(settings, config) as sidecar:
-        asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, sidecar.reloader.force)
+    asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, sidecar.reload)
+    async with sidecar:
         # Spares the collector the objects of start-up, whose scan would pause every stream.
         gc.freeze()
         await stop.wait()
         log.info("stopping: probes end now, and requests in flight may finish")
 
 
+def _monitor_in_this_process() -> Launch:
+    """With no relay there is nothing to protect. The import is late, to keep a relay small."""
+    from sentinel.app.run import Run
+
+    return Run().serve
+
+
 def drain(admin: options.Admin = None) -> None:
     """Tell the Sentinel on this host to stop probing and keep relaying. Meant for a preStop hook."""
     try:
         url = f"http://{parse_address(admin or '127.0.0.1:9464')}/api/drain"
-        typer.echo(run_async(_post(url)), nl=False)
+        typer.echo(uvloop.run(_post(url)), nl=False)
     except (ValueError, aiohttp.ClientError, TimeoutError) as error:
         raise InputError("--admin", str(error) or "no reply") from None
 

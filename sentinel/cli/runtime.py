@@ -1,23 +1,8 @@
-"""The event loop, signals and logging of a command's process."""
+"""How a command is told to stop."""
 
 import asyncio
-import logging
 import signal
-import sys
-from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
-
-import uvloop
-
-T = TypeVar("T")
-
-_SWITCH_INTERVAL = 0.0005
-"""While a worker thread computes, the relay waits this long for the interpreter at each system call."""
-
-
-def run_async(main: Coroutine[Any, Any, T]) -> T:
-    sys.setswitchinterval(_SWITCH_INTERVAL)
-    return uvloop.run(main)
+from collections.abc import Callable
 
 
 def on_stop(stop: Callable[[], object]) -> None:
@@ -31,8 +16,3 @@ def on_stop(stop: Callable[[], object]) -> None:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, first)
-
-
-def log_to_stderr(level: int = logging.INFO) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%dT%H:%M:%S%z")
-    logging.getLogger("sentinel").setLevel(level)

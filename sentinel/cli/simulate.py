@@ -1,27 +1,22 @@
-"""`sentinel simulate`. The relay imports every command, so the simulated model is imported only when it is needed."""
+"""`sentinel simulate`."""
 
 import asyncio
 import math
 from contextlib import AsyncExitStack
 from random import Random
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand
+import uvloop
 
-from sentinel.cli.runtime import on_stop, run_async
+from sentinel.cli.runtime import on_stop
 from sentinel.core.errors import InputError, cannot_listen, unknown_name
 from sentinel.core.settings import Address, parse_address
+from sentinel.demo.mind import Mind
+from sentinel.demo.server import SimulatedServer
+from sentinel.demo.simulated import FAULTS
 
-
-class SimulateCommand(TyperCommand):
-    """Ends its help with the faults, which only the solvers know."""
-
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        from sentinel.demo.simulated import FAULTS
-
-        self.epilog = f"Faults: {', '.join(sorted(FAULTS))}."
-        super().format_help(ctx, formatter)
+_FAULTS_HELP = f"Break the model in this way. May be repeated. Faults: {', '.join(sorted(FAULTS))}."
 
 
 def simulate(
@@ -30,16 +25,14 @@ def simulate(
         str, typer.Option(metavar="SHARE", help="How often it is right when no fault applies, as 90% or 0.9.")
     ] = "90%",
     seed: Annotated[int, typer.Option(metavar="N", help="Another seed is as good a model, and errs elsewhere.")] = 0,
-    fault: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Break the model in this way. May be repeated.")
-    ] = None,
+    fault: Annotated[list[str] | None, typer.Option(metavar="NAME", help=_FAULTS_HELP)] = None,
 ) -> None:
     """Serve a simulated model, to try Sentinel on. At temperature 0, the same request always gets the same reply."""
     try:
         address = parse_address(listen)
     except ValueError as error:
         raise InputError("--listen", str(error)) from None
-    run_async(_serve(address, _parse_accuracy(accuracy), seed, set(fault or ())))
+    uvloop.run(_serve(address, _parse_accuracy(accuracy), seed, set(fault or ())))
 
 
 def _parse_accuracy(written: str) -> float:
@@ -54,10 +47,6 @@ def _parse_accuracy(written: str) -> float:
 
 
 async def _serve(address: Address, accuracy: float, seed: int, faults: set[str]) -> None:
-    from sentinel.demo.mind import Mind
-    from sentinel.demo.server import SimulatedServer
-    from sentinel.demo.simulated import FAULTS
-
     if unknown := faults - FAULTS.keys():
         raise InputError("--fault", unknown_name("fault", min(unknown), FAULTS))
     stop = asyncio.Event()

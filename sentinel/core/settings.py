@@ -22,6 +22,9 @@ class Address(NamedTuple):
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
+DEFAULT_LISTEN = Address("127.0.0.1", 8080)
+
+
 def parse_address(written: object) -> Address:
     if isinstance(written, Address):
         return written
@@ -47,11 +50,22 @@ def _endpoint_url(url: str) -> str:
     return url.strip().rstrip("/").removesuffix("/v1")
 
 
+def _is_off(written: object) -> bool:
+    return written is None or str(written).strip().lower() in ("off", "false")
+
+
 def _interval(written: object) -> float | None:
-    return None if written is None or written is False or str(written).lower() == "off" else parse_duration(written)
+    return None if _is_off(written) else parse_duration(written)
+
+
+def _listen(written: object) -> Address | None:
+    return None if _is_off(written) else parse_address(written)
 
 
 AddressSetting = Annotated[Address, BeforeValidator(parse_address), WithJsonSchema({"type": "string"})]
+ListenSetting = Annotated[
+    Address | None, BeforeValidator(_listen), WithJsonSchema({"anyOf": [{"type": "string"}, {"const": False}]})
+]
 Interval = Annotated[
     float | None, BeforeValidator(_interval), WithJsonSchema({"anyOf": [DURATION_SCHEMA, {"enum": ["off", False]}]})
 ]
@@ -96,12 +110,16 @@ class Upstream(Section):
 
 
 class Server(Section):
-    listen: AddressSetting = Address("127.0.0.1", 8080)
-    """The proxy's address."""
+    listen: ListenSetting = DEFAULT_LISTEN
+    """The proxy's address; `off` for probes only, with no relay."""
     admin: AddressSetting = Address("127.0.0.1", 9464)
     """The address of the metrics, the health checks and the status page."""
     drain_timeout: Duration = 600.0
     """How long requests in flight get to finish after SIGTERM."""
+    max_connections: int = Field(10_000, ge=1)
+    """How many connections the proxy serves at once, idle ones included. A request on any other gets 503."""
+    monitor_memory_mib: int = Field(640, ge=192, le=2**20)
+    """The most memory that the monitor's process may take, on Linux. Keep it well under the container's limit."""
 
 
 class Sampling(Section):
@@ -162,6 +180,8 @@ class Files(Section):
     """A folder for what should survive a restart."""
     observations: Path | None = None
     """A log to which every observation is appended."""
+    on_error: Literal["stop", "relay"] = "stop"
+    """With `relay`, a bad or missing rules, tasks or baseline file at start is an alert, and not an exit."""
 
 
 class Settings(Section):

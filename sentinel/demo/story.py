@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 
 from rich.console import Console
 
-from sentinel.app.sidecar import Sidecar
+from sentinel.app.run import Run
 from sentinel.core.settings import Baselining, Probes, Sampling, Server, Settings, Upstream
 from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
 from sentinel.demo.simulated import FAULTS
 from sentinel.demo.traffic import send_traffic
+from sentinel.relay.sidecar import Sidecar
 from sentinel.report.terminal import print_finding, rules_table
 from sentinel.report.view import RuleResult
 
@@ -35,10 +36,11 @@ async def tell(server: Server, duration: float, console: Console) -> None:
             probes=_PROBES,
             baseline=Baselining(trials=60),
         )
-        async with Sidecar(settings) as sidecar:
+        run = Run()
+        async with Sidecar(settings, run.serve) as sidecar:
             traffic = asyncio.create_task(send_traffic(f"http://{sidecar.listen}", model.model))
             try:
-                if await _act(sidecar, mind, ends, console):
+                if await _act(sidecar, run, mind, ends, console):
                     console.print(f"Still serving http://{sidecar.admin}/ until the time is up. Ctrl-C stops it.")
                     await asyncio.sleep(ends - time.monotonic())
             finally:
@@ -46,7 +48,7 @@ async def tell(server: Server, duration: float, console: Console) -> None:
                 await asyncio.gather(traffic, return_exceptions=True)
 
 
-async def _act(sidecar: Sidecar, mind: Mind, ends: float, console: Console) -> bool:
+async def _act(sidecar: Sidecar, run: Run, mind: Mind, ends: float, console: Console) -> bool:
     """Return whether the alert fired in time."""
     console.print("[bold]1. A simulated model, with Sentinel in front of it and some traffic[/]")
     console.print(f"   Status page  http://{sidecar.admin}/\n   Metrics      http://{sidecar.admin}/metrics")
@@ -58,7 +60,7 @@ async def _act(sidecar: Sidecar, mind: Mind, ends: float, console: Console) -> b
         return positions == 3 and all(result.reading.trials for result in shown)
 
     calm = min(_LONGEST_CALM, (ends - time.monotonic()) / 3)
-    results = await _watch(sidecar, is_measured, time.monotonic() + calm)
+    results = await _watch(run, is_measured, time.monotonic() + calm)
     firing = [result.rule for result in results if result.state == "firing"]
     console.print(f"[bold]2. {'Firing: ' + ', '.join(firing) if firing else 'All is well: no alert is firing'}[/]")
     console.print(rules_table(result for result in results if result.signal in _SHOWN))
@@ -70,7 +72,7 @@ async def _act(sidecar: Sidecar, mind: Mind, ends: float, console: Console) -> b
     def alerts(results: Sequence[RuleResult]) -> list[RuleResult]:
         return [result for result in results if result.rule == _RULE and result.state == "firing"]
 
-    fired = alerts(await _watch(sidecar, alerts, ends))
+    fired = alerts(await _watch(run, alerts, ends))
     if not fired:
         console.print("The time ran out before the alert had enough evidence. Try a longer --duration.")
         return False
@@ -79,9 +81,7 @@ async def _act(sidecar: Sidecar, mind: Mind, ends: float, console: Console) -> b
     return True
 
 
-async def _watch(
-    sidecar: Sidecar, done: Callable[[Sequence[RuleResult]], object], deadline: float
-) -> Sequence[RuleResult]:
-    while not done(results := sidecar.report().rules) and time.monotonic() < deadline:  # noqa: ASYNC110
+async def _watch(run: Run, done: Callable[[Sequence[RuleResult]], object], deadline: float) -> Sequence[RuleResult]:
+    while not done(results := run.report().rules) and time.monotonic() < deadline:  # noqa: ASYNC110
         await asyncio.sleep(0.25)
     return results

@@ -19,6 +19,7 @@ from sentinel.probes.families import (
 )
 from sentinel.probes.trial import Family
 
+# The first that is enabled asks the question that shows, at start, that probes get through.
 _TABLE = (
     arithmetic.FAMILY,
     composition.FAMILY,

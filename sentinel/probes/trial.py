@@ -1,6 +1,6 @@
 """What a probe family is.
 
-A trial is a generator: it yields questions, is sent their graded answers, and returns its scores. The runner owns
+A trial is a generator: it yields questions, is sent their graded answers, and returns its scores. `shadow` owns
 the endpoint, the budget, the grading and the evidence, so a family does no I/O and can't fail a request.
 """
 
@@ -12,6 +12,7 @@ from sentinel.core.chat import Message, Prompt, Reply
 from sentinel.core.fingerprint import Fingerprint
 from sentinel.core.live import Sample, Shape
 from sentinel.core.observation import ALL, Outcome
+from sentinel.core.signals import SIGNALS
 from sentinel.core.task import Expected, Task
 from sentinel.core.tokens import TokenCounter, estimate_tokens
 
@@ -44,7 +45,7 @@ class Scene:
 @dataclass(frozen=True, slots=True)
 class Question:
     prompt: Prompt
-    """The runner fills in the model and the reasoning settings. `max_tokens` is what a direct answer needs."""
+    """The caller fills in the model and the reasoning settings. `max_tokens` is what a direct answer needs."""
     expected: Expected
     part: str = ""
     """Its place in the trial, such as `clean`, `typo` or `hop1`."""
@@ -138,3 +139,15 @@ class Family:
     """Core families get most of the budget."""
     version: int = 1
     """Goes up when the questions change, so that an older baseline is not compared with them."""
+    needs_tasks: bool = False
+    """Its questions are the operator's own, so it runs only with a tasks file, and changes with that file."""
+    needs_long_prompts: bool = False
+    """Its baseline costs most, and is learnt last."""
+    take_fingerprint: Callable[[Sequence[Reply]], Fingerprint | None] | None = None
+    """Set if a trial compares with `Scene.fingerprint` and not with a known answer, and so has no use for a sample.
+    It makes a fingerprint from a trial's replies, if they are enough."""
+
+    @property
+    def signals(self) -> list[str]:
+        """Those of which the catalogue names it as the source."""
+        return [name for name, signal in SIGNALS.items() if signal.source == self.name]

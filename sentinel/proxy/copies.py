@@ -12,7 +12,7 @@ CHUNK_OVERHEAD = 48
 class CopyBudget:
     per_body: int = MAX_BODY_BYTES
     free: int = MAX_TOTAL_BYTES
-    """What is left for all requests in flight together."""
+    """What is left for all requests together, in flight or waiting to be read."""
 
 
 class Copy:

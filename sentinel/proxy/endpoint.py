@@ -1,9 +1,12 @@
 """The relay's connections to the endpoint."""
 
+import errno
+import os
 import re
+import socket
 import ssl
-from collections.abc import AsyncIterator
 from pathlib import Path
+from typing import Any
 
 import aiohttp
 from multidict import CIMultiDict
@@ -11,6 +14,7 @@ from yarl import URL
 
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Upstream, is_loopback
+from sentinel.proxy.connections import LEAST_READ, SPARE_DESCRIPTORS, is_among_last
 
 MAX_LINE_BYTES = 64 << 10
 MAX_HEADERS = 256
@@ -18,7 +22,19 @@ BUFFER_BYTES = 64 << 10
 KEEP_ALIVE = 2.0
 """Well under the 5 s after which vLLM and llama.cpp close an idle connection, so that no request meets the close."""
 
-Body = bytes | AsyncIterator[bytes] | None
+
+class Upload(aiohttp.AsyncIterablePayload):
+    """A body that is sent as it comes. aiohttp would let some 150 KB of each pile up before a slow endpoint."""
+
+    async def write_with_length(self, writer: Any, content_length: int | None) -> None:
+        if writer.transport:
+            writer.transport.set_write_buffer_limits(LEAST_READ)
+        async for chunk in self._value:
+            await writer.write(chunk)
+            await writer.drain()
+
+
+Body = bytes | Upload | None
 
 
 class Endpoint:
@@ -29,7 +45,7 @@ class Endpoint:
         self._prefix = self._base.raw_path.rstrip("/")
         trust = load_trust(upstream.ca_file)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE, ssl=trust),
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE, ssl=trust, socket_factory=_socket),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(connect=upstream.connect_timeout, sock_read=upstream.idle_timeout),
             skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
@@ -57,6 +73,15 @@ class Endpoint:
 
     async def close(self) -> None:
         await self._session.close()
+
+
+def _socket(address: aiohttp.AddrInfoType) -> socket.socket:
+    """It gives up before the clients' side does, which leaves descriptors on which to say so."""
+    made = socket.socket(*address[:3])
+    if is_among_last(made.fileno(), 2 * SPARE_DESCRIPTORS):
+        made.close()
+        raise OSError(errno.EMFILE, os.strerror(errno.EMFILE))
+    return made
 
 
 async def _once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:

@@ -1,13 +1,15 @@
 """Carries one request to the endpoint and its reply back."""
 
+import errno
 from collections.abc import AsyncIterator
 
 from aiohttp import ClientError, ClientOSError, ClientResponse, HttpVersion11, StreamReader, web
 from aiohttp.http import HttpProcessingError
 
 from sentinel.proxy.client import CLOSE, Written, break_off, write_error, write_head
+from sentinel.proxy.connections import Connections, Shortage
 from sentinel.proxy.copies import Copy
-from sentinel.proxy.endpoint import Body, Endpoint
+from sentinel.proxy.endpoint import Body, Endpoint, Upload
 from sentinel.proxy.failures import QuietLog, diagnose
 from sentinel.proxy.headers import reply_headers, request_headers, wants_websocket
 from sentinel.proxy.record import Record
@@ -18,13 +20,16 @@ _ENDPOINT_ERRORS = (ClientError, HttpProcessingError, OSError)
 
 
 class Relay:
-    def __init__(self, endpoint: Endpoint, log: QuietLog) -> None:
+    def __init__(self, endpoint: Endpoint, connections: Connections, log: QuietLog) -> None:
         self._endpoint = endpoint
+        self._connections = connections
         self._log = log
         self.keep_alive = True
 
     async def carry(self, request: web.BaseRequest, target: str, record: Record) -> Written:
         """When the client leaves, this is cancelled or raises ConnectionError."""
+        if not self._connections.admit(request.protocol):
+            return await self._refuse(request, record, "max_connections")
         if not target.startswith("/"):
             record.status, record.ending = 400, "complete"
             return await write_error(request, 400, "Sentinel relays only requests for a path.")
@@ -49,9 +54,15 @@ class Relay:
             # A connection whose reply was read to its end is back in the pool by now. Any other is closed.
             reply.close()
 
+    async def _refuse(self, request: web.BaseRequest, record: Record, shortage: Shortage) -> Written:
+        record.status, record.ending = 503, "complete"
+        return await write_error(request, 503, self._connections.refuse(shortage))
+
     async def _unanswered(self, request: web.BaseRequest, record: Record, error: Exception) -> Written:
         if request.content.exception() is not None:
             return break_off(request)
+        if isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE):
+            return await self._refuse(request, record, "file_descriptors")
         record.status, cause = diagnose(error)
         record.ending = "upstream_unreachable"
         self._log.note(f"The endpoint gave no reply: {cause}")
@@ -110,17 +121,17 @@ async def _body(request: web.BaseRequest, copy: Copy) -> Body:
     if request.headers.get("Expect", "").lower() == "100-continue" and request.version >= HttpVersion11:
         await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
     if length is None:
-        return _upload(b"", content, copy)
+        return Upload(_chunks(b"", content, copy))
     copy.expect(length)
     first = await content.readany()
     copy.add(first)
     # Most bodies arrive in one piece, which is much cheaper to send than a stream.
-    return first if content.at_eof() else _upload(first, content, copy)
+    return first if content.at_eof() else Upload(_chunks(first, content, copy))
 
 
-async def _upload(first: bytes, content: StreamReader, copy: Copy) -> AsyncIterator[bytes]:
-    if first:
-        yield first
+async def _chunks(chunk: bytes, content: StreamReader, copy: Copy) -> AsyncIterator[bytes]:
+    if chunk:
+        yield chunk
     while chunk := await content.readany():
         copy.add(chunk)
         yield chunk

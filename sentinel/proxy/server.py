@@ -1,6 +1,7 @@
 """The proxy port: it accepts requests, counts those in flight and hands each on when it has ended."""
 
 import asyncio
+import sys
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
@@ -12,8 +13,9 @@ from sentinel.core.live import Exchange
 from sentinel.core.observation import Clock
 from sentinel.core.settings import Address, Upstream
 from sentinel.proxy.client import CLOSE
+from sentinel.proxy.connections import LEAST_READ, Connection, Connections
 from sentinel.proxy.copies import CopyBudget
-from sentinel.proxy.endpoint import BUFFER_BYTES, MAX_HEADERS, MAX_LINE_BYTES, Endpoint
+from sentinel.proxy.endpoint import MAX_HEADERS, MAX_LINE_BYTES, Endpoint
 from sentinel.proxy.failures import QuietLog
 from sentinel.proxy.record import Record
 from sentinel.proxy.relay import Relay
@@ -38,8 +40,12 @@ class Proxy:
         *,
         clock: Clock = time.time,
         budget: CopyBudget | None = None,
+        max_connections: int = sys.maxsize,
     ) -> None:
         self.inflight = 0
+        self.log = QuietLog()
+        self._connections = Connections(max_connections, self.log)
+        self.refused = self._connections.refused
         self._upstream = upstream
         self._on_exchange = on_exchange
         self._on_failure = on_failure
@@ -50,22 +56,24 @@ class Proxy:
 
     async def start(self, address: Address) -> Address:
         """Return the address that was bound. Raises InputError for a port in use or a bad `ca_file`."""
-        endpoint, log = Endpoint(self._upstream), QuietLog()
+        endpoint = Endpoint(self._upstream)
         self._resources.push_async_callback(endpoint.close)
-        self._relay = Relay(endpoint, log)
+        self._relay = Relay(endpoint, self._connections, self.log)
         self._server = web.Server(
             self._handle,
             handler_cancellation=True,
             auto_decompress=False,
             access_log=None,
-            logger=log,
-            read_bufsize=BUFFER_BYTES,
+            logger=self.log,
+            read_bufsize=LEAST_READ // 2,
             max_line_size=MAX_LINE_BYTES,
             max_field_size=MAX_LINE_BYTES,
             max_headers=MAX_HEADERS,
         )
         try:
-            self._listener = await asyncio.get_running_loop().create_server(self._server, *address, backlog=_BACKLOG)
+            self._listener = await asyncio.get_running_loop().create_server(
+                lambda: Connection(self._server(), self._connections), *address, backlog=_BACKLOG
+            )
         except OSError as error:
             await self._resources.aclose()
             raise cannot_listen("server.listen", address, error) from None

@@ -1,9 +1,10 @@
-"""Builds the view from the engine, or from the observations of one check."""
+"""Builds the one view that every report renders, from the engine or from the observations of a check."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-
-import numpy as np
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Literal
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.readings import read
@@ -18,15 +19,74 @@ from sentinel.report.view import (
     CalibrationResult,
     ConfidenceBin,
     Problem,
+    Report,
     RuleResult,
     SignalResult,
 )
-from sentinel.shadow.evidence import excerpt, reply_text
-from sentinel.shadow.prober import Prober
-from sentinel.shadow.results import Result
+from sentinel.shadow.models import ModelView
+from sentinel.shadow.results import Result, excerpt
 
 BY_LEVEL = ("context_recall", "arithmetic_accuracy", "procedure_accuracy")
-BROKEN_DOWN = (*BY_LEVEL, "calibration_gap")
+_BROKEN_DOWN = (*BY_LEVEL, "calibration_gap")
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """What is known of the probing at one moment."""
+
+    time: float
+    upstream: str
+    probed: tuple[str, ...]
+    models: tuple[ModelView, ...]
+    notices: tuple[str, ...]
+    tokens_spent: int
+    tokens_per_hour: int | None
+
+
+def run_report(snapshot: Snapshot, engine: Engine) -> Report:
+    series = engine.series()
+    broken_down = {(view.signal, view.model) for view in series if view.signal in _BROKEN_DOWN}
+    kept = [seen for signal, model in broken_down for seen in engine.recent(signal, model)]
+    signals = tuple(SignalResult(view.signal, view.model, view.slice, view.recent) for view in series)
+    return _report("run", snapshot, engine.rules, alert_states(engine), signals, kept)
+
+
+def check_report(
+    snapshot: Snapshot,
+    rules: Sequence[Rule],
+    judgements: Iterable[Judgement],
+    observations: Sequence[Observation],
+    results: Iterable[Result],
+) -> Report:
+    report = _report("check", snapshot, rules, verdicts(judgements), readings(observations), observations)
+    return replace(report, answers=_answers(results))
+
+
+def _report(
+    mode: Literal["run", "check"],
+    snapshot: Snapshot,
+    rules: Sequence[Rule],
+    results: tuple[RuleResult, ...],
+    signals: tuple[SignalResult, ...],
+    observations: Sequence[Observation],
+) -> Report:
+    models = {model.name: model for model in snapshot.models}
+    problems = sorted((name, *key, why) for name, model in models.items() for key, why in model.problems.items())
+    return Report(
+        mode=mode,
+        time=snapshot.time,
+        upstream=snapshot.upstream,
+        models=snapshot.probed,
+        rules=results,
+        signals=signals,
+        levels=readings(observations, by_level=True),
+        calibration=calibration(observations),
+        baselines=tuple(level for name in snapshot.probed or models for level in _levels(models[name], rules)),
+        problems=tuple(Problem(*problem) for problem in problems),
+        notices=snapshot.notices,
+        tokens_spent=snapshot.tokens_spent,
+        tokens_per_hour=snapshot.tokens_per_hour,
+    )
 
 
 def alert_states(engine: Engine) -> tuple[RuleResult, ...]:
@@ -99,55 +159,48 @@ def calibration(observations: Iterable[Observation]) -> tuple[CalibrationResult,
 
 
 def _reliability(model: str, answers: list[tuple[float, float]]) -> CalibrationResult:
-    sure, right = np.array(answers).T
-    tenths = np.minimum((sure * 10).astype(int), 9)
-    masks = (tenths == tenth for tenth in np.unique(tenths))
-    bins = (ConfidenceBin(float(sure[mask].mean()), float(right[mask].mean()), int(mask.sum())) for mask in masks)
-    return CalibrationResult(model, float(np.mean((sure - right) ** 2)), tuple(bins))
+    tenths = defaultdict[int, list[tuple[float, float]]](list)
+    for answer in answers:
+        tenths[min(int(answer[0] * 10), 9)].append(answer)
+    bins = (
+        ConfidenceBin(fmean(sure for sure, _ in held), fmean(right for _, right in held), len(held))
+        for _, held in sorted(tenths.items())
+    )
+    return CalibrationResult(model, fmean((sure - right) ** 2 for sure, right in answers), tuple(bins))
 
 
-def baseline_levels(prober: Prober, rules: Sequence[Rule], models: Iterable[str]) -> tuple[BaselineResult, ...]:
-    found = []
-    for model in models:
-        baseline = prober.baselines.of(model)
-        for level in prober.baselines.levels(model):
-            assert baseline is not None
-            watching = [rule for rule in rules if rule.enabled and rule.signal == "accuracy_drop"]
-            limits = [rule.limit for rule in watching if rule.limit is not None and rule.matches(model, level.probe)]
-            found.append(
-                BaselineResult(
-                    model=model,
-                    source="pinned" if model in prober.baselines.pinned else "self-learnt",
-                    created=baseline.created,
-                    probe=level.probe,
-                    level=level.level,
-                    right=level.right,
-                    trials=level.trials,
-                    allowance=level.allowance,
-                    effective_limit=level.effective_limit(min(limits)) if limits else None,
-                )
-            )
-    return tuple(found)
+def _levels(model: ModelView, rules: Sequence[Rule]) -> Iterator[BaselineResult]:
+    watching = [rule for rule in rules if rule.enabled and rule.signal == "accuracy_drop"]
+    for level in model.levels:
+        assert model.baseline is not None
+        limits = [rule.limit for rule in watching if rule.limit is not None and rule.matches(model.name, level.probe)]
+        yield BaselineResult(
+            model=model.name,
+            source="pinned" if model.pinned else "self-learnt",
+            created=model.baseline.created,
+            probe=level.probe,
+            level=level.level,
+            right=level.right,
+            trials=level.trials,
+            allowance=level.allowance,
+            effective_limit=level.effective_limit(min(limits)) if limits else None,
+        )
 
 
-def problems(prober: Prober) -> tuple[Problem, ...]:
-    return tuple(Problem(*key, reason) for key, reason in sorted(prober.problems.items()))
-
-
-def answers(results: Iterable[Result]) -> tuple[AnswerResult, ...]:
+def _answers(results: Iterable[Result]) -> tuple[AnswerResult, ...]:
     """Only for `check`, which has no users' text."""
     return tuple(
         AnswerResult(
             probe=call.request.probe,
             level=call.level,
-            id=result.plan.task.id if result.plan.task else f"{result.plan.seed:012x}-{index}",
+            id=result.task.id if result.task else f"{result.seed:012x}-{index}",
             outcome=call.grade.outcome.value,
             model=call.request.target.model,
             part=call.question.part,
             expected=call.question.expected.value,
             given=call.grade.given,
             question=excerpt(call.question.prompt.last_user_text),
-            reply=excerpt(reply_text(call.reply)),
+            reply=excerpt(call.reply_text),
             tokens=call.cost.input + call.cost.output,
         )
         for result in results

@@ -4,17 +4,17 @@ import json
 import shlex
 import ssl
 from collections.abc import Callable, Collection
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 from urllib.parse import parse_qsl, quote, urlencode
 
 import aiohttp
 from yarl import URL
 
-from sentinel.core.chat import Reply
+from sentinel.core.chat import Prompt, Reply
 from sentinel.core.live import Target
 from sentinel.core.observation import Clock
 from sentinel.core.settings import Upstream
-from sentinel.shadow.calls import CallError, Request
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import build_request, parse_reply, probe_headers
 from sentinel.wire.dialect import UnreadableError
@@ -26,8 +26,34 @@ _LISTING_TIMEOUT = 10.0
 _KEY_VARIABLE = "$API_KEY"
 _FIX_KEY = "set upstream.api_key or upstream.api_key_file (SENTINEL_UPSTREAM__API_KEY) to a key that may use the model"
 
+Failure = Literal["parameter", "overflow", "tools", "auth", "busy", "other", "unreachable", "broken"]
+
+
+@dataclass(eq=False)
+class CallError(Exception):
+    kind: Failure
+    cause: str
+    """In our own words, so safe to log."""
+    said: str = ""
+    """The endpoint's words, which may quote the prompt."""
+    status: int = 0
+    parameter: str = ""
+    window: int | None = None
+    retry_after: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    target: Target
+    prompt: Prompt
+    probe: str
+    refused: frozenset[str] = frozenset()
+    """Body fields that this model has refused."""
+
 
 class Endpoint:
+    """Its requests raise only `CallError`."""
+
     def __init__(
         self,
         upstream: Upstream,

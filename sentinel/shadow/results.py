@@ -1,32 +1,15 @@
-"""A trial to run, and what came of it."""
+"""The records of a call and of a trial."""
 
 from dataclasses import dataclass, field
 
 from sentinel.core.chat import Reply, Usage
-from sentinel.core.fingerprint import Fingerprint
-from sentinel.core.live import Sample, Shape, Target
+from sentinel.core.live import Sample, Target
 from sentinel.core.observation import Observation, Outcome
 from sentinel.core.task import Task
 from sentinel.probes.trial import Family, Grade, Question
-from sentinel.shadow.calls import CallError, Request
+from sentinel.shadow.endpoint import CallError, Request
 
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    target: Target
-    family: Family
-    seed: int
-    level: str = ""
-    """Empty to draw one from the settings, from traffic or from the family's defaults."""
-    sample: Sample | None = None
-    shapes: tuple[Shape, ...] = ()
-    task: Task | None = None
-    """The only one of the operator's tasks to draw from."""
-    fingerprint: Fingerprint | None = None
-    focus: str = ""
-    """The slice whose evidence is wanted."""
-    wording: int | None = None
-    """Of a baseline question; None to draw one."""
+_EXCERPT = 1500
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +31,23 @@ class Call:
     def right(self) -> bool:
         return self.grade.outcome is Outcome.CORRECT
 
+    @property
+    def reply_text(self) -> str:
+        reply = self.reply or Reply()
+        return "\n".join(filter(None, [reply.text, *(f"{call.name}({call.arguments})" for call in reply.tool_calls)]))
+
 
 @dataclass(slots=True)
 class Result:
-    plan: Plan
+    """One trial: whom its questions go to, and what came of them."""
+
+    target: Target
+    family: Family
+    seed: int
     level: str = ""
+    sample: Sample | None = None
+    task: Task | None = None
+    """The only one of the operator's tasks to draw from."""
     calls: list[Call] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
     error: CallError | None = None
@@ -66,9 +61,23 @@ class Result:
         return sum(call.cost.input + call.cost.output for call in self.calls)
 
     @property
+    def saw_change(self) -> bool:
+        return any(seen.signal == "fingerprint_change" and seen.value for seen in self.observations)
+
+    @property
+    def is_private(self) -> bool:
+        return any(call.question.private for call in self.calls)
+
+    @property
     def problem(self) -> str:
         """Why the trial didn't finish; empty when it did. It holds no users' text."""
         if self.error is None:
             return self.skipped or self.halted
-        quotable = self.error.said and not any(call.question.private for call in self.calls)
-        return f"{self.error.cause}: {self.error.said}" if quotable else self.error.cause
+        return f"{self.error.cause}: {self.error.said}" if self.error.said and not self.is_private else self.error.cause
+
+
+def excerpt(text: str) -> str:
+    if len(text) <= _EXCERPT:
+        return text
+    half = _EXCERPT // 2
+    return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters …]\n{text[-half:]}"

@@ -12,6 +12,7 @@ _REMEMBERED = 50
 _COUNT_MARGIN = 1.5
 _LONG_PROMPT = 200
 _WORDY_SPARE = 512
+_LONGEST_BACKOFF, _LONGEST_RETRY_AFTER = 300.0, 3600.0
 
 
 @dataclass(slots=True)
@@ -24,6 +25,19 @@ class Traits:
     """The endpoint's token counts over ours."""
     extras: deque[int] = field(default_factory=lambda: deque([_TEMPLATE_TOKENS] * 2, maxlen=_REMEMBERED))
     """What recent calls cost beyond prompt and allowance: a template, a hidden system prompt, an ignored limit."""
+    backoff: float = 0.0
+    """How long it was left alone when it last said that it was busy; 0 once it has answered."""
+    busy_until: float = 0.0
+
+    def learn_busy(self, now: float, retry_after: float | None) -> None:
+        self.backoff = min(2 * self.backoff or 1.0, _LONGEST_BACKOFF)
+        self.busy_until = now + max(self.backoff, min(retry_after or 0.0, _LONGEST_RETRY_AFTER))
+
+    def learn_overflow(self, counted: int, allowance: int, window: int | None) -> None:
+        size = int(counted * self.scale) + allowance
+        if window and size < window:
+            self.scale = min(4.0, self.scale * 1.1 * window / size)
+        self.window = window or max(256, int(0.75 * min(size, self.window or size)))
 
     def most_cost(self, counted: int, allowance: int, budget: int) -> int:
         """One freak report counts only in part, or it could price every later call out of the budget."""

@@ -148,7 +148,7 @@ def _single(name: str, given: _Given) -> Any:
     except ValueError:
         wanted = "a URL such as http://127.0.0.1:8000" if name == "upstream.url" else "a share such as 0.1 or 10%"
         raise given.error(f"{name}: expected {wanted}") from None
-    return "off" if name == "probes.interval" and text.lower() == "false" else text
+    return text
 
 
 def _path(name: str, given: _Given, folder: Path) -> Path:

@@ -3,12 +3,10 @@
 import hashlib
 import logging
 import os
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 
 from sentinel.core.errors import InputError
-from sentinel.core.pacing import give_way
 from sentinel.core.tokens import TokenCounter, estimate_tokens
 from sentinel.store.text import MIB, read_bytes
 
@@ -34,12 +32,10 @@ class _LazyCounter:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._count: TokenCounter | None = None
-        self._loading = threading.Lock()
 
     def __call__(self, text: str) -> int:
-        with self._loading:
-            self._count = count = self._count or _load(self._path)
-        return count(text)
+        self._count = self._count or _load(self._path)
+        return self._count(text)
 
 
 def _load(path: Path) -> TokenCounter:
@@ -65,4 +61,3 @@ def _slices(text: str) -> Iterator[str]:
             end = space
         yield text[start:end]
         start = end
-        give_way()

@@ -18,10 +18,7 @@ _ALERT = ("rule", "severity", "model", "slice")
 
 
 def watch_engine(registry: CollectorRegistry, engine: Engine) -> None:
-    """Scrape on the thread that feeds the engine.
-
-    An exception here fails the scrape, which Prometheus reports, where missing alerts would pass for health.
-    """
+    """An exception here shows as a monitor that is down, where missing alerts would pass for health."""
 
     def collect() -> Iterable[Metric]:
         series = engine.series()

@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from threading import Lock
 from traceback import walk_tb
 from typing import ParamSpec, TypeVar
 
@@ -23,15 +22,15 @@ T = TypeVar("T")
 
 
 class Guard:
-    """Counts and logs exceptions, from any thread. Make one for each registry."""
+    """Counts and logs exceptions. Make one for each registry."""
 
     def __init__(self, registry: CollectorRegistry, clock: Clock = time.time) -> None:
         self._failures = counter(
             registry, "sentinel_monitor_failures_total", "Exceptions in a stage of monitoring", "stage"
         )
+        self.out_of_memory = False
         self._clock = clock
         self._logged: dict[str, float] = {}
-        self._lock = Lock()
 
     def run(self, stage: str, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T | None:
         """Return what `work` returns, or None if it raises."""
@@ -51,12 +50,12 @@ class Guard:
 
     def failed(self, stage: str, error: Exception) -> None:
         """The error's message may quote users' text, so only its type and place are logged."""
-        with self._lock:
-            self._failures[stage,] += 1
-            count, now = self._failures[stage,], self._clock()
-            if abs(now - self._logged.get(stage, -math.inf)) < LOG_INTERVAL:
-                return
-            self._logged[stage] = now
+        self._failures[stage,] += 1
+        self.out_of_memory |= isinstance(error, MemoryError)
+        count, now = self._failures[stage,], self._clock()
+        if abs(now - self._logged.get(stage, -math.inf)) < LOG_INTERVAL:
+            return
+        self._logged[stage] = now
         log.error(
             "Monitoring stage %s failed: %s at %s (%d so far). Live traffic is not affected.",
             stage,

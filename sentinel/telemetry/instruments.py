@@ -1,7 +1,6 @@
 """Metrics kept in plain dicts, keyed by their label values.
 
-An update costs a fraction of prometheus_client's `labels()`, and no `_created` series is exported. They take no
-lock, so only one thread may update each.
+An update costs a fraction of prometheus_client's `labels()`, and no `_created` series is exported.
 """
 
 import math
@@ -9,12 +8,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
+from typing import TypeVar
 
 from prometheus_client import CollectorRegistry, Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.utils import floatToGoString
 
 Labels = tuple[str, ...]
+Value = TypeVar("Value")
 
 
 class Collected:
@@ -28,12 +29,34 @@ class Collected:
         return self._collect()
 
 
-def counter(registry: CollectorRegistry, name: str, meaning: str, *labels: str) -> dict[Labels, float]:
-    return _table(registry, lambda: CounterMetricFamily(name, meaning, labels=labels))
+class Table(defaultdict[Labels, Value]):
+    def __init__(self, labels: Labels, empty: Callable[[], Value]) -> None:
+        super().__init__(empty)
+        self.labels = labels
+
+    def forget(self, model: str) -> None:
+        if "model" in self.labels:
+            place = self.labels.index("model")
+            for key in [key for key in self if key[place] == model]:
+                del self[key]
 
 
-def gauge(registry: CollectorRegistry, name: str, meaning: str, *labels: str) -> dict[Labels, float]:
-    return _table(registry, lambda: GaugeMetricFamily(name, meaning, labels=labels))
+class Instruments:
+    """Holds tables and histograms as its attributes."""
+
+    def forget(self, model: str) -> None:
+        """Drop every series that has this model's label."""
+        for instrument in vars(self).values():
+            if isinstance(instrument, Table):
+                instrument.forget(model)
+
+
+def counter(registry: CollectorRegistry, name: str, meaning: str, *labels: str) -> Table[float]:
+    return _table(registry, CounterMetricFamily, name, meaning, labels)
+
+
+def gauge(registry: CollectorRegistry, name: str, meaning: str, *labels: str) -> Table[float]:
+    return _table(registry, GaugeMetricFamily, name, meaning, labels)
 
 
 def watch(registry: CollectorRegistry, name: str, meaning: str, read: Callable[[], float]) -> None:
@@ -42,38 +65,42 @@ def watch(registry: CollectorRegistry, name: str, meaning: str, read: Callable[[
 
 
 def _table(
-    registry: CollectorRegistry, empty: Callable[[], CounterMetricFamily | GaugeMetricFamily]
-) -> dict[Labels, float]:
-    values: dict[Labels, float] = defaultdict(float)
+    registry: CollectorRegistry,
+    kind: type[CounterMetricFamily | GaugeMetricFamily],
+    name: str,
+    meaning: str,
+    labels: Labels,
+) -> Table[float]:
+    values = Table(labels, float)
 
     def collect() -> Iterable[Metric]:
-        family = empty()
-        for labels, value in values.copy().items():
-            family.add_metric(labels, value)
+        family = kind(name, meaning, labels=labels)
+        for key, value in values.items():
+            family.add_metric(key, value)
         return [family]
 
     Collected(registry, collect)
     return values
 
 
-class Histogram:
+class Histogram(Table[list[float]]):
+    """Each row has a count for each bound, then the sum."""
+
     def __init__(
         self, registry: CollectorRegistry, name: str, meaning: str, labels: Labels, bounds: Sequence[float]
     ) -> None:
-        self._name, self._meaning, self._labels = name, meaning, labels
-        self._bounds = (*bounds, math.inf)
-        # A count for each bound, then the sum.
-        self._rows: dict[Labels, list[float]] = defaultdict(lambda: [0.0] * (len(self._bounds) + 1))
-        registry.register(self)
+        self._name, self._meaning, self._bounds = name, meaning, (*bounds, math.inf)
+        super().__init__(labels, lambda: [0.0] * (len(self._bounds) + 1))
+        Collected(registry, self._collect)
 
     def observe(self, labels: Labels, value: float) -> None:
-        row = self._rows[labels]
+        row = self[labels]
         row[bisect_left(self._bounds, value)] += 1
         row[-1] += value
 
-    def collect(self) -> Iterable[Metric]:
-        family = HistogramMetricFamily(self._name, self._meaning, labels=self._labels)
-        for labels, (*counts, total) in self._rows.copy().items():
+    def _collect(self) -> Iterable[Metric]:
+        family = HistogramMetricFamily(self._name, self._meaning, labels=self.labels)
+        for labels, (*counts, total) in self.items():
             buckets = zip(map(floatToGoString, self._bounds), accumulate(counts), strict=True)
             family.add_metric(labels, list(buckets), total)
         return [family]

@@ -1,19 +1,16 @@
 """Metrics of live traffic."""
 
-from collections.abc import Callable
-
 from prometheus_client import CollectorRegistry
 
 from sentinel.core.live import Exchange, Inspection
-from sentinel.telemetry.instruments import Histogram, counter, watch
+from sentinel.telemetry.instruments import Histogram, Instruments, counter
 
 _DURATIONS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320, 640)
 _FIRST_TOKENS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80)
 
 
-class LiveMetrics:
+class LiveMetrics(Instruments):
     def __init__(self, registry: CollectorRegistry) -> None:
-        self._registry = registry
         both = ("route", "model")
         self._requests = counter(registry, "sentinel_requests_total", "Live requests", *both, "code")
         self._errors = counter(registry, "sentinel_request_errors_total", "Live requests that failed", *both, "reason")
@@ -33,9 +30,6 @@ class LiveMetrics:
         self._first_token = Histogram(
             registry, "sentinel_time_to_first_token_seconds", "Time to a stream's first token", both, _FIRST_TOKENS
         )
-
-    def watch_inflight(self, inflight: Callable[[], int]) -> None:
-        watch(self._registry, "sentinel_requests_in_flight", "Live requests that are open", inflight)
 
     def record(self, exchange: Exchange, inspection: Inspection) -> None:
         route, model = both = inspection.route, inspection.model

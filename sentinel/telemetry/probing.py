@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from prometheus_client import CollectorRegistry
 
-from sentinel.telemetry.instruments import counter, watch
+from sentinel.core.observation import Observation
+from sentinel.telemetry.instruments import Instruments, counter, watch
 
 
-class ProbeMetrics:
+class ProbeMetrics(Instruments):
     """Every label must come from a bounded set."""
 
     def __init__(self, registry: CollectorRegistry) -> None:
@@ -52,6 +53,12 @@ class ProbeMetrics:
 
     def skipped(self, probe: str, reason_label: str) -> None:
         self._skipped[probe, reason_label] += 1
+
+    def observed(self, seen: Observation) -> None:
+        if seen.signal == "context_recall":
+            self.recalled(seen.model, seen.slice, seen.level, bool(seen.value))
+        elif seen.signal == "calibration_gap" and seen.control is not None:
+            self.calibrated(seen.model, seen.control, bool(seen.value))
 
     def calibrated(self, model: str, confidence: float, right: bool) -> None:
         decile = f"0.{min(int(confidence * 10), 9)}"

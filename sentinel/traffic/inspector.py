@@ -35,7 +35,7 @@ class _Bodies(NamedTuple):
 
 
 class Inspector:
-    """Does no I/O. The event loop and one worker thread may call it at once."""
+    """Does no I/O."""
 
     def __init__(
         self,
@@ -52,6 +52,11 @@ class Inspector:
         self._on_failure = on_failure
         self._models = ModelLabels()
         self._last_target: tuple[tuple[object, ...], Target] | None = None
+
+    def forget(self, model: str) -> None:
+        """Give a retired model's label to the next new name."""
+        self._models.forget(model)
+        self._last_target = None
 
     def glance(self, exchange: Exchange) -> Inspection:
         """Count an exchange without reading its bodies."""

@@ -1,7 +1,6 @@
 """Route and model labels, from sets that no caller can grow without limit."""
 
 import re
-from threading import Lock
 from urllib.parse import quote, unquote
 
 from sentinel.core.observation import OTHER, UNKNOWN
@@ -52,7 +51,6 @@ def fits_a_label(name: str) -> bool:
 class ModelLabels:
     def __init__(self) -> None:
         self._known: set[str] = set()
-        self._lock = Lock()
 
     def label(self, name: str, *, answered: bool) -> str:
         """Only a name that the endpoint has `answered` for can become a label."""
@@ -62,7 +60,9 @@ class ModelLabels:
             return UNKNOWN
         if not answered or not fits_a_label(name):
             return OTHER
-        with self._lock:
-            if len(self._known) < MAX_MODELS:
-                self._known.add(name)
-            return name if name in self._known else OTHER
+        if len(self._known) < MAX_MODELS:
+            self._known.add(name)
+        return name if name in self._known else OTHER
+
+    def forget(self, name: str) -> None:
+        self._known.discard(name)

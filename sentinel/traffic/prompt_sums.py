@@ -4,7 +4,6 @@ import re
 from collections import deque
 from itertools import islice
 
-from sentinel.core.pacing import give_way
 from sentinel.traffic.code_spans import without_code
 from sentinel.traffic.expressions import find_expressions
 from sentinel.traffic.instructions import find_chains
@@ -28,12 +27,10 @@ def measure_sums(text: str) -> tuple[int, int]:
     pieces = filter(_has_number, without_code(slices(text), keep_arithmetic=True))
     digits = steps = 0
     for piece in [*islice(pieces, SLICES_AT_EACH_END), *deque(pieces, SLICES_AT_EACH_END)]:
-        give_way()
         plain = with_digits(_LIST_MARK.sub("\n", normalise(f"\n{piece}").lower()))
         signed = with_signs(_FAR_FROM_NUMBERS.sub(_ends, plain))
         expressions = list(find_expressions(signed))
         for calculation in (*expressions, *find_chains(signed, expressions)):
-            give_way()
             digits, steps = max(digits, calculation.digits), max(steps, calculation.steps)
     return digits, steps
 

@@ -1,8 +1,7 @@
-"""Long text in pieces, so that no one call holds the interpreter for long."""
+"""Long text in pieces, so that the time and memory of each call on it are bounded."""
 
 from collections.abc import Iterable, Iterator
 
-from sentinel.core.pacing import give_way
 from sentinel.core.tokens import estimate_tokens
 
 SLICE = 4096
@@ -31,7 +30,6 @@ def slices(text: str) -> Iterator[str]:
                 break
         yield text[start:end]
         start = end
-        give_way()
     yield text[start:]
 
 

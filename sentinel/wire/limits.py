@@ -2,6 +2,9 @@
 
 MAX_INFLATED_BYTES = 16 * 1024 * 1024
 
+MAX_CONTAINERS = 1_000_000
+"""Opening braces and brackets in one JSON document. Each takes some 100 bytes once it is parsed."""
+
 MAX_NESTING = 1024
 """Of a whole body. This is orjson's own limit."""
 

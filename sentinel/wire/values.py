@@ -6,23 +6,26 @@ from typing import Any
 import orjson
 
 from sentinel.core.chat import Usage
-from sentinel.wire.dialect import Json, UnreadableError
-from sentinel.wire.limits import MAX_ERROR_CHARS, MAX_TOKEN_COUNT, MAX_VALUE_NESTING
+from sentinel.wire.dialect import Json, Reason, UnreadableError
+from sentinel.wire.limits import MAX_CONTAINERS, MAX_ERROR_CHARS, MAX_TOKEN_COUNT, MAX_VALUE_NESTING
 
 BOM = b"\xef\xbb\xbf"
+_FAILURES: dict[str, Reason] = {"depth": "too_deep", "recursion": "too_deep", "memory": "too_large"}
 
 
 def load(raw: bytes) -> Json:
+    if len(raw) > MAX_CONTAINERS and raw.count(b"{") + raw.count(b"[") > MAX_CONTAINERS:
+        raise UnreadableError("too_large")
     try:
         document = orjson.loads(raw)
     except orjson.JSONDecodeError as error:
-        too_deep = "depth" in error.msg or "recursion" in error.msg
+        reasons = [reason for word, reason in _FAILURES.items() if word in error.msg]
     else:
         if type(document) is dict:
             return document
         raise UnreadableError("shape")
     # Raised out here because the decoder's error holds the whole body, and would stay attached as context.
-    raise UnreadableError("too_deep" if too_deep else "not_json")
+    raise UnreadableError(reasons[0] if reasons else "not_json")
 
 
 def text(value: object) -> str:

@@ -46,7 +46,7 @@ async def test_a_rule_is_quiet_then_fires_under_its_fault_and_resolves_without_i
     mind = Mind(Random(1), accuracy=0.97)
     async with Simulation(settings(probes=probes, baseline={"learn": False}), SimulatedCaller(mind)) as running:
         target = Target(MODEL, "chat", "/v1/chat/completions")
-        running.monitor.shadow.offer(Inspection("", MODEL, sample=Sample(target, Shape(digits=4, steps=1), clock())))
+        running.monitor.loop.offer(Inspection("", MODEL, sample=Sample(target, Shape(digits=4, steps=1), clock())))
         await running.wait(HOUR / 2)
         assert running.fired == []
         mind.faults.add(FAULTS[rule])

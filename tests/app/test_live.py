@@ -1,14 +1,12 @@
 import gzip
 import logging
-import threading
-import time
 from random import Random
 
 import orjson
 import pytest
 from prometheus_client import CollectorRegistry, generate_latest
 
-from sentinel.app.live import LOOP_BYTES, SLOW_BATCH, LivePipeline
+from sentinel.app.live import LiveTraffic
 from sentinel.core.live import Exchange
 from sentinel.core.settings import Sampling
 from sentinel.telemetry.guard import Guard
@@ -57,14 +55,13 @@ class Live:
             "offer": self.offered.append,
         } | replaced
         self.tracing = stages["tracing"]
-        self.pipeline = LivePipeline(guard=Guard(self.registry), **stages)
-        self.rig.stack.push_async_callback(self.pipeline.close)
-        await self.rig.start(on_exchange=self.pipeline.submit)
+        self.traffic = LiveTraffic(guard=Guard(self.registry), **stages)
+        await self.rig.start(on_exchange=self.traffic.take)
         return self
 
     async def send(self, request, reply):
         got = await self.rig.round_trip(request, reply)
-        await self.pipeline.flush()
+        await until(lambda: not self.rig.proxy.inflight)
         return got
 
     def read(self, name, *labels):
@@ -103,12 +100,6 @@ async def test_a_request_becomes_metrics_observations_and_a_sample(live):
     assert [inspection.sample.reply.text for inspection in live.offered] == ["178377"]
 
 
-async def test_requests_in_flight_are_a_gauge(live):
-    live.metrics.watch_inflight(lambda: live.rig.proxy.inflight)
-    await live.rig.open(post())
-    assert live.read("requests_in_flight") == {(): 1}
-
-
 async def test_an_odd_stream_sent_byte_by_byte_is_understood(unstarted):
     exchanges, text = [], "€\u2028\u0085"
     live = await unstarted.start(inspector=Spy(unstarted.inspector, exchanges.append))
@@ -122,7 +113,7 @@ async def test_an_odd_stream_sent_byte_by_byte_is_understood(unstarted):
         assert await client.chunk() == bytes([byte])
     endpoint.send(END)
     await client.chunk()
-    await live.pipeline.flush()
+    await until(lambda: live.offered)
     [inspection], [seen] = live.offered, exchanges
     assert (inspection.sample.reply.text, inspection.usage) == (text, (11, 3))
     first_token = live.read("time_to_first_token_seconds_sum", "route", "model")[CHAT, "m"]
@@ -158,8 +149,9 @@ async def test_a_2_mb_line_is_observed_and_a_30_mb_request_is_only_counted(live)
         ask(model=["m"]),
         b"[" * 100_000 + b"]" * 100_000,
         ask().replace(b"W", b"\xff"),
+        ask()[:-1] + b', "more": [' + b"{}," * 1_000_000 + b"{}]}",
     ],
-    ids=["messages is a string", "model is a list", "deep nesting", "not UTF-8"],
+    ids=["messages is a string", "model is a list", "deep nesting", "not UTF-8", "a million objects"],
 )
 async def test_a_body_that_cannot_be_read_is_relayed_and_counted(live, body):
     seen, reply = await live.send(post(body), ok(answer(), JSON))
@@ -176,21 +168,9 @@ async def test_traffic_on_an_unknown_route_is_counted_as_skipped_samples(live):
 async def test_5000_models_and_paths_make_few_labels(live):
     for number in range(2500):
         for target in (f"/{number}{CHAT}", f"/{number}"):
-            live.pipeline.submit(exchange(ask("hi", f"m{number}"), target))
-        if number % 500 == 499:
-            await live.pipeline.flush()
+            live.traffic.take(exchange(ask("hi", f"m{number}"), target))
     assert (len(live.requests), sum(live.requests.values())) == (MAX_MODELS + 2, 5000)
     assert live.requests[CHAT, "other", "200"] == 2500 - MAX_MODELS
-
-
-@pytest.mark.parametrize("limit", [{"max_queued": 2}, {"max_queued_bytes": 700}])
-async def test_a_full_queue_sheds_yet_counts_every_request_and_recovers(unstarted, limit):
-    live = await unstarted.start(**limit)
-    for _ in range(2):
-        for _ in range(5):
-            live.pipeline.submit(exchange(ask()))
-        await live.pipeline.flush()
-    assert (sum(live.requests.values()), live.unobserved, len(live.offered)) == (10, {"shed": 6}, 4)
 
 
 class Spy:
@@ -202,48 +182,6 @@ class Spy:
         return self.inspector.inspect(exchange)
 
 
-async def test_others_are_served_while_a_large_prompt_is_inspected(unstarted):
-    go_on, waits = threading.Event(), []
-
-    def hold_large(exchange):
-        if len(exchange.request) > LOOP_BYTES:
-            waits.append(go_on.wait(5))
-
-    live = await unstarted.start(inspector=Spy(unstarted.inspector, hold_large))
-    await live.rig.round_trip(post(ask("word " * LOOP_BYTES)), ok(answer(), JSON))
-    await live.rig.round_trip(post(ask()), ok(answer(), JSON))
-    await until(lambda: live.offered)
-    go_on.set()
-    await live.pipeline.flush()
-    assert (waits, live.requests) == ([True], {(CHAT, "m", "200"): 2})
-
-
-async def test_after_a_small_exchange_that_is_costly_to_check_the_next_ones_leave_the_loop(unstarted):
-    on_loop = []
-
-    def burn(exchange):
-        on_loop.append(threading.current_thread() is threading.main_thread())
-        until_cpu = time.thread_time() + 2 * SLOW_BATCH
-        while time.thread_time() < until_cpu:
-            pass
-
-    live = await unstarted.start(inspector=Spy(unstarted.inspector, burn))
-    for _ in range(3):
-        live.pipeline.submit(exchange(ask()))
-    await live.pipeline.flush()
-    assert on_loop == [True, False, False]
-
-
-async def test_closing_does_not_wait_for_a_stuck_inspection(unstarted):
-    go_on = threading.Event()
-    live = await unstarted.start(inspector=Spy(unstarted.inspector, lambda exchange: go_on.wait(20)))
-    for _ in range(3):
-        live.pipeline.submit(exchange(ask("word " * LOOP_BYTES)))
-    await live.pipeline.close(0.02)
-    go_on.set()
-    assert live.unobserved == {"shed": 3}
-
-
 class Broken:
     enabled = True
 
@@ -253,12 +191,11 @@ class Broken:
     inspect = glance = record = request = __call__
 
 
-@pytest.mark.parametrize("size", [1, LOOP_BYTES])
 @pytest.mark.parametrize("part", ["inspector", "metrics", "tracing", "observe", "offer"])
-async def test_a_stage_that_raises_fails_no_request_and_no_other_stage(unstarted, caplog, part, size):
+async def test_a_stage_that_raises_fails_no_request_and_no_other_stage(unstarted, caplog, part):
     live = await unstarted.start(**{part: Broken()})
     for _ in range(2):
-        _, reply = await live.send(post(ask("a " * size)), ok(answer(), JSON))
+        _, reply = await live.send(post(ask()), ok(answer(), JSON))
         assert (reply.status, reply.body) == (200, answer())
     failures = live.read("monitor_failures_total", "stage")
     assert {stage for (stage,) in failures} == ({"inspect", "glance"} if part == "inspector" else {part})

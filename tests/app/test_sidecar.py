@@ -8,10 +8,9 @@ import os
 import aiohttp
 import pytest
 
-from sentinel.app.sidecar import Sidecar
 from sentinel.core.errors import InputError
 from sentinel.demo.solvers.perturbation import REVIEW_PROMPTS
-from tests.endpoint import chat, eventually, firing, get, metric, quick_settings, scripted, sidecar, trials
+from tests.endpoint import chat, eventually, firing, get, metric, scripted, sidecar, trials
 
 RECALL_RULE = "version: 1\nrules:\n  - name: Recall\n    signal: context_recall\n    below: {}\n    severity: warning\n"
 SHORT_CONTEXT = {"enabled": ["context"], "levels": {"context": ["256"]}}
@@ -68,7 +67,7 @@ async def test_replays_of_live_requests_fire_under_the_rewording_fault():
 async def test_a_limit_on_live_prompts_fires_and_resolves_when_its_window_has_passed(rule, quiet, loud, clock):
     async with (
         scripted() as endpoint,
-        Sidecar(quick_settings(endpoint.url, probes={"enabled": []}), clock=clock) as running,
+        sidecar(endpoint.url, clock, probes={"enabled": []}) as running,
     ):
         await chat(f"http://{running.listen}", quiet)
         await eventually(lambda: trials(running, "prompt_digits"))
@@ -85,14 +84,14 @@ async def test_editing_the_rules_changes_the_outcome_and_a_bad_edit_changes_noth
         endpoint.mind.accuracy = 0.5
         async with sidecar(endpoint.url, probes=SHORT_CONTEXT, files={"rules": rules}) as running:
             await eventually(lambda: trials(running, "context_recall") >= 150)
-            running.stop_probing()
+            running.drain()
             assert firing(running) == set()
 
             rules.write_text(RECALL_RULE.format("95%"))
             await eventually(lambda: firing(running) == {"Recall"})
 
             rules.write_text(RECALL_RULE.format("20%").replace("context_recall", "context_recal"))
-            await eventually(lambda: running.reloader.errors)
+            await eventually(lambda: running.run.files.errors)
             assert await metric(running, "sentinel_config_reload_failed", file="rules") == 1
             assert firing(running) == {"Recall"}
             assert f"{rules}:4:" in caplog.text
@@ -157,11 +156,12 @@ async def test_damaged_state_is_set_aside_with_a_warning(tmp_path, caplog):
 @pytest.mark.parametrize(
     ("stage", "victim"),
     [
-        ("probing", lambda running: (running.monitor.prober, "trial")),
-        ("tick", lambda running: (running.monitor, "tick")),
+        ("probing", lambda running: (running.monitor.trials, "probe")),
+        ("tick", lambda running: (running.monitor.engine, "tick")),
         ("observe", lambda running: (running.monitor.engine, "observe")),
-        ("offer", lambda running: (running.monitor.prober.roster, "saw")),
+        ("offer", lambda running: (running.monitor.roster, "saw")),
         ("save", lambda running: (running.monitor.budget, "dump")),
+        ("page", lambda running: (running.monitor, "report")),
         ("reload", lambda running: (running.monitor.engine, "set_rules")),
     ],
 )
@@ -171,9 +171,10 @@ async def test_an_exception_in_a_stage_is_counted_and_fails_no_request(stage, vi
 
     async with scripted() as endpoint, sidecar(endpoint.url, files={"state_dir": tmp_path}) as running:
         setattr(*victim(running), explode)
-        running.reloader.force()
+        running.reload()
         async with asyncio.timeout(20):
             while not await metric(running, "sentinel_monitor_failures_total", stage=stage):
+                await get(f"http://{running.admin}/")
                 assert (await chat(f"http://{running.listen}", "Hello"))[0] == 200
         assert (await chat(f"http://{running.listen}", "Hello"))[0] == 200
 
@@ -185,9 +186,11 @@ async def test_the_proxy_port_reserves_no_path_and_a_browser_cannot_stop_the_pro
             assert reply.status == 403
 
 
-async def test_a_port_in_use_is_a_plain_error_and_no_probe_is_sent():
+async def test_a_port_in_use_is_a_plain_error_and_no_probe_is_sent_nor_state_written(tmp_path):
     async with scripted() as endpoint:
         with pytest.raises(InputError, match="can't listen on"):
-            async with sidecar(endpoint.url, server={"listen": endpoint.url.removeprefix("http://")}):
+            async with sidecar(
+                endpoint.url, server={"listen": endpoint.url.removeprefix("http://")}, files={"state_dir": tmp_path}
+            ):
                 pass
-        assert endpoint.received == []
+        assert (endpoint.received, os.listdir(tmp_path)) == ([], [])  # noqa: PTH208

@@ -1,6 +1,7 @@
 """A minimal OpenAI-shaped upstream for overhead measurements: python fast_upstream.py PORT.
 
-A body holding '"stream":true' gets CHUNKS events, GAP seconds apart; any other gets one JSON reply.
+A body holding '"stream":true' gets CHUNKS events, GAP seconds apart; any other gets one JSON reply. The query
+asks for something else: one of the LARGE replies, `hold` to answer after HOLD seconds, `stall` to read only then.
 """
 
 import asyncio
@@ -10,7 +11,7 @@ import sys
 import httptools
 import uvloop
 
-CHUNKS, GAP = 100, 0.02
+CHUNKS, GAP, HOLD = 100, 0.02, 10
 HEAD = {"id": "chatcmpl-1", "created": 1798185623, "model": "m"}
 USAGE = {"prompt_tokens": 250, "completion_tokens": CHUNKS, "total_tokens": 250 + CHUNKS}
 
@@ -39,6 +40,13 @@ REPLY = whole(
         "choices": [{"index": 0, "message": MESSAGE, "finish_reason": "stop"}],
     }
 )
+SCORED = {"token": "word", "logprob": -0.5, "bytes": [119, 111, 114, 100]}
+LOGPROBS = {"content": [SCORED | {"top_logprobs": [SCORED] * 20}] * 9300}
+LARGE = {
+    b"logprobs": whole({**HEAD, "choices": [{"message": MESSAGE, "logprobs": LOGPROBS, "finish_reason": "stop"}]}),
+    b"objects": whole({**HEAD, "choices": [{"message": MESSAGE, "finish_reason": "stop"}], "more": [{}] * 3_750_000}),
+}
+"""13 MB and 15 MB."""
 MODELS = whole({"object": "list", "data": [{"id": "m", "object": "model"}]})
 STREAM_HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
 TOKEN = event({"content": "word "})
@@ -52,12 +60,22 @@ class Upstream(asyncio.Protocol):
     def data_received(self, data):
         self.parser.feed_data(data)
 
+    def on_url(self, url):
+        self.query = url.partition(b"?")[2]
+        if self.query == b"stall":
+            self.transport.pause_reading()
+            asyncio.get_running_loop().call_later(HOLD, self.transport.resume_reading)
+
     def on_body(self, body):
-        self.body += body
+        self.body = (self.body + body)[-4096:]
 
     def on_message_complete(self):
         body, self.body = self.body, b""
-        if b'"stream":true' in body or b'"stream": true' in body:
+        if self.query == b"hold":
+            asyncio.get_running_loop().call_later(HOLD, self.transport.write, REPLY)
+        elif self.query in LARGE:
+            self.transport.write(LARGE[self.query])
+        elif b'"stream":true' in body or b'"stream": true' in body:
             self.transport.write(STREAM_HEAD)
             self.tick(CHUNKS)
         else:

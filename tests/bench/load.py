@@ -1,6 +1,5 @@
 """Load for the overhead benchmark. A proxy gets core 1; the endpoint and the load share core 0."""
 
-import asyncio
 import contextlib
 import json
 import re
@@ -36,8 +35,8 @@ http {{
 }}"""
 
 
-def body(stream=False, prompt=PROMPT):
-    request = {"model": "m", "messages": [{"role": "user", "content": prompt}], "stream": stream}
+def body(stream=False, prompt=PROMPT, model="m"):
+    request = {"model": model, "messages": [{"role": "user", "content": prompt}], "stream": stream}
     return json.dumps(request, separators=(",", ":"))
 
 
@@ -72,17 +71,40 @@ def nginx(upstream):
             yield running
 
 
-def sentinel(upstream, *flags):
-    return sentinel_run(upstream.url, *flags, command=[*on_core(1), *SENTINEL])
+@contextlib.contextmanager
+def sentinel(upstream, **config):
+    """Both of its processes share the one core."""
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(config, file)
+        file.flush()
+        with sentinel_run(upstream.url, "--config", file.name, command=[*on_core(1), *SENTINEL]) as running:
+            yield running
+
+
+def processes(running):
+    """The proxy's own process, then any monitor."""
+    own = psutil.Process(running.process.pid)
+    return [own, *own.children()]
 
 
 def cpu_seconds(running):
-    return sum(psutil.Process(running.process.pid).cpu_times()[:2])
+    """Of the proxy's own process, and of all. A monitor first reads what is still queued for it."""
+
+    def read():
+        threads = [Path(f"/proc/{each.pid}/task").glob("*/schedstat") for each in processes(running)]
+        return [sum(int(file.read_text().split()[0]) for file in files) / 1e9 for files in threads]
+
+    before, spent = None, read()
+    while before is None or sum(spent) - sum(before) > 0.02:
+        time.sleep(0.2)
+        before, spent = spent, read()
+    return spent[0], sum(spent)
 
 
 def memory_mib(running, field="VmRSS"):
-    status = Path(f"/proc/{running.process.pid}/status").read_text()
-    return int(re.search(rf"{field}:\s+(\d+)", status)[1]) / 1024
+    """Of all its processes. A library that they share counts in each."""
+    statuses = [Path(f"/proc/{each.pid}/status").read_text() for each in processes(running)]
+    return sum(int(re.search(rf"{field}:\s+(\d+)", status)[1]) for status in statuses) / 1024
 
 
 def observed_share(running):
@@ -91,7 +113,8 @@ def observed_share(running):
     metrics = fetch(f"{running.admin}/metrics")
     answered = total(metrics, "sentinel_requests_total", route=CHAT, code="200")
     abandoned = total(metrics, "sentinel_request_errors_total", reason="client_left")
-    return min(1.0, total(metrics, "sentinel_signal_trials_total", signal="prompt_digits") / (answered - abandoned))
+    whole = answered - abandoned + total(metrics, "sentinel_requests_uncounted_total")
+    return min(1.0, total(metrics, "sentinel_signal_trials_total", signal="prompt_digits") / whole)
 
 
 def wrk(running, connections, seconds, stream=False):
@@ -124,7 +147,11 @@ async def stream(session, running):
     return b"".join(chunks), [later - earlier for earlier, later in pairwise(arrivals)]
 
 
-async def post(session, running, data, pause=0.0):
-    async with session.post(running.url + CHAT, data=data, raise_for_status=True) as reply:
-        await reply.read()
-    await asyncio.sleep(pause)
+async def post(session, running, data, query=""):
+    async with session.post(f"{running.url}{CHAT}?{query}", data=data, raise_for_status=True) as reply:
+        await discard(reply)
+
+
+async def discard(reply):
+    async for _ in reply.content.iter_any():
+        pass

@@ -6,11 +6,10 @@ It needs Linux, two idle cores, wrk and nginx. Set TIKTOKEN_CACHE_DIR to count t
 import asyncio
 import contextlib
 import io
-import json
 import os
 import resource
 import sys
-import tempfile
+from functools import partial
 from random import Random
 from statistics import median, quantiles
 
@@ -23,13 +22,19 @@ ROUNDS = 5
 
 def one_round(proxy, upstream, streams=100):
     added = load.wrk(proxy, 1, 2)[1] - load.wrk(upstream, 1, 1)[1]
-    before = load.cpu_seconds(proxy)
+    idle = load.cpu_seconds(proxy)
     done, _ = load.wrk(proxy, 32, 3)
-    per_request = (load.cpu_seconds(proxy) - before) / done
-    before = load.cpu_seconds(proxy)
+    asked = load.cpu_seconds(proxy)
     _, stream_time = load.wrk(proxy, streams, 5, stream=True)
-    per_chunk = (load.cpu_seconds(proxy) - before) / (streams * load.CHUNKS * 5e6 / stream_time)
-    return per_request * 1e6, per_chunk * 1e6, added, load.memory_mib(proxy)
+    streamed, chunks = load.cpu_seconds(proxy), streams * load.CHUNKS * 5e6 / stream_time
+    return {
+        "CPU per request, relay process, µs": (asked[0] - idle[0]) / done * 1e6,
+        "CPU per request, in all, µs": (asked[1] - idle[1]) / done * 1e6,
+        "CPU per streamed chunk, relay process, µs": (streamed[0] - asked[0]) / chunks * 1e6,
+        "CPU per streamed chunk, in all, µs": (streamed[1] - asked[1]) / chunks * 1e6,
+        "Added latency, median, µs": added,
+        "Memory in all, 100 streams, MiB": load.memory_mib(proxy),
+    }
 
 
 def cost(upstream):
@@ -37,14 +42,14 @@ def cost(upstream):
         proxies = [stack.enter_context(start(upstream)) for start in (load.nginx, load.bare, load.sentinel)]
         for proxy in proxies:
             load.wrk(proxy, 8, 3)
+        load.cpu_seconds(proxies[2])
         # In turns, so that a change in the machine's speed falls on all three.
         rounds = [[one_round(proxy, upstream) for proxy in proxies] for _ in range(ROUNDS)]
         print(f"Medians of {ROUNDS} rounds; {load.observed_share(proxies[2]):.2%} of requests observed\n")
     print("| | nginx | Bare aiohttp | Sentinel | Sentinel over bare |\n|---|---|---|---|---|")
-    names = "CPU per request, µs", "CPU per streamed chunk, µs", "Added latency, median, µs", "Memory, 100 streams, MiB"
-    for row, name in enumerate(names):
+    for row in rounds[0][0]:
         figures = " | ".join(f"{median(turn[proxy][row] for turn in rounds):.0f}" for proxy in range(3))
-        print(f"| {name} | {figures} | {median(turn[2][row] / turn[1][row] for turn in rounds):.2f} |")
+        print(f"| {row} | {figures} | {median(turn[2][row] / turn[1][row] for turn in rounds):.2f} |")
 
 
 def streams(upstream, count=2000):
@@ -84,36 +89,73 @@ def long_request(size):
     return load.body(prompt="\n".join(lines)).encode()
 
 
-async def delay_between_chunks(proxy, seconds=20, listeners=10):
-    """The 99th percentile, in ms, of how much later than due a chunk comes while 1 MB prompts go by."""
-    data = long_request(10**6)
+async def delay_between_chunks(proxy, disturb, seconds=10, listeners=10):
+    """The 99th percentile, in ms, of how much later than due a chunk comes while `disturb` is done over and over."""
     async with load.client() as session:
 
-        async def send():
+        async def repeat():
             while True:
-                await load.post(session, proxy, io.BytesIO(data), pause=0.2)
+                await disturb(session, proxy)
+                await asyncio.sleep(0.2)
 
-        sending, gaps = asyncio.create_task(send()), []
+        disturbing, gaps = asyncio.create_task(repeat()), []
         for _ in range(round(seconds / (load.CHUNKS * load.GAP))):
             for _, between in await asyncio.gather(*(load.stream(session, proxy) for _ in range(listeners))):
                 gaps += between
-        assert not sending.done(), sending.exception()
-        sending.cancel()
+        assert not disturbing.done(), disturbing.exception()
+        disturbing.cancel()
     return (quantiles(gaps, n=100)[-1] - load.GAP) * 1000
 
 
+async def scrape(session, proxy):
+    for page in ("/metrics", "/api/status", "/") if proxy.admin else ():
+        async with session.get(proxy.admin + page, raise_for_status=True) as reply:
+            await load.discard(reply)
+
+
+async def name_models(proxy, count=50):
+    async with load.client() as session:
+        for number in range(20 * count):
+            await load.post(session, proxy, load.body(model=f"m{number % count}" if number % count else "m"))
+
+
 def stalls(upstream):
-    probes = {"enabled": ["context"], "levels": {"context": ["128k"]}, "max_context_tokens": 140_000}
-    config = {"probes": probes | {"interval": "100ms", "tokens_per_hour": 10**10}, "baseline": {"learn": False}}
-    with load.bare(upstream) as proxy:
-        print(f"Bare aiohttp: {asyncio.run(delay_between_chunks(proxy)):.1f} ms")
-    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
-        json.dump(config | {"sampling": {"rate": 1}}, file)
-        file.flush()
-        with load.sentinel(upstream, "--config", file.name) as proxy:
-            delay = asyncio.run(delay_between_chunks(proxy))
-            built = proxy.total("sentinel_probe_answers_total", level="128k")
-            print(f"Sentinel: {delay:.1f} ms, building {built:.0f} probes; {load.observed_share(proxy):.2%} observed")
+    eager = {"interval": "100ms", "tokens_per_hour": 10**10}
+    long_probes = eager | {"enabled": ["context"], "levels": {"context": ["128k"]}, "max_context_tokens": 140_000}
+    prompt = long_request(10**6)
+    cases = {
+        "13 MB replies of log-probabilities": (partial(load.post, data=load.body(), query="logprobs"), {}),
+        "15 MB replies of `{}`": (partial(load.post, data=load.body(), query="objects"), {}),
+        "Scrapes of all three pages, with 50 models": (scrape, {"probes": eager | {"models": ["*"]}}),
+        "1 MB prompts and 128,000-token probes": (
+            lambda session, proxy: load.post(session, proxy, io.BytesIO(prompt)),
+            {"probes": long_probes, "baseline": {"learn": False}, "sampling": {"rate": 1}},
+        ),
+    }
+    print(f"| Worst of {ROUNDS} runs, ms | Bare aiohttp | Sentinel | Restarts of the monitor |\n|---|---|---|---|")
+    for name, (disturb, config) in cases.items():
+        with load.bare(upstream) as floor, load.sentinel(upstream, **config) as proxy:
+            if disturb is scrape:
+                asyncio.run(name_models(proxy))
+            runs = [
+                [asyncio.run(delay_between_chunks(each, disturb)) for each in (floor, proxy)] for _ in range(ROUNDS)
+            ]
+            worst = " | ".join(f"{max(column):.1f}" for column in zip(*runs, strict=True))
+            print(f"| {name} | {worst} | {proxy.total('sentinel_monitor_restarts_total'):.0f} |", flush=True)
+
+
+def uploads(upstream, count=1400):
+    async def send(proxy, query):
+        data = long_request(1_200_000)
+        async with load.client() as session:
+            await asyncio.gather(*(load.post(session, proxy, io.BytesIO(data), query) for _ in range(count)))
+
+    print(f"| {count:,} uploads of 1.2 MB at once | The sum of both processes' peaks, MiB |\n|---|---|")
+    for query, name in {"hold": "reads them, and answers 10 s later", "stall": "reads nothing for 10 s"}.items():
+        with load.sentinel(upstream) as proxy:
+            asyncio.run(send(proxy, query))
+            load.cpu_seconds(proxy)
+            print(f"| The endpoint {name} | {load.memory_mib(proxy, 'VmHWM'):.0f} |", flush=True)
 
 
 def growth(upstream, repeats=10):
@@ -125,15 +167,12 @@ def growth(upstream, repeats=10):
     print("| Prompt | CPU per request, ms | Peak memory over idle, MiB |\n|---|---|---|")
     for size in (10**5, 10**6, 10**7):
         data = long_request(size)
-        with tempfile.NamedTemporaryFile("w") as file:
-            file.write("probes: {enabled: []}")
-            file.flush()
-            with load.sentinel(upstream, "--config", file.name) as proxy:
-                asyncio.run(send(proxy, load.body().encode(), 1))
-                idle, before = load.memory_mib(proxy), load.cpu_seconds(proxy)
-                for sent in range(repeats):
-                    asyncio.run(send(proxy, data, sent + 2))
-                cpu, peak = (load.cpu_seconds(proxy) - before) / repeats, load.memory_mib(proxy, "VmHWM") - idle
+        with load.sentinel(upstream, probes={"enabled": []}) as proxy:
+            asyncio.run(send(proxy, load.body().encode(), 1))
+            idle, before = load.memory_mib(proxy), load.cpu_seconds(proxy)[1]
+            for sent in range(repeats):
+                asyncio.run(send(proxy, data, sent + 2))
+            cpu, peak = (load.cpu_seconds(proxy)[1] - before) / repeats, load.memory_mib(proxy, "VmHWM") - idle
         print(f"| {size / 1e6:g} MB | {cpu * 1000:.0f} | {peak:.1f} |")
 
 
@@ -141,4 +180,4 @@ if __name__ == "__main__":
     os.sched_setaffinity(0, {0})
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     with load.endpoint() as fast:
-        run_parts({part.__name__: part for part in (cost, streams, soak, stalls, growth)}, sys.argv[1:], fast)
+        run_parts({part.__name__: part for part in (cost, streams, soak, stalls, uploads, growth)}, sys.argv[1:], fast)

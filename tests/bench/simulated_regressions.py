@@ -10,7 +10,7 @@ from sentinel.core.chat import Reply, Usage
 from sentinel.demo.completion import complete, prompt_tokens
 from sentinel.demo.mind import Mind
 from sentinel.demo.simulated import FAULTS
-from sentinel.shadow.scheduler import Job, Scheduler
+from sentinel.shadow.schedule import Job, Schedule
 from tests import virtual_time
 from tests.simulation import SimulatedCaller, Simulation, saved_baseline, settings
 
@@ -21,17 +21,18 @@ WARM_UP = 2 * HOUR
 PATIENCE = 4 * DAY
 
 
-class RoundRobin(Scheduler):
+class RoundRobin(Schedule):
     """Every family and baseline level in turn, and no bursts."""
 
     def __init__(self):
-        super().__init__(lambda model: {})
+        super().__init__()
         self._turns = itertools.count()
 
-    def routine(self, arms, *, cheapest=False):
+    def routine(self, agendas, *, cheapest=False):
+        arms = [arm for agenda in agendas for arm in agenda.arms]
         return Job(arms[next(self._turns) % len(arms)])
 
-    def burst(self, arms):
+    def burst(self, leads):
         return None
 
 
@@ -53,7 +54,7 @@ async def first_alert(seed, pinned, harm, *, round_robin=False):
     """Hours and tokens from a fault that begins in steady running to the first alert; infinite if there is none."""
     simulation = watched(seed, pinned)
     if round_robin:
-        simulation.monitor.shadow.scheduler = RoundRobin()
+        simulation.monitor.loop.schedule = RoundRobin()
     async with simulation:
         await simulation.wait(WARM_UP + Random(seed).uniform(0, HOUR))
         assert not simulation.fired, simulation.fired

@@ -15,9 +15,9 @@ async def sentinel(*words):
 
 
 @contextlib.asynccontextmanager
-async def running_sentinel(upstream, *flags):
+async def running_sentinel(upstream, *flags, **popen):
     """Started on a thread, since the endpoint it talks to runs on this loop."""
     with contextlib.ExitStack() as stack:
-        running = await asyncio.to_thread(stack.enter_context, sentinel_run(upstream, *flags))
+        running = await asyncio.to_thread(stack.enter_context, sentinel_run(upstream, *flags, **popen))
         yield running
         assert "Traceback" not in running.output()

@@ -2,16 +2,18 @@
 
 import asyncio
 import json
+import shutil
 import signal
 
 import aiohttp
+import psutil
 import pytest
 from aiohttp import web
 
 from sentinel.demo.solvers.perturbation import REVIEW_PROMPTS
 from tests.cli.commands import running_sentinel, sentinel
 from tests.endpoint import chat, completion, eventually, get, refusal, scripted
-from tests.processes import total
+from tests.processes import ROOT, total
 from tests.telemetry.receiver import receiving
 
 FAST = {"enabled": ["composition"], "interval": "5ms", "tokens_per_hour": 10**9}
@@ -114,6 +116,43 @@ async def test_baselines_evidence_alerts_and_spend_survive_kill_9(config, tmp_pa
     assert after["baselines"] == before["baselines"] != []
 
 
+async def test_with_listen_off_one_process_probes_and_opens_only_the_admin_port(config):
+    async with (
+        scripted() as endpoint,
+        running_sentinel(endpoint.url, "--config", config(), "--listen", "off") as running,
+    ):
+        endpoint.mind.faults.add("composition")
+        await eventually(lambda: running.total("sentinel_alert_firing", rule="CompositionRatioHigh"))
+        process = psutil.Process(running.process.pid)
+        ports = [each.laddr.port for each in process.net_connections() if each.status == psutil.CONN_LISTEN]
+        assert (ports, process.children()) == ([int(running.admin.rpartition(":")[2])], [])
+        assert running.total("sentinel_monitor_up") == 1
+        assert (await sentinel("drain", "--admin", running.admin.removeprefix("http://"))).returncode == 0
+        assert await no_more_probes(endpoint)
+        running.process.terminate()
+        await eventually(lambda: running.process.poll() == 0)
+
+
+async def test_under_on_error_relay_bad_files_at_start_are_an_alert_until_they_are_mended(config, tmp_path):
+    paths = {name: tmp_path / f"{name}.yaml" for name in ("rules", "tasks", "baseline")}
+    paths["rules"].write_text("version: 1\nrules:\n  - name: A\n    signal: nonsense\n")
+    paths["tasks"].write_text("")
+    files = {"on_error": "relay"} | {name: str(path) for name, path in paths.items()}
+    path = config({"enabled": ["arithmetic"]}, files=files)
+    async with scripted() as endpoint, running_sentinel(endpoint.url, "--config", path) as running:
+        assert (await chat(running.url, "Hello"))[0] == 200
+        assert [running.total("sentinel_config_reload_failed", file=name) for name in paths] == [1, 1, 1]
+        assert f"{paths['rules']}:4:" in running.output()
+        assert "The built-in rules are in force" in running.status()["notices"][0]
+        assert running.total("sentinel_rule_limit", rule="ContextRecallLow") == 0.8
+        paths["rules"].write_text("version: 1\nrules: []\n")
+        paths["tasks"].write_text("- prompt: What is 2 + 3?\n  expected: 5\n")
+        shutil.copy(ROOT / "deploy/kubernetes/vllm/simulated-baseline.json", paths["baseline"])
+        await eventually(lambda: running.total("sentinel_config_reload_failed") == 0)
+        assert running.total("sentinel_rule_limit") == 0
+        await eventually(lambda: {level["source"] for level in running.status()["baselines"]} == {"pinned"})
+
+
 @pytest.mark.parametrize("opted_in", [False, True])
 async def test_a_marker_in_prompts_replies_and_keys_is_written_nowhere(opted_in, config, tmp_path, monkeypatch):
     marker = "ZEBRAMARKER"
@@ -158,6 +197,7 @@ async def test_a_marker_in_prompts_replies_and_keys_is_written_nowhere(opted_in,
         ([], "--upstream"),
         (["--upstream", "localhost:8000"], "http://"),
         (["--upstream", "http://127.0.0.1:1", "--rules", "missing.yaml"], "missing.yaml"),
+        (["--upstream", "http://127.0.0.1:1", "--baseline", "missing.json", "--listen", "off"], "missing.json"),
         (["--upstream", "http://127.0.0.1:1", "--listen", "8080"], "HOST:PORT"),
         (["--config", {"url": "https://127.0.0.1:1", "ca_file": "missing.pem"}], "missing.pem"),
         (["--config", {"url": "http://127.0.0.1:1", "api_key_file": "missing.key"}], "missing.key"),

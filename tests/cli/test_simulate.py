@@ -1,6 +1,5 @@
 """`sentinel simulate` as a process."""
 
-import ast
 import asyncio
 import contextlib
 import json
@@ -8,11 +7,9 @@ import os
 import re
 import signal
 import socket
-from pathlib import Path
 
 import pytest
 
-from sentinel.cli import simulate
 from sentinel.demo.simulated import FAULTS
 from sentinel.demo.solvers.perturbation import REVIEW_PROMPTS
 from tests.cli.commands import running_sentinel, sentinel
@@ -134,9 +131,3 @@ async def test_bad_usage_exits_2_with_one_plain_line(flags, message):
 async def test_the_help_and_the_manual_list_every_fault():
     assert set(FAULTS) <= set(re.findall(r"\w+", (await sentinel("simulate", "--help")).stdout))
     assert dict(re.findall(r"^\| `(\w+)` \| (.+) \|$", (ROOT / "docs/simulate.md").read_text(), re.MULTILINE)) == FAULTS
-
-
-def test_importing_the_command_does_not_import_the_simulated_model():
-    statements = ast.parse(Path(simulate.__file__).read_text()).body
-    imports = [ast.unparse(each) for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
-    assert [line for line in imports if "sentinel.demo" in line or "aiohttp" in line] == []

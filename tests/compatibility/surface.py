@@ -15,7 +15,7 @@ from pydantic import SecretStr
 from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
-from sentinel.cli.main import app
+from sentinel.cli.main import build_app
 from sentinel.store.config import load_settings
 from tests.cli.commands import running_sentinel, sentinel
 from tests.endpoint import CHAT, chat, refusal, scripted
@@ -57,14 +57,14 @@ async def stop(running):
 
 def printed(*words):
     """What a command that needs no endpoint prints. It runs in this process, which saves a start-up."""
-    result = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+    result = CliRunner().invoke(build_app(), list(map(str, words)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
 
 
 def commands(command=None, name="sentinel"):
     """Such as `sentinel check --fail-on: accepts info`. Arguments go by their position, and not by a name."""
-    command = command or typer.main.get_command(app)
+    command = command or typer.main.get_command(build_app())
     found = {name}
     arguments = [each for each in command.params if each.param_type_name == "argument"]
     for each in command.params:

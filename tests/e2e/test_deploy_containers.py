@@ -213,6 +213,16 @@ async def test_the_example_is_ready_before_its_model_and_reloads_a_swapped_confi
     assert list(pod.mounts["/var/lib/sentinel"][0].iterdir())
 
 
+@pytest.mark.parametrize("rendered", [kustomize, lambda: chart(EVERY_VALUE)], ids=["example", "chart"])
+async def test_a_pod_whose_baseline_is_missing_starts_relays_and_says_so(tmp_path, shared, rendered):
+    pod = Pod(tmp_path, shared, rendered(), {"api-key": KEY, "token": KEY})
+    (pod.config_map / "baseline.json").unlink()
+    async with model(), client() as session:
+        with pod.start():
+            assert "178377" in await (await session.post(CHAT, json=QUESTION)).text()
+            assert metric("sentinel_config_reload_failed", file="baseline") == 1
+
+
 async def test_a_rollout_of_the_example_drops_no_stream_and_counts_no_probe_error(tmp_path, shared):
     pod = Pod(tmp_path, shared, kustomize(), {"api-key": KEY}, EAGER)
     model_pre_stop = containers(pod.objects)["vllm"]["lifecycle"]["preStop"]["exec"]["command"]

@@ -191,6 +191,12 @@ def test_each_alert_on_sentinels_own_health_fires_and_is_silent(play, export):
     gone, successor = series(PRESENT, "0 0 stale", file="rules"), {"pod": "vllm-2", "instance": "10.0.0.2:9464"}
     rollout = [gone, series("up", "1 1 0 stale"), series(PRESENT, "_x3 0x30", file="rules", **successor)]
     absent = {"alertname": "SentinelAbsent", "scope": "fleet", "severity": "warning"}
+
+    def monitor(up, restarts):
+        return [series("sentinel_monitor_up", up), series("sentinel_monitor_restarts_total", restarts)]
+
+    down = warning("SentinelMonitorDown")
+    refusals = [alive(), series("sentinel_connections_refused_total", "0 0 3x20", reason="max_connections")]
     new_rule = [alive(), series("sentinel_alert_firing", "1 0", **identity(added))]
     cases = [
         case("a new rule", new_rule, [pod_alert(added) | {"alertname": "SentinelRuleFiring"}], at="0m"),
@@ -204,6 +210,12 @@ def test_each_alert_on_sentinels_own_health_fires_and_is_silent(play, export):
         case("a first failure", failures("_ 1x40"), failing, at="2m"),
         case("an old failure", failures("_ 1x40"), [], at="20m"),
         case("another failure", failures("1x20 2x5"), failing, at="23m"),
+        case("a monitor that is down, behind a relay that is scraped", monitor("0x30", "0x30"), down, at="25m"),
+        case("a monitor that dies between scrapes", monitor("1x10", "0+1x10"), down, at="5m"),
+        case("one slow scrape", monitor("1 0 1x5", "0x7"), [], at="2m"),
+        case("an old restart", monitor("1x20", "0 1x19"), [], at="10m"),
+        case("refusals", refusals, warning("SentinelRefusingConnections", reason="max_connections"), at="3m"),
+        case("old refusals", refusals, [], at="10m"),
         case("down", [gone, series("up", "1 1 0x10")], warning("SentinelDown"), at="8m"),
         case("someone else is down", [alive(), series("up", "0x10", job="db")], [], at="8m"),
         case("a rollout", rollout, [], at="15m"),

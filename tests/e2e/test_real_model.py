@@ -1,13 +1,14 @@
 """Official clients, Sentinel, SmolLM2 on llama.cpp, Prometheus and Alertmanager, all real."""
 
 import json
+import subprocess
 
 import anthropic
 import openai
 import pytest
 
 from sentinel.core.observation import Outcome
-from tests.processes import ROOT, alertmanager, fetch, prometheus, real_model, samples, sentinel_run, until
+from tests.processes import ROOT, SENTINEL, alertmanager, fetch, prometheus, real_model, samples, sentinel_run, until
 
 CORE = ["arithmetic", "composition", "perturbation", "calibration", "context"]
 QUESTION = "What is the capital of France?"
@@ -20,14 +21,14 @@ def model():
         yield url
 
 
-def watching(model, folder, **probes):
+def watching(model, folder, *flags, **probes):
     config = {
         "sampling": {"rate": 1},
         "probes": {"max_answer_tokens": 96, "seed": 1, "tokens_per_hour": 10**7} | probes,
         "baseline": {"learn": False},
     }
     (folder / "config.json").write_text(json.dumps(config))
-    return sentinel_run(model, "--config", folder / "config.json")
+    return sentinel_run(model, "--config", folder / "config.json", *flags)
 
 
 def graded(sentinel):
@@ -49,6 +50,24 @@ def test_the_openai_client_works_and_all_five_families_are_graded(model, tmp_pat
         assert sentinel.total("sentinel_time_to_first_token_seconds_count") == 1
         assert sentinel.total("sentinel_probe_answers_total", outcome="correct") > 0
         assert sentinel.total("sentinel_probe_answers_total", outcome="error") == 0
+
+
+def test_a_wrong_chat_template_pages_while_live_traffic_flows(model, tmp_path):
+    baseline = tmp_path / "baseline.json"
+    (tmp_path / "quick.json").write_text(json.dumps({"baseline": {"trials": 20}}))
+    flags = ["--probes", "arithmetic", "--trials", "0", "--seed", "1", "--config", tmp_path / "quick.json"]
+    subprocess.run([*SENTINEL, "check", "--upstream", model, *flags, "--save-baseline", baseline], check=True)
+    with (
+        real_model("--chat-template", "llama2", "--no-jinja") as broken,
+        watching(broken, tmp_path, "--baseline", baseline, enabled=["arithmetic"]) as sentinel,
+    ):
+
+        def ask_until_it_pages():
+            assert json.loads(fetch(f"{sentinel.url}/v1/chat/completions", ASK, 120))["choices"]
+            return sentinel.total("sentinel_alert_firing", rule="AccuracyDrop", severity="critical")
+
+        until(ask_until_it_pages, 200, "a page")
+        assert next(row for row in sentinel.status()["rules"] if row["severity"] == "critical")["examples"][0]["curl"]
 
 
 def completions(url, stream):

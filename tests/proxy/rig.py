@@ -102,7 +102,9 @@ class Rig:
     accepted: asyncio.Queue = field(default_factory=asyncio.Queue)
     stack: AsyncExitStack = field(default_factory=AsyncExitStack)
 
-    async def start(self, *, url="http://127.0.0.1:{}", tls=None, on_exchange=None, budget=None, **upstream):
+    async def start(
+        self, *, url="http://127.0.0.1:{}", tls=None, on_exchange=None, budget=None, max_connections=10_000, **upstream
+    ):
         self.endpoint = await asyncio.start_server(
             lambda *ends: self.accepted.put_nowait(self._peer(*ends)),
             "127.0.0.1",
@@ -118,6 +120,7 @@ class Rig:
             on_exchange or self.exchanges.append,
             lambda stage, error: self.failures.append(stage),
             budget=budget,
+            max_connections=max_connections,
         )
         self.address = await self.proxy.start(Address("127.0.0.1", 0))
         self.stack.push_async_callback(self.proxy.drain, 0)

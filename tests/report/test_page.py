@@ -231,5 +231,5 @@ def test_plots_order_sizes_by_number_pool_slices_and_keep_models_apart():
 
 
 def test_the_template_engine_is_not_loaded_until_a_page_is_asked_for():
-    code = "import sys, sentinel.report.admin; sys.exit('jinja2' in sys.modules)"
+    code = "import sys, sentinel.report.routes; sys.exit('jinja2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

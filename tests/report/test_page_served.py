@@ -1,31 +1,24 @@
 import asyncio
 
 import aiohttp
-from prometheus_client import CollectorRegistry
 
-from sentinel.core.settings import Address
 from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
-from sentinel.report.admin import Admin
 from sentinel.report.page.render import render_page
+from tests.endpoint import scripted, sidecar
 from tests.processes import SENTINEL
 from tests.report.test_page import report, result
 
 
 async def test_the_admin_port_serves_the_current_page_under_a_strict_policy():
-    views = [report(result()), report(result(state="firing"))]
-    admin = Admin(CollectorRegistry(), iter(views).__next__, lambda: True, lambda: None)
-    address = await admin.start(Address("127.0.0.1", 0))
-    try:
-        async with aiohttp.ClientSession() as session:
-            for view in views:
-                async with session.get(f"http://{address}/") as response:
-                    assert await response.text() == render_page(view)
-                    assert response.headers["Content-Type"] == "text/html; charset=utf-8"
-                    assert response.headers["Content-Security-Policy"].startswith("default-src 'none';")
-                    assert response.headers["Cache-Control"] == "no-store"
-    finally:
-        await admin.close()
+    async with scripted() as endpoint, sidecar(endpoint.url) as running, aiohttp.ClientSession() as session:
+        for view in (report(result()), report(result(state="firing"))):
+            running.run.report = lambda view=view: view
+            async with session.get(f"http://{running.admin}/") as response:
+                assert await response.text() == render_page(view)
+                assert response.headers["Content-Type"] == "text/html; charset=utf-8"
+                assert response.headers["Content-Security-Policy"].startswith("default-src 'none';")
+                assert response.headers["Cache-Control"] == "no-store"
 
 
 async def test_check_writes_the_page_with_the_evidence_for_a_crossed_limit(tmp_path):

@@ -11,17 +11,17 @@ from sentinel.core.live import Inspection, Sample, Shape, Target
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.probes.catalogue import FAMILIES
-from sentinel.shadow.calls import CallError
+from sentinel.shadow.endpoint import CallError
 from sentinel.wire.models import ModelInfo
+from tests.baseline.test_baselines import is_sum
 from tests.bench.simulated_regressions import SPENDERS, worst_hour
-from tests.shadow.test_baselines import is_sum
 from tests.simulation import MODEL, SimulatedCaller, Simulation, saved_baseline, settings
 from tests.virtual_time import clock, in_virtual_time
 
 HOUR = 3600
 
 
-def simulation(caller=None, inflight=lambda: 0, **probes):
+def simulation(caller=None, inflight=0, **probes):
     config = settings(probes={"enabled": ["arithmetic"]} | probes, baseline={"learn": False})
     return Simulation(config, caller or SimulatedCaller(), inflight=inflight)
 
@@ -49,7 +49,7 @@ async def test_with_the_timer_off_only_samples_bring_trials_and_the_silence_is_n
     async with simulation(interval="off") as running:
         await running.wait(2 * HOUR)
         assert len(running.caller.requests) == 1
-        running.monitor.shadow.offer(live(text="Hello"))
+        running.monitor.loop.offer(live(text="Hello"))
         await running.wait(2 * HOUR)
     assert (len(running.caller.requests), running.fired) == (2, [])
 
@@ -67,16 +67,16 @@ async def test_a_pause_stops_probes_and_a_forgotten_one_fires():
     async with simulation(paused=True) as running:
         await running.wait(HOUR)
         assert (running.caller.requests, running.firing()) == ([], {"ProbesAbsent"})
-        running.monitor.shadow.set_paused(False)
+        running.monitor.loop.set_paused(False)
         await running.wait(120)
         assert running.firing() == set()
 
 
 @in_virtual_time
 async def test_an_endpoint_that_is_never_idle_still_gets_a_trickle():
-    async with simulation(inflight=lambda: 5, max_live_inflight=4, interval="6s") as crowded:
+    async with simulation(inflight=5, max_live_inflight=4, interval="6s") as crowded:
         await crowded.wait(HOUR)
-    async with simulation(inflight=lambda: 4, max_live_inflight=4, interval="6s") as calm:
+    async with simulation(inflight=4, max_live_inflight=4, interval="6s") as calm:
         await calm.wait(HOUR)
     assert 55 <= len(crowded.caller.requests) <= 61
     assert len(calm.caller.requests) > 550
@@ -106,7 +106,7 @@ async def test_a_sample_that_has_grown_old_is_never_sent():
 
     async with simulation(SimulatedCaller(respond=busy_once), enabled=["context"]) as running:
         await running.wait(1)
-        running.monitor.shadow.offer(live(text="zebra-marker"))
+        running.monitor.loop.offer(live(text="zebra-marker"))
         await running.wait(HOUR)
     assert len(calls) > 2
     assert not any("zebra" in prompt.last_user_text for prompt in calls)
@@ -118,7 +118,7 @@ async def test_the_three_busiest_models_are_probed_and_globs_choose_others():
     for globs, wanted in (([], {"b", "c", "d"}), (["x-*", "unlisted"], {"x-1", "x-2", "unlisted"})):
         running = simulation(SimulatedCaller(listed=listed), models=globs)
         for name in "abbccdd":
-            running.monitor.shadow.offer(live(name))
+            running.monitor.loop.offer(live(name))
         async with running:
             await running.wait(600)
         assert {request.target.model for _, request in running.caller.requests} == wanted
@@ -211,7 +211,7 @@ async def test_a_model_that_is_gone_is_retired_with_its_alerts():
 
     running = simulation(SimulatedCaller(respond=only_new, listed=()))
     for name in ("old", "new"):
-        running.monitor.shadow.offer(live(name))
+        running.monitor.loop.offer(live(name))
     async with running:
         await running.wait(HOUR / 2)
         assert running.firing() == {"ProbeErrorsHigh"}
@@ -224,8 +224,8 @@ async def test_one_odd_request_does_not_set_how_a_model_is_probed():
     running, usual = simulation(), live()
     odd = usual._replace(target=replace(usual.target, reasoning={"reasoning_effort": "high"}))
     for inspection in (usual, usual, odd):
-        running.monitor.shadow.offer(inspection)
-    assert running.monitor.prober.roster.targets() == [usual.target]
+        running.monitor.loop.offer(inspection)
+    assert [model.target for model in running.monitor.roster.probed()] == [usual.target]
 
 
 @in_virtual_time

@@ -1,3 +1,4 @@
+import os
 import re
 import sys
 from pathlib import Path
@@ -14,10 +15,12 @@ from sentinel.telemetry.health import HealthMetrics
 from sentinel.telemetry.instruments import Histogram
 from sentinel.telemetry.live import LiveMetrics
 from sentinel.telemetry.probing import ProbeMetrics
-from sentinel.telemetry.registry import new_registry
+from sentinel.telemetry.relay import RelayCounts, relay_metrics
+from tests.processes import total
 from tests.telemetry.scrape import scrape
 
 ALERT = ("rule", "severity", "model", "slice")
+COUNTS = RelayCounts(True, 0, 0, 0, {}, 0)
 SERIES = ("signal", "model", "slice")
 
 
@@ -135,16 +138,21 @@ def test_health_gauges_start_at_zero_and_clear_again(registry):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="process metrics come from /proc")
-def test_the_process_is_measured():
-    assert scrape(new_registry(), "process_resident_memory_bytes")[()] > 1e6
+def test_the_memory_of_both_processes_is_measured():
+    alone, twice = (
+        total(relay_metrics(COUNTS, pid).decode(), "process_resident_memory_bytes") for pid in (None, os.getpid())
+    )
+    assert alone > 1e6
+    assert twice == pytest.approx(2 * alone, rel=0.1)
 
 
 def test_the_manual_lists_every_metric(registry, engine):
     Guard(registry).failed("stage", KeyError())
     HealthMetrics(registry)
-    LiveMetrics(registry).watch_inflight(int)
+    LiveMetrics(registry)
     ProbeMetrics(registry).watch_budget(1, int)
-    exported = set(re.findall(r"^# TYPE (\w+)", generate_latest(registry).decode(), re.MULTILINE))
+    exposition = (generate_latest(registry) + relay_metrics(COUNTS, None)).decode()
+    exported = set(re.findall(r"^# TYPE (sentinel_\w+)", exposition, re.MULTILINE))
     manual = (Path(__file__).parents[2] / "docs/metrics.md").read_text()
     assert exported <= set(re.findall(r"`(sentinel_\w+)`", manual))
     assert not any(name.endswith("_created") for name in exported)

@@ -16,6 +16,9 @@ config:
   probes:
     # For each replica. Probes are billed like any other request.
     tokens_per_hour: 20000
+  files:
+    # A bad rules, tasks or baseline file raises an alert, and the pod still relays.
+    on_error: relay
 
 # An existing Secret with the key that probes use. Callers still send their own.
 apiKey:

@@ -684,8 +684,8 @@ spec:
             scope: pod
             severity: warning
           annotations:
-            summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} refused an edit to its {{ $labels.file }} file, and keeps the old one.
-            description: Its log names the file, the line and the cause.
+            summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} can't use its {{ $labels.file }} file as it is now.
+            description: Its log names the file, the line, the cause and what is in force meanwhile.
             runbook_url: docs/runbook.md#sentinelreloadfailed
         - alert: SentinelStoreWriteFailed
           expr: (sentinel_store_write_failed) > 0
@@ -716,8 +716,27 @@ spec:
             summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} failed in its {{ $labels.stage }} stage in the last 15m.
             description: Requests are unharmed, but some went unchecked. Its log has the place of the fault.
             runbook_url: docs/runbook.md#sentinelmonitorfailing
+        - alert: SentinelMonitorDown
+          expr: ((1 - sentinel_monitor_up > 0) or increase(sentinel_monitor_restarts_total[5m])) > 0
+          for: "1m"
+          labels:
+            scope: pod
+            severity: warning
+          annotations:
+            summary: The monitor of Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} is down or frozen, or was restarted in the last 5m.
+            description: Requests are still relayed, but this pod's alerts can't fire while it is down. Its log says how it ended.
+            runbook_url: docs/runbook.md#sentinelmonitordown
+        - alert: SentinelRefusingConnections
+          expr: (increase(sentinel_connections_refused_total[5m])) > 0
+          labels:
+            scope: pod
+            severity: warning
+          annotations:
+            summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} turned callers away in the last 5m, at its limit on {{ $labels.reason }}.
+            description: These requests never reached the model. Raise the limit, or add replicas.
+            runbook_url: docs/runbook.md#sentinelrefusingconnections
         - alert: SentinelDown
-          expr: ((1 - up) and on (job, instance) last_over_time(sentinel_config_reload_failed{file="rules"}[1d])) > 0
+          expr: ((1 - up) and on (job, instance) last_over_time({__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"}[1d])) > 0
           for: "5m"
           labels:
             scope: pod
@@ -728,9 +747,9 @@ spec:
             runbook_url: docs/runbook.md#sentineldown
         - alert: SentinelAbsent
           expr: |-
-            (group by (namespace, job) (last_over_time(sentinel_config_reload_failed{file="rules"}[1d]))
-            unless group by (namespace, job) (sentinel_config_reload_failed{file="rules"})
-            or group(absent_over_time(sentinel_config_reload_failed{file="rules"}[1d]))) > 0
+            (group by (namespace, job) (last_over_time({__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"}[1d]))
+            unless group by (namespace, job) ({__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"})
+            or group(absent_over_time({__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"}[1d]))) > 0
           for: "10m"
           labels:
             scope: fleet

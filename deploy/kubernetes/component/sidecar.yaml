@@ -19,6 +19,9 @@ spec:
             - --listen=0.0.0.0:8080
             - --admin=0.0.0.0:9464
             - --state-dir=/var/lib/sentinel
+          env:
+            # A bad rules, tasks or baseline file raises an alert. It must not keep the model from starting.
+            - {name: SENTINEL_FILES__ON_ERROR, value: relay}
           ports:
             - {name: sentinel-proxy, containerPort: 8080}
             - {name: sentinel-admin, containerPort: 9464}

@@ -3028,8 +3028,8 @@ groups:
           scope: pod
           severity: warning
         annotations:
-          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} refused an edit to its {{ $labels.file }} file, and keeps the old one.
-          description: Its log names the file, the line and the cause.
+          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} can't use its {{ $labels.file }} file as it is now.
+          description: Its log names the file, the line, the cause and what is in force meanwhile.
           runbook_url: docs/runbook.md#sentinelreloadfailed
       - uid: sentinel-dece5cb98f6a4c6e
         title: SentinelStoreWriteFailed
@@ -3151,6 +3151,86 @@ groups:
           summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} failed in its {{ $labels.stage }} stage in the last 15m.
           description: Requests are unharmed, but some went unchecked. Its log has the place of the fault.
           runbook_url: docs/runbook.md#sentinelmonitorfailing
+      - uid: sentinel-689f596721ca2e66
+        title: SentinelMonitorDown
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                ((1 - sentinel_monitor_up > 0) or increase(sentinel_monitor_restarts_total[5m]))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "1m"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+          severity: warning
+        annotations:
+          summary: The monitor of Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} is down or frozen, or was restarted in the last 5m.
+          description: Requests are still relayed, but this pod's alerts can't fire while it is down. Its log says how it ended.
+          runbook_url: docs/runbook.md#sentinelmonitordown
+      - uid: sentinel-0ba5aaf861ce29b2
+        title: SentinelRefusingConnections
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (increase(sentinel_connections_refused_total[5m]))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+          severity: warning
+        annotations:
+          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} turned callers away in the last 5m, at its limit on {{ $labels.reason }}.
+          description: These requests never reached the model. Raise the limit, or add replicas.
+          runbook_url: docs/runbook.md#sentinelrefusingconnections
       - uid: sentinel-58ad13158e569939
         title: SentinelDown
         condition: C
@@ -3163,7 +3243,7 @@ groups:
             model:
               refId: A
               expr: |-
-                ((1 - up) and on (job, instance) last_over_time(sentinel_config_reload_failed{file="rules"}[1d]))
+                ((1 - up) and on (job, instance) last_over_time({__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"}[1d]))
                 or on () vector(0)
               instant: true
               range: false
@@ -3203,9 +3283,9 @@ groups:
             model:
               refId: A
               expr: |-
-                (group by (namespace, job) (last_over_time(sentinel_config_reload_failed{file="rules"}[1d]))
-                unless group by (namespace, job) (sentinel_config_reload_failed{file="rules"})
-                or group(absent_over_time(sentinel_config_reload_failed{file="rules"}[1d])))
+                (group by (namespace, job) (last_over_time({__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"}[1d]))
+                unless group by (namespace, job) ({__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"})
+                or group(absent_over_time({__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"}[1d])))
                 or on () vector(0)
               instant: true
               range: false

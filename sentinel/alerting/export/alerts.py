@@ -14,8 +14,8 @@ Group = Literal["pod", "fleet", "health"]
 READING = "{{ reading }}"
 """Stands in a summary for the value of `reading`. The operator's own text can't hold it, once escaped."""
 
-_PRESENT = 'sentinel_config_reload_failed{file="rules"}'
-"""Every Sentinel exports this one series from its start."""
+_PRESENT = '{__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"}'
+"""Every Sentinel exports one of these from its start. Older ones lack the first, and a relay alone the second."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,8 +107,8 @@ _HEALTH = (
         "SentinelReloadFailed",
         "health",
         "sentinel_config_reload_failed",
-        "Sentinel on " + _WHERE + " refused an edit to its {{ $labels.file }} file, and keeps the old one.",
-        "Its log names the file, the line and the cause.",
+        "Sentinel on " + _WHERE + " can't use its {{ $labels.file }} file as it is now.",
+        "Its log names the file, the line, the cause and what is in force meanwhile.",
         _POD_WARNING,
         hold="1m",
     ),
@@ -137,6 +137,24 @@ _HEALTH = (
         f"({_FAILURES} unless {_FAILURES} offset 15m) or increase({_FAILURES}[15m])",
         "Sentinel on " + _WHERE + " failed in its {{ $labels.stage }} stage in the last 15m.",
         "Requests are unharmed, but some went unchecked. Its log has the place of the fault.",
+        _POD_WARNING,
+    ),
+    ExportedAlert(
+        "SentinelMonitorDown",
+        "health",
+        # One that keeps dying may be up at every scrape.
+        "(1 - sentinel_monitor_up > 0) or increase(sentinel_monitor_restarts_total[5m])",
+        "The monitor of Sentinel on " + _WHERE + " is down or frozen, or was restarted in the last 5m.",
+        "Requests are still relayed, but this pod's alerts can't fire while it is down. Its log says how it ended.",
+        _POD_WARNING,
+        hold="1m",
+    ),
+    ExportedAlert(
+        "SentinelRefusingConnections",
+        "health",
+        "increase(sentinel_connections_refused_total[5m])",
+        "Sentinel on " + _WHERE + " turned callers away in the last 5m, at its limit on {{ $labels.reason }}.",
+        "These requests never reached the model. Raise the limit, or add replicas.",
         _POD_WARNING,
     ),
     ExportedAlert(

@@ -118,4 +118,5 @@ FAMILY = Family(
     baseline_levels=("256", "1k", "2k", "5k"),
     fit_level=_fit_level,
     core=True,
+    needs_long_prompts=True,
 )

@@ -82,4 +82,5 @@ FAMILY = Family(
     levels=("fixed",),
     default_levels=("fixed",),
     trial=_trial,
+    take_fingerprint=lambda replies: fingerprint_of(replies) if len(replies) == REPEATS else None,
 )

@@ -67,4 +67,5 @@ FAMILY = Family(
     trial=_trial,
     plain=_plain,
     baseline_levels=("own",),
+    needs_tasks=True,
 )

@@ -1,0 +1,151 @@
+"""The monitor of `sentinel run`: it takes the relay's messages, and keeps its own timers."""
+
+import asyncio
+import contextlib
+import logging
+import socket
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from prometheus_client import CollectorRegistry
+
+from sentinel.app.files import OperatorFiles
+from sentinel.app.monitor import Monitor
+from sentinel.app.probing import open_endpoint
+from sentinel.app.state import SavedState
+from sentinel.baseline.file import BaselineFile
+from sentinel.core.cancel import stop_task
+from sentinel.core.errors import InputError
+from sentinel.core.live import Exchange
+from sentinel.core.observation import Clock
+from sentinel.core.settings import Settings
+from sentinel.relay.pipe import Finish, Get, Keep, Page, Pipe, Refused, Start, Update
+from sentinel.report import routes
+from sentinel.report.view import Report
+from sentinel.store.config import load_settings
+from sentinel.store.documents import load_json_model
+from sentinel.store.rules import default_rules_path, load_rules
+from sentinel.store.tasks import load_tasks
+from sentinel.telemetry.health import HealthMetrics, ReadFile
+
+log = logging.getLogger(__name__)
+
+_TICK = 0.5
+_HOURS_A_MONTH = 31 * 24
+_LAST_SAVE_TIMEOUT = 5.0
+
+
+class Run:
+    """`serve` is a `Launch`. It can run in a process of its own, or beside the ports."""
+
+    monitor: Monitor
+    files: OperatorFiles
+
+    def __init__(self, clock: Clock = time.time) -> None:
+        self._clock = clock
+
+    async def serve(self, end: socket.socket) -> str:
+        pipe = await Pipe.open(end)
+        with contextlib.closing(pipe), contextlib.suppress(EOFError):
+            try:
+                async with contextlib.AsyncExitStack() as stack:
+                    self._start(await pipe.receive(), lambda *kept: pipe.send(Keep(*kept)), stack)
+                    pipe.send(None)
+                    while not isinstance(message := await pipe.receive(), Finish):
+                        if isinstance(message, Update):
+                            self._update(message, stack)
+                        pipe.send(self._page(message) if isinstance(message, Get) else None)
+                        if self.monitor.guard.out_of_memory:
+                            # Only a new process is sure to have room again.
+                            raise MemoryError
+                pipe.send(None)
+            except InputError as error:
+                pipe.send(Refused(error.source, error.cause, error.line))
+            await pipe.receive()
+        return "stopped"
+
+    def report(self) -> Report:
+        return self.monitor.report([*self.files.errors.values(), *self._state.errors.values()])
+
+    def _start(self, start: Start, keep: Callable[[str, bytes], None], stack: contextlib.AsyncExitStack) -> None:
+        settings, paths = start.settings, start.settings.files
+        self._settings, self._registry = settings, CollectorRegistry()
+        self._probing: asyncio.Task[None] | None = None
+        health = HealthMetrics(self._registry)
+        files = self.files = OperatorFiles(health, start.kept, keep)
+        read = partial(files.open, strict=start.is_first and paths.on_error == "stop")
+        rules = read("rules", paths.rules or default_rules_path(), load_rules, None)
+        tasks = read("tasks", paths.tasks, load_tasks, None)
+        baseline = read("baseline", paths.baseline, partial(load_json_model, model=BaselineFile), None)
+        endpoint = open_endpoint(settings, self._clock)
+        stack.push_async_callback(endpoint.aclose)
+        rules = load_rules(None) if rules is None else rules
+        monitor = self.monitor = Monitor(settings, rules, endpoint, self._registry, self._clock)
+        stack.push_async_callback(monitor.tracing.close)
+        self._state = SavedState(paths, monitor, health, keep, self._clock)
+        self._state.restore(start.kept)
+        monitor.terms.set_tasks(tasks or ())
+        monitor.pin(baseline)
+        if config := start.config:
+            load = partial(load_settings, flags=config.flags)
+            self._reconfigure(files.open("config", config.path, load, settings, strict=False))
+
+    def _update(self, update: Update, stack: contextlib.AsyncExitStack) -> None:
+        if self._probing is None:
+            self._probing = self._begin(stack)
+        if not update.probing:
+            self._probing.cancel()
+        self.files.forced |= update.reload
+        self.monitor.caller.live_requests = update.live_requests
+        for fields in update.exchanges:
+            self.monitor.live.take(Exchange._make(fields))
+
+    def _begin(self, stack: contextlib.AsyncExitStack) -> asyncio.Task[None]:
+        """Start the timers, and return the task that probes. What is started last stops first."""
+        monitor = self.monitor
+        hourly = monitor.budget.limit if monitor.families else 0
+        log.info("probes spend at most %s tokens an hour, %s in a month", f"{hourly:,}", f"{hourly * _HOURS_A_MONTH:,}")
+        apply: dict[ReadFile, Callable[[Any], None]] = {
+            "rules": monitor.set_rules,
+            "tasks": monitor.terms.set_tasks,
+            "baseline": monitor.pin,
+            "config": self._reconfigure,
+        }
+        stack.push_async_callback(self._save_last)
+        for work in (
+            self._repeat("tick", monitor.tick),
+            self._repeat("reload", partial(self.files.poll, apply)),
+            self._repeat("save", self._state.save),
+            monitor.loop.run(monitor.guard.failed),
+        ):
+            task = asyncio.create_task(work)
+            stack.push_async_callback(stop_task, task)
+        return task
+
+    def _page(self, get: Get) -> Page:
+        page = self.monitor.guard.run("page", routes.answer, get.path, self._registry, self.report)
+        return page or routes.text_page(500, "This page failed. Sentinel's log has the place of the fault.")
+
+    def _reconfigure(self, settings: Settings) -> None:
+        self.monitor.loop.set_paused(settings.probes.paused)
+        changed = [
+            f"{section}.{name}"
+            for section, values in settings
+            for name, value in values
+            if value != getattr(getattr(self._settings, section), name) and name != "paused"
+        ]
+        if changed:
+            log.warning("a restart is needed to apply %s", ", ".join(changed))
+
+    async def _repeat(self, stage: str, work: Callable[[], Awaitable[None] | None]) -> None:
+        while True:
+            with self.monitor.guard.stage(stage):
+                if (waiting := work()) is not None:
+                    await waiting
+            await asyncio.sleep(_TICK)
+
+    async def _save_last(self) -> None:
+        with self.monitor.guard.stage("save"):
+            await asyncio.wait_for(self._state.save_last(), _LAST_SAVE_TIMEOUT)

@@ -1,0 +1,121 @@
+"""Saves what the monitor has learnt: with the relay, for the next monitor, and on disk, for the next Sentinel.
+
+A failing disk is reported, and changes nothing else.
+"""
+
+import asyncio
+import json
+import logging
+import math
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from sentinel.alerting.views import Transition
+from sentinel.app.monitor import Monitor
+from sentinel.baseline import saved
+from sentinel.core.observation import Clock
+from sentinel.core.settings import Files
+from sentinel.store.observations import ObservationLog
+from sentinel.store.state import StateFolder
+from sentinel.telemetry.health import HealthMetrics, WrittenFile
+
+log = logging.getLogger(__name__)
+
+EVIDENCE_EVERY = 5.0
+"""The most seconds of evidence that a `kill -9` loses. An alert that fires or resolves is saved at once."""
+
+
+class SavedState:
+    def __init__(
+        self, files: Files, monitor: Monitor, health: HealthMetrics, keep: Callable[[str, bytes], None], clock: Clock
+    ) -> None:
+        self.errors: dict[WrittenFile, str] = {}
+        self._monitor, self._health, self._keep, self._clock = monitor, health, keep, clock
+        self._folder = StateFolder(files.state_dir) if files.state_dir else None
+        self._log = ObservationLog(files.observations) if files.observations else None
+        self._latest: dict[str, dict[str, Any]] = {}
+        self._written: dict[str, dict[str, Any]] = {}
+        self._evidence_due = -math.inf
+        # A thread of its own, so that a disk that hangs holds up nothing else.
+        self._writer = ThreadPoolExecutor(1, "sentinel-disk")
+        self._writing: asyncio.Task[None] | None = None
+        monitor.on_transitions.append(self._hurry)
+        # Before each request, or monitors that keep dying could spend without bound.
+        monitor.budget.on_reserve = lambda: self._note("budget", monitor.budget.dump())
+        if self._log:
+            monitor.on_observation.append(self._log.append)
+
+    def restore(self, kept: Mapping[str, bytes]) -> None:
+        """What the relay `kept` is never older than the folder."""
+        monitor = self._monitor
+        restorers: dict[str, Callable[[dict[str, Any]], None]] = {
+            "budget": monitor.budget.restore,
+            **saved.restorers(monitor.terms, lambda name: monitor.roster.model(name).reference),
+            "evidence": monitor.engine.restore,
+        }
+        for name, restore in restorers.items():
+            if name in kept:
+                monitor.guard.run("restore", restore, json.loads(kept[name]))
+            elif self._folder:
+                self._folder.load(name, restore)
+        if monitor.engine.series():
+            # A question that was asked before the restart would count twice.
+            monitor.trials.vary_seed(self._clock())
+
+    def save(self) -> None:
+        """It doesn't wait for the disk."""
+        monitor = self._monitor
+        references = (model.reference for model in monitor.roster.known.values())
+        documents = {"budget": monitor.budget.dump(), **saved.dump(monitor.terms, references)}
+        if self._clock() >= self._evidence_due:
+            self._evidence_due = self._clock() + EVIDENCE_EVERY
+            documents["evidence"] = monitor.engine.dump()
+        for name, document in documents.items():
+            self._note(name, document)
+        if self._writing is None or self._writing.done():
+            self._writing = asyncio.create_task(self._write_all())
+
+    async def save_last(self) -> None:
+        try:
+            await asyncio.gather(*filter(None, [self._writing]))
+            self._evidence_due = -math.inf
+            self.save()
+            await asyncio.gather(*filter(None, [self._writing]))
+        finally:
+            self._writer.shutdown(wait=False, cancel_futures=True)
+
+    def _note(self, name: str, document: dict[str, Any]) -> None:
+        if document != self._latest.get(name):
+            self._latest[name] = document
+            self._keep(name, json.dumps(document).encode())
+
+    def _hurry(self, transitions: Sequence[Transition]) -> None:
+        if any("firing" in (change.previous, change.alert.state) for change in transitions):
+            self._evidence_due = -math.inf
+
+    async def _write_all(self) -> None:
+        with self._monitor.guard.stage("save"):
+            if self._log:
+                await self._write("observations", self._log.flush)
+            if self._folder:
+                await self._write("state", self._write_changed, self._folder, dict(self._latest))
+
+    def _write_changed(self, folder: StateFolder, documents: Mapping[str, dict[str, Any]]) -> None:
+        for name, document in documents.items():
+            if document is not self._written.get(name):
+                folder.save(name, document)
+                self._written[name] = document
+
+    async def _write(self, file: WrittenFile, write: Callable[..., None], *arguments: object) -> None:
+        try:
+            await asyncio.get_running_loop().run_in_executor(self._writer, write, *arguments)
+        except OSError as error:
+            if file not in self.errors:
+                where = f" to {error.filename}" if error.filename else ""
+                self.errors[file] = f"Can't write the {file}{where}: {error.strerror or error}."
+                log.error("%s Relaying and alerting go on.", self.errors[file])
+        else:
+            if self.errors.pop(file, None):
+                log.info("the %s can be written again", file)
+        self._health.write_failed(file, file in self.errors)

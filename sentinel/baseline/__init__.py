@@ -1,0 +1,1 @@
+"""The reference that a model is compared with: its file, and how one is learnt."""

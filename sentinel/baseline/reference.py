@@ -1,0 +1,175 @@
+"""The baseline in force for a model: the pinned one, or else one that is learnt here."""
+
+import json
+import logging
+import math
+from collections.abc import Sequence
+from functools import partial
+
+from sentinel.baseline.file import BaselineFile, BaselineLevel, ModelBaseline
+from sentinel.baseline.study import Study, generator_of
+from sentinel.baseline.wordings import Wordings
+from sentinel.core.fingerprint import Fingerprint
+from sentinel.core.live import Target
+from sentinel.core.settings import Baselining
+from sentinel.core.task import Task
+from sentinel.probes.trial import Family
+
+log = logging.getLogger(__name__)
+
+_RETRY, _RETRY_EMPTY = 7 * 86400.0, 6 * 3600.0
+_MOST_FINGERPRINTS = 256
+
+
+class Terms:
+    """What all models' references share: the pinned file, today's questions, and how a level is learnt."""
+
+    def __init__(
+        self, settings: Baselining, families: Sequence[Family], *, capped: bool = True, by_wording: bool = False
+    ) -> None:
+        """Unless `capped`, a costly level gets all its trials too. With `by_wording`, so does each cheap wording."""
+        self.learn = settings.learn
+        self.families = {family.name: family for family in families if family.plain and family.baseline_levels}
+        self.new_study = partial(Study, trials=settings.trials, capped=capped, by_wording=by_wording)
+        self.pinned: dict[str, ModelBaseline] = {}
+        self.pinned_at: dict[str, float] = {}
+        """When each pinned baseline was made, which tells whether it has been replaced since."""
+        self.set_tasks(())
+
+    def set_tasks(self, tasks: Sequence[Task]) -> None:
+        self.tasks = tasks
+        self.generators = {name: generator_of(family, tasks) for name, family in self.families.items()}
+
+    def pin(self, file: BaselineFile | None) -> list[str]:
+        """Return the models whose baseline this replaces: evidence against the old one no longer holds."""
+        self.pinned = {baseline.model: baseline for baseline in file.models} if file else {}
+        before, self.pinned_at = self.pinned_at, {name: baseline.created for name, baseline in self.pinned.items()}
+        return [name for name in before | self.pinned_at if before.get(name) != self.pinned_at.get(name)]
+
+    def difference(self, level: BaselineLevel) -> str:
+        """How today's questions differ from the level's. Empty if they don't, or its family isn't asked."""
+        family = self.families.get(level.probe)
+        if family is None:
+            return ""
+        if level.generator != self.generators[level.probe]:
+            return f"generator {level.generator}, now {self.generators[level.probe]}"
+        if level.level not in family.levels:
+            return "there is no such level now"
+        if len(level.wordings) not in (0, family.wordings):
+            return f"{len(level.wordings)} wordings, now {family.wordings}"
+        return ""
+
+
+class Reference:
+    """What one model is compared with."""
+
+    def __init__(self, model: str, terms: Terms) -> None:
+        self.model, self._terms = model, terms
+        self.learnt: ModelBaseline | None = None
+        self.wordings = Wordings()
+        self.fingerprints: dict[str, Fingerprint] = {}
+        """The last seen with each of the model's settings, on which the template's length depends."""
+        self._studies: dict[str, Study] = {}
+        self._idle_since = math.inf
+
+    @property
+    def pinned(self) -> ModelBaseline | None:
+        return self._terms.pinned.get(self.model)
+
+    @property
+    def baseline(self) -> ModelBaseline | None:
+        return self.pinned or self.learnt
+
+    def target(self, current: Target) -> Target:
+        return self.baseline.target(current) if self.baseline else current
+
+    def levels(self) -> list[BaselineLevel]:
+        """Those that today's questions can be compared with."""
+        levels = self.baseline.levels if self.baseline else ()
+        return [level for level in levels if level.probe in self._terms.families and not self._terms.difference(level)]
+
+    def forget_pinned(self) -> None:
+        """Drop what was measured against a pinned baseline that has been replaced."""
+        self.wordings = Wordings()
+        if self.pinned and self.pinned.fingerprint:
+            self.fingerprints.pop(_settings_of(self.pinned), None)
+
+    def fingerprint(self, target: Target) -> Fingerprint | None:
+        key, pinned = _settings_of(target), self.pinned
+        return self.fingerprints.get(key) or (pinned.fingerprint if pinned and _settings_of(pinned) == key else None)
+
+    def keep_fingerprint(self, target: Target, fingerprint: Fingerprint) -> None:
+        self.fingerprints[_settings_of(target)] = fingerprint
+        if len(self.fingerprints) > _MOST_FINGERPRINTS:
+            del self.fingerprints[next(iter(self.fingerprints))]
+
+    def study(self, target: Target, now: float) -> Study | None:
+        """What to learn next, unless a baseline is pinned."""
+        terms = self._terms
+        if self.pinned or not terms.learn:
+            return None
+        self._retry(now)
+        have = {level.probe for level in self.levels()}
+        for family in sorted(terms.families.values(), key=lambda family: family.needs_long_prompts):
+            if family.name in have:
+                continue
+            study, generator = self._studies.get(family.name), terms.generators[family.name]
+            if study is None or study.generator != generator:
+                study = self._studies[family.name] = terms.new_study(family, generator)
+            if not study.done:
+                self.learnt = self.learnt or ModelBaseline.begin(target, now)
+                return study
+        self._idle_since = min(self._idle_since, now)
+        return None
+
+    def _retry(self, now: float) -> None:
+        """Study again the families that got no level: the endpoint or the traffic's settings may have changed."""
+        empty = not self.levels()
+        if now - self._idle_since > (_RETRY_EMPTY if empty else _RETRY):
+            self._idle_since, self._studies = math.inf, {}
+            if empty:
+                self.learnt = None
+
+    def keep(self, level: BaselineLevel) -> None:
+        if self.learnt and level not in self.learnt.levels:
+            others = [kept for kept in self.learnt.levels if kept.probe != level.probe]
+            self.learnt = self.learnt.model_copy(update={"levels": (*others, level)})
+            counts = level.right, level.trials
+            log.info("baseline for %s: %s %s, %d of %d right", self.model, level.probe, level.level, *counts)
+
+    def mismatches(self) -> list[str]:
+        """What in the pinned file can't be compared with this model."""
+        if self._terms.pinned and not self.pinned:
+            names = ", ".join(map(repr, self._terms.pinned))
+            return [f"The pinned baseline is for {names}, so model {self.model!r} is not compared with it."]
+        return [
+            f"The pinned baseline's {level.probe} level {level.level} was measured on other questions "
+            f"({difference}) and is not compared. Save a new baseline."
+            for level in (self.pinned.levels if self.pinned else ())
+            if (difference := self._terms.difference(level))
+        ]
+
+    def notices(self) -> list[str]:
+        """The mismatches, and the self-learnt levels that can no longer be compared."""
+        return self.mismatches() + [
+            f"The self-learnt {level.probe} level for {self.model!r} was measured on other questions "
+            f"({difference}) and is not compared."
+            for level in (self.learnt.levels if self.learnt and not self.pinned else ())
+            if (difference := self._terms.difference(level))
+        ]
+
+    def is_uncovered(self) -> bool:
+        """Whether the pinned file fails this model, with no self-learnt baseline to fall back on."""
+        return bool(self.mismatches()) and (self.pinned is not None or not self._terms.learn)
+
+    def gaps(self) -> list[str]:
+        """The families that were studied and have no level."""
+        return [
+            f"The baseline for {self.model!r} has no {name} level: {study.why_not}."
+            for name, study in self._studies.items()
+            if study.done and study.learnt is None
+        ]
+
+
+def _settings_of(asked: Target | ModelBaseline) -> str:
+    return json.dumps([asked.model, asked.dialect, dict(asked.reasoning)], sort_keys=True)

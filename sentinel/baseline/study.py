@@ -1,0 +1,149 @@
+"""Learns one family's part of a baseline: finds a level that the model mostly gets right, then measures it."""
+
+import hashlib
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sentinel.baseline.file import BaselineLevel, Count
+from sentinel.core.chat import Usage
+from sentinel.core.observation import Outcome
+from sentinel.core.task import Task
+from sentinel.probes.trial import Family
+
+TOKENS_PER_LEVEL = 40_000
+FEWEST_TRIALS = 30
+"""A costly level stops at `TOKENS_PER_LEVEL`, once it has this many trials."""
+CHEAP_TRIAL = 100
+"""A level whose trials cost at most this many tokens can afford a full set of them for each wording."""
+
+# A sequential test of "right three times in five": a right answer scores 2 and a wrong one -3.
+_PASS, _FAIL, _LONGEST_SCREEN = 14, -12, 30
+_MOSTLY_WRONG = 6
+"""A level that passed by luck is dropped once it has this many more wrong answers than right ones."""
+_FORGIVEN_CUTS = 3
+"""The allowance may still be growing to fit the model."""
+_MOST_ERRORS = 8
+"""In a row, while other probes get through. The level is then dropped, so that later families have their turn."""
+_TOO_HARD = "the model gets too few of its questions right"
+
+
+def generator_of(family: Family, tasks: Sequence[Task]) -> str:
+    """Names the questions that a family asks, which may depend on the operator's file."""
+    if not family.needs_tasks:
+        return str(family.version)
+    listed = sorted(repr((task.system, task.prompt, task.expected.value)) for task in tasks)
+    return f"{family.version}-{hashlib.sha256(ascii(listed).encode()).hexdigest()[:12]}"
+
+
+@dataclass(slots=True)
+class _Tally:
+    trials: int = 0
+    tokens: int = 0
+    cuts: int = 0
+    errors: int = 0
+    right_lengths: list[int] = field(default_factory=list)
+    asked: Counter[int | None] = field(default_factory=Counter)
+    right: Counter[int | None] = field(default_factory=Counter)
+    """Both by wording."""
+
+    def add(self, outcome: Outcome, cost: Usage, wording: int | None = None) -> None:
+        self.trials += 1
+        self.asked[wording] += 1
+        self.tokens += cost.input + cost.output
+        if outcome is Outcome.CORRECT:
+            self.right[wording] += 1
+            self.right_lengths.append(cost.output)
+
+    @property
+    def score(self) -> int:
+        return 5 * len(self.right_lengths) - 3 * self.trials
+
+
+class Study:
+    """The hardest level that passes is the most sensitive. Screening trials are not reused: they were selected."""
+
+    def __init__(
+        self, family: Family, generator: str, trials: int, *, capped: bool = True, by_wording: bool = False
+    ) -> None:
+        self.family, self.generator = family, generator
+        self.allowance: int | None = None
+        """None while screening."""
+        self.learnt: BaselineLevel | None = None
+        self.why_not = ""
+        self._trials, self._capped = trials, capped
+        self._levels = list(family.baseline_levels)
+        self._wordings = range(family.wordings if by_wording and family.wordings > 1 else 0)
+        self._turns = itertools.cycle(self._wordings)
+        self._tally = _Tally()
+
+    @property
+    def done(self) -> bool:
+        return self.learnt is not None or not self._levels
+
+    @property
+    def level(self) -> str:
+        return self._levels[-1]
+
+    def next_wording(self) -> int | None:
+        return None if self.allowance is None else next(self._turns, None)
+
+    def is_at(self, level: str, allowance: int | None) -> bool:
+        """Whether a question that was asked in this way still counts: another worker may have moved the study on."""
+        return not self.done and (level, allowance) == (self.level, self.allowance)
+
+    def answered(self, outcome: Outcome, cost: Usage, wording: int | None) -> None:
+        self._tally.errors = 0
+        if self.allowance is None:
+            self._screen(outcome, cost)
+        else:
+            self._measure(outcome, cost, wording)
+
+    def failed(self, problem: str) -> None:
+        self._tally.errors += 1
+        if self._tally.errors >= _MOST_ERRORS:
+            self.drop_level(problem)
+
+    def _screen(self, outcome: Outcome, cost: Usage) -> None:
+        tally = self._tally
+        if outcome is Outcome.TRUNCATED and tally.cuts < _FORGIVEN_CUTS:
+            tally.cuts += 1
+            return
+        tally.add(outcome, cost)
+        if tally.score >= _PASS or (tally.trials >= _LONGEST_SCREEN and tally.score > 0):
+            self.allowance = int(1.5 * sorted(tally.right_lengths)[-2]) + 8
+            self._tally = _Tally()
+        elif tally.score <= _FAIL or tally.trials >= _LONGEST_SCREEN:
+            self.drop_level(_TOO_HARD)
+
+    def _measure(self, outcome: Outcome, cost: Usage, wording: int | None) -> None:
+        tally = self._tally
+        tally.add(outcome, cost, wording)
+        fewest = min((tally.asked[each] for each in self._wordings), default=0)
+        # A wording that mostly ends in an error would never have its trials.
+        even = 2 * fewest * len(self._wordings) >= tally.trials
+        split = self._wordings if even and tally.tokens <= CHEAP_TRIAL * tally.trials else ()
+        if split:
+            enough = fewest >= self._trials
+        else:
+            costly = self._capped and tally.tokens >= TOKENS_PER_LEVEL and tally.trials >= FEWEST_TRIALS
+            enough = tally.trials >= self._trials or costly
+        if tally.trials - 2 * len(tally.right_lengths) >= _MOSTLY_WRONG:
+            self.drop_level(_TOO_HARD)
+        elif enough:
+            assert self.allowance is not None
+            self.learnt = BaselineLevel(
+                probe=self.family.name,
+                level=self.level,
+                generator=self.generator,
+                allowance=self.allowance,
+                trials=tally.trials,
+                right=len(tally.right_lengths),
+                tokens=tally.tokens,
+                wordings=tuple(Count(trials=tally.asked[each], right=tally.right[each]) for each in split),
+            )
+
+    def drop_level(self, why: str) -> None:
+        self._levels.pop()
+        self.why_not, self.allowance, self._tally = why, None, _Tally()

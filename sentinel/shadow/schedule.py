@@ -1,0 +1,147 @@
+"""Which trial comes next. It chooses families and never levels, so each series' trials stay a fair draw."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from sentinel.core.observation import ALL
+from sentinel.probes.trial import Family
+
+Kind = Literal["trial", "baseline", "learn"]
+Leads = Mapping[tuple[str, str], float]
+"""By signal and slice: how far recent trials have gone towards a change of state, from 0 to 1."""
+
+START_LEAD = 0.08
+"""A burst begins at this lead, and goes on until the lead is gone."""
+_CORE, _OTHER, _BASELINE = 4.0, 1.0, 16.0
+"""Routine weights. All of a model's baseline levels share one, as does learning them."""
+_SWEEP, _LEAD = 1.0, 60.0
+"""Burst weights."""
+_UNKNOWN_COST, _LEAST_COST = 500.0, 200.0
+_PATIENCE = 12
+"""A lead is dropped after this many burst trials that don't move it: it needs something else, such as a sample."""
+
+
+@dataclass(eq=False, slots=True)
+class Arm:
+    """One thing that can be asked of one model."""
+
+    kind: Kind
+    family: Family | None
+    """None for learning, which picks its own."""
+    measured: float | None = None
+    clocks: dict[str, float] = field(default_factory=dict)
+    """Its place in the routine queue and in the bursts' queue, once it has had a turn there."""
+
+    @property
+    def cost(self) -> float:
+        return _UNKNOWN_COST if self.measured is None else self.measured
+
+    def ran(self, tokens: int, trials: int) -> None:
+        """A job that the endpoint couldn't serve costs nothing. It counts as costly, so that it comes round less."""
+        cost = tokens / trials if tokens else 10 * _UNKNOWN_COST
+        self.measured = cost if self.measured is None else (self.measured + cost) / 2
+
+    def feeds(self, signal: str, slice_: str) -> bool:
+        if self.family is None:
+            return False
+        if self.kind == "baseline":
+            return signal == "accuracy_drop" and slice_ in (ALL, self.family.name)
+        return signal in self.family.signals
+
+
+@dataclass(slots=True)
+class _Chase:
+    """A lead that a burst follows."""
+
+    signal: str
+    slice: str
+    lead: float
+    stalls: int = 0
+
+
+class Agenda:
+    """One model's part of the schedule."""
+
+    def __init__(self) -> None:
+        self.arms: list[Arm] = []
+        """What can be asked now."""
+        self.sweep = 0.0
+        """The tokens that a burst over the baseline's levels has yet to spend."""
+        self._known: dict[tuple[Kind, str], Arm] = {}
+        self._chases: dict[tuple[str, str], _Chase] = {}
+
+    def arm(self, kind: Kind, family: Family | None = None, cost: float | None = None) -> Arm:
+        key = kind, family.name if family else ""
+        if key not in self._known:
+            self._known[key] = Arm(kind, family, cost)
+        return self._known[key]
+
+    def chases(self, leads: Leads) -> list[_Chase]:
+        before, self._chases = self._chases, {}
+        for key, lead in leads.items():
+            old = before.get(key)
+            if lead >= START_LEAD or (old and lead > 0):
+                self._chases[key] = old if old and old.lead == lead else _Chase(*key, lead)
+        return [chase for chase in self._chases.values() if chase.stalls < _PATIENCE]
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    arm: Arm
+    burst: bool = False
+    focus: str = ""
+
+
+class Schedule:
+    """Two fair queues. An arm's trials advance its clock, and the next trial is the one that would finish first."""
+
+    def __init__(self) -> None:
+        self._now = {"routine": 0.0, "burst": 0.0}
+
+    def routine(self, agendas: Sequence[Agenda], *, cheapest: bool = False) -> Job:
+        """Turns go by the root of the cost: a costly family gets more tokens than a cheap one, and fewer trials."""
+        steps = {}
+        for agenda in agendas:
+            sharing = Counter(arm.kind for arm in agenda.arms)
+            for arm in agenda.arms:
+                own = _CORE if arm.family and arm.family.core else _OTHER
+                weight = own if arm.kind == "trial" else _BASELINE / sharing[arm.kind]
+                steps[arm] = math.sqrt(max(arm.cost, _LEAST_COST)) / weight
+        return Job(min(steps, key=lambda arm: arm.cost) if cheapest else self._take("routine", steps))
+
+    def burst(self, leads: Mapping[Agenda, Leads]) -> Job | None:
+        """A trial for a sweep or a lead, if there is one."""
+        weights = {arm: _SWEEP for each in leads if each.sweep > 0 for arm in each.arms if arm.kind == "baseline"}
+        followed: dict[Arm, _Chase] = {}
+        for agenda, its_leads in leads.items():
+            for chase in agenda.chases(its_leads):
+                feeders = [arm for arm in agenda.arms if arm.feeds(chase.signal, chase.slice)]
+                for arm in feeders:
+                    if (weight := _LEAD * chase.lead / len(feeders)) > weights.get(arm, 0.0):
+                        weights[arm], followed[arm] = weight, chase
+        if not weights:
+            return None
+        arm = self._take("burst", {arm: arm.cost / weight for arm, weight in weights.items()})
+        next(agenda for agenda in leads if arm in agenda.arms).sweep -= arm.cost
+        if arm not in followed:
+            return Job(arm, burst=True)
+        followed[arm].stalls += 1
+        return Job(arm, burst=True, focus=followed[arm].slice)
+
+    def _take(self, queue: str, steps: Mapping[Arm, float]) -> Arm:
+        now = self._now[queue]
+        # An arm that has sat out earns no credit for it.
+        starts = {arm: max(arm.clocks.get(queue, 0.0), now - step) for arm, step in steps.items()}
+        newcomers = [arm for arm in steps if queue not in arm.clocks]
+        for arm in steps.keys() - newcomers:
+            arm.clocks[queue] = starts[arm]
+        if newcomers and queue == "routine":
+            arm = newcomers[0]
+            arm.clocks[queue] = max(starts[arm], now) + steps[arm]
+        else:
+            arm = min(steps, key=lambda arm: starts[arm] + steps[arm])
+            self._now[queue] = arm.clocks[queue] = starts[arm] + steps[arm]
+        return arm

@@ -1,0 +1,136 @@
+"""The spend: a cap on the tokens of any hour, and a pace that makes them last."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pydantic import NonNegativeInt, TypeAdapter
+
+from sentinel.core.observation import Clock
+
+HOUR = 3600
+ROUTINE_SHARE = 0.7
+"""Of what bursts have left of the hour's budget."""
+BURST_SHARE = 0.6
+HEARTBEAT = 600.0
+"""However costly the last trial was, a cheap one follows within this many seconds."""
+_SLACK = 0.1
+"""The share of the budget that routine trials may spend ahead of their pace, and that bursts leave for them."""
+_BURST_TURN = 3
+"""When both are due, a burst spends this many tokens for each routine one."""
+_SAVED = TypeAdapter(list[tuple[int, NonNegativeInt]])
+
+
+class HourlySum:
+    """The tokens added within the last hour, kept by the second."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._seconds: deque[tuple[int, int]] = deque()
+        self._total = 0
+
+    def add(self, tokens: int, at: float | None = None) -> None:
+        second = int(self._clock() if at is None else at) + 1
+        self._total += tokens
+        if self._seconds and self._seconds[-1][0] >= second:
+            second, earlier = self._seconds.pop()
+            tokens += earlier
+        self._seconds.append((second, tokens))
+
+    def total(self) -> int:
+        while self._seconds and self._seconds[0][0] + HOUR <= self._clock():
+            self._total -= self._seconds.popleft()[1]
+        return self._total
+
+    def entries(self) -> list[tuple[int, int]]:
+        self.total()
+        return list(self._seconds)
+
+
+class Budget:
+    """A call reserves the most that it can cost, and is settled at what it did cost."""
+
+    def __init__(self, limit: int, clock: Clock) -> None:
+        self.limit = limit
+        self.on_reserve: Callable[[], None] = lambda: None
+        self._clock = clock
+        self._settled = HourlySum(clock)
+        self._reserved = 0
+
+    def spent(self) -> int:
+        return self._settled.total() + self._reserved
+
+    def reserve(self, tokens: int) -> bool:
+        if self.spent() + tokens > self.limit:
+            return False
+        self._reserved += tokens
+        self.on_reserve()
+        return True
+
+    def settle(self, reserved: int, used: int) -> None:
+        self._reserved -= reserved
+        self._settled.add(used)
+
+    def dump(self) -> dict[str, Any]:
+        """Calls in flight count in full: if this process dies, nobody settles them."""
+        in_flight = [(int(self._clock()) + 1, self._reserved)] if self._reserved else []
+        return {"spent": [*self._settled.entries(), *in_flight]}
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        for second, tokens in _SAVED.validate_python(saved.get("spent")):
+            self._settled.add(tokens, min(second - 1, self._clock()))
+
+
+class Pace:
+    """When a trial may start. It spreads the budget over the hour, so that Sentinel is never blind for long."""
+
+    def __init__(self, budget: Budget, interval: float | None, clock: Clock) -> None:
+        self._budget, self._clock = budget, clock
+        self._interval = math.inf if interval is None else interval
+        self._bursts = HourlySum(clock)
+        self._credit = _SLACK * budget.limit
+        self._credited = self._last_routine = clock()
+        self._owed_to_bursts = 0.0
+
+    def routine_wait(self, *, sampled: bool) -> float:
+        """Seconds until a routine trial is due: on a sample or the timer, once earlier ones are paid for."""
+        since = self._clock() - self._last_routine
+        timer = 0.0 if sampled else self._interval - since
+        paid = -self._accrue() / self._rate() if self._budget.limit else math.inf
+        return max(0.0, timer, min(paid, HEARTBEAT - since))
+
+    def in_debt(self) -> bool:
+        return self._accrue() < 0
+
+    def burst_has_room(self) -> bool:
+        limit = self._budget.limit
+        return self._bursts.total() < BURST_SHARE * limit and self._budget.spent() < (1 - _SLACK) * limit
+
+    def is_bursts_turn(self) -> bool:
+        return self._owed_to_bursts > 0 and self._clock() - self._last_routine < HEARTBEAT / 2
+
+    def start(self, expected: int, *, burst: bool) -> None:
+        if not burst:
+            self._last_routine, self._owed_to_bursts = self._clock(), 0.0
+        self.charge(expected, burst=burst)
+
+    def charge(self, tokens: int, *, burst: bool) -> None:
+        """Negative when a job cost less than expected."""
+        self._accrue()
+        if burst:
+            self._bursts.add(tokens)
+            self._owed_to_bursts -= tokens
+        else:
+            self._credit -= tokens
+            self._owed_to_bursts += _BURST_TURN * tokens
+
+    def _rate(self) -> float:
+        limit = self._budget.limit
+        return ROUTINE_SHARE * max(limit - self._bursts.total(), _SLACK * limit) / HOUR
+
+    def _accrue(self) -> float:
+        now = self._clock()
+        earned = max(0.0, now - self._credited) * self._rate()
+        self._credit, self._credited = min(self._credit + earned, _SLACK * self._budget.limit), now
+        return self._credit

@@ -1,0 +1,233 @@
+"""One trial: a family's questions go down, and observations come up. `run`, `check` and `demo` all come here."""
+
+import logging
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from random import Random
+
+from sentinel.baseline.file import BaselineLevel
+from sentinel.baseline.reference import Terms
+from sentinel.baseline.study import Study
+from sentinel.core.live import Sample, Target
+from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation, Outcome
+from sentinel.core.settings import Settings
+from sentinel.core.task import Task
+from sentinel.probes.trial import Answer, Family, Question, Scene, Score, Trial, UnsuitableError
+from sentinel.shadow.call import Caller, HaltedError, RefusedError
+from sentinel.shadow.endpoint import CallError
+from sentinel.shadow.models import Model
+from sentinel.shadow.results import Call, Result
+
+log = logging.getLogger(__name__)
+
+_REPEAT_LOG = 300.0
+
+
+class Trials:
+    """A method for each kind of trial. Each ends in one call of `on_result`."""
+
+    def __init__(
+        self, settings: Settings, caller: Caller, terms: Terms, clock: Clock, on_result: Callable[[Result], None]
+    ) -> None:
+        self._settings, self._caller, self._terms, self._clock = settings, caller, terms, clock
+        self._on_result = on_result
+        self._seed: int | str | None = settings.probes.seed
+        self._grace_ends = clock() + settings.probes.startup_grace
+        self._told_of_listing: dict[str, float] = {}
+
+    def vary_seed(self, salt: float) -> None:
+        """Ask other questions than the seed alone gives. Call it before the first."""
+        if self._seed is not None:
+            self._seed = f"{self._seed} {salt}"
+
+    async def probe(self, model: Model, family: Family, sample: Sample | None = None, focus: str = "") -> Result:
+        """A whole trial of a family, on a sample or on generated text."""
+        if family.take_fingerprint is None:
+            result = self._begin(model, family, "trial", sample.target if sample else model.target)
+            result.sample = sample
+            await self._play(model, result, focus=focus)
+            return self._end(model, result)
+        result = self._begin(model, family, "trial", model.reference.target(model.target))
+        is_first = model.reference.fingerprint(result.target) is None
+        await self._play(model, result)
+        taken = family.take_fingerprint([call.reply for call in result.calls if call.reply])
+        # A changed one is kept too, so that one change is reported once.
+        if taken and (is_first or result.saw_change):
+            model.reference.keep_fingerprint(result.target, taken)
+        return self._end(model, result)
+
+    async def task(self, model: Model, family: Family, task: Task) -> Result:
+        """One of the operator's questions, once and unchanged."""
+        result = self._begin(model, family, "trial", model.target)
+        result.task = task
+        await self._play(model, result, first_only=True)
+        return self._end(model, result)
+
+    async def greet(self, model: Model, family: Family) -> Result:
+        """One easy question, to show that probes get through."""
+        result = self._begin(model, family, "greeting", model.target, family.levels[0])
+        await self._play(model, result, first_only=True)
+        return self._end(model, result)
+
+    async def compare(self, model: Model, level: BaselineLevel) -> Result:
+        """One question of a baseline level. What the endpoint once answered and now refuses counts as wrong."""
+        family, reference, note = self._terms.families[level.probe], model.reference, ""
+        result = self._begin(model, family, "baseline", reference.target(model.target), level.level)
+        wording = reference.wordings.choose(level, result.seed)
+        with _noting_failure(result):
+            try:
+                await self._ask_plain(model, result, wording, level.allowance, self._caller.affordable_tokens)
+            except RefusedError as error:
+                note = f"The baseline's endpoint took such questions, but now {error}."
+            call = result.calls[-1]
+            if call.grade.outcome is Outcome.TRUNCATED:
+                note = f"No answer within the baseline's {level.allowance} tokens."
+            score = Score("accuracy_drop", family.name, float(call.right), level.control(wording), note=note)
+            self._score(result, score, None if call.right else call)
+            result.observations.append(result.observations[-1]._replace(slice=ALL))
+            if wording is not None:
+                reference.wordings.record(level, wording, right=call.right)
+        return self._end(model, result)
+
+    async def learn(self, model: Model, study: Study) -> Result:
+        """One question for a baseline that is being learnt."""
+        result = self._begin(model, study.family, "learn", model.reference.target(model.target), study.level)
+        allowance, wording = study.allowance, study.next_wording()
+        with _noting_failure(result):
+            await self._ask_plain(model, result, wording, allowance, self._caller.max_prompt_tokens(model.traits))
+        if study.is_at(result.level, allowance):
+            if result.skipped:
+                study.drop_level(result.skipped)
+            elif result.error and not model.failing:
+                study.failed(result.problem)
+            elif not result.problem:
+                study.answered(result.calls[-1].grade.outcome, result.calls[-1].cost, wording)
+        if study.learnt:
+            model.reference.keep(study.learnt)
+        return self._end(model, result)
+
+    def listing_failed(self, error: CallError) -> list[Observation]:
+        """With no model to probe, the listing is all that shows whether the endpoint can be reached."""
+        excused = self._log_error(UNKNOWN, error, error.cause, self._told_of_listing)
+        return [] if excused else [self._error(UNKNOWN, ALL, Example(self._clock(), note=error.cause))]
+
+    def _begin(self, model: Model, family: Family, purpose: str, target: Target, level: str = "") -> Result:
+        # A stream of seeds for each use, so that a family's questions don't depend on which others are enabled.
+        use = f"{family.name} {purpose}"
+        if use not in model.seeds:
+            model.seeds[use] = Random(None if self._seed is None else f"{self._seed} {use}")
+        return Result(target, family, model.seeds[use].getrandbits(48), level)
+
+    async def _play(self, model: Model, result: Result, *, focus: str = "", first_only: bool = False) -> None:
+        """With `first_only`, ask the family's first question and score nothing."""
+        rng, asked = Random(result.seed), []
+        scene = Scene(
+            sample=result.sample,
+            shapes=() if first_only else model.shapes(self._clock()),
+            max_prompt_tokens=self._caller.max_prompt_tokens(model.traits),
+            count_tokens=self._caller.counter(model.traits),
+            tasks=[result.task] if result.task else self._terms.tasks,
+            fingerprint=None if first_only else model.reference.fingerprint(result.target),
+            focus=focus,
+        )
+        with _noting_failure(result):
+            result.level = result.level or self._draw_level(result.family, rng, scene)
+            trial = result.family.trial(rng, result.level, scene)
+            step = _advance(trial, None)
+            while isinstance(step, Question):
+                call = await self._caller.ask(step, model.traits, result)
+                assert call.reply is not None
+                asked.append((Answer(step, call.reply, call.grade), call))
+                step = [] if first_only else _advance(trial, asked[-1][0])
+            for score in step:
+                self._score(result, score, next((call for answer, call in asked if answer is score.failure), None))
+        if replied := [call for call in result.calls if call.reply is not None and not call.question.clipped]:
+            cut = [call for call in replied if call.grade.outcome is Outcome.TRUNCATED]
+            note = f"No answer within {cut[-1].request.prompt.max_tokens} tokens." if cut else ""
+            score = Score("probe_truncation", ALL, len(cut) / len(replied), note=note)
+            self._score(result, score, cut[-1] if cut else None)
+
+    def _draw_level(self, family: Family, rng: Random, scene: Scene) -> str:
+        if configured := self._settings.probes.levels.get(family.name):
+            return rng.choice(configured)
+        fitted = family.fit_level(rng, scene) if family.fit_level else None
+        return fitted or rng.choice(family.default_levels)
+
+    async def _ask_plain(
+        self, model: Model, result: Result, wording: int | None, allowance: int | None, most_tokens: int
+    ) -> None:
+        assert result.family.plain is not None
+        # The default scene, so that the question doesn't depend on this process's tokenizer or traffic.
+        scene = Scene(tasks=self._terms.tasks, wording=wording)
+        question = result.family.plain(Random(result.seed), result.level, scene)
+        if scene.count_tokens("".join(message.text for message in question.prompt.messages)) > most_tokens:
+            raise UnsuitableError(
+                f"level {result.level} is longer than the {most_tokens:,} tokens that the window, "
+                "probes.max_context_tokens and probes.tokens_per_hour allow"
+            )
+        await self._caller.ask(question, model.traits, result, allowance)
+
+    def _score(self, result: Result, score: Score, shown: Call | None) -> None:
+        # A note may quote any answer of the trial, not only the one that is shown.
+        note = score.note if self._settings.sampling.text_in_evidence or not result.is_private else ""
+        example = self._caller.example(shown, note) if shown else None
+        model, now = result.target.model, self._clock()
+        result.observations.append(
+            Observation(score.signal, model, score.slice, score.value, score.control, now, result.level, example)
+        )
+
+    def _end(self, model: Model, result: Result) -> Result:
+        """Note whether probes get through, and hand the result on."""
+        family, error, now = result.family.name, result.error, self._clock()
+        model.missing = error is not None and error.status == 404
+        if result.skipped or error:
+            model.problems[family, result.level] = result.problem
+        elif not result.halted:
+            model.problems.pop((family, result.level), None)
+        if error:
+            # A family has a slice of its own only while others get through, so that one outage is one alert.
+            slices, model.failing = [ALL] if model.failing else [ALL, family], True
+            if not self._log_error(model.name, error, result.problem, model.told):
+                example = Example(now, family, note=result.problem)
+                result.observations += [self._error(model.name, slice_, example) for slice_ in slices]
+        elif any(call.reply for call in result.calls):
+            model.failing, model.last_seen, self._grace_ends = False, now, 0.0
+            result.observations += [self._error(model.name, slice_, None) for slice_ in (ALL, family)]
+        self._on_result(result)
+        return result
+
+    def _error(self, model: str, slice_: str, failure: Example | None) -> Observation:
+        return Observation("probe_errors", model, slice_, float(bool(failure)), time=self._clock(), example=failure)
+
+    def _log_error(self, model: str, error: CallError, problem: str, told: dict[str, float]) -> bool:
+        """Return whether the error is excused, since the endpoint may still be coming up."""
+        now = self._clock()
+        starting = now < self._grace_ends and error.kind in ("unreachable", "busy")
+        if now >= told.get(error.kind, -math.inf) + _REPEAT_LOG:
+            told[error.kind] = now
+            if starting:
+                log.info("waiting for the endpoint to come up: %s", problem)
+            else:
+                log.warning("a probe of model %s failed: %s", model, problem)
+        return starting
+
+
+@contextmanager
+def _noting_failure(result: Result) -> Iterator[None]:
+    try:
+        yield
+    except CallError as error:
+        result.error = error
+    except UnsuitableError as error:
+        result.skipped = str(error)
+    except HaltedError as error:
+        result.halted = str(error)
+
+
+def _advance(trial: Trial, answer: Answer | None) -> Question | list[Score]:
+    try:
+        return next(trial) if answer is None else trial.send(answer)
+    except StopIteration as stop:
+        scores: list[Score] = stop.value
+        return scores
