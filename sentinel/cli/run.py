@@ -5,7 +5,7 @@ import gc
 import logging
 import resource
 import signal
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from typing import Annotated
 
 import aiohttp
@@ -56,10 +56,11 @@ def run(
         "files.observations": observations,
     }
     settings, stderr = load_settings(config, flags), Log()
-    log_to_stderr(stream=stderr)
     _allow_many_connections()
     try:
-        uvloop.run(_serve(settings, ConfigFile(config, flags) if config else None, stderr))
+        with redirect_stderr(stderr):
+            log_to_stderr()
+            uvloop.run(_serve(settings, ConfigFile(config, flags) if config else None, stderr))
     finally:
         stderr.finish()
 

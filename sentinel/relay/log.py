@@ -9,7 +9,7 @@ _LINE_OVERHEAD = 64
 
 
 class Log:
-    """A stream for `logging`. One thread of its own does the writing."""
+    """Stands in for stderr. One thread of its own does the writing."""
 
     def __init__(self, descriptor: int = 2) -> None:
         self.dropped = 0
@@ -20,8 +20,12 @@ class Log:
         # A daemon, so that a full pipe can't keep the process from ending.
         threading.Thread(target=self._work, name="sentinel-log", daemon=True).start()
 
-    def write(self, line: str) -> None:
+    def write(self, line: str, /) -> int:
         self.add(line.encode(errors="backslashreplace"))
+        return len(line)
+
+    def flush(self) -> None:
+        """Nobody may wait for the writing. See `finish`."""
 
     def add(self, line: bytes) -> None:
         with self._changed:

@@ -20,16 +20,31 @@ from tests.processes import until
 ROUNDS = 5
 
 
-def one_round(proxy, upstream, streams=100):
+def cpu_per_request(proxies, turns=4):
+    """For each proxy, in its own process and in all. Turns are short, since the machine's speed drifts in seconds."""
+    idle, done = [load.cpu_seconds(proxy) for proxy in proxies], [0] * len(proxies)
+    for _ in range(turns):
+        for index, proxy in enumerate(proxies):
+            done[index] += load.wrk(proxy, 32, 1)[0]
+            load.cpu_seconds(proxy)
+    return [
+        [(after - before) / requests for before, after in zip(began, load.cpu_seconds(proxy), strict=True)]
+        for proxy, began, requests in zip(proxies, idle, done, strict=True)
+    ]
+
+
+def one_round(proxies, upstream):
+    return [figures(*each, upstream) for each in zip(proxies, cpu_per_request(proxies), strict=True)]
+
+
+def figures(proxy, per_request, upstream, streams=100):
     added = load.wrk(proxy, 1, 2)[1] - load.wrk(upstream, 1, 1)[1]
-    idle = load.cpu_seconds(proxy)
-    done, _ = load.wrk(proxy, 32, 3)
     asked = load.cpu_seconds(proxy)
     _, stream_time = load.wrk(proxy, streams, 5, stream=True)
     streamed, chunks = load.cpu_seconds(proxy), streams * load.CHUNKS * 5e6 / stream_time
     return {
-        "CPU per request, relay process, µs": (asked[0] - idle[0]) / done * 1e6,
-        "CPU per request, in all, µs": (asked[1] - idle[1]) / done * 1e6,
+        "CPU per request, relay process, µs": per_request[0] * 1e6,
+        "CPU per request, in all, µs": per_request[1] * 1e6,
         "CPU per streamed chunk, relay process, µs": (streamed[0] - asked[0]) / chunks * 1e6,
         "CPU per streamed chunk, in all, µs": (streamed[1] - asked[1]) / chunks * 1e6,
         "Added latency, median, µs": added,
@@ -44,12 +59,12 @@ def cost(upstream):
             load.wrk(proxy, 8, 3)
         load.cpu_seconds(proxies[2])
         # In turns, so that a change in the machine's speed falls on all three.
-        rounds = [[one_round(proxy, upstream) for proxy in proxies] for _ in range(ROUNDS)]
+        rounds = [one_round(proxies, upstream) for _ in range(ROUNDS)]
         print(f"Medians of {ROUNDS} rounds; {load.observed_share(proxies[2]):.2%} of requests observed\n")
     print("| | nginx | Bare aiohttp | Sentinel | Sentinel over bare |\n|---|---|---|---|---|")
     for row in rounds[0][0]:
-        figures = " | ".join(f"{median(turn[proxy][row] for turn in rounds):.0f}" for proxy in range(3))
-        print(f"| {row} | {figures} | {median(turn[2][row] / turn[1][row] for turn in rounds):.2f} |")
+        cells = " | ".join(f"{median(turn[proxy][row] for turn in rounds):.0f}" for proxy in range(3))
+        print(f"| {row} | {cells} | {median(turn[2][row] / turn[1][row] for turn in rounds):.2f} |")
 
 
 def streams(upstream, count=2000):
