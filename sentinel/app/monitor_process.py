@@ -17,7 +17,8 @@ import uvloop
 from sentinel.telemetry.logs import log_to_stderr
 
 _PR_SET_PDEATHSIG = 1
-_NICENESS = 5
+_NICENESS = 2
+"""On one busy core the relay comes first, and the monitor still gets the third of it that it needs to keep up."""
 
 
 def main(descriptor: int, memory_mib: int) -> None:

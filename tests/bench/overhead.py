@@ -20,36 +20,44 @@ from tests.processes import until
 ROUNDS = 5
 
 
-def cpu_per_request(proxies, turns=4):
-    """For each proxy, in its own process and in all. Turns are short, since the machine's speed drifts in seconds."""
+def ask(proxy):
+    return load.wrk(proxy, 32, 1)[0]
+
+
+def listen(proxy, streams=100, seconds=5):
+    _, stream_time = load.wrk(proxy, streams, seconds, stream=True)
+    return streams * load.CHUNKS * seconds * 1e6 / stream_time
+
+
+def cpu_for_each(work, proxies, turns):
+    """In µs for each unit of `work`: each proxy's own process, and all of its processes.
+
+    They take short turns, since the machine's speed drifts within seconds.
+    """
     idle, done = [load.cpu_seconds(proxy) for proxy in proxies], [0] * len(proxies)
     for _ in range(turns):
         for index, proxy in enumerate(proxies):
-            done[index] += load.wrk(proxy, 32, 1)[0]
+            done[index] += work(proxy)
             load.cpu_seconds(proxy)
     return [
-        [(after - before) / requests for before, after in zip(began, load.cpu_seconds(proxy), strict=True)]
-        for proxy, began, requests in zip(proxies, idle, done, strict=True)
+        [(after - before) / units * 1e6 for before, after in zip(began, load.cpu_seconds(proxy), strict=True)]
+        for proxy, began, units in zip(proxies, idle, done, strict=True)
     ]
 
 
 def one_round(proxies, upstream):
-    return [figures(*each, upstream) for each in zip(proxies, cpu_per_request(proxies), strict=True)]
-
-
-def figures(proxy, per_request, upstream, streams=100):
-    added = load.wrk(proxy, 1, 2)[1] - load.wrk(upstream, 1, 1)[1]
-    asked = load.cpu_seconds(proxy)
-    _, stream_time = load.wrk(proxy, streams, 5, stream=True)
-    streamed, chunks = load.cpu_seconds(proxy), streams * load.CHUNKS * 5e6 / stream_time
-    return {
-        "CPU per request, relay process, µs": per_request[0] * 1e6,
-        "CPU per request, in all, µs": per_request[1] * 1e6,
-        "CPU per streamed chunk, relay process, µs": (streamed[0] - asked[0]) / chunks * 1e6,
-        "CPU per streamed chunk, in all, µs": (streamed[1] - asked[1]) / chunks * 1e6,
-        "Added latency, median, µs": added,
-        "Memory in all, 100 streams, MiB": load.memory_mib(proxy),
-    }
+    requests, chunks = cpu_for_each(ask, proxies, 4), cpu_for_each(listen, proxies, 3)
+    return [
+        {
+            "CPU per request, relay process, µs": request[0],
+            "CPU per request, in all, µs": request[1],
+            "CPU per streamed chunk, relay process, µs": chunk[0],
+            "CPU per streamed chunk, in all, µs": chunk[1],
+            "Memory in all, 100 streams, MiB": load.memory_mib(proxy),
+            "Added latency, median, µs": load.wrk(proxy, 1, 2)[1] - load.wrk(upstream, 1, 1)[1],
+        }
+        for proxy, request, chunk in zip(proxies, requests, chunks, strict=True)
+    ]
 
 
 def cost(upstream):
@@ -58,7 +66,6 @@ def cost(upstream):
         for proxy in proxies:
             load.wrk(proxy, 8, 3)
         load.cpu_seconds(proxies[2])
-        # In turns, so that a change in the machine's speed falls on all three.
         rounds = [one_round(proxies, upstream) for _ in range(ROUNDS)]
         print(f"Medians of {ROUNDS} rounds; {load.observed_share(proxies[2]):.2%} of requests observed\n")
     print("| | nginx | Bare aiohttp | Sentinel | Sentinel over bare |\n|---|---|---|---|---|")
