@@ -68,18 +68,17 @@ class SavedState:
         monitor = self._monitor
         references = (model.reference for model in monitor.roster.known.values())
         documents = {"budget": monitor.budget.dump(), **saved.dump(monitor.terms, references)}
-        if self._clock() >= self._evidence_due:
-            self._evidence_due = self._clock() + EVIDENCE_EVERY
-            documents["evidence"] = monitor.engine.dump()
         for name, document in documents.items():
             self._note(name, document)
+        if self._clock() >= self._evidence_due:
+            self._note_evidence()
         if self._writing is None or self._writing.done():
             self._writing = asyncio.create_task(self._write_all())
 
     async def save_last(self) -> None:
         try:
             await asyncio.gather(*filter(None, [self._writing]))
-            self._evidence_due = -math.inf
+            self._note_evidence()
             self.save()
             await asyncio.gather(*filter(None, [self._writing]))
         finally:
@@ -90,9 +89,13 @@ class SavedState:
             self._latest[name] = document
             self._keep(name, json.dumps(document).encode())
 
+    def _note_evidence(self) -> None:
+        self._evidence_due = self._clock() + EVIDENCE_EVERY
+        self._note("evidence", self._monitor.engine.dump())
+
     def _hurry(self, transitions: Sequence[Transition]) -> None:
         if any("firing" in (change.previous, change.alert.state) for change in transitions):
-            self._evidence_due = -math.inf
+            self._note_evidence()
 
     async def _write_all(self) -> None:
         with self._monitor.guard.stage("save"):

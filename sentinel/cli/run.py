@@ -5,7 +5,7 @@ import gc
 import logging
 import resource
 import signal
-from contextlib import redirect_stderr, suppress
+from contextlib import AsyncExitStack, redirect_stderr, suppress
 from typing import Annotated
 
 import aiohttp
@@ -76,10 +76,18 @@ async def _serve(settings: Settings, config: ConfigFile | None, stderr: Log) -> 
     child = Child(settings.server.monitor_memory_mib, stderr.add)
     launch = child.run if settings.server.listen else _monitor_in_this_process()
     sidecar = Sidecar(settings, launch, config, monitor_pid=child.pid, lines_dropped=lambda: stderr.dropped)
-    stop = asyncio.Event()
-    on_stop(stop.set)
     asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, sidecar.reload)
-    async with sidecar:
+    stop = asyncio.Event()
+    async with AsyncExitStack() as stack:
+        starting = asyncio.create_task(stack.enter_async_context(sidecar))
+
+        def halt() -> None:
+            stop.set()
+            starting.cancel()
+
+        on_stop(halt)
+        with suppress(asyncio.CancelledError):
+            await starting
         # Spares the collector the objects of start-up, whose scan would pause every stream.
         gc.freeze()
         await stop.wait()

@@ -119,7 +119,7 @@ class Server(Section):
     max_connections: int = Field(10_000, ge=1)
     """How many connections the proxy serves at once, idle ones included. A request on any other gets 503."""
     monitor_memory_mib: int = Field(640, ge=192, le=2**20)
-    """The most memory that the monitor's process may take, on Linux. Keep it well under the container's limit."""
+    """The most memory that the monitor may take, on Linux: 192 or more. Keep it well under the container's limit."""
 
 
 class Sampling(Section):

@@ -8,9 +8,9 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 _MAIN = "sentinel.app.monitor_process"
-_LONGEST_LINE = 4 << 20
 _DYING = 2.0
 
 
@@ -26,20 +26,37 @@ class Child:
 
     async def run(self, end: socket.socket) -> str:
         process = self._process = _spawn(end, self._memory_mib)
-        lines = asyncio.StreamReader(_LONGEST_LINE)
-        try:
-            loop = asyncio.get_running_loop()
-            await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(lines), process.stderr)
-            async for line in lines:
-                self._log(line)
-            await _ended(process)
-        finally:
-            process.kill()
-            await _ended(process)
+        assert process.stderr is not None
+        # Not through a transport: uvloop's and the file would each close the number, by then perhaps a client's.
+        with process.stderr as stderr:
+            try:
+                await self._pass_on_lines(stderr.fileno())
+                await _ended(process)
+            finally:
+                process.kill()
+                await _ended(process)
         status = process.returncode or 0
         if status == errno.ENOMEM:
             return f"ran out of memory (server.monitor_memory_mib is {self._memory_mib})"
+        if status == -signal.SIGSEGV:
+            return "ended in a segmentation fault, as it can when it passes server.monitor_memory_mib"
         return f"ended with status {status}" if status >= 0 else f"was ended by a signal ({signal.strsignal(-status)})"
+
+    async def _pass_on_lines(self, descriptor: int) -> None:
+        loop, readable, begun = asyncio.get_running_loop(), asyncio.Event(), b""
+        os.set_blocking(descriptor, False)
+        loop.add_reader(descriptor, readable.set)
+        try:
+            while await readable.wait():
+                readable.clear()
+                with suppress(BlockingIOError):
+                    if not (read := os.read(descriptor, 1 << 16)):
+                        return
+                    *lines, begun = (begun + read).split(b"\n")
+                    for line in lines:
+                        self._log(line + b"\n")
+        finally:
+            loop.remove_reader(descriptor)
 
 
 def _spawn(end: socket.socket, memory_mib: int) -> subprocess.Popen[bytes]:

@@ -78,6 +78,7 @@ class Pipe:
 
     @classmethod
     async def open(cls, end: socket.socket) -> Self:
+        """It takes the socket over."""
         return cls(*await asyncio.open_unix_connection(sock=end))
 
     def send(self, message: object) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from sentinel.core.cancel import stop_task
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Settings
-from sentinel.relay.link import Link
+from sentinel.relay.link import PATIENCE, Link
 from sentinel.relay.pipe import ConfigFile, Pipe, Start
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ class Supervisor:
             while link.is_up and link.has_backlog and monotonic() < deadline:  # noqa: ASYNC110
                 await asyncio.sleep(0.01)
             link.shed()
-        if link.is_up:
+        if link.is_up and self.opened.is_set():
             await link.finish(_LAST_SAVE)
         await stop_task(self._running)
 
@@ -84,7 +84,8 @@ class Supervisor:
     async def _run_one(self) -> str:
         """Return how the monitor ended."""
         async with AsyncExitStack() as stack:
-            ours, theirs = (stack.enter_context(end) for end in socket.socketpair())
+            # Each end has one owner, which closes it: the pipe here, and the launch.
+            ours, theirs = socket.socketpair()
             pipe = await Pipe.open(ours)
             stack.callback(pipe.close)
             start = Start(self._settings, self._config, self._link.kept, not self.restarts)
@@ -92,8 +93,12 @@ class Supervisor:
             talking = asyncio.create_task(self._link.talk(pipe, start, self._tried.set, self.opened))
             for task in (monitor, talking):
                 stack.push_async_callback(stop_task, task)
+            silence = 0.0
             while not (monitor.done() or talking.done()):
-                if self._link.silence() > self.frozen_after:
+                before, silence = silence, self._link.silence()
+                if before < PATIENCE <= silence and self.opened.is_set():
+                    log.warning("The monitor has given no answer for %g s. Requests are still relayed.", PATIENCE)
+                if silence > self.frozen_after:
                     return f"gave no answer for {self.frozen_after:g} s, and was killed"
                 await asyncio.wait([monitor, talking], timeout=1.0, return_when=asyncio.FIRST_COMPLETED)
             if talking.done():

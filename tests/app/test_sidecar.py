@@ -9,6 +9,7 @@ import aiohttp
 import pytest
 
 from sentinel.core.errors import InputError
+from sentinel.core.observation import Observation
 from sentinel.demo.solvers.perturbation import REVIEW_PROMPTS
 from tests.endpoint import chat, eventually, firing, get, metric, scripted, sidecar, trials
 
@@ -138,6 +139,16 @@ async def test_a_seed_repeats_the_questions_unless_their_evidence_is_restored(tm
     first = await asked(state_dir=tmp_path)
     assert await asked() == first
     assert await asked(state_dir=tmp_path) != first
+
+
+async def test_an_alert_is_saved_as_it_fires_and_not_at_the_next_tick():
+    async with scripted() as endpoint, sidecar(endpoint.url, probes={"enabled": []}) as running:
+        await eventually(lambda: "evidence" in running.link.kept)
+        running.monitor.observe(Observation("prompt_digits", "m", "all", 9))
+        assert firing(running) == {"PromptDigitsHigh"}
+        running.monitor.engine.dump = lambda: {"too": "late"}
+        await running.link.get("/metrics")
+        assert b"PromptDigitsHigh" in running.link.kept["evidence"]
 
 
 async def test_damaged_state_is_set_aside_with_a_warning(tmp_path, caplog):

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import urllib.error
+from pathlib import Path
 
 import aiohttp
 import psutil
@@ -99,6 +100,36 @@ async def test_a_killed_monitor_loses_no_request_and_is_started_again():
         await is_back(running)
 
 
+async def test_restarts_leave_no_descriptor_behind_that_could_later_close_a_clients_socket():
+    def held(running):
+        return sorted(
+            str(each.readlink()).partition(":")[0] for each in Path(f"/proc/{running.process.pid}/fd").iterdir()
+        )
+
+    async with scripted() as endpoint, running_sentinel(endpoint.url) as running:
+        await eventually(lambda: "first probe" in running.output())
+        before = held(running)
+        for restart in (1, 2):
+            monitor_of(running).kill()
+            await eventually(lambda restart=restart: running.output().count("first probe") > restart)
+            assert held(running) == before
+
+
+async def test_sigterm_is_heeded_while_the_first_monitor_hangs(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys, time\nif 'monitor' in str(sys.orig_argv[:4]): time.sleep(99)\n"
+    )
+    words = "run", "--upstream", "http://127.0.0.1:1", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"
+    relay = psutil.Popen([*SENTINEL, *words], env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    try:
+        (monitor,) = await eventually(relay.children)
+        relay.terminate()
+        await eventually(lambda: relay.poll() == 0 and has_ended(monitor))
+    finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            relay.kill()
+
+
 async def test_a_frozen_monitor_loses_no_request_and_shows_as_down_until_it_thaws():
     async with streaming() as (running, traffic, _):
         monitor_of(running).suspend()
@@ -109,6 +140,7 @@ async def test_a_frozen_monitor_loses_no_request_and_shows_as_down_until_it_thaw
         await reads(running, "sentinel_requests_in_flight", bool)
         with pytest.raises(urllib.error.HTTPError, match="503"):
             fetch(f"{running.admin}/")
+        await eventually(lambda: "The monitor has given no answer for 3 s" in running.output())
         await traffic.goes_on()
         sent = traffic.whole
         monitor_of(running).resume()
