@@ -8,7 +8,7 @@ demo: .venv/.runtime
 	$(BIN)/sentinel demo
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 e2e: .venv/.dev
 	$(BIN)/pytest tests/e2e --timeout 840 --durations 5

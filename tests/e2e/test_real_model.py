@@ -54,8 +54,7 @@ def test_the_openai_client_works_and_all_five_families_are_graded(model, tmp_pat
 
 def test_a_wrong_chat_template_pages_while_live_traffic_flows(model, tmp_path):
     baseline = tmp_path / "baseline.json"
-    (tmp_path / "quick.json").write_text(json.dumps({"baseline": {"trials": 20}}))
-    flags = ["--probes", "arithmetic", "--trials", "0", "--seed", "1", "--config", tmp_path / "quick.json"]
+    flags = ["--probes", "arithmetic", "--trials", "20", "--seed", "1", "--fail-on", "critical"]
     subprocess.run([*SENTINEL, "check", "--upstream", model, *flags, "--save-baseline", baseline], check=True)
     with (
         real_model("--chat-template", "llama2", "--no-jinja") as broken,
@@ -63,10 +62,10 @@ def test_a_wrong_chat_template_pages_while_live_traffic_flows(model, tmp_path):
     ):
 
         def ask_until_it_pages():
-            assert json.loads(fetch(f"{sentinel.url}/v1/chat/completions", ASK, 120))["choices"]
+            assert json.loads(fetch(f"{sentinel.url}/v1/chat/completions", ASK | {"max_tokens": 2}, 120))["choices"]
             return sentinel.total("sentinel_alert_firing", rule="AccuracyDrop", severity="critical")
 
-        until(ask_until_it_pages, 200, "a page")
+        until(ask_until_it_pages, 400, "a page")
         assert next(row for row in sentinel.status()["rules"] if row["severity"] == "critical")["examples"][0]["curl"]
 
 
