@@ -9,7 +9,6 @@ import signal
 import subprocess
 import sys
 import urllib.error
-from pathlib import Path
 
 import aiohttp
 import psutil
@@ -101,18 +100,19 @@ async def test_a_killed_monitor_loses_no_request_and_is_started_again():
 
 
 async def test_restarts_leave_no_descriptor_behind_that_could_later_close_a_clients_socket():
-    def held(running):
-        return sorted(
-            str(each.readlink()).partition(":")[0] for each in Path(f"/proc/{running.process.pid}/fd").iterdir()
-        )
+    async def held(running):
+        relay = psutil.Process(running.process.pid)
+        # The health check's connection may still be closing.
+        await eventually(lambda: len(relay.net_connections("tcp")) == 2)
+        return relay.num_fds()
 
     async with scripted() as endpoint, running_sentinel(endpoint.url) as running:
         await eventually(lambda: "first probe" in running.output())
-        before = held(running)
+        before = await held(running)
         for restart in (1, 2):
             monitor_of(running).kill()
             await eventually(lambda restart=restart: running.output().count("first probe") > restart)
-            assert held(running) == before
+            assert await held(running) == before
 
 
 async def test_sigterm_is_heeded_while_the_first_monitor_hangs(tmp_path):
