@@ -2,13 +2,13 @@
 
 import asyncio
 import contextlib
-import time
 from dataclasses import dataclass
 
 import aiohttp
 from aiohttp import web
 
 from sentinel.app.run import Run
+from sentinel.core.clock import steady
 from sentinel.core.settings import Settings
 from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
@@ -105,7 +105,7 @@ class OneProcess(Sidecar):
         return self.run.monitor
 
 
-def sidecar(url, clock=time.time, **sections):
+def sidecar(url, clock=steady, **sections):
     return OneProcess(quick_settings(url, **sections), clock)
 
 

@@ -2,15 +2,18 @@
 
 import asyncio
 import contextlib
+import json
 from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry
 
 from sentinel.app.check import Check
 from sentinel.app.monitor import Monitor
+from sentinel.core.live import Load
 from sentinel.core.settings import Settings
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
+from sentinel.shadow.endpoint import CallError
 from sentinel.store.rules import load_rules
 from sentinel.wire.models import ModelInfo
 from tests.virtual_time import clock
@@ -34,6 +37,8 @@ class SimulatedCaller:
     requests: list = field(default_factory=list)
     """Each with its time."""
     tokens: int = 0
+    pages: dict = field(default_factory=dict)
+    """What the server says of itself, by path."""
 
     async def ask(self, request):
         if self.keep_requests:
@@ -47,6 +52,11 @@ class SimulatedCaller:
     async def models(self, target):
         return list(self.listed)
 
+    async def get(self, path, seconds=10):
+        if path not in self.pages:
+            raise CallError("other", "the endpoint answered 404", status=404)
+        return json.dumps(self.pages[path]).encode()
+
     def curl(self, request):
         return "curl"
 
@@ -55,8 +65,8 @@ class Simulation:
     def __init__(self, config, caller, rules=None, inflight=0):
         self.caller = caller
         self.registry = CollectorRegistry()
-        self.monitor = Monitor(config, rules or load_rules(None), caller, self.registry, clock)
-        self.monitor.caller.live_requests = inflight
+        self.monitor = Monitor(config, rules or load_rules(None), caller, self.registry, clock, clock)
+        self.monitor.sender.see(Load(inflight))
         self.fired = []
         """The alerts that have fired, in order."""
         self._changed = asyncio.Event()
@@ -90,7 +100,7 @@ class Simulation:
         await self.until(lambda: False, seconds)
 
     async def __aenter__(self):
-        self._probing = asyncio.create_task(self.monitor.loop.run(self.monitor.guard.failed))
+        self._probing = asyncio.create_task(self.monitor.probe())
         return self
 
     async def __aexit__(self, *_):

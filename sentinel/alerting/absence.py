@@ -2,7 +2,7 @@
 
 from sentinel.alerting.alert import sentence
 from sentinel.alerting.readings import NO_READING
-from sentinel.alerting.rules import Rule, any_glob
+from sentinel.alerting.rules import Rule, any_glob, names_model
 from sentinel.alerting.series import Series
 from sentinel.alerting.views import AlertView, State
 from sentinel.core.duration import format_duration
@@ -24,7 +24,8 @@ class Absence:
         if series.signal.name != self.rule.signal:
             return False
         globs = (self.model,) if self.model else ()
-        return _named(globs, series.model) and _named(self.rule.slice, series.slice)
+        is_model = not globs or (series.model != OTHER and names_model(globs, series.model))
+        return is_model and (not self.rule.slice or (series.slice != OTHER and any_glob(self.rule.slice, series.slice)))
 
     def last_trial(self) -> float | None:
         # A series with no trials of its own was restored, and says nothing of this run.
@@ -52,7 +53,3 @@ class Absence:
             rule.name, rule.severity, rule.signal, self.model, "", self.state, self.since, NO_READING,
             rule.limit_words, summary, reason,
         )  # fmt: skip
-
-
-def _named(globs: tuple[str, ...], name: str) -> bool:
-    return not globs or (name != OTHER and any_glob(globs, name))

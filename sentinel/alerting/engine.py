@@ -1,6 +1,6 @@
 """Observations in, changes of alert state out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,7 @@ RETIRED_AFTER = 30 * 86_400.0
 """A series that has been silent this long, and isn't firing, gives up its place."""
 
 _MAX_COUNT = 1e18
+_SIGHT = "probe_errors", ALL
 _Key = tuple[str, str, str]
 
 
@@ -176,11 +177,11 @@ class Engine:
         views = [self._view(alert, now) for alert in alerts if alert.state == "firing"]
         return [Transition(replace(v, state=state, since=now, reason=reason), "firing") for v in views]
 
-    def forget(self, signal: str, model: str) -> list[Transition]:
-        """Drop a model's evidence and alerts on one signal, as when their baseline is replaced."""
+    def forget(self, signal: str, model: str, slices: Collection[str] | None = None) -> list[Transition]:
+        """Drop a model's evidence and alerts on a signal, or some slices of it, as when their baseline is replaced."""
         now, transitions = self._clock(), []
         for key, entry in self._entries.items():
-            if key[:2] == (signal, model):
+            if key[:2] == (signal, model) and (slices is None or key[2] in slices):
                 transitions += self._withdraw(entry.alerts, "no_data", "its evidence was dropped", now)
                 entry.series.forget()
                 entry.alerts = [Alert(alert.rule, entry.series, now) for alert in entry.alerts]
@@ -234,6 +235,16 @@ class Engine:
             (signal, slice_): max(alert.judge.lead() for alert in entry.alerts)
             for (signal, name, slice_), entry in self._entries.items()
             if name == model and entry.alerts
+        }
+
+    def urgent(self, model: str) -> set[tuple[str, str]]:
+        """The signals and slices on which the model pages, or on which all sight of it is lost."""
+        return {
+            (signal, slice_)
+            for (signal, name, slice_), entry in self._entries.items()
+            if name == model
+            for alert in entry.alerts
+            if alert.state == "firing" and (alert.rule.severity == "critical" or (signal, slice_) == _SIGHT)
         }
 
     def dump(self) -> dict[str, Any]:

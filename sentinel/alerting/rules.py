@@ -253,12 +253,18 @@ class Rule(_Strict):
         return " ".join(map(str, (*parts, self.absent_for)))
 
     def matches(self, model: str, slice_: str) -> bool:
-        return OTHER not in (model, slice_) and any_glob(self.model, model) and any_glob(self.slice, slice_)
+        return OTHER not in (model, slice_) and names_model(self.model, model) and any_glob(self.slice, slice_)
 
 
 def any_glob(globs: tuple[str, ...], name: str) -> bool:
     """Only `*` and `?` are special, since model names hold brackets. No globs at all match every name."""
     return not globs or any(fnmatchcase(name, glob.replace("[", "[[]")) for glob in globs)
+
+
+def names_model(globs: tuple[str, ...], model: str) -> bool:
+    """Ollama's tag `:latest` may be written or left out."""
+    bare = model.removesuffix(":latest")
+    return any_glob(globs, model) or any_glob(globs, bare) or f"{bare}:latest" in globs
 
 
 def _is_text(written: object) -> bool:

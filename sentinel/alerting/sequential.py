@@ -28,6 +28,17 @@ class _Saved(BaseModel):
     detectors: list[tuple[_Stakes, _Whole]]
 
 
+def trials_to_fire(rule: Rule, control: float, most: int) -> int | None:
+    """How many trials that all score 0 against a known control fire the rule; None if over `most`."""
+    if rule.evidence == "none":
+        return rule.min_trials
+    detectors = [Detector(excess, control_known=True) for excess in rule.sides]
+    for trials in range(1, most + 1):
+        if max(detector.update(0.0, control) for detector in detectors) >= rule.evidence:
+            return max(trials, rule.min_trials)
+    return None
+
+
 class Sequential:
     """Fires on evidence that the limit is crossed, and then resolves only on evidence that it holds."""
 

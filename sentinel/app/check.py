@@ -8,7 +8,7 @@ from functools import partial
 from itertools import product
 
 from sentinel.alerting.readings import NO_READING
-from sentinel.alerting.rules import any_glob
+from sentinel.alerting.rules import any_glob, names_model
 from sentinel.alerting.verdicts import Judgement, judge
 from sentinel.app.probing import enabled_families
 from sentinel.baseline.file import BaselineFile
@@ -21,8 +21,10 @@ from sentinel.report import gather
 from sentinel.report.view import Report
 from sentinel.shadow.call import Caller
 from sentinel.shadow.endpoint import Endpoint
-from sentinel.shadow.models import Model, Roster
+from sentinel.shadow.models import Model
 from sentinel.shadow.results import Result
+from sentinel.shadow.roster import Roster
+from sentinel.shadow.send import Sender
 from sentinel.shadow.spend import Budget
 from sentinel.shadow.trial import Trials
 from sentinel.store.documents import load_json_model
@@ -63,12 +65,12 @@ class Check:
         baselining = Baselining(trials=max(trials or settings.baseline.trials, FEWEST_BASELINE_TRIALS))
         self._new_terms = Terms(baselining, self._families, capped=not trials, by_wording=not trials)
         self._terms = Terms(settings.baseline, self._families)
-        self._roster = Roster(settings, endpoint, self._terms, clock)
         # The default budget is meant for a sidecar that runs for ever. A check is bounded by its trials.
         limit = settings.probes.tokens_per_hour
         budget = Budget(sys.maxsize if limit is None else limit, clock)
-        caller = Caller(settings, endpoint, budget, clock, load_token_counter(), once=True)
-        self._trials = Trials(settings, caller, self._terms, clock, self._finished)
+        sender = Sender(settings, endpoint, budget, clock, load_token_counter(), once=True)
+        self._roster = Roster(settings, endpoint, self._terms, sender.ollama, sender.slots, clock)
+        self._trials = Trials(settings, Caller(settings, endpoint, sender, clock), self._terms, clock, self._finished)
         if settings.files.tasks:
             self._terms.set_tasks(load_tasks(settings.files.tasks))
             self._new_terms.set_tasks(self._terms.tasks)
@@ -82,7 +84,7 @@ class Check:
             steps = [step for model in self._models for step in self._steps(model)]
             await self._work_through(iter(steps), len(steps))
             for model in self._models if learn else ():
-                self._learners.append(Model(model.target, self._new_terms, self._clock()))
+                self._learners.append(Model(model.target, self._new_terms, self._clock))
                 self._learners[-1].traits = model.traits
                 await self._work_through(self._lessons(self._learners[-1]), None)
         except _GiveUpError as error:
@@ -133,8 +135,8 @@ class Check:
         # A first fingerprint has nothing to be compared with.
         asked = {family.name for family in self._families if not family.take_fingerprint}
         for rule, model in product(self._rules if self._count != 0 else (), self._models):
-            family, reasons = SIGNALS[rule.signal].source, {name: why for (name, _), why in model.problems.items()}
-            applies = rule.enabled and rule.absent_for is None and any_glob(rule.model, model.name)
+            family, reasons = SIGNALS[rule.signal].source, {key[0]: it.reason for key, it in model.problems.items()}
+            applies = rule.enabled and rule.absent_for is None and names_model(rule.model, model.name)
             silent = {family: ALL} if family in asked and (model.name, family) not in scored else {}
             if rule.signal == "accuracy_drop":
                 pinned = (level.probe for level in model.reference.levels() if any_glob(rule.slice, level.probe))
@@ -202,5 +204,5 @@ class Check:
         self._failures = self._failures + 1 if result.error else 0
         if result.halted:
             raise _GiveUpError(result.halted)
-        if result.error and (result.error.kind == "auth" or self._failures >= _MOST_FAILURES):
+        if result.error and (result.error.kind in ("auth", "billing") or self._failures >= _MOST_FAILURES):
             raise _GiveUpError(result.problem)

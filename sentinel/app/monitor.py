@@ -1,7 +1,9 @@
 """Live checks, probes, the engine and their metrics: all of the monitor but its files and its pipe."""
 
+import asyncio
 import logging
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from random import Random
 
 from prometheus_client import CollectorRegistry
@@ -10,22 +12,29 @@ from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import Transition
 from sentinel.app.announce import announce
+from sentinel.app.blind_spots import silent_cut, why_no_page, why_unanswered
 from sentinel.app.live import LiveTraffic
 from sentinel.app.probing import enabled_families
 from sentinel.baseline.file import BaselineFile
 from sentinel.baseline.reference import Terms
-from sentinel.core.observation import Clock, Observation
+from sentinel.core.chat import Usage
+from sentinel.core.clock import skew
+from sentinel.core.observation import ALL, Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.core.signals import EVERY_FAMILY, LIVE, SIGNALS
+from sentinel.core.task import Task
 from sentinel.report import gather
 from sentinel.report.view import Report
 from sentinel.shadow.call import Caller
 from sentinel.shadow.endpoint import Endpoint
 from sentinel.shadow.loop import ProbeLoop
-from sentinel.shadow.models import Model, Roster
+from sentinel.shadow.models import Model
 from sentinel.shadow.results import Call, Result
+from sentinel.shadow.roster import Roster
+from sentinel.shadow.send import Sender
 from sentinel.shadow.spend import Budget
 from sentinel.shadow.trial import Trials
+from sentinel.shadow.watchdog import PING, Watchdog
 from sentinel.store.tokenizer import load_token_counter
 from sentinel.telemetry.alerts import watch_engine
 from sentinel.telemetry.guard import Guard
@@ -39,9 +48,16 @@ log = logging.getLogger(__name__)
 
 class Monitor:
     def __init__(
-        self, settings: Settings, rules: Sequence[Rule], endpoint: Endpoint, registry: CollectorRegistry, clock: Clock
+        self,
+        settings: Settings,
+        rules: Sequence[Rule],
+        endpoint: Endpoint,
+        registry: CollectorRegistry,
+        clock: Clock,
+        wall: Clock,
     ) -> None:
-        self._settings, self._clock = settings, clock
+        """All times are those of `clock`, and become the `wall` clock's only on their way out."""
+        self._settings, self._clock, self._wall = settings, clock, wall
         self.engine, self.guard = Engine(rules, clock), Guard(registry, clock)
         self.tracing = Tracing(settings.upstream.url)
         self.on_observation: list[Callable[[Observation], None]] = []
@@ -49,30 +65,41 @@ class Monitor:
 
         self.families = enabled_families(settings)
         self.budget, self.terms = Budget(settings.tokens_per_hour, clock), Terms(settings.baseline, self.families)
-        self.roster = Roster(settings, endpoint, self.terms, clock)
-        self.caller = Caller(settings, endpoint, self.budget, clock, load_token_counter(), self._called)
-        self.trials = Trials(settings, self.caller, self.terms, clock, self._finished)
-        self.loop = ProbeLoop(
-            settings, self.families, self.roster, self.trials, self.caller, clock, self.engine.leads, self.observe
-        )
-        self._inspector = Inspector(settings.sampling, Random(settings.probes.seed), self.guard.failed)
+        sender = self.sender = Sender(settings, endpoint, self.budget, clock, load_token_counter(), once=False)
+        roster = self.roster = Roster(settings, endpoint, self.terms, sender.ollama, sender.slots, clock)
+        caller = Caller(settings, endpoint, sender, clock, self._called)
+        self.trials = Trials(settings, caller, self.terms, clock, self._finished)
+        self.loop = ProbeLoop(settings, self.families, roster, self.trials, sender, clock, self.engine, self.observe)
+        self._watchdog = Watchdog(settings, endpoint, sender, roster, clock, self.observe, self._pinged)
+        rng = Random(settings.probes.seed)
+        self._inspector = Inspector(settings.sampling, rng, self.guard.failed, name_for=roster.name_for)
         self._live_metrics, self._probe_metrics = LiveMetrics(registry), ProbeMetrics(registry)
-        self.live = LiveTraffic(
-            self._inspector, self._live_metrics, self.tracing, self.guard, self.observe, self.loop.offer
-        )
+        takers = self.observe, self.loop.offer, sender.live_answered
+        self.live = LiveTraffic(self._inspector, self._live_metrics, self.tracing, self.guard, *takers, clock, wall)
         self._probe_metrics.watch_budget(self.budget.limit, self.budget.spent)
         self._probe_metrics.watch_baseline(lambda: sum(model.reference.is_uncovered() for model in self._probed()))
+        self._probe_metrics.watch_paging(lambda: [(name, label) for name, (label, _) in self._unpaged().items()])
         watch_engine(registry, self.engine)
 
+    async def probe(self) -> None:
+        """Until it is cancelled."""
+        if self.families:
+            await asyncio.gather(self.loop.run(self.guard.failed), self._watchdog.run(self.guard.failed))
+
     def observe(self, observation: Observation) -> None:
+        shown = observation
+        if behind := skew(self._clock, self._wall):
+            example = observation.example and replace(observation.example, time=observation.example.time + behind)
+            observation = observation._replace(example=example)
+            shown = observation._replace(time=observation.time + behind)
         for listener in self.on_observation:
-            listener(observation)
+            listener(shown)
         self._changed(self.engine.observe(observation))
 
     def tick(self) -> None:
-        self.roster.expire_samples()
+        self.roster.expire()
         for name in self.roster.retire():
-            log.info("model %s has left the traffic and the endpoint, so its alerts are dropped", name)
+            log.info("model %s has left the traffic and the endpoint, or has another name; its alerts end", name)
             self._changed(self.engine.retire(name))
             for labelled in (self._inspector, self._live_metrics, self._probe_metrics):
                 labelled.forget(name)
@@ -87,27 +114,55 @@ class Monitor:
     def set_rules(self, rules: Sequence[Rule]) -> None:
         self._changed(self.engine.set_rules(rules))
 
+    def set_tasks(self, tasks: Sequence[Task]) -> None:
+        """Evidence on other tasks is dropped: it would mix with the new, or hold up an alert that gets no trials."""
+        if self.terms.set_tasks(tasks):
+            own = {level for family in self.families if family.needs_tasks for level in family.levels}
+            for series in self.engine.series():
+                asked = (seen for seen in self.engine.recent(series.signal, series.model) if seen.slice == series.slice)
+                if series.signal != "accuracy_drop" and any(seen.level in own for seen in asked):
+                    self._changed(self.engine.forget(series.signal, series.model, [series.slice]))
+        self._forget_outdated()
+
     def pin(self, file: BaselineFile | None) -> None:
         for model in self.roster.pin(file):
             self._changed(self.engine.forget("accuracy_drop", model.name))
             self.loop.sweep(model)
+        self._forget_outdated()
 
     def report(self, notices: Sequence[str] = ()) -> Report:
         self._explain()
-        probed, known = self._probed(), self.roster.known.values()
+        probed, known, behind = self._probed(), self.roster.known.values(), skew(self._clock, self._wall)
+        unanswered = self._unanswered()
         notices = [*notices, *filter(None, [self._why_no_probes()])]
+        notices += [f"Probes of {name!r} get no answer: {why}." for name, why in unanswered.items()]
         notices += [notice for model in probed for notice in model.reference.notices()]
         notices += [gap for model in known for gap in model.reference.gaps()]
+        notices += [*filter(None, map(silent_cut, probed)), *(sentence for _, sentence in self._unpaged().values())]
         snapshot = gather.Snapshot(
-            time=self._clock(),
+            time=self._clock() + behind,
             upstream=self._settings.upstream.url,
             probed=tuple(model.name for model in probed),
             models=tuple(model.view() for model in known),
             notices=tuple(notices),
             tokens_spent=self.budget.spent(),
             tokens_per_hour=self.budget.limit,
+            unanswered=tuple(unanswered),
         )
-        return gather.run_report(snapshot, self.engine)
+        return gather.run_report(snapshot, self.engine, behind)
+
+    def _forget_outdated(self) -> None:
+        for model in self.roster.known.values():
+            outdated = model.reference.outdated()
+            if any(seen.slice in outdated for seen in self.engine.recent("accuracy_drop", model.name)):
+                self._changed(self.engine.forget("accuracy_drop", model.name, [ALL, *outdated]))
+
+    def _unanswered(self) -> dict[str, str]:
+        return {model.name: why for model in self._probed() if (why := why_unanswered(model, self._clock()))}
+
+    def _unpaged(self) -> dict[str, tuple[str, str]]:
+        found = {model.name: why_no_page(model, self.engine.rules, self._settings) for model in self._probed()}
+        return {name: why for name, why in found.items() if any(why)}
 
     def _probed(self) -> list[Model]:
         return self.roster.probed() if self.families else []
@@ -120,14 +175,15 @@ class Monitor:
     def _why_no_probes(self) -> str:
         if not self.families:
             return "Probes are off: probes.enabled is empty."
-        if self.caller.paused:
+        if self.sender.paused:
             return "Probes are paused."
         return "" if self._probed() else self.roster.why_none()
 
     def _explain(self) -> None:
         """Tell the engine why each signal may have no data."""
         blind, known = self._why_no_probes(), self.roster.known.values()
-        problems = {family: reason for model in known for (family, _), reason in model.problems.items()}
+        problems = {family: it.reason for model in known for (family, _), it in model.problems.items()}
+        problems[EVERY_FAMILY] = next(iter(self._unanswered().values()), "")
         fed = {signal for family in self.families for signal in family.signals}
         # With no timer, silence means only that nothing was sampled.
         deliberate = not self.families or self._settings.probes.interval is None
@@ -150,9 +206,14 @@ class Monitor:
         if request.target.model in self.roster.known:
             with self.guard.stage("probe_metrics"):
                 self._probe_metrics.answered(request.probe, request.target.model, call.level, outcome, *call.cost)
-                self.tracing.probe(
-                    request.probe, call.level, request.target, call.started, call.ended, call.reply, outcome, call.trace
-                )
+                behind = skew(self._clock, self._wall)
+                times = call.started + behind, call.ended + behind
+                self.tracing.probe(request.probe, call.level, request.target, *times, call.reply, outcome, call.trace)
+
+    def _pinged(self, model: str, cost: Usage) -> None:
+        self.loop.pace.charge(sum(cost), "routine")
+        if model in self.roster.known:
+            self._probe_metrics.spent(PING, model, *cost)
 
     def _finished(self, result: Result) -> None:
         if result.target.model not in self.roster.known:

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable
 
 from sentinel.core.errors import InputError
-from sentinel.core.observation import Clock
 from sentinel.core.settings import Settings, Upstream
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.trial import Family
@@ -24,9 +23,9 @@ def enabled_families(settings: Settings) -> list[Family]:
     return [family for family in chosen if family not in lacking]
 
 
-def open_endpoint(settings: Settings, clock: Clock) -> Endpoint:
+def open_endpoint(settings: Settings) -> Endpoint:
     upstream = settings.upstream
-    return Endpoint(upstream, settings.probes.timeout, _rotating_key(upstream), load_trust(upstream.ca_file), clock)
+    return Endpoint(upstream, settings.probes.timeout, _rotating_key(upstream), load_trust(upstream.ca_file))
 
 
 def _rotating_key(upstream: Upstream) -> Callable[[], str | None]:

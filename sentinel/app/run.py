@@ -17,6 +17,7 @@ from sentinel.app.probing import open_endpoint
 from sentinel.app.state import SavedState
 from sentinel.baseline.file import BaselineFile
 from sentinel.core.cancel import stop_task
+from sentinel.core.clock import steady
 from sentinel.core.errors import InputError
 from sentinel.core.live import Exchange
 from sentinel.core.observation import Clock
@@ -43,8 +44,8 @@ class Run:
     monitor: Monitor
     files: OperatorFiles
 
-    def __init__(self, clock: Clock = time.time) -> None:
-        self._clock = clock
+    def __init__(self, clock: Clock = steady, wall: Clock = time.time) -> None:
+        self._clock, self._wall = clock, wall
 
     async def serve(self, end: socket.socket) -> str:
         pipe = await Pipe.open(end)
@@ -79,14 +80,14 @@ class Run:
         rules = read("rules", paths.rules or default_rules_path(), load_rules, None)
         tasks = read("tasks", paths.tasks, load_tasks, None)
         baseline = read("baseline", paths.baseline, partial(load_json_model, model=BaselineFile), None)
-        endpoint = open_endpoint(settings, self._clock)
+        endpoint = open_endpoint(settings)
         stack.push_async_callback(endpoint.aclose)
         rules = load_rules(None) if rules is None else rules
-        monitor = self.monitor = Monitor(settings, rules, endpoint, self._registry, self._clock)
+        monitor = self.monitor = Monitor(settings, rules, endpoint, self._registry, self._clock, self._wall)
         stack.push_async_callback(monitor.tracing.close)
         self._state = SavedState(paths, monitor, health, keep, self._clock)
         self._state.restore(start.kept)
-        monitor.terms.set_tasks(tasks or ())
+        monitor.set_tasks(tasks or ())
         monitor.pin(baseline)
         if config := start.config:
             load = partial(load_settings, flags=config.flags)
@@ -98,7 +99,7 @@ class Run:
         if not update.probing:
             self._probing.cancel()
         self.files.forced |= update.reload
-        self.monitor.caller.live_requests = update.live_requests
+        self.monitor.sender.see(update.load)
         for fields in update.exchanges:
             self.monitor.live.take(Exchange._make(fields))
 
@@ -109,7 +110,7 @@ class Run:
         log.info("probes spend at most %s tokens an hour, %s in a month", f"{hourly:,}", f"{hourly * _HOURS_A_MONTH:,}")
         apply: dict[ReadFile, Callable[[Any], None]] = {
             "rules": monitor.set_rules,
-            "tasks": monitor.terms.set_tasks,
+            "tasks": monitor.set_tasks,
             "baseline": monitor.pin,
             "config": self._reconfigure,
         }
@@ -118,7 +119,7 @@ class Run:
             self._repeat("tick", monitor.tick),
             self._repeat("reload", partial(self.files.poll, apply)),
             self._repeat("save", self._state.save),
-            monitor.loop.run(monitor.guard.failed),
+            monitor.probe(),
         ):
             task = asyncio.create_task(work)
             stack.push_async_callback(stop_task, task)

@@ -1,8 +1,10 @@
 """The baseline in force for a model: the pinned one, or else one that is learnt here."""
 
+import hashlib
 import json
 import logging
 import math
+import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -17,7 +19,7 @@ from sentinel.probes.trial import Family
 
 log = logging.getLogger(__name__)
 
-_RETRY, _RETRY_EMPTY = 7 * 86400.0, 6 * 3600.0
+_RETRY, _RETRY_EMPTY, _RETRY_REFUSED = 7 * 86400.0, 6 * 3600.0, 3600.0
 _MOST_FINGERPRINTS = 256
 
 
@@ -34,17 +36,29 @@ class Terms:
         self.pinned: dict[str, ModelBaseline] = {}
         self.pinned_at: dict[str, float] = {}
         """When each pinned baseline was made, which tells whether it has been replaced since."""
+        self.edition = 0
+        """Goes up when the tasks or the pinned file change, so that a trial in flight can tell."""
+        self.tasks_digest = ""
+        """Names the tasks on which there is evidence; empty if that isn't known."""
         self.set_tasks(())
 
-    def set_tasks(self, tasks: Sequence[Task]) -> None:
-        self.tasks = tasks
+    def set_tasks(self, tasks: Sequence[Task]) -> bool:
+        """Return whether they replace others: evidence on those no longer holds."""
+        self.tasks, before = tasks, self.tasks_digest
         self.generators = {name: generator_of(family, tasks) for name, family in self.families.items()}
+        if tasks:
+            self.tasks_digest = hashlib.sha256(ascii(sorted(map(repr, tasks))).encode()).hexdigest()[:12]
+        self.edition += before != self.tasks_digest
+        return before not in ("", self.tasks_digest)
 
     def pin(self, file: BaselineFile | None) -> list[str]:
         """Return the models whose baseline this replaces: evidence against the old one no longer holds."""
-        self.pinned = {baseline.model: baseline for baseline in file.models} if file else {}
+        old, self.pinned = self.pinned, {baseline.model: baseline for baseline in file.models} if file else {}
         before, self.pinned_at = self.pinned_at, {name: baseline.created for name, baseline in self.pinned.items()}
-        return [name for name in before | self.pinned_at if before.get(name) != self.pinned_at.get(name)]
+        edited = {name for name, baseline in self.pinned.items() if old.get(name, baseline) != baseline}
+        replaced = [n for n in before | self.pinned_at if n in edited or before.get(n) != self.pinned_at.get(n)]
+        self.edition += bool(replaced)
+        return replaced
 
     def difference(self, level: BaselineLevel) -> str:
         """How today's questions differ from the level's. Empty if they don't, or its family isn't asked."""
@@ -80,6 +94,10 @@ class Reference:
     def baseline(self) -> ModelBaseline | None:
         return self.pinned or self.learnt
 
+    @property
+    def is_learning(self) -> bool:
+        return self._terms.learn and not self.pinned and bool(self._terms.families) and self._idle_since == math.inf
+
     def target(self, current: Target) -> Target:
         return self.baseline.target(current) if self.baseline else current
 
@@ -87,6 +105,12 @@ class Reference:
         """Those that today's questions can be compared with."""
         levels = self.baseline.levels if self.baseline else ()
         return [level for level in levels if level.probe in self._terms.families and not self._terms.difference(level)]
+
+    def outdated(self) -> list[str]:
+        """The families whose level was measured on other questions than today's."""
+        return [
+            level.probe for level in (self.baseline.levels if self.baseline else ()) if self._terms.difference(level)
+        ]
 
     def forget_pinned(self) -> None:
         """Drop what was measured against a pinned baseline that has been replaced."""
@@ -104,7 +128,7 @@ class Reference:
             del self.fingerprints[next(iter(self.fingerprints))]
 
     def study(self, target: Target, now: float) -> Study | None:
-        """What to learn next, unless a baseline is pinned."""
+        """What to learn next, unless a baseline is pinned. The target's path is stored."""
         terms = self._terms
         if self.pinned or not terms.learn:
             return None
@@ -117,7 +141,7 @@ class Reference:
             if study is None or study.generator != generator:
                 study = self._studies[family.name] = terms.new_study(family, generator)
             if not study.done:
-                self.learnt = self.learnt or ModelBaseline.begin(target, now)
+                self.learnt = self.learnt or ModelBaseline.begin(target, time.time())
                 return study
         self._idle_since = min(self._idle_since, now)
         return None
@@ -129,6 +153,12 @@ class Reference:
             self._idle_since, self._studies = math.inf, {}
             if empty:
                 self.learnt = None
+        elif now - self._idle_since > _RETRY_REFUSED and (
+            refused := [n for n, s in self._studies.items() if s.refused]
+        ):
+            self._idle_since = math.inf
+            for name in refused:
+                del self._studies[name]
 
     def keep(self, level: BaselineLevel) -> None:
         if self.learnt and level not in self.learnt.levels:

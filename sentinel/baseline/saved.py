@@ -15,6 +15,7 @@ _KEY = TypeAdapter(tuple[str, str, Any])
 class _Baselines(BaseModel):
     learnt: list[ModelBaseline]
     pinned: dict[str, float]
+    tasks: str = ""
 
 
 class _Fingerprints(BaseModel):
@@ -28,7 +29,7 @@ class _Wordings(BaseModel):
 
 
 def dump(terms: Terms, references: Iterable[Reference]) -> dict[str, dict[str, Any]]:
-    baselines = _Baselines(learnt=[], pinned=terms.pinned_at)
+    baselines = _Baselines(learnt=[], pinned=terms.pinned_at, tasks=terms.tasks_digest)
     fingerprints, wordings = _Fingerprints(seen={}), _Wordings(suspicions=[])
     for reference in references:
         if reference.learnt and reference.learnt.levels:
@@ -40,11 +41,11 @@ def dump(terms: Terms, references: Iterable[Reference]) -> dict[str, dict[str, A
 
 
 def restorers(terms: Terms, reference: Callable[[str], Reference]) -> dict[str, Callable[[Mapping[str, Any]], None]]:
-    """For each document, what takes it up or raises ValueError. Use them before a baseline is pinned."""
+    """For each document, what takes it up or raises ValueError. Use them before `Terms` is given its files."""
 
     def baselines(saved: Mapping[str, Any]) -> None:
         state = _Baselines.model_validate(saved)
-        terms.pinned_at = state.pinned
+        terms.pinned_at, terms.tasks_digest = state.pinned, state.tasks
         for baseline in state.learnt:
             reference(baseline.model).learnt = baseline
 

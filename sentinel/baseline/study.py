@@ -83,6 +83,11 @@ class Study:
         return self.learnt is not None or not self._levels
 
     @property
+    def refused(self) -> bool:
+        """Whether it ended with no level because its questions got no answers."""
+        return self.done and self.learnt is None and self.why_not != _TOO_HARD
+
+    @property
     def level(self) -> str:
         return self._levels[-1]
 

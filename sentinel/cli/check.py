@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import logging
 import os
-import time
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -20,6 +19,7 @@ from sentinel.app.check import DEFAULT_TRIALS, Check
 from sentinel.app.probing import open_endpoint
 from sentinel.cli import options
 from sentinel.cli.runtime import on_stop
+from sentinel.core.clock import steady
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Outcome
 from sentinel.core.settings import Settings
@@ -111,8 +111,8 @@ def check(
 async def _run(settings: Settings, trials: int | None, *, learn: bool) -> Check:
     console = Console(stderr=True)
     columns = TextColumn("{task.description:<36}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    async with contextlib.aclosing(open_endpoint(settings, time.time)) as endpoint:
-        running = Check(settings, endpoint, time.time, trials)
+    async with contextlib.aclosing(open_endpoint(settings)) as endpoint:
+        running = Check(settings, endpoint, steady, trials)
         with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
             bars: dict[int | None, TaskID] = {}
 

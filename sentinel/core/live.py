@@ -41,6 +41,20 @@ class Exchange(NamedTuple):
     """The request's trace context, opaque below `telemetry`."""
 
 
+class Load(NamedTuple):
+    """The live requests that the relay has open."""
+
+    open: int = 0
+    generating: int = 0
+    """Those that ask a model."""
+    waiting: int = 0
+    """Those of them that have had no byte of a reply's body."""
+    arrivals: int = 0
+    """How many have asked a model since the relay started."""
+    chunks: int = 0
+    """The pieces of reply that they have had. It grows while any reply flows."""
+
+
 @dataclass(frozen=True, slots=True)
 class Target:
     """Where and how to ask a model. It holds no users' text."""

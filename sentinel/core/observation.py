@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 Clock = Callable[[], float]
-"""Returns Unix time."""
+"""Returns seconds, on the scale of Unix time."""
 
 ALL = "all"
 """The slice of a signal that has no slices."""

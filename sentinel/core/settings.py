@@ -96,7 +96,7 @@ class Upstream(Section):
     body: dict[str, Any] = {}
     """More body fields for probes, such as `priority`."""
     probe_path: str = Field("/v1/chat/completions", pattern=r"^/\S*$")
-    """Where probes go until live traffic shows a route. Its ending names the API."""
+    """Where the timer's probes go while it answers. Its ending names the API."""
     ca_file: Path | None = None
     """Certificates to trust for an https endpoint, in place of the system's."""
     connect_timeout: Duration = 10.0
@@ -150,6 +150,8 @@ class Probes(Section):
     """How far a probe's token allowance may be raised for a model that reasons at length."""
     max_live_inflight: int = Field(32, ge=0)
     """While more live requests than this are open, probes slow to a trickle."""
+    slots: int | None = Field(None, ge=1)
+    """How many requests the server runs at once; a probe gives its slot up to a live request. Default: learnt."""
     concurrency: int = Field(1, ge=1, le=64)
     """How many trials run at once."""
     timeout: Duration = 300.0

@@ -21,6 +21,7 @@ class Record:
         "_reply_encoding",
         "_reply_type",
         "_started",
+        "chunks",
         "ending",
         "status",
         "upload",
@@ -32,6 +33,7 @@ class Record:
         self.ending: Ending = "client_left"
         self.upload = Copy(budget, observed)
         self._reply = Copy(budget, observed)
+        self.chunks = 0
         self._arrivals: list[float] = []
         self._reply_type = self._reply_encoding = ""
         self._started = started
@@ -47,7 +49,8 @@ class Record:
             self._reply.drop()
 
     def received(self, chunk: bytes) -> None:
-        if len(self._arrivals) < TIMED_CHUNKS:
+        self.chunks += 1
+        if self.chunks <= TIMED_CHUNKS:
             self._arrivals.append(monotonic() - self._began)
         self._reply.add(chunk)
 

@@ -5,11 +5,12 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from itertools import islice
 
 from aiohttp import web
 
 from sentinel.core.errors import cannot_listen
-from sentinel.core.live import Exchange
+from sentinel.core.live import Exchange, Load
 from sentinel.core.observation import Clock
 from sentinel.core.settings import Address, Upstream
 from sentinel.proxy.client import CLOSE
@@ -24,6 +25,7 @@ from sentinel.wire.catalogue import recognise
 _BACKLOG = 4096
 _POLL = 0.01
 _ABORT_TIMEOUT = 1.0
+_WATCHED = 256
 
 
 class Proxy:
@@ -42,7 +44,8 @@ class Proxy:
         budget: CopyBudget | None = None,
         max_connections: int = sys.maxsize,
     ) -> None:
-        self.inflight = 0
+        self.inflight = self._arrivals = 0
+        self._generating: dict[Record, None] = {}
         self.log = QuietLog()
         self._connections = Connections(max_connections, self.log)
         self.refused = self._connections.refused
@@ -79,6 +82,13 @@ class Proxy:
             raise cannot_listen("server.listen", address, error) from None
         return Address(address.host, self._listener.sockets[0].getsockname()[1])
 
+    def load(self) -> Load:
+        """Only the oldest requests are looked into, which bounds its cost."""
+        watched = list(islice(self._generating, _WATCHED))
+        waiting = sum(not record.chunks for record in watched)
+        chunks = sum(record.chunks for record in watched if record.status == 200)
+        return Load(self.inflight, len(self._generating), waiting, self._arrivals, chunks)
+
     def end_keep_alive(self) -> None:
         """Ask each caller, with its next reply, to reconnect: a Service then sends it to another pod."""
         self._relay.keep_alive = False
@@ -105,14 +115,19 @@ class Proxy:
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         target = _target(request)
-        record = Record(self._budget, self._is_observed(request.method, target), self._clock())
+        observed = self._is_observed(request.method, target)
+        record = Record(self._budget, observed, self._clock())
         self.inflight += 1
+        if observed:
+            self._arrivals += 1
+            self._generating[record] = None
         try:
             return await self._relay.carry(request, target, record)
         except ConnectionError:
             return CLOSE
         finally:
             self.inflight -= 1
+            self._generating.pop(record, None)
             try:
                 self._on_exchange(record.close(request, target))
             except Exception as error:

@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 
 from sentinel.core.errors import InputError
-from sentinel.core.live import Exchange
+from sentinel.core.live import Exchange, Load
 from sentinel.proxy.copies import CHUNK_OVERHEAD, CopyBudget
 from sentinel.relay.pipe import Finish, Get, Keep, Page, Pipe, Start, Update
 
@@ -22,14 +22,14 @@ _RECORD_BYTES, _ARRIVAL_BYTES = 600, 32
 
 
 class Link:
-    def __init__(self, copies: CopyBudget, live_requests: Callable[[], int]) -> None:
+    def __init__(self, copies: CopyBudget, load: Callable[[], Load]) -> None:
         self.probing = True
         self.reload = False
         """Set it to have every file read again."""
         self.kept: dict[str, bytes] = {}
         self.uncounted = 0
         """Requests that no monitor will ever hear of."""
-        self._copies, self._live_requests = copies, live_requests
+        self._copies, self._load = copies, load
         self._queue: deque[tuple[Exchange, int]] = deque()
         self._pipe: Pipe | None = None
         self._answers: deque[asyncio.Future[Any]] = deque()
@@ -122,14 +122,16 @@ class Link:
         await opened.wait()
         told = None
         while self._pipe:
-            state = self._live_requests(), self.probing
+            load = self._load()
+            # That replies flow can wait for the heartbeat.
+            state = load._replace(chunks=0), self.probing
             if self._queue or self.reload or state != told or monotonic() > self._heard + _HEARTBEAT:
                 told = state
-                if await self._send_batch(*state) >= _BATCH_BYTES:
+                if await self._send_batch(load) >= _BATCH_BYTES:
                     continue
             await asyncio.sleep(_BATCH_DELAY)
 
-    async def _send_batch(self, live_requests: int, probing: bool) -> int:
+    async def _send_batch(self, load: Load) -> int:
         batch, total = [], 0
         while self._queue and total < _BATCH_BYTES:
             exchange, size = self._queue.popleft()
@@ -137,7 +139,7 @@ class Link:
             total += size
         reload, self.reload = self.reload, False
         try:
-            await self._ask(Update(live_requests, probing, reload, batch))
+            await self._ask(Update(load, self.probing, reload, batch))
         except asyncio.CancelledError:
             # Never sent again, since one of them may be what ended the monitor.
             self.uncounted += len(batch)

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple, Self
 
+from sentinel.core.live import Load
 from sentinel.core.settings import Settings
 
 _LENGTH_BYTES = 8
@@ -42,7 +43,7 @@ class Refused(NamedTuple):
 class Update(NamedTuple):
     """Until the first, which follows the opening of the ports, the monitor sends no probe and writes no file."""
 
-    live_requests: int
+    load: Load
     probing: bool
     reload: bool
     exchanges: Sequence[tuple[Any, ...]]

@@ -37,7 +37,7 @@ class Sidecar:
         self.listen: Address | None = None
         self._settings, self._monitor_pid, self._lines_dropped = settings, monitor_pid, lines_dropped
         copies = CopyBudget()
-        self.link = Link(copies, lambda: self._proxy.inflight)
+        self.link = Link(copies, lambda: self._proxy.load())
         self.supervisor = Supervisor(settings, config, self.link, launch)
         self._proxy: Proxy = Proxy(
             settings.upstream,

@@ -41,14 +41,16 @@ class Snapshot:
     notices: tuple[str, ...]
     tokens_spent: int
     tokens_per_hour: int | None
+    unanswered: tuple[str, ...] = ()
 
 
-def run_report(snapshot: Snapshot, engine: Engine) -> Report:
+def run_report(snapshot: Snapshot, engine: Engine, behind: float = 0.0) -> Report:
+    """The engine's clock is `behind` the wall clock by so many seconds."""
     series = engine.series()
     broken_down = {(view.signal, view.model) for view in series if view.signal in _BROKEN_DOWN}
     kept = [seen for signal, model in broken_down for seen in engine.recent(signal, model)]
     signals = tuple(SignalResult(view.signal, view.model, view.slice, view.recent) for view in series)
-    return _report("run", snapshot, engine.rules, alert_states(engine), signals, kept)
+    return _report("run", snapshot, engine.rules, alert_states(engine, behind), signals, kept)
 
 
 def check_report(
@@ -86,10 +88,11 @@ def _report(
         notices=snapshot.notices,
         tokens_spent=snapshot.tokens_spent,
         tokens_per_hour=snapshot.tokens_per_hour,
+        unanswered=snapshot.unanswered,
     )
 
 
-def alert_states(engine: Engine) -> tuple[RuleResult, ...]:
+def alert_states(engine: Engine, behind: float = 0.0) -> tuple[RuleResult, ...]:
     thresholds = {rule.name: rule.limit for rule in engine.rules}
     return tuple(
         RuleResult(
@@ -105,7 +108,7 @@ def alert_states(engine: Engine) -> tuple[RuleResult, ...]:
             summary=alert.summary,
             reason=alert.reason,
             advice=SIGNALS[alert.signal].advice,
-            since=alert.since,
+            since=alert.since + behind,
             examples=alert.examples,
         )
         for alert in engine.alerts()

@@ -112,3 +112,5 @@ class Report:
     """In the last hour, or by the whole check."""
     tokens_per_hour: int | None
     answers: tuple[AnswerResult, ...] = ()
+    unanswered: tuple[str, ...] = ()
+    """The probed models whose probes get no answer now. A notice says why."""

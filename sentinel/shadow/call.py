@@ -1,42 +1,35 @@
-"""One call: a question is fitted to the model, waits for room, is paid for and sent, and its reply is graded."""
+"""One call: a question is fitted to the model and sent, and its reply is graded."""
 
-import asyncio
 import logging
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from random import Random
 
-from sentinel.core.chat import Prompt, Reply, Usage
-from sentinel.core.live import Sample
+from sentinel.core.chat import Prompt, Reply
+from sentinel.core.live import Target
 from sentinel.core.observation import Clock, Example, Outcome
 from sentinel.core.settings import Settings
 from sentinel.core.tokens import TokenCounter
 from sentinel.probes.grading import grade
 from sentinel.probes.trial import Grade, Question, UnsuitableError
 from sentinel.shadow.endpoint import CallError, Endpoint, Request
+from sentinel.shadow.meaning import Ability, LostAbilityError, RefusedError, cut_at, hear, require_answer
+from sentinel.shadow.models import Model
 from sentinel.shadow.results import Call, Result, excerpt
-from sentinel.shadow.spend import Budget
-from sentinel.shadow.traits import Traits
+from sentinel.shadow.send import Bill, Sender
+from sentinel.shadow.traits import CUT, FEWEST, MOST, Traits, scope_of
 from sentinel.wire.catalogue import DIALECTS
-from sentinel.wire.codec import thinking_allowance
+from sentinel.wire.codec import build_request, thinking_allowance
 
 log = logging.getLogger(__name__)
 
 WITHHELD = "The question and reply are withheld, since the probe was built from a user's text."
 _NO_TOOLS = "the endpoint doesn't offer tool calling"
 _INDISPENSABLE = frozenset({"model", "messages", "prompt", "input", "max_completion_tokens", "max_output_tokens"})
-_MOST_REFUSED = 8
-_POLL = 0.25
-_TRICKLE_INTERVALS, _FASTEST_TRICKLE, _SLOWEST_TRICKLE = 10, 2.0, 60.0
+_MOST_TRIES = 16
+_FEWEST_TO_FINISH = 64
 _LONGEST_CURL = 100_000
-
-
-class RefusedError(UnsuitableError):
-    """The endpoint itself won't take the request, as against Sentinel's settings ruling it out."""
-
-
-class HaltedError(Exception):
-    """The request was not sent, and the trial ends with no score."""
 
 
 class Caller:
@@ -44,51 +37,55 @@ class Caller:
         self,
         settings: Settings,
         endpoint: Endpoint,
-        budget: Budget,
+        sender: Sender,
         clock: Clock,
-        count_tokens: TokenCounter,
         on_call: Callable[[Call], None] = lambda call: None,
-        *,
-        once: bool = False,
     ) -> None:
-        """For a run that is made `once`, a spent budget is the end, and `probes.paused` doesn't apply."""
-        self.paused = settings.probes.paused and not once
-        self.live_requests = 0
-        self.affordable_tokens = min(settings.probes.max_context_tokens, budget.limit // 4)
-        self._settings, self._endpoint, self.budget, self._clock = settings, endpoint, budget, clock
-        self._count, self._on_call, self._once = count_tokens, on_call, once
-        interval = _SLOWEST_TRICKLE if settings.probes.interval is None else settings.probes.interval
-        self._trickle = min(max(_TRICKLE_INTERVALS * interval, _FASTEST_TRICKLE), _SLOWEST_TRICKLE)
-        self._last_sent = -math.inf
+        self.affordable_tokens = min(settings.probes.max_context_tokens, sender.budget.limit // 4)
+        self._settings, self._endpoint, self._sender, self._clock = settings, endpoint, sender, clock
+        self._count, self._on_call = sender.count, on_call
+        self._most_answer = min(settings.probes.max_answer_tokens, sender.budget.limit // 4)
 
     def counter(self, traits: Traits) -> TokenCounter:
         scale = traits.scale
         return lambda text: math.ceil(self._count(text) * scale)
 
-    def max_prompt_tokens(self, traits: Traits) -> int:
+    def max_prompt_tokens(self, traits: Traits, window: int | None) -> int:
         """Leaves room in the window for the answer, and in the hour for other probes."""
-        room = math.inf if traits.window is None else max(0.85 * traits.window - 128 - traits.spare, traits.window / 2)
+        room = math.inf if window is None else max(0.85 * window - 128 - traits.spare, window / 2)
         return int(min(self.affordable_tokens, room))
 
-    async def ask(self, question: Question, traits: Traits, result: Result, allowance: int | None = None) -> Call:
-        """Add the call to `result` too. Raises CallError, UnsuitableError or HaltedError if there is no reply."""
-        target, dialect = result.target, DIALECTS[result.target.dialect]
-        if question.prompt.tools and not dialect.has_tools:
+    async def ask(
+        self, question: Question, model: Model, result: Result, allowance: int | None = None, *, strict: bool = False
+    ) -> Call:
+        """Add the call to `result` too. Raises CallError, UnsuitableError or HaltedError if there is no answer.
+
+        A `strict` question is a baseline's: no refusal is believed until it has been repeated.
+        """
+        if question.prompt.tools and not DIALECTS[result.target.dialect].has_tools:
             raise UnsuitableError(_NO_TOOLS)
-        counted, needed = self._count_prompt(question.prompt), question.prompt.max_tokens or 256
-        most = needed if question.clipped else allowance or self._allowance(needed, counted, traits)
-        most = max(most, dialect.least_max_tokens) + thinking_allowance(dialect, target.reasoning)
-        prompt = replace(question.prompt, model=target.model, stream=False, reasoning=target.reasoning, max_tokens=most)
-        while True:
-            request = Request(target, prompt, result.family.name, traits.refused)
+        for tries_left in reversed(range(_MOST_TRIES)):
+            request = self._fit(question, model.traits, result, allowance, strict=strict)
+            bill, reply, verdict = Bill(), None, Grade(Outcome.SKIPPED)
             try:
-                call = await self._send(request, question, counted, traits, result)
+                heard = await self._hear(request, model, result, bill, strict=strict)
+                verdict, cut = self._grade(question, request, heard, model.traits)
+                reply = heard
             except CallError as error:
-                self._adapt(error, request, counted, traits)
-            else:
-                if call.reply and call.grade.outcome is Outcome.TRUNCATED and not (allowance or question.clipped):
-                    traits.learn_truncation(call.reply, needed, self._settings.probes.max_answer_tokens)
-                return call
+                if tries_left and self._adapt(error, request, model.traits, is_fixed=allowance is not None):
+                    continue
+                verdict = Grade(Outcome.ERROR)
+                raise
+            finally:
+                if bill.requests:
+                    self._note(request, question, verdict, reply, bill, result)
+            if cut:
+                raise LostAbilityError(f"the endpoint cuts prompts silently, to {cut:,} tokens; raise its context size")
+            if verdict.outcome is Outcome.TRUNCATED and not (allowance or question.clipped):
+                needed = question.prompt.max_tokens or 256
+                model.traits.learn_truncation(heard, needed, self._settings.probes.max_answer_tokens)
+            break
+        return result.calls[-1]
 
     def example(self, call: Call, note: str) -> Example:
         """A failed call as proof that is safe to log, store and show."""
@@ -105,79 +102,90 @@ class Caller:
         texts += [str(part) for part in (*prompt.tools, prompt.json_schema) if part]
         return sum(map(self._count, texts)) + 4 * len(texts)
 
-    def _allowance(self, needed: int, counted: int, traits: Traits) -> int:
-        raised = min(needed + traits.spare, self._settings.probes.max_answer_tokens, self.budget.limit // 4)
-        if traits.window is not None:
-            raised = min(raised, int(traits.window - 1.1 * counted * traits.scale) - 64)
+    def _fit(
+        self, question: Question, traits: Traits, result: Result, allowance: int | None, *, strict: bool
+    ) -> Request:
+        target, prompt = result.target, question.prompt
+        dialect, needed = DIALECTS[target.dialect], prompt.max_tokens or 256
+        most = needed if question.clipped else allowance or self._allowance(needed, prompt, target, traits)
+        most = max(most, dialect.least_max_tokens) + thinking_allowance(dialect, target.reasoning)
+        if allowance is None:
+            limits = traits.limits.in_force(scope_of(target))
+            most = min(max(most, limits.get(FEWEST, 0)), limits.get(MOST, math.inf))  # type: ignore[assignment]
+        prompt = replace(prompt, model=target.model, stream=False, reasoning=target.reasoning, max_tokens=most)
+        refused = traits.refused_fields.in_force(_likeness(target, prompt), sure=strict)
+        return Request(target, prompt, result.family.name, frozenset(refused))
+
+    def _allowance(self, needed: int, prompt: Prompt, target: Target, traits: Traits) -> int:
+        raised = min(needed + traits.spare, self._most_answer)
+        if raised > needed and (window := traits.window(target)):
+            raised = min(raised, int(window - 1.1 * self._count_prompt(prompt) * traits.scale) - 64)
         return max(needed, raised)
 
-    async def _reserve(self, tokens: int, traits: Traits, sample: Sample | None) -> None:
-        """Wait until live traffic, the model and the budget all have room."""
-        limit = self.budget.limit
-        if tokens > limit:
-            raise UnsuitableError("one request could cost more than probes.tokens_per_hour")
-        while True:
-            now = self._clock()
-            if self.paused:
-                raise HaltedError("probes are paused")
-            if sample and now > sample.time + self._settings.sampling.max_age:
-                raise HaltedError("the sample grew too old to use")
-            crowded = self.live_requests > self._settings.probes.max_live_inflight
-            if now >= traits.busy_until and not (crowded and now < self._last_sent + self._trickle):
-                if self.budget.reserve(tokens):
-                    self._last_sent = now
-                    return
-                if self._once:
-                    raise HaltedError(f"the budget of {limit:,} tokens (probes.tokens_per_hour) is spent")
-            await asyncio.sleep(_POLL)
+    async def _hear(self, request: Request, model: Model, result: Result, bill: Bill, *, strict: bool) -> Reply:
+        asked, traits, counted = request.prompt, model.traits, self._count_prompt(request.prompt)
+        expires = result.sample.time + self._settings.sampling.max_age if result.sample else math.inf
 
-    async def _send(self, request: Request, question: Question, counted: int, traits: Traits, result: Result) -> Call:
-        allowance = request.prompt.max_tokens or 0
-        reserved = traits.most_cost(counted, allowance, self.budget.limit)
-        await self._reserve(reserved, traits, result.sample)
-        started, cost = self._clock(), Usage(reserved - allowance, allowance)
-
-        def note(verdict: Grade, reply: Reply | None) -> Call:
-            trace = result.sample.trace if result.sample else None
-            call = Call(request, result.level, question, verdict, reply, cost, started, self._clock(), trace)
-            result.calls.append(call)
-            self._on_call(call)
-            return call
+        async def send(prompt: Prompt) -> Reply:
+            size = counted if prompt is asked else self._count_prompt(prompt)
+            try:
+                return await self._sender.send(model, replace(request, prompt=prompt), size, bill, expires=expires)
+            except CallError as error:
+                # The model ran, which is all that a question without the ability has to show.
+                if prompt is not asked and error.kind == "too_few":
+                    return Reply()
+                raise
 
         try:
-            reply = await self._endpoint.ask(request)
-            if reply.usage and reply.usage.input:
-                cost = reply.usage
-                traits.learn_usage(counted, allowance, cost)
-        except CallError as error:
-            # A request that broke off may still have run to its end.
-            cost = cost if error.kind == "broken" else Usage(0, 0)
-            note(Grade(Outcome.SKIPPED if _is_misfit(error, request) else Outcome.ERROR), None)
-            raise
-        finally:
-            self.budget.settle(reserved, cost.input + cost.output)
-        traits.backoff = 0.0
-        return note(grade(question.expected, replace(reply, finish="stop") if question.clipped else reply), reply)
+            return await hear(asked, counted, send, traits, Random(result.seed) if strict else None)
+        except RefusedError as refused:
+            if refused.ability is Ability.LENGTH:
+                window = traits.learn_overflow(request.target, counted, asked.max_tokens or 0, refused.error.tokens)
+                raise LostAbilityError(
+                    f"the prompt doesn't fit the model's window of about {window:,} tokens"
+                ) from None
+            why = _NO_TOOLS if refused.ability is Ability.TOOLS else f"the endpoint refuses {refused.ability}"
+            raise LostAbilityError(why) from None
 
-    def _adapt(self, error: CallError, request: Request, counted: int, traits: Traits) -> None:
-        """Learn from a refusal. Return only if the request is worth sending again."""
-        if error.kind == "busy":
-            traits.learn_busy(self._clock(), error.retry_after)
-        if not _is_misfit(error, request):
-            raise error
-        if error.kind == "parameter":
-            log.info("%s refuses the field %r, so probes will do without it", request.prompt.model, error.parameter)
-            traits.refused |= {error.parameter}
-            return
-        if error.kind == "overflow":
-            traits.learn_overflow(counted, request.prompt.max_tokens or 0, error.window)
-            raise RefusedError(f"the prompt doesn't fit the model's window of about {traits.window:,} tokens")
-        raise RefusedError(_NO_TOOLS)
+    def _grade(self, question: Question, request: Request, reply: Reply, traits: Traits) -> tuple[Grade, int | None]:
+        """With the tokens to which the prompt was cut, if it was. A wrong answer is then not the model's."""
+        target, prompt, counted = request.target, request.prompt, self._count_prompt(request.prompt)
+        verdict = grade(question.expected, replace(reply, finish="stop") if question.clipped else reply)
+        require_answer(reply, verdict, traits)
+        for field in build_request(DIALECTS[target.dialect], prompt, request.refused).keys() - request.refused:
+            traits.refused_fields.unlearn(_likeness(target, prompt), field)
+        if cut := cut_at(reply, counted, traits, generated=not question.private):
+            traits.limits.learn(scope_of(target), CUT, cut)
+            return verdict if verdict.outcome is Outcome.CORRECT else Grade(Outcome.SKIPPED), cut
+        usage = reply.usage if reply.usage and reply.usage.input else None
+        traits.learn_answer(target, counted, prompt.max_tokens or 0, usage)
+        return verdict, None
+
+    def _adapt(self, error: CallError, request: Request, traits: Traits, *, is_fixed: bool) -> bool:
+        """Learn from a refusal of the request's settings, and return whether it is worth sending again."""
+        target, most = request.target, request.prompt.max_tokens or 0
+        if error.kind == "parameter" and error.parameter not in request.refused | _INDISPENSABLE:
+            like = _likeness(target, request.prompt)
+            if traits.refused_fields.last(like, error.parameter) is None:
+                log.info("%s refuses the field %r, so such probes will do without it", target.model, error.parameter)
+            traits.refused_fields.learn(like, error.parameter)
+        elif error.kind == "too_few" and not is_fixed and most < self._most_answer:
+            traits.limits.learn(scope_of(target), FEWEST, min(max(4 * most, _FEWEST_TO_FINISH), self._most_answer))
+        elif error.kind == "too_many" and not is_fixed and 0 < (lower := error.tokens or most // 2) < most:
+            traits.limits.learn(scope_of(target), MOST, lower)
+        else:
+            return False
+        return True
+
+    def _note(
+        self, request: Request, question: Question, verdict: Grade, reply: Reply | None, bill: Bill, result: Result
+    ) -> None:
+        trace = result.sample.trace if result.sample else None
+        call = Call(request, result.level, question, verdict, reply, bill.cost, bill.started, self._clock(), trace)
+        result.calls.append(call)
+        self._on_call(call)
 
 
-def _is_misfit(error: CallError, request: Request) -> bool:
-    """Whether the request didn't suit the endpoint, as against the endpoint failing."""
-    if error.kind == "parameter":
-        return error.parameter not in request.refused | _INDISPENSABLE and len(request.refused) < _MOST_REFUSED
-    about_tools = bool(request.prompt.tools) and (error.kind == "tools" or error.status in (400, 422))
-    return error.kind == "overflow" or about_tools
+def _likeness(target: Target, prompt: Prompt) -> str:
+    """A field may be refused only beside tools, a response format or log-probabilities."""
+    return scope_of(target, prompt.tools, prompt.wants_json, prompt.logprobs)

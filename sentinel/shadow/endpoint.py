@@ -1,32 +1,39 @@
 """Probe requests over HTTP, on a connection pool of their own."""
 
 import json
+import re
 import shlex
 import ssl
+import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Literal
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 import aiohttp
 from yarl import URL
 
 from sentinel.core.chat import Prompt, Reply
 from sentinel.core.live import Target
-from sentinel.core.observation import Clock
 from sentinel.core.settings import Upstream
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import build_request, parse_reply, probe_headers
 from sentinel.wire.dialect import UnreadableError
-from sentinel.wire.models import ModelInfo, models_path, read_models
-from sentinel.wire.refusal import read_refusal, retry_after
+from sentinel.wire.models import ModelInfo, models_path, next_page, read_models
+from sentinel.wire.refusal import Kind, read_refusal, retry_after
 
 MAX_REPLY_BYTES = 8 * 2**20
-_LISTING_TIMEOUT = 10.0
+_ENVELOPE_BYTES, _BYTES_PER_TOKEN, _MOST_BYTES_PER_TOKEN, _BYTES_PER_LOGPROB = 16 * 2**10, 4, 24, 250
+_LISTING_TIMEOUT, _MOST_PAGES = 10.0, 50
 _KEY_VARIABLE = "$API_KEY"
 _FIX_KEY = "set upstream.api_key or upstream.api_key_file (SENTINEL_UPSTREAM__API_KEY) to a key that may use the model"
+_CAUSES = {
+    "billing": ", since the probes' account has no credit or quota left",
+    "busy": ", since it is busy, loading or at a limit",
+    "declined": ", since it objects to the question",
+}
 
-Failure = Literal["parameter", "overflow", "tools", "auth", "busy", "other", "unreachable", "broken"]
+Failure = Kind | Literal["unreachable", "timeout", "broken"]
 
 
 @dataclass(eq=False)
@@ -38,8 +45,21 @@ class CallError(Exception):
     """The endpoint's words, which may quote the prompt."""
     status: int = 0
     parameter: str = ""
-    window: int | None = None
+    tokens: int | None = None
     retry_after: float | None = None
+    read: int = 0
+    """About how many tokens of a reply had come when it was cut off."""
+
+    @property
+    def may_be_billed(self) -> bool:
+        """Any 5xx may come from a gateway, after the work was done."""
+        refused = 300 <= self.status < 500 and self.status not in (408, 424, 499) and self.kind != "too_few"
+        return not refused and self.kind != "unreachable"
+
+    @property
+    def is_silence(self) -> bool:
+        """Whether Sentinel, or a gateway, gave up waiting."""
+        return self.kind == "timeout" or self.status in (408, 504, 524)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,20 +69,26 @@ class Request:
     probe: str
     refused: frozenset[str] = frozenset()
     """Body fields that this model has refused."""
+    reserved: int = 0
+    """The tokens that are set aside for it."""
+
+
+def public_path(target: Target, own_path: str) -> str:
+    """The path as it may be shown or stored. A caller's own may name a tenant, or hold a secret."""
+    dialect = DIALECTS[target.dialect]
+    path, mark, _ = target.path.partition("?")
+    if target.path == own_path:
+        return own_path
+    return (path if path == dialect.route else f"/PATH{dialect.ending}") + ("?api-version=VALUE" if mark else "")
 
 
 class Endpoint:
     """Its requests raise only `CallError`."""
 
     def __init__(
-        self,
-        upstream: Upstream,
-        timeout: float,
-        key: Callable[[], str | None],
-        trust: ssl.SSLContext | bool,
-        clock: Clock,
+        self, upstream: Upstream, timeout: float, key: Callable[[], str | None], trust: ssl.SSLContext | bool
     ) -> None:
-        self._upstream, self._timeout, self._key, self._clock = upstream, timeout, key, clock
+        self._upstream, self._timeout, self._key = upstream, timeout, key
         # Shorter than the 5 s after which vLLM closes an idle connection.
         connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=2, ssl=trust)
         self._session = aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
@@ -73,19 +99,32 @@ class Endpoint:
     async def ask(self, request: Request) -> Reply:
         target, document = request.target, self._body(request)
         headers = self._headers(target) | {"X-Sentinel-Probe": request.probe}
-        body, content_type = await self._send(target.path, headers, document, self._timeout)
+        body, content_type = await self._send(target.path, headers, document, self._timeout, _room(request))
         try:
-            reply, _ = parse_reply(DIALECTS[target.dialect], [body], content_type, "", request.prompt.max_tokens)
+            reply, first = parse_reply(DIALECTS[target.dialect], [body], content_type, "", request.prompt.max_tokens)
         except UnreadableError as error:
             raise CallError("broken", f"the reply is not one of the {target.dialect} API ({error.reason})") from None
         if reply.error is not None:
-            raise CallError("broken", "the reply reports an error under a 200", self._redact(reply.error))
+            raise CallError("broken", "the reply reports an error under a 200", self._redact(reply.error, target.path))
+        if first is not None and reply.finish == "unknown":
+            raise CallError("broken", "the reply is a stream that broke off")
         return reply
 
     async def models(self, target: Target) -> list[ModelInfo]:
-        path = models_path(DIALECTS[target.dialect], target.path)
-        body, _ = await self._send(path, self._headers(target), None, min(_LISTING_TIMEOUT, self._timeout))
-        return read_models(body)
+        path, found, after = models_path(DIALECTS[target.dialect], target.path), list[ModelInfo](), ""
+        for _ in range(_MOST_PAGES):
+            page = f"{path}{'&' if '?' in path else '?'}{urlencode({'after_id': after})}" if after else path
+            body, _ = await self._send(page, self._headers(target), None, min(_LISTING_TIMEOUT, self._timeout))
+            found += read_models(body)
+            before, after = after, next_page(body)
+            if after in ("", before):
+                break
+        return found
+
+    async def get(self, path: str, seconds: float = _LISTING_TIMEOUT) -> bytes:
+        """A page on which a server tells of itself."""
+        headers = self._headers(Target("", "chat", path))
+        return (await self._send(path, headers, None, min(seconds, self._timeout)))[0]
 
     def curl(self, request: Request) -> str:
         """Configured headers and query parameters may be secret, so only their names are given."""
@@ -94,7 +133,7 @@ class Endpoint:
             name: value.get_secret_value() if name == "api-version" else "VALUE"
             for name, value in self._upstream.query.items()
         }
-        words = ["curl", "-sS", "-g", shlex.quote(self._url(target.path, query))]
+        words = ["curl", "-sS", "-g", shlex.quote(self._url(public_path(target, self._upstream.probe_path), query))]
         headers = {"Content-Type": "application/json"} | dict.fromkeys(self._upstream.headers, "VALUE")
         headers |= probe_headers(DIALECTS[target.dialect], _KEY_VARIABLE if keyed else None, target.key_header)
         for name, value in headers.items():
@@ -119,51 +158,80 @@ class Endpoint:
         return self._upstream.url + path + (f"?{encoded}" if encoded else "")
 
     async def _send(
-        self, path: str, headers: dict[str, str], document: dict[str, Any] | None, seconds: float
+        self,
+        path: str,
+        headers: dict[str, str],
+        document: dict[str, Any] | None,
+        seconds: float,
+        room: int = MAX_REPLY_BYTES,
     ) -> tuple[bytes, str]:
         query = {name: value.get_secret_value() for name, value in self._upstream.query.items()}
+        data = None if document is None else json.dumps(document).encode()
         try:
             async with self._session.request(
                 "GET" if document is None else "POST",
                 URL(self._url(path, query), encoded=True),
-                data=None if document is None else json.dumps(document).encode(),
+                data=data,
                 headers=headers,
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(total=seconds, sock_connect=self._upstream.connect_timeout),
             ) as response:
-                body = await _read_bounded(response)
+                # Some APIs, and many refusals, quote the request back.
+                body, is_whole = await _read_bounded(response, room + 2 * len(data or b""))
         except aiohttp.ClientSSLError:
             raise CallError("unreachable", "TLS failed; check upstream.url and upstream.ca_file") from None
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
-            raise CallError("unreachable", f"can't connect to {self._upstream.url}; check upstream.url") from None
+            cause = f"can't connect to {self._upstream.url}; check that it runs, and upstream.url"
+            raise CallError("unreachable", cause) from None
         except TimeoutError:
-            raise CallError("broken", f"no reply within {seconds:g} s; check probes.timeout") from None
+            cause = f"no reply within {seconds:g} s: the endpoint hangs, or needs a longer probes.timeout"
+            raise CallError("timeout", cause) from None
         except (aiohttp.ClientError, ValueError) as error:
             raise CallError("broken", f"the request broke off ({type(error).__name__})") from None
         if not 200 <= response.status < 300:
-            raise self._refusal(response, body, document or ())
+            raise self._refusal(response, body, document or (), path)
+        if not is_whole:
+            cause = "the reply ran far past its token limit, and was cut off"
+            raise CallError("broken", cause, read=room // _BYTES_PER_TOKEN)
         return body, response.content_type
 
-    def _refusal(self, response: aiohttp.ClientResponse, body: bytes, sent: Collection[str]) -> CallError:
+    def _refusal(self, response: aiohttp.ClientResponse, body: bytes, sent: Collection[str], path: str) -> CallError:
         refusal, cause = read_refusal(response.status, body, sent), f"the endpoint answered {response.status}"
         if refusal.kind == "auth":
             # Its words are left out: some endpoints quote the key back.
             return CallError("auth", f"{cause}; {_FIX_KEY}", status=response.status)
-        wait = retry_after(response.headers.get("Retry-After"), self._clock())
-        said = self._redact(refusal.message)
-        return CallError(refusal.kind, cause, said, response.status, refusal.parameter, refusal.window, wait)
+        cause, said = cause + _CAUSES.get(refusal.kind, ""), self._redact(refusal.message, path)
+        wait = retry_after(response.headers, time.time())
+        return CallError(refusal.kind, cause, said, response.status, refusal.parameter, refusal.tokens, wait)
 
-    def _redact(self, text: str) -> str:
+    def _redact(self, text: str, path: str) -> str:
         configured = [*self._upstream.headers.values(), *self._upstream.query.values()]
         for secret in filter(None, [self._key(), *(value.get_secret_value() for value in configured)]):
             text = text.replace(secret, "[hidden]")
+        public = " ".join([self._upstream.probe_path, "api-version", *(each.route for each in DIALECTS.values())])
+        callers = {form for part in _parts(path) - _parts(public) for form in (part, unquote(part))}
+        for part in sorted(callers, key=len, reverse=True):
+            text = re.sub(rf"(?<![^\W_]){re.escape(part)}(?![^\W_])", "[hidden]", text)
         return " ".join(text[:200].split())
 
 
-async def _read_bounded(response: aiohttp.ClientResponse) -> bytes:
+def _parts(path: str) -> set[str]:
+    return set(filter(None, re.split(r"[/?&= ]", path)))
+
+
+def _room(request: Request) -> int:
+    """The most bytes that a reply within its reservation can take, in any script and with its JSON."""
+    prompt = request.prompt
+    per_token = _MOST_BYTES_PER_TOKEN + (_BYTES_PER_LOGPROB * (prompt.logprobs + 1) if prompt.logprobs else 0)
+    most = max(_ENVELOPE_BYTES + per_token * (prompt.max_tokens or 0), _BYTES_PER_TOKEN * request.reserved)
+    return min(most, MAX_REPLY_BYTES)
+
+
+async def _read_bounded(response: aiohttp.ClientResponse, most: int) -> tuple[bytes, bool]:
+    """Also whether that is all. If not, the connection closes, which stops a server that is still writing."""
     body = bytearray()
     async for chunk in response.content.iter_any():
         body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            raise CallError("broken", f"the reply is longer than {MAX_REPLY_BYTES >> 20} MiB")
-    return bytes(body)
+        if len(body) > most:
+            return bytes(body[:most]), False
+    return bytes(body), True

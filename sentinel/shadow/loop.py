@@ -5,15 +5,19 @@ import contextlib
 import logging
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from sentinel.core.live import Inspection
+from sentinel.alerting.engine import Engine
+from sentinel.core.live import Inspection, Target
 from sentinel.core.observation import Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.probes.trial import Family
-from sentinel.shadow.call import Caller
-from sentinel.shadow.models import Model, Roster
+from sentinel.shadow.endpoint import public_path
+from sentinel.shadow.models import Model
 from sentinel.shadow.results import Result
-from sentinel.shadow.schedule import Job, Leads, Schedule
+from sentinel.shadow.roster import Roster
+from sentinel.shadow.schedule import Job, Schedule
+from sentinel.shadow.send import Sender
 from sentinel.shadow.spend import Pace
 from sentinel.shadow.trial import Trials
 
@@ -24,7 +28,7 @@ SWEEP_SHARE, LONGEST_SWEEP = 0.35, 100_000
 _BATCH_TOKENS, _BATCH = 500, 8
 """A baseline question is far cheaper than a trial, so a routine turn asks several."""
 _LISTING_AGE, _LISTING_AGE_IN_DOUBT = 300.0, 30.0
-_LONGEST_WAIT = 30.0
+_LONGEST_WAIT, _SHORTEST_WAIT_FOR_A_MODEL = 30.0, 0.1
 
 
 class ProbeLoop:
@@ -34,17 +38,16 @@ class ProbeLoop:
         families: Sequence[Family],
         roster: Roster,
         trials: Trials,
-        caller: Caller,
+        sender: Sender,
         clock: Clock,
-        leads: Callable[[str], Leads],
+        engine: Engine,
         observe: Callable[[Observation], None],
     ) -> None:
-        self.schedule = Schedule()
+        self.schedule, self.pace = Schedule(), Pace(sender.budget, settings.probes.interval, clock)
         self._probes, self._families = settings.probes, {family.name: family for family in families}
-        self._roster, self._trials, self._caller = roster, trials, caller
-        self._clock, self._leads, self._observe = clock, leads, observe
-        self._pace = Pace(caller.budget, settings.probes.interval, clock)
-        self._sweep_tokens = min(SWEEP_SHARE * caller.budget.limit, LONGEST_SWEEP)
+        self._roster, self._trials, self._sender = roster, trials, sender
+        self._clock, self._engine, self._observe = clock, engine, observe
+        self._sweep_tokens = min(SWEEP_SHARE * sender.budget.limit, LONGEST_SWEEP)
         self._wake = asyncio.Event()
         self._listed_at = -math.inf
         self._greeted = False
@@ -53,11 +56,11 @@ class ProbeLoop:
         if inspection.target is not None:
             self._roster.saw(inspection.target)
         if inspection.sample is not None:
-            self._roster.add_sample(inspection.sample, probing=bool(self._families) and not self._caller.paused)
+            self._roster.add_sample(inspection.sample, probing=bool(self._families) and not self._sender.paused)
             self._wake.set()
 
     def set_paused(self, paused: bool) -> None:
-        self._caller.paused = paused
+        self._sender.paused = paused
         self._wake.set()
 
     def sweep(self, model: Model) -> None:
@@ -66,14 +69,13 @@ class ProbeLoop:
         self._wake.set()
 
     async def run(self, on_failure: Callable[[str, Exception], None]) -> None:
-        if self._families:
-            await asyncio.gather(*(self._work(on_failure) for _ in range(self._probes.concurrency)))
+        await asyncio.gather(*(self._work(on_failure) for _ in range(self._probes.concurrency)))
 
     async def _work(self, on_failure: Callable[[str, Exception], None]) -> None:
         while True:
             self._wake.clear()
             try:
-                wait = _LONGEST_WAIT if self._caller.paused else await self._step()
+                wait = _LONGEST_WAIT if self._sender.paused else await self._step()
             except Exception as error:
                 on_failure("probing", error)
                 wait = 1.0
@@ -85,9 +87,11 @@ class ProbeLoop:
     async def _step(self) -> float:
         """Do what is due, and return how long to wait."""
         await self._refresh_listing()
-        probed, now = self._roster.probed(), self._clock()
+        if self._sender.ollama.is_there:
+            await self._sender.ollama.look(self._roster.probed())
+        probed, now = [model for model in self._roster.probed() if not model.unloaded], self._clock()
         if not probed:
-            return self._probes.interval or _LONGEST_WAIT
+            return max(self._probes.interval or _LONGEST_WAIT, _SHORTEST_WAIT_FOR_A_MODEL)
         if not self._greeted:
             self._greeted = True
             await self._greet(probed[0])
@@ -97,22 +101,46 @@ class ProbeLoop:
             return min(model.traits.busy_until for model in probed) - now
         for model in models:
             self._update_agenda(model)
-        self._roster.expire_samples()
-        wait, job = self._pace.routine_wait(sampled=any(model.samples for model in models)), None
-        if self._pace.burst_has_room() and (wait > 0 or self._pace.is_bursts_turn()):
-            job = self.schedule.burst({model.agenda: self._leads(model.name) for model in models if not model.failing})
-        if job is None and wait == 0:
-            job = self.schedule.routine([model.agenda for model in models], cheapest=self._pace.in_debt())
+        self._roster.expire()
+        job, wait = self._choose(models)
         if job is None:
             return wait
         # Charged before it starts, so that other workers see it.
         expected = round(job.arm.cost)
-        self._pace.start(expected, burst=job.burst)
+        self.pace.start(expected, job.purpose)
         results = await self._do(job, next(model for model in models if job.arm in model.agenda.arms))
         tokens = sum(result.tokens for result in results)
-        self._pace.charge(tokens - expected, burst=job.burst)
-        job.arm.ran(tokens, len(results))
+        self.pace.charge(tokens - expected, job.purpose)
+        # An outage says nothing of what a family costs.
+        if tokens or not any(result.error or result.halted for result in results):
+            job.arm.ran(tokens, len(results))
         return 0.0
+
+    def _choose(self, models: Sequence[Model]) -> tuple[Job | None, float]:
+        """The job that is due, or else how long until one may be."""
+        pace, leads, urgent = self.pace, {}, {}
+        for model in models:
+            its_leads, its_urgent = self._engine.leads(model.name), self._engine.urgent(model.name)
+            if not model.failing:
+                leads[model.agenda] = its_leads
+            if its_urgent:
+                urgent[model.agenda] = {key: 0.0 if model.failing else its_leads[key] for key in its_urgent}
+            if any(signal == "accuracy_drop" for signal, _ in its_urgent):
+                # The sweep has found what it looked for.
+                model.agenda.sweep = 0.0
+        pace.is_rechecking = bool(urgent)
+        wait, job = pace.routine_wait(sampled=any(model.samples for model in models)), None
+        if pace.burst_has_room() and (wait > 0 or pace.is_bursts_turn()):
+            job = self.schedule.burst(leads)
+        if job is None and wait == 0:
+            job = self.schedule.routine([model.agenda for model in models], cheapest=pace.in_debt())
+        if job is None and urgent:
+            due = {
+                agenda: {key: lead for key, lead in its.items() if pace.may_recheck(lead)}
+                for agenda, its in urgent.items()
+            }
+            job = self.schedule.recheck(due)
+        return job, wait
 
     async def _refresh_listing(self) -> None:
         roster = self._roster
@@ -124,12 +152,14 @@ class ProbeLoop:
         self._listed_at = self._clock()
         await roster.list_models()
         if (error := roster.listing_error) and error.status not in (404, 405) and not roster.probed():
+            if error.is_silence:
+                self._sender.pulse.ask()
             for observation in self._trials.listing_failed(error):
                 self._observe(observation)
 
     async def _greet(self, model: Model) -> None:
         result = await self._trials.greet(model, next(iter(self._families.values())))
-        self._pace.start(result.tokens, burst=False)
+        self.pace.start(result.tokens, "routine")
         log.info("first probe of model %s: %s", model.name, _describe(result))
 
     def _update_agenda(self, model: Model) -> None:
@@ -138,21 +168,22 @@ class ProbeLoop:
             self.sweep(model)
         agenda.arms = [agenda.arm("trial", family) for family in self._families.values()]
         agenda.arms += [agenda.arm("baseline", self._families[level.probe], level.cost) for level in levels]
-        if model.reference.study(model.target, self._clock()):
+        if model.reference.study(_as_stored(model), self._clock()):
             agenda.arms.append(agenda.arm("learn"))
 
     async def _do(self, job: Job, model: Model) -> list[Result]:
         family, reference = job.arm.family, model.reference
         if family and job.arm.kind == "trial":
             # A burst uses generated text, so that its failures can be shown in full.
-            sampled = model.samples and not (job.burst or family.take_fingerprint)
+            sampled = model.samples and job.purpose == "routine" and not family.take_fingerprint
             result = await self._trials.probe(model, family, model.samples.pop() if sampled else None, job.focus)
             if result.saw_change:
                 self.sweep(model)
             return [result]
         results: list[Result] = []
-        while len(results) < (1 if job.burst else _BATCH) and sum(done.tokens for done in results) < _BATCH_TOKENS:
-            if family is None and (study := reference.study(model.target, self._clock())):
+        most = _BATCH if job.purpose == "routine" else 1
+        while len(results) < most and sum(done.tokens for done in results) < _BATCH_TOKENS:
+            if family is None and (study := reference.study(_as_stored(model), self._clock())):
                 results.append(await self._trials.learn(model, study))
             elif family and (levels := [level for level in reference.levels() if level.probe == family.name]):
                 results.append(await self._trials.compare(model, levels[0]))
@@ -161,6 +192,11 @@ class ProbeLoop:
             if results[-1].problem:
                 break
         return results
+
+
+def _as_stored(model: Model) -> Target:
+    target = model.target
+    return replace(target, path=public_path(target, model.routes.own.path))
 
 
 def _describe(result: Result) -> str:

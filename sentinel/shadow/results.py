@@ -48,11 +48,15 @@ class Result:
     sample: Sample | None = None
     task: Task | None = None
     """The only one of the operator's tasks to draw from."""
+    edition: int = 0
+    """Of the tasks and the pinned baseline, when it began."""
     calls: list[Call] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
     error: CallError | None = None
     skipped: str = ""
     """Why the endpoint can't serve this trial."""
+    lost_ability: bool = False
+    """A question was refused or cut, while the endpoint did answer."""
     halted: str = ""
     """Why Sentinel itself broke it off."""
 

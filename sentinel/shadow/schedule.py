@@ -8,6 +8,7 @@ from typing import Literal
 
 from sentinel.core.observation import ALL
 from sentinel.probes.trial import Family
+from sentinel.shadow.spend import Purpose
 
 Kind = Literal["trial", "baseline", "learn"]
 Leads = Mapping[tuple[str, str], float]
@@ -33,7 +34,7 @@ class Arm:
     """None for learning, which picks its own."""
     measured: float | None = None
     clocks: dict[str, float] = field(default_factory=dict)
-    """Its place in the routine queue and in the bursts' queue, once it has had a turn there."""
+    """Its place in each queue, once it has had a turn there."""
 
     @property
     def cost(self) -> float:
@@ -91,15 +92,15 @@ class Agenda:
 @dataclass(frozen=True, slots=True)
 class Job:
     arm: Arm
-    burst: bool = False
+    purpose: Purpose = "routine"
     focus: str = ""
 
 
 class Schedule:
-    """Two fair queues. An arm's trials advance its clock, and the next trial is the one that would finish first."""
+    """A fair queue for each purpose. Trials advance their arm's clock, and the one that would finish first is next."""
 
     def __init__(self) -> None:
-        self._now = {"routine": 0.0, "burst": 0.0}
+        self._now = {"routine": 0.0, "burst": 0.0, "recheck": 0.0}
 
     def routine(self, agendas: Sequence[Agenda], *, cheapest: bool = False) -> Job:
         """Turns go by the root of the cost: a costly family gets more tokens than a cheap one, and fewer trials."""
@@ -127,9 +128,20 @@ class Schedule:
         arm = self._take("burst", {arm: arm.cost / weight for arm, weight in weights.items()})
         next(agenda for agenda in leads if arm in agenda.arms).sweep -= arm.cost
         if arm not in followed:
-            return Job(arm, burst=True)
+            return Job(arm, "burst")
         followed[arm].stalls += 1
-        return Job(arm, burst=True, focus=followed[arm].slice)
+        return Job(arm, "burst", focus=followed[arm].slice)
+
+    def recheck(self, leads: Mapping[Agenda, Leads]) -> Job | None:
+        """A trial that could help one of these alerts to resolve. Any answer shows sight, so the cheapest does."""
+        steps = {}
+        for agenda, its_leads in leads.items():
+            for (signal, slice_), lead in its_leads.items():
+                feeders = [arm for arm in agenda.arms if arm.feeds(signal, slice_) or signal == "probe_errors"]
+                if feeders:
+                    arm = min(feeders, key=lambda arm: arm.cost)
+                    steps[arm] = arm.cost / (START_LEAD + lead)
+        return Job(self._take("recheck", steps), "recheck") if steps else None
 
     def _take(self, queue: str, steps: Mapping[Arm, float]) -> Arm:
         now = self._now[queue]

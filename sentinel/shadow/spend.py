@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import NonNegativeInt, TypeAdapter
 
@@ -15,11 +15,17 @@ ROUTINE_SHARE = 0.7
 BURST_SHARE = 0.6
 HEARTBEAT = 600.0
 """However costly the last trial was, a cheap one follows within this many seconds."""
+RECHECK_SHARE = 0.2
+"""Rechecks of a page, or of lost sight, earn this share of the budget an hour, and save up as much."""
 _SLACK = 0.1
-"""The share of the budget that routine trials may spend ahead of their pace, and that bursts leave for them."""
+"""The share of the budget that routine trials may spend ahead of their pace."""
+_KEPT_BACK, _KEPT_WHILE_RECHECKING = 0.1, 0.3
+"""The share of the budget that only rechecks and the heartbeat may spend."""
 _BURST_TURN = 3
 """When both are due, a burst spends this many tokens for each routine one."""
 _SAVED = TypeAdapter(list[tuple[int, NonNegativeInt]])
+
+Purpose = Literal["routine", "burst", "recheck"]
 
 
 class HourlySum:
@@ -61,8 +67,11 @@ class Budget:
     def spent(self) -> int:
         return self._settled.total() + self._reserved
 
+    def has_room(self, tokens: int) -> bool:
+        return self.spent() + tokens <= self.limit
+
     def reserve(self, tokens: int) -> bool:
-        if self.spent() + tokens > self.limit:
+        if not self.has_room(tokens):
             return False
         self._reserved += tokens
         self.on_reserve()
@@ -86,51 +95,65 @@ class Pace:
     """When a trial may start. It spreads the budget over the hour, so that Sentinel is never blind for long."""
 
     def __init__(self, budget: Budget, interval: float | None, clock: Clock) -> None:
+        self.is_rechecking = False
         self._budget, self._clock = budget, clock
         self._interval = math.inf if interval is None else interval
         self._bursts = HourlySum(clock)
-        self._credit = _SLACK * budget.limit
-        self._credited = self._last_routine = clock()
+        self._credit, self._savings = _SLACK * budget.limit, RECHECK_SHARE * budget.limit
+        self._credited = self._last_routine = self._last_start = clock()
         self._owed_to_bursts = 0.0
 
     def routine_wait(self, *, sampled: bool) -> float:
         """Seconds until a routine trial is due: on a sample or the timer, once earlier ones are paid for."""
         since = self._clock() - self._last_routine
         timer = 0.0 if sampled else self._interval - since
-        paid = -self._accrue() / self._rate() if self._budget.limit else math.inf
+        paid = -self._accrue() / self._rate() if self._has_room() else math.inf
         return max(0.0, timer, min(paid, HEARTBEAT - since))
 
     def in_debt(self) -> bool:
-        return self._accrue() < 0
+        return self._accrue() < 0 or not self._has_room()
 
     def burst_has_room(self) -> bool:
-        limit = self._budget.limit
-        return self._bursts.total() < BURST_SHARE * limit and self._budget.spent() < (1 - _SLACK) * limit
+        return self._bursts.total() < BURST_SHARE * self._budget.limit and self._has_room()
 
     def is_bursts_turn(self) -> bool:
         return self._owed_to_bursts > 0 and self._clock() - self._last_routine < HEARTBEAT / 2
 
-    def start(self, expected: int, *, burst: bool) -> None:
-        if not burst:
-            self._last_routine, self._owed_to_bursts = self._clock(), 0.0
-        self.charge(expected, burst=burst)
+    def may_recheck(self, lead: float) -> bool:
+        """With no lead, only on the timer and from what is earned. The stronger one is, the more savings it may use."""
+        self._accrue()
+        is_due = lead > 0 or self._clock() - self._last_start >= self._interval
+        return is_due and self._savings > RECHECK_SHARE * self._budget.limit * max(0.0, 0.9 - 2 * lead)
 
-    def charge(self, tokens: int, *, burst: bool) -> None:
+    def start(self, expected: int, purpose: Purpose) -> None:
+        self._last_start = self._clock()
+        if purpose == "routine":
+            self._last_routine, self._owed_to_bursts = self._last_start, 0.0
+        self.charge(expected, purpose)
+
+    def charge(self, tokens: int, purpose: Purpose) -> None:
         """Negative when a job cost less than expected."""
         self._accrue()
-        if burst:
+        if purpose == "recheck":
+            self._savings -= tokens
+        elif purpose == "burst":
             self._bursts.add(tokens)
             self._owed_to_bursts -= tokens
         else:
             self._credit -= tokens
             self._owed_to_bursts += _BURST_TURN * tokens
 
+    def _has_room(self) -> bool:
+        kept = _KEPT_WHILE_RECHECKING if self.is_rechecking else _KEPT_BACK
+        return self._budget.spent() < (1 - kept) * self._budget.limit
+
     def _rate(self) -> float:
         limit = self._budget.limit
         return ROUTINE_SHARE * max(limit - self._bursts.total(), _SLACK * limit) / HOUR
 
     def _accrue(self) -> float:
-        now = self._clock()
-        earned = max(0.0, now - self._credited) * self._rate()
-        self._credit, self._credited = min(self._credit + earned, _SLACK * self._budget.limit), now
+        now, limit = self._clock(), self._budget.limit
+        passed, self._credited = max(0.0, now - self._credited), now
+        self._credit = min(self._credit + passed * self._rate(), _SLACK * limit)
+        self._savings = min(self._savings + passed * RECHECK_SHARE * limit / HOUR, RECHECK_SHARE * limit)
         return self._credit

@@ -1,11 +1,18 @@
 """What has been learnt about a model from its own replies. There is no table of quirks by model name."""
 
+import json
 import math
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sentinel.core.chat import Reply, Usage
+from sentinel.core.live import Target
+from sentinel.core.observation import Clock
 from sentinel.probes.grading import visible_text
+from sentinel.shadow.spend import HOUR
+
+WINDOW, CUT, FEWEST, MOST = "window", "cut", "fewest", "most"
+"""Limits in tokens: on a request, on a prompt before it is cut silently, and on the token limit either way."""
 
 _TEMPLATE_TOKENS = 64
 _REMEMBERED = 50
@@ -13,45 +20,112 @@ _COUNT_MARGIN = 1.5
 _LONG_PROMPT = 200
 _WORDY_SPARE = 512
 _LONGEST_BACKOFF, _LONGEST_RETRY_AFTER = 300.0, 3600.0
+_FIRST_TERM, _GROWTH = 30.0, 4
+_SURE = 3
+_MOST_LESSONS = 256
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
+class _Lesson:
+    tokens: int
+    times: int
+    term: float
+    until: float
+
+
+class Lessons:
+    """What refusals have taught. Each lapses, after a term that grows every time that it is learnt again."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._kept: dict[tuple[str, str], _Lesson] = {}
+
+    def learn(self, scope: str, name: str, tokens: int = 0) -> None:
+        old, now = self._kept.pop((scope, name), None), self._clock()
+        term = _FIRST_TERM if old is None else old.term if now < old.until else min(_GROWTH * old.term, HOUR)
+        self._kept[scope, name] = _Lesson(tokens, old.times + 1 if old else 1, term, now + term)
+        if len(self._kept) > _MOST_LESSONS:
+            del self._kept[next(iter(self._kept))]
+
+    def unlearn(self, scope: str, name: str) -> None:
+        self._kept.pop((scope, name), None)
+
+    def last(self, scope: str, name: str) -> int | None:
+        """Lapsed or not."""
+        lesson = self._kept.get((scope, name))
+        return lesson.tokens if lesson else None
+
+    def in_force(self, scope: str, *, sure: bool = False) -> dict[str, int]:
+        """With `sure`, only what has been learnt several times."""
+        now, least = self._clock(), _SURE if sure else 1
+        held = (item for item in self._kept.items() if item[0][0] == scope and now < item[1].until)
+        return {name: lesson.tokens for (_, name), lesson in held if lesson.times >= least}
+
+
+def scope_of(target: Target, *features: object) -> str:
+    """Names the requests that are like this one, and so share its lessons."""
+    return json.dumps([target.dialect, target.path, dict(target.reasoning), *map(bool, features)], sort_keys=True)
+
+
 class Traits:
-    refused: frozenset[str] = frozenset()
-    window: int | None = None
-    spare: int = 0
-    """Tokens added to every allowance, for a model that reasons or explains before it answers."""
-    scale: float = 1.0
-    """The endpoint's token counts over ours."""
-    extras: deque[int] = field(default_factory=lambda: deque([_TEMPLATE_TOKENS] * 2, maxlen=_REMEMBERED))
-    """What recent calls cost beyond prompt and allowance: a template, a hidden system prompt, an ignored limit."""
-    backoff: float = 0.0
-    """How long it was left alone when it last said that it was busy; 0 once it has answered."""
-    busy_until: float = 0.0
+    def __init__(self, clock: Clock) -> None:
+        self.listed_window: int | None = None
+        self.limits, self.refused_fields = Lessons(clock), Lessons(clock)
+        self.spare = 0
+        """Tokens added to every allowance, for a model that reasons or explains before it answers."""
+        self.scale = 1.0
+        """The endpoint's token counts over ours."""
+        self.reports_usage = False
+        self.short_counts: deque[tuple[int, int]] = deque(maxlen=3)
+        """Our count and the endpoint's, of the last long prompts in which it counted fewer tokens."""
+        self.lost: set[str] = set()
+        """The abilities that have been shown lost, and not seen since."""
+        self.backoff = 0.0
+        """How long it was left alone when it last said that it was busy; 0 once it has answered."""
+        self.busy_until = 0.0
+        self._clock = clock
+        self._extras: deque[tuple[float, int]] = deque(maxlen=_REMEMBERED)
+        """When calls cost more than prompt and allowance, and by how much: a hidden prompt, or an ignored limit."""
 
-    def learn_busy(self, now: float, retry_after: float | None) -> None:
+    def window(self, target: Target) -> int | None:
+        limits = self.limits.in_force(scope_of(target))
+        return min(filter(None, (self.listed_window, limits.get(WINDOW), limits.get(CUT))), default=None)
+
+    def learn_busy(self, retry_after: float | None) -> None:
         self.backoff = min(2 * self.backoff or 1.0, _LONGEST_BACKOFF)
-        self.busy_until = now + max(self.backoff, min(retry_after or 0.0, _LONGEST_RETRY_AFTER))
+        self.busy_until = self._clock() + max(self.backoff, min(retry_after or 0.0, _LONGEST_RETRY_AFTER))
 
-    def learn_overflow(self, counted: int, allowance: int, window: int | None) -> None:
+    def learn_overflow(self, target: Target, counted: int, allowance: int, stated: int | None) -> int:
+        """Return the window."""
         size = int(counted * self.scale) + allowance
-        if window and size < window:
-            self.scale = min(4.0, self.scale * 1.1 * window / size)
-        self.window = window or max(256, int(0.75 * min(size, self.window or size)))
+        if stated and size < stated:
+            self.scale = min(4.0, self.scale * 1.1 * stated / size)
+        window = stated or max(256, int(0.75 * min(size, self.window(target) or size)))
+        self.limits.learn(scope_of(target), WINDOW, window)
+        return window
+
+    def learn_answer(self, target: Target, counted: int, allowance: int, usage: Usage | None) -> None:
+        """From a prompt that was read whole. It lifts the limits that it passed."""
+        read = usage.input if usage else int(counted * self.scale)
+        for name, size in ((WINDOW, read + allowance), (CUT, read)):
+            if size > (self.limits.last(scope_of(target), name) or size):
+                self.limits.unlearn(scope_of(target), name)
+        if usage and counted >= _LONG_PROMPT:
+            # The floor keeps an endpoint that cuts prompts silently from earning ever longer ones.
+            self.scale = (self.scale + min(max(usage.input / counted, 0.8), 4.0)) / 2
 
     def most_cost(self, counted: int, allowance: int, budget: int) -> int:
-        """One freak report counts only in part, or it could price every later call out of the budget."""
-        second, worst = sorted(self.extras)[-2:]
+        """One freak report counts only in part, and none for long, or it could price every later call out."""
+        oldest = self._clock() - HOUR
+        extras = [_TEMPLATE_TOKENS, _TEMPLATE_TOKENS, *(extra for time, extra in self._extras if time > oldest)]
+        second, worst = sorted(extras)[-2:]
         return self._plain_cost(counted, allowance) + max(second, min(worst, budget // 4))
+
+    def learn_cost(self, counted: int, allowance: int, tokens: int) -> None:
+        self._extras.append((self._clock(), tokens - self._plain_cost(counted, allowance)))
 
     def _plain_cost(self, counted: int, allowance: int) -> int:
         return math.ceil(counted * self.scale * _COUNT_MARGIN) + allowance
-
-    def learn_usage(self, counted: int, allowance: int, usage: Usage) -> None:
-        self.extras.append(max(_TEMPLATE_TOKENS, usage.input + usage.output - self._plain_cost(counted, allowance)))
-        if counted >= _LONG_PROMPT:
-            # The floor keeps an endpoint that cuts prompts silently from earning ever longer ones.
-            self.scale = (self.scale + min(max(usage.input / counted, 0.8), 4.0)) / 2
 
     def learn_truncation(self, reply: Reply, needed: int, most: int) -> None:
         """Reasoning earns more room than visible text does, which may be rambling."""

@@ -14,10 +14,12 @@ from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation,
 from sentinel.core.settings import Settings
 from sentinel.core.task import Task
 from sentinel.probes.trial import Answer, Family, Question, Scene, Score, Trial, UnsuitableError
-from sentinel.shadow.call import Caller, HaltedError, RefusedError
+from sentinel.shadow.call import Caller
 from sentinel.shadow.endpoint import CallError
-from sentinel.shadow.models import Model
+from sentinel.shadow.meaning import LostAbilityError
+from sentinel.shadow.models import Model, Problem
 from sentinel.shadow.results import Call, Result
+from sentinel.shadow.send import HaltedError
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +55,7 @@ class Trials:
         await self._play(model, result)
         taken = family.take_fingerprint([call.reply for call in result.calls if call.reply])
         # A changed one is kept too, so that one change is reported once.
-        if taken and (is_first or result.saw_change):
+        if taken and not result.halted and (is_first or result.saw_change):
             model.reference.keep_fingerprint(result.target, taken)
         return self._end(model, result)
 
@@ -71,14 +73,14 @@ class Trials:
         return self._end(model, result)
 
     async def compare(self, model: Model, level: BaselineLevel) -> Result:
-        """One question of a baseline level. What the endpoint once answered and now refuses counts as wrong."""
+        """One question of a baseline level. An ability that the baseline had and is now lost counts as wrong."""
         family, reference, note = self._terms.families[level.probe], model.reference, ""
         result = self._begin(model, family, "baseline", reference.target(model.target), level.level)
         wording = reference.wordings.choose(level, result.seed)
         with _noting_failure(result):
             try:
                 await self._ask_plain(model, result, wording, level.allowance, self._caller.affordable_tokens)
-            except RefusedError as error:
+            except LostAbilityError as error:
                 note = f"The baseline's endpoint took such questions, but now {error}."
             call = result.calls[-1]
             if call.grade.outcome is Outcome.TRUNCATED:
@@ -95,7 +97,9 @@ class Trials:
         result = self._begin(model, study.family, "learn", model.reference.target(model.target), study.level)
         allowance, wording = study.allowance, study.next_wording()
         with _noting_failure(result):
-            await self._ask_plain(model, result, wording, allowance, self._caller.max_prompt_tokens(model.traits))
+            # A window that was learnt from a refusal is put to the proof, since a dropped level stays dropped.
+            most = self._caller.max_prompt_tokens(model.traits, model.traits.listed_window)
+            await self._ask_plain(model, result, wording, allowance, most)
         if study.is_at(result.level, allowance):
             if result.skipped:
                 study.drop_level(result.skipped)
@@ -117,7 +121,7 @@ class Trials:
         use = f"{family.name} {purpose}"
         if use not in model.seeds:
             model.seeds[use] = Random(None if self._seed is None else f"{self._seed} {use}")
-        return Result(target, family, model.seeds[use].getrandbits(48), level)
+        return Result(target, family, model.seeds[use].getrandbits(48), level, edition=self._terms.edition)
 
     async def _play(self, model: Model, result: Result, *, focus: str = "", first_only: bool = False) -> None:
         """With `first_only`, ask the family's first question and score nothing."""
@@ -125,7 +129,7 @@ class Trials:
         scene = Scene(
             sample=result.sample,
             shapes=() if first_only else model.shapes(self._clock()),
-            max_prompt_tokens=self._caller.max_prompt_tokens(model.traits),
+            max_prompt_tokens=self._caller.max_prompt_tokens(model.traits, model.traits.window(result.target)),
             count_tokens=self._caller.counter(model.traits),
             tasks=[result.task] if result.task else self._terms.tasks,
             fingerprint=None if first_only else model.reference.fingerprint(result.target),
@@ -136,7 +140,7 @@ class Trials:
             trial = result.family.trial(rng, result.level, scene)
             step = _advance(trial, None)
             while isinstance(step, Question):
-                call = await self._caller.ask(step, model.traits, result)
+                call = await self._ask(step, model, result)
                 assert call.reply is not None
                 asked.append((Answer(step, call.reply, call.grade), call))
                 step = [] if first_only else _advance(trial, asked[-1][0])
@@ -166,7 +170,23 @@ class Trials:
                 f"level {result.level} is longer than the {most_tokens:,} tokens that the window, "
                 "probes.max_context_tokens and probes.tokens_per_hour allow"
             )
-        await self._caller.ask(question, model.traits, result, allowance)
+        await self._ask(question, model, result, allowance, strict=True)
+
+    async def _ask(
+        self, question: Question, model: Model, result: Result, allowance: int | None = None, *, strict: bool = False
+    ) -> Call:
+        try:
+            call = await self._caller.ask(question, model, result, allowance, strict=strict)
+        except LostAbilityError:
+            result.lost_ability = True
+            self._require_current(result)
+            raise
+        self._require_current(result)
+        return call
+
+    def _require_current(self, result: Result) -> None:
+        if result.edition != self._terms.edition:
+            raise HaltedError("the tasks or the baseline changed during the trial")
 
     def _score(self, result: Result, score: Score, shown: Call | None) -> None:
         # A note may quote any answer of the trial, not only the one that is shown.
@@ -180,22 +200,34 @@ class Trials:
     def _end(self, model: Model, result: Result) -> Result:
         """Note whether probes get through, and hand the result on."""
         family, error, now = result.family.name, result.error, self._clock()
-        model.missing = error is not None and error.status == 404
-        if result.skipped or error:
-            model.problems[family, result.level] = result.problem
-        elif not result.halted:
-            model.problems.pop((family, result.level), None)
-        if error:
+        is_answered = result.lost_ability or any(call.reply for call in result.calls)
+        if (error or is_answered) and model.routes.note(result.target, error):
+            result.error, result.halted = None, "upstream.probe_path doesn't answer, so probes follow the traffic"
+        elif error:
+            model.problems[family, result.level] = Problem(result.problem, True, now)
             # A family has a slice of its own only while others get through, so that one outage is one alert.
-            slices, model.failing = [ALL] if model.failing else [ALL, family], True
+            slices = [ALL] if model.failing else [ALL, family]
+            model.failures, model.failure, model.missing = model.failures + 1, result.problem, error.status == 404
             if not self._log_error(model.name, error, result.problem, model.told):
                 example = Example(now, family, note=result.problem)
                 result.observations += [self._error(model.name, slice_, example) for slice_ in slices]
-        elif any(call.reply for call in result.calls):
-            model.failing, model.last_seen, self._grace_ends = False, now, 0.0
-            result.observations += [self._error(model.name, slice_, None) for slice_ in (ALL, family)]
+        else:
+            if is_answered:
+                self._answered(model, family)
+                result.observations += [self._error(model.name, slice_, None) for slice_ in (ALL, family)]
+            if result.skipped:
+                model.problems[family, result.level] = Problem(result.skipped, False, now)
+            elif not result.halted:
+                model.problems.pop((family, result.level), None)
         self._on_result(result)
         return result
+
+    def _answered(self, model: Model, family: str) -> None:
+        """An answer ends its own family's errors, and after an outage everyone's."""
+        ended = [key for key, it in model.problems.items() if it.is_error and (key[0] == family or model.failures > 1)]
+        for key in ended:
+            del model.problems[key]
+        model.failures, model.missing, model.last_seen, self._grace_ends = 0, False, self._clock(), 0.0
 
     def _error(self, model: str, slice_: str, failure: Example | None) -> Observation:
         return Observation("probe_errors", model, slice_, float(bool(failure)), time=self._clock(), example=failure)
@@ -203,7 +235,7 @@ class Trials:
     def _log_error(self, model: str, error: CallError, problem: str, told: dict[str, float]) -> bool:
         """Return whether the error is excused, since the endpoint may still be coming up."""
         now = self._clock()
-        starting = now < self._grace_ends and error.kind in ("unreachable", "busy")
+        starting = now < self._grace_ends and error.kind in ("unreachable", "busy", "timeout")
         if now >= told.get(error.kind, -math.inf) + _REPEAT_LOG:
             told[error.kind] = now
             if starting:

@@ -24,7 +24,7 @@ T = TypeVar("T")
 class Guard:
     """Counts and logs exceptions. Make one for each registry."""
 
-    def __init__(self, registry: CollectorRegistry, clock: Clock = time.time) -> None:
+    def __init__(self, registry: CollectorRegistry, clock: Clock = time.monotonic) -> None:
         self._failures = counter(
             registry, "sentinel_monitor_failures_total", "Exceptions in a stage of monitoring", "stage"
         )

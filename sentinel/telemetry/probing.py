@@ -1,11 +1,12 @@
 """Metrics of probes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from prometheus_client import CollectorRegistry
+from prometheus_client import CollectorRegistry, Metric
+from prometheus_client.core import GaugeMetricFamily
 
 from sentinel.core.observation import Observation
-from sentinel.telemetry.instruments import Instruments, counter, watch
+from sentinel.telemetry.instruments import Collected, Instruments, counter, watch
 
 
 class ProbeMetrics(Instruments):
@@ -48,6 +49,9 @@ class ProbeMetrics(Instruments):
 
     def answered(self, probe: str, model: str, level: str, outcome: str, input_tokens: int, output_tokens: int) -> None:
         self._answers[probe, model, level, str(outcome)] += 1
+        self.spent(probe, model, input_tokens, output_tokens)
+
+    def spent(self, probe: str, model: str, input_tokens: int, output_tokens: int) -> None:
         self._tokens[probe, model, "input"] += input_tokens
         self._tokens[probe, model, "output"] += output_tokens
 
@@ -77,6 +81,18 @@ class ProbeMetrics(Instruments):
         read_limit = limit if callable(limit) else lambda: limit
         watch(self._registry, "sentinel_probe_budget_tokens", "The most that probes may spend in an hour", read_limit)
         watch(self._registry, "sentinel_probe_budget_spent_tokens", "What probes spent in the last hour", spent)
+
+    def watch_paging(self, unpaged: Callable[[], Iterable[tuple[str, str]]]) -> None:
+        """Takes the models that could not be paged for, each with the reason."""
+
+        def collect() -> Iterable[Metric]:
+            meaning = "1 while a collapse of the model would not page within an hour"
+            family = GaugeMetricFamily("sentinel_cannot_page", meaning, labels=("model", "reason"))
+            for labels in unpaged():
+                family.add_metric(labels, 1)
+            return [family]
+
+        Collected(self._registry, collect)
 
     def watch_baseline(self, mismatched: Callable[[], int]) -> None:
         meaning = "Probed models that the pinned baseline doesn't fit"

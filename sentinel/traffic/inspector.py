@@ -44,13 +44,14 @@ class Inspector:
         on_failure: Callable[[str, Exception], None] | None = None,
         *,
         checks: Mapping[str, Check] = CHECKS,
+        name_for: Callable[[str], str] = str,
     ) -> None:
         """`on_failure` is given a stage and what it raised. The error's message may quote users' text."""
         self._sampling = sampling
         self._rng = rng
         self._checks = checks
         self._on_failure = on_failure
-        self._models = ModelLabels()
+        self._models = ModelLabels(name_for)
         self._last_target: tuple[tuple[object, ...], Target] | None = None
 
     def forget(self, model: str) -> None:

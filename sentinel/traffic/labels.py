@@ -1,6 +1,7 @@
 """Route and model labels, from sets that no caller can grow without limit."""
 
 import re
+from collections.abc import Callable
 from urllib.parse import quote, unquote
 
 from sentinel.core.observation import OTHER, UNKNOWN
@@ -49,11 +50,14 @@ def fits_a_label(name: str) -> bool:
 
 
 class ModelLabels:
-    def __init__(self) -> None:
+    def __init__(self, name_for: Callable[[str], str] = str) -> None:
+        """`name_for` gives the one name of a model that has several."""
         self._known: set[str] = set()
+        self._name_for = name_for
 
     def label(self, name: str, *, answered: bool) -> str:
         """Only a name that the endpoint has `answered` for can become a label."""
+        name = self._name_for(name)
         if name in self._known:
             return name
         if not name:

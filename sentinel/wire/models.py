@@ -1,9 +1,15 @@
-"""An endpoint's list of models."""
+"""What an endpoint says of itself: its models, its slots, and what it has loaded."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 from sentinel.wire.dialect import Dialect, Json, UnreadableError
 from sentinel.wire.values import count, load
+
+PROPERTIES_PATH, SLOTS_PATH = "/props", "/slots"
+"""llama.cpp's."""
+LOADED_PATH, LATEST = "/api/ps", ":latest"
+"""Ollama's."""
 
 _WINDOW_FIELDS = ("max_model_len", "max_input_tokens", "context_length", "context_window", "max_context_length")
 
@@ -15,14 +21,56 @@ class ModelInfo(NamedTuple):
 
 
 def read_models(body: bytes) -> list[ModelInfo]:
+    document = _document(body)
+    return [
+        model for entry in _entries(document.get("data") or document.get("models")) if (model := _read_model(entry))
+    ]
+
+
+def next_page(body: bytes) -> str:
+    """The id after which a list in pages goes on, or nothing at its end."""
+    document = _document(body)
+    last = document.get("last_id")
+    return last if document.get("has_more") is True and type(last) is str else ""
+
+
+def read_loaded(body: bytes, now: float) -> dict[str, int | None] | None:
+    """The window of each model that Ollama has loaded and isn't stopping. None if this isn't Ollama's list."""
+    document = _document(body)
+    if document.keys() != {"models"}:
+        return None
+    models = (_read_model(entry) for entry in _entries(document["models"]) if not _has_expired(entry, now))
+    return {tagged(model.id): model.window for model in models if model}
+
+
+def tagged(name: str) -> str:
+    return name if ":" in name.rpartition("/")[2] else name + LATEST
+
+
+def read_slot_count(body: bytes) -> int | None:
+    return count(_document(body).get("total_slots")) or None
+
+
+def is_working(slots: bytes) -> bool:
+    return any(slot.get("is_processing") is True for slot in _entries(_document(b'{"a":%s}' % slots).get("a")))
+
+
+def _document(body: bytes) -> Json:
     try:
-        document = load(body)
+        return load(body)
     except UnreadableError:
-        return []
-    entries = document.get("data") or document.get("models")
-    if type(entries) is not list:
-        return []
-    return [model for entry in entries if type(entry) is dict and (model := _read_model(entry))]
+        return {}
+
+
+def _entries(value: object) -> list[Json]:
+    return [entry for entry in value if type(entry) is dict] if type(value) is list else []
+
+
+def _has_expired(entry: Json, now: float) -> bool:
+    try:
+        return 0 < datetime.fromisoformat(entry["expires_at"]).timestamp() <= now
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return False
 
 
 def _read_model(entry: Json) -> ModelInfo | None:

@@ -9,8 +9,7 @@ from sentinel.wire.dialect import Json
 from sentinel.wire.draft import Draft
 from sentinel.wire.values import count, mapping, number, schema, text, usage
 
-MODELS_ENDING = "/api/ps"
-"""Unlike /api/tags, it gives the window that a model was loaded with."""
+MODELS_ENDING = "/api/tags"
 
 _DURATION = re.compile(r"-?(?:0|(?:[0-9]{1,9}(?:\.[0-9]{1,9})?(?:ns|us|ms|s|m|h)){1,3})")
 

@@ -1,7 +1,7 @@
 """Why an endpoint refused a probe, read from its own words and not from the model's name."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
@@ -23,11 +23,29 @@ _WINDOW = re.compile(
     r" \(?(\d{1,9})\b|> (\d{1,9}) maximum|context limit: \d{1,9} \+ \d{1,9} > (\d{1,9})\b",
     re.IGNORECASE,
 )
+_RATE = re.compile(r"rate[_ -]?limit|per[_ -](?:second|minute|hour|day)|\b[RT]P[MD]\b|too many requests", re.IGNORECASE)
+_BILLING = re.compile(
+    r"\b(?:credits?|balance|billing|payment|funds|subscription|spend(?:ing)?|top.?up)\b|quota|exceeded.{0,20}\bbudget\b"
+    r"|budget(?: has been |_)exceeded|usage limit",
+    re.IGNORECASE,
+)
+_DECLINED = re.compile(
+    r"content[_ ]?(?:filter|policy|management)|moderation|guardrail|flagged|signature", re.IGNORECASE
+)
+"""The words of the request were objected to, which says nothing of what the model can do."""
+_TOKEN_LIMIT = r"max_(?:completion_|output_|new_)?tokens"
+_TOO_FEW = re.compile(
+    rf"{_TOKEN_LIMIT}.{{0,40}}(?:was reached|below minimum|at least|greater than)|higher {_TOKEN_LIMIT}", re.IGNORECASE
+)
+_TOO_MANY = re.compile(rf"{_TOKEN_LIMIT}.{{0,40}}(?:too large|at most|less than|above maximum)", re.IGNORECASE)
+_MOST = re.compile(r"(?:at most|less than or equal to|<=) `?(\d{1,9})\b")
 _TOOLS = re.compile(r"\btools?\b|tool[_-]c|function.calling", re.IGNORECASE)
 _UNSUPPORTED = re.compile(
     r"support|unrecogni[sz]ed|unknown|unexpected|not (?:permitted|allowed|enabled)|requires|deprecated|extra_forbidden",
     re.IGNORECASE,
 )
+_LOGPROBS = re.compile(r"log[ _-]?prob", re.IGNORECASE)
+"""A server may name its own inner field, such as `return_logprob`."""
 _WORD = re.compile(r"[a-z_]+")
 _QUOTED = re.compile(r"""['"`]([a-z_]+)['"`.]""")
 _ALSO_ENGLISH = frozenset({"think", "text", "format", "stop", "include"})
@@ -35,11 +53,16 @@ _ALSO_ENGLISH = frozenset({"think", "text", "format", "stop", "include"})
 _SECONDS = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,9})?")
 
 
+Kind = Literal["parameter", "overflow", "too_few", "too_many", "tools", "auth", "billing", "busy", "declined", "other"]
+"""`too_few` and `too_many` are about the request's token limit."""
+
+
 class Refusal(NamedTuple):
-    kind: Literal["parameter", "overflow", "tools", "auth", "busy", "other"]
+    kind: Kind
     parameter: str = ""
     """A field that was sent, and that `build_request` can do without."""
-    window: int | None = None
+    tokens: int | None = None
+    """The window, or the greatest token limit, if it is stated."""
     message: str = ""
     """The endpoint's words. They may quote the prompt."""
 
@@ -47,15 +70,17 @@ class Refusal(NamedTuple):
 def read_refusal(status: int, body: bytes, sent: Collection[str]) -> Refusal:
     error = _read_error(body)
     message = _string(error, "message")
+    words = f"{_string(error, 'code')} {_string(error, 'type')} {message}"
     if status == 403 and "logprobs" in sent and "logprobs" in message:
         return Refusal("parameter", "logprobs", message=message)  # The key is good; this model hides them.
-    if status in (401, 403, 407):
-        return Refusal("auth", message=message)
-    if status in (429, 503, 529):
-        return Refusal("busy", message=message)
-    words = f"{_string(error, 'code')} {_string(error, 'type')} {message}"
+    if kind := _about_the_caller(status, words):
+        return Refusal(kind, message=message)
     if status == 413 or _OVERFLOW.search(words):
-        return Refusal("overflow", window=count(error.get("n_ctx")) or _window(message), message=message)
+        return Refusal("overflow", tokens=count(error.get("n_ctx")) or _window(message), message=message)
+    if status in (400, 422) and _TOO_FEW.search(message):
+        return Refusal("too_few", message=message)
+    if status in (400, 422) and _TOO_MANY.search(message):
+        return Refusal("too_many", tokens=int(most[1]) if (most := _MOST.search(message)) else None, message=message)
     named = _string(error, "param").partition(".")[0].partition("[")[0]
     unsupported = _UNSUPPORTED.search(words) is not None
     parameter = named if named in sent else _first_named(message, sent)
@@ -67,9 +92,22 @@ def read_refusal(status: int, body: bytes, sent: Collection[str]) -> Refusal:
     return Refusal("other", message=message)
 
 
+def _about_the_caller(status: int, words: str) -> Kind | None:
+    """Words outrank the status: a quota can come as a 413, and an empty account as a 400."""
+    if status in (401, 407):
+        return "auth"
+    if status in (429, 503, 529) or _RATE.search(words):
+        return "busy"
+    if status == 402 or _BILLING.search(words):
+        return "billing"
+    if _DECLINED.search(words):
+        return "declined"
+    return "auth" if status == 403 else None
+
+
 def _can_adapt(parameter: str, unsupported: bool, message: str) -> bool:
     if parameter == "max_tokens":  # Its other name won't mend a value that is out of range.
-        return "max_completion_tokens" in message if not unsupported else "too large" not in message
+        return unsupported or "max_completion_tokens" in message
     return bool(parameter) and parameter not in ESSENTIAL
 
 
@@ -109,12 +147,16 @@ def _first_named(message: str, sent: Collection[str]) -> str:
     for quoted in _QUOTED.findall(message):
         if quoted in sent and quoted not in ESSENTIAL:
             return str(quoted)
+    if "logprobs" in sent and _LOGPROBS.search(message):
+        return "logprobs"
     return "think" if "think" in sent and "support thinking" in message else ""
 
 
-def retry_after(header: str | None, now: float) -> float | None:
-    """The seconds to wait, from a Retry-After header that gives seconds or a date."""
-    written = (header or "").strip()[:100]
+def retry_after(headers: Mapping[str, str], now: float) -> float | None:
+    """The seconds to wait, from headers that give milliseconds, seconds or a date."""
+    if _SECONDS.fullmatch(milliseconds := headers.get("retry-after-ms", "").strip()):
+        return float(milliseconds) / 1000
+    written = headers.get("retry-after", "").strip()[:100]
     if _SECONDS.fullmatch(written):
         return float(written)
     try:

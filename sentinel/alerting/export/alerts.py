@@ -131,6 +131,15 @@ _HEALTH = (
         hold="15m",
     ),
     ExportedAlert(
+        "SentinelCannotPage",
+        "health",
+        "sentinel_cannot_page",
+        "Sentinel on " + _WHERE + " would not page if {{ $labels.model }} collapsed ({{ $labels.reason }}).",
+        "For no_baseline, pin a baseline. For budget, raise probes.tokens_per_hour to the figure on the status page.",
+        _POD_WARNING,
+        hold="5m",
+    ),
+    ExportedAlert(
         "SentinelMonitorFailing",
         "health",
         # A stage's counter first appears at 1, which `increase` alone would miss.

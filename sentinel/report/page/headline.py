@@ -34,6 +34,8 @@ def _verdict(report: Report, tones: Counter[Tone]) -> tuple[Tone, str]:
     if warning:
         return "warning", f"{plural(warning, 'warning' if report.mode == 'run' else noun)} {verb}"
 
+    if report.unanswered:
+        return "silent", f"Probes of {', '.join(report.unanswered)} get no answer"
     calm = f"No {'warning or critical ' if tones['info'] else ''}{noun} is {verb}"
     judged = {result.model for result in report.rules if _judges_answers(result)}
     if not judged:

@@ -1,0 +1,59 @@
+"""Why Sentinel can't see a model, or couldn't page for it. Each reason lasts only as long as its cause."""
+
+import math
+from collections.abc import Sequence
+
+from sentinel.alerting.rules import Rule
+from sentinel.alerting.sequential import trials_to_fire
+from sentinel.core.duration import format_duration
+from sentinel.core.observation import ALL
+from sentinel.core.settings import Settings
+from sentinel.shadow.models import Model
+from sentinel.shadow.ollama import UNLOADED
+from sentinel.shadow.traits import CUT, scope_of
+
+NO_BASELINE, BUDGET = "no_baseline", "budget"
+_PROOF_SHARE = 0.2
+"""Of the hour's budget, what a burst is sure to find unspent."""
+_MOST_TRIALS = 1000
+_LONG_WAIT = 30.0
+
+
+def why_unanswered(model: Model, now: float) -> str:
+    """Why probes of the model get no answer now. Empty if they do."""
+    if model.unloaded:
+        return UNLOADED
+    wait = model.traits.busy_until - now
+    if model.failing and wait > _LONG_WAIT:
+        return f"{model.failure.rstrip('.')}; probes wait for {format_duration(math.ceil(wait))}"
+    return model.held or (model.failure.rstrip(".") if model.failing else "")
+
+
+def silent_cut(model: Model) -> str:
+    cut = model.traits.limits.last(scope_of(model.target), CUT)
+    if cut is None or (model.traits.listed_window or 0) > 2.1 * cut:
+        return ""
+    return f"The endpoint cuts prompts for {model.name!r} silently, to {cut:,} tokens. Raise its context size."
+
+
+def why_no_page(model: Model, rules: Sequence[Rule], settings: Settings) -> tuple[str, str]:
+    """A label and a sentence, if the model's collapse would not page within an hour. Both are empty otherwise."""
+    levels, lead = model.reference.levels(), f"Sentinel can't page for {model.name!r}"
+    if not levels:
+        state = "is still learning one" if model.reference.is_learning else "has none in force"
+        return NO_BASELINE, f"{lead}: that takes a baseline, and it {state}. Pin one with --baseline."
+    watching = [rule for rule in rules if rule.enabled and rule.signal == "accuracy_drop" and rule.limit is not None]
+    costs = [
+        trials * level.cost
+        for rule in watching
+        for level in levels
+        if rule.matches(model.name, level.probe) or rule.matches(model.name, ALL)
+        if (trials := trials_to_fire(rule, level.control(), _MOST_TRIALS))
+    ]
+    needed = math.ceil(min(costs, default=0) / _PROOF_SHARE)
+    if needed <= settings.tokens_per_hour:
+        return "", ""
+    return (
+        BUDGET,
+        f"{lead} within an hour: raise probes.tokens_per_hour to {needed:,}, from {settings.tokens_per_hour:,}.",
+    )

@@ -1,0 +1,146 @@
+"""What a call was: an answer, a lost ability, or lost sight. Nothing else decides that.
+
+Only the first two can count against the model. Lost sight is a `CallError`, and is whatever isn't shown to be more.
+"""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from enum import StrEnum
+from random import Random
+
+from sentinel.core.chat import Message, Prompt, Reply
+from sentinel.core.observation import Outcome
+from sentinel.probes.trial import Grade, UnsuitableError
+from sentinel.shadow.endpoint import CallError
+from sentinel.shadow.traits import Traits
+
+PROOF = 4
+"""The pairs that show an ability lost. Refusals that come at random pass a pair one time in four, at most."""
+
+_SHORT, _LONG = 200, 900
+"""Tokens of a prompt that any window holds, and of one whose length may be why it was refused without a reason."""
+_KEPT_CHARACTERS, _CONTROL_TOKENS = 200, 16
+_SURELY_CUT, _MAYBE_CUT = 0.6, 0.92
+"""The endpoint's count of a generated prompt, over ours."""
+
+
+class Ability(StrEnum):
+    EARLIER_CALLS = "a conversation with earlier tool calls"
+    TOOLS = "tool calling"
+    LENGTH = "a prompt of this length"
+
+
+class LostAbilityError(UnsuitableError):
+    """The endpoint itself won't take the request, as against Sentinel's settings ruling it out."""
+
+
+class RefusedError(Exception):
+    """An ability was refused, while the same question without it got through."""
+
+    def __init__(self, ability: Ability, error: CallError) -> None:
+        self.ability, self.error = ability, error
+
+
+async def hear(
+    prompt: Prompt, counted: int, send: Callable[[Prompt], Awaitable[Reply]], traits: Traits, proof: Random | None
+) -> Reply:
+    """The reply, or RefusedError, or CallError.
+
+    A refusal that is to count against the model needs `proof`: pairs with and without the ability, in an order drawn
+    from it so that no rota of backends can keep step.
+    """
+    try:
+        reply = await send(prompt)
+    except CallError as error:
+        suspects = _suspects(error, prompt, counted)
+        if not suspects:
+            raise
+        refusal = error
+    else:
+        traits.lost -= set(_abilities(prompt, counted, _LONG))
+        return reply
+    ability = await _first_to_blame(suspects, prompt, send, refusal)
+    if proof is None:
+        raise RefusedError(ability, refusal)
+    for _ in range(1 if ability in traits.lost else PROOF):
+        for asked in proof.sample([prompt, _without(ability, prompt)], 2):
+            try:
+                reply = await send(asked)
+            except CallError as error:
+                if asked is not prompt or ability not in _suspects(error, prompt, counted):
+                    traits.lost.discard(ability)
+                    raise
+            else:
+                if asked is prompt:
+                    traits.lost.discard(ability)
+                    return reply
+    traits.lost.add(ability)
+    raise RefusedError(ability, refusal)
+
+
+def require_answer(reply: Reply, grade: Grade, traits: Traits) -> None:
+    """Raises CallError for a reply with no answer in it, which something other than the model may have written."""
+    if grade.outcome is not Outcome.NO_ANSWER:
+        return
+    if reply.finish == "filtered" and not reply.text.strip():
+        raise CallError("declined", "a content filter withheld the reply")
+    if reply.finish == "unknown" and not reply.usage:
+        raise CallError("broken", "the reply has no answer, no finish reason and no usage")
+    if traits.reports_usage and reply.usage and not any(reply.usage):
+        raise CallError("broken", "the reply has no answer, and its usage says that no model ran")
+
+
+def cut_at(reply: Reply, counted: int, traits: Traits, *, generated: bool) -> int | None:
+    """The tokens to which the endpoint silently cut the prompt, if it did. Users' text has no foreseeable count."""
+    read = reply.usage.input if reply.usage else 0
+    if read < _SHORT or counted < _SHORT:
+        return None
+    if read == traits.listed_window or (generated and read < _SURELY_CUT * counted):
+        return read
+    if counted < _LONG or read >= _MAYBE_CUT * counted:
+        return None
+    traits.short_counts.append((counted, read))
+    ours, theirs = map(set, zip(*traits.short_counts, strict=True))
+    has_stopped_growing = len(traits.short_counts) == traits.short_counts.maxlen and len(theirs) == 1 < len(ours)
+    return read if has_stopped_growing else None
+
+
+def _abilities(prompt: Prompt, counted: int, long: int) -> list[Ability]:
+    needs = {
+        Ability.EARLIER_CALLS: any(message.tool_calls for message in prompt.messages),
+        Ability.TOOLS: bool(prompt.tools),
+        Ability.LENGTH: counted >= long,
+    }
+    return [ability for ability, needed in needs.items() if needed]
+
+
+def _suspects(error: CallError, prompt: Prompt, counted: int) -> list[Ability]:
+    """The abilities that may have been refused. An account, a quota, a filter or an outage is none."""
+    if error.kind == "overflow":
+        return [Ability.LENGTH] if counted >= _SHORT else []
+    if error.kind == "tools":
+        return [Ability.TOOLS] if prompt.tools else []
+    return _abilities(prompt, counted, _LONG) if error.kind == "other" and error.status in (400, 422) else []
+
+
+async def _first_to_blame(
+    suspects: list[Ability], prompt: Prompt, send: Callable[[Prompt], Awaitable[Reply]], refusal: CallError
+) -> Ability:
+    for ability in suspects:
+        try:
+            await send(_without(ability, prompt))
+        except CallError as error:
+            if error.kind != refusal.kind:
+                raise
+        else:
+            return ability
+    raise refusal
+
+
+def _without(ability: Ability, prompt: Prompt) -> Prompt:
+    """Its answer is not wanted, so it gets few tokens."""
+    messages = tuple(message for message in prompt.messages if not (message.tool_calls or message.role == "tool"))
+    if ability is Ability.LENGTH:
+        messages = (Message("user", prompt.last_user_text[-_KEPT_CHARACTERS:]),)
+    tools = prompt.tools if ability is Ability.EARLIER_CALLS else ()
+    return replace(prompt, messages=messages, tools=tools, max_tokens=min(prompt.max_tokens or 1, _CONTROL_TOKENS))
