@@ -33,7 +33,7 @@ class SavedState:
         self.errors: dict[WrittenFile, str] = {}
         self._monitor, self._health, self._keep, self._clock = monitor, health, keep, clock
         self._folder = StateFolder(files.state_dir) if files.state_dir else None
-        self._log = ObservationLog(files.observations) if files.observations else None
+        self._log = ObservationLog(files.observations, files.observations_max_mib) if files.observations else None
         self._latest: dict[str, dict[str, Any]] = {}
         self._written: dict[str, dict[str, Any]] = {}
         self._evidence_due = -math.inf

@@ -96,7 +96,7 @@ def check(
             with _writing(path):
                 write_atomic(path, render(report).encode(errors="replace"))
     if settings.files.observations:
-        _log_observations(done, settings.files.observations)
+        _log_observations(done, settings.files.observations, settings.files.observations_max_mib)
     if save_baseline:
         try:
             _save_baseline(done, save_baseline)
@@ -153,8 +153,8 @@ def _writing(path: Path) -> Iterator[None]:
         raise InputError(str(path), f"can't write here: {error.strerror or error}") from None
 
 
-def _log_observations(done: Check, path: Path) -> None:
-    log = ObservationLog(path)
+def _log_observations(done: Check, path: Path, max_mib: int | None) -> None:
+    log = ObservationLog(path, max_mib)
     with _writing(path):
         for count, observation in enumerate(done.observations, 1):
             log.append(observation)

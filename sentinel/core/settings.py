@@ -182,6 +182,8 @@ class Files(Section):
     """A folder for what should survive a restart."""
     observations: Path | None = None
     """A log to which every observation is appended."""
+    observations_max_mib: int | None = Field(None, ge=1)
+    """The most that this log and its rotated file, NAME.1, take on disk together. Default: no limit."""
     on_error: Literal["stop", "relay"] = "stop"
     """With `relay`, a bad or missing rules, tasks or baseline file at start is an alert, and not an exit."""
 

@@ -1,10 +1,8 @@
 """The observations log: a JSON line per observation, with no examples and no text."""
 
-import fcntl
 import logging
 import os
 import re
-import stat
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -19,7 +17,8 @@ from sentinel.core.errors import InputError, unknown_name
 from sentinel.core.observation import ALL, Observation
 from sentinel.core.signals import SIGNALS
 from sentinel.store.documents import json_errors
-from sentinel.store.text import KIB, read_lines
+from sentinel.store.lines import LineFile
+from sentinel.store.text import KIB, MIB, read_lines
 
 MAX_PENDING = 50_000
 MAX_LINE = 64 * KIB
@@ -36,11 +35,14 @@ log = logging.getLogger(__name__)
 class ObservationLog:
     """`append` is for the event loop, `flush` for a worker thread."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, max_mib: int | None = None) -> None:
         self.path = path
         self.dropped = 0
         """Observations left out because too many were waiting for the disk."""
         self._pending: deque[Observation] = deque()
+        self._begun = 0
+        """How many bytes of the first waiting line a pipe has already taken."""
+        self._file = LineFile(path, max_mib and max_mib * MIB, _mend_last_line)
         self._flushing = threading.Lock()
 
     def append(self, observation: Observation) -> None:
@@ -50,14 +52,16 @@ class ObservationLog:
             self._pending.append(observation._replace(example=None) if observation.example else observation)
 
     def flush(self) -> None:
-        """Write what is waiting. On OSError it keeps waiting. The file is opened each time, so it can be rotated."""
+        """On OSError, what was not written keeps waiting. The file is opened each time, so others can rotate it."""
         with self._flushing:
             batch = [self._pending.popleft() for _ in range(len(self._pending))]
+            data, done = b"".join(map(_line, batch)), self._begun
             try:
-                _append_lines(self.path, b"".join(map(_line, batch)))
-            except OSError:
-                self._pending.extendleft(reversed(batch))
-                raise
+                for offset in self._file.append(data, self._begun):
+                    done = offset
+            finally:
+                self._pending.extendleft(reversed(batch[data.count(b"\n", 0, done) :]))
+                self._begun = done - (data.rfind(b"\n", 0, done) + 1)
 
 
 def _line(observation: Observation) -> bytes:
@@ -73,25 +77,6 @@ def _line(observation: Observation) -> bytes:
     if observation.level:
         record["level"] = observation.level
     return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
-
-
-def _append_lines(path: Path, data: bytes) -> None:
-    descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o666)
-    try:
-        if stat.S_ISREG(os.fstat(descriptor).st_mode):
-            with suppress(OSError):  # Keeps two writers apart, on a file system that has locks.
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-            _mend_last_line(descriptor)
-        size, left = os.fstat(descriptor).st_size, memoryview(data)
-        try:
-            while left:
-                left = left[os.write(descriptor, left) :]
-        except OSError:
-            with suppress(OSError):  # The whole batch is written again later, and must not count twice.
-                os.ftruncate(descriptor, size)
-            raise
-    finally:
-        os.close(descriptor)
 
 
 def _mend_last_line(descriptor: int) -> None:

@@ -1,15 +1,19 @@
 import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from sentinel.core.observation import Example, Observation
 from sentinel.store.observations import MAX_PENDING, ObservationLog, read_observations
+from sentinel.store.text import MIB
 from tests.store.conftest import example, refusal, write
 
 RECALL = Observation("context_recall", "modèle}", "middle", 1.0, time=1_800_000_000.25, level="4k")
 DROP = Observation("noise_drop", "m", "all", 0.0, 1.0, 1_800_000_001.0)
-LOG = Path("log")
+LOG, ROTATED = Path("log"), Path("log.1")
 
 
 def record(*observations):
@@ -21,6 +25,21 @@ def record(*observations):
 
 def replayed():
     return [observation for _, observation in read_observations(LOG)]
+
+
+def count(log, numbers, model="m"):
+    """Each line is some 90 bytes, so 1 MiB holds about 12,000."""
+    for number in numbers:
+        log.append(Observation("prompt_digits", model, "all", number, time=1_800_000_000))
+    log.flush()
+
+
+def counted(*paths):
+    return [int(observation.value) for path in paths for _, observation in read_observations(path)]
+
+
+def on_disk():
+    return sum(path.stat().st_size for path in Path().iterdir())
 
 
 def test_what_is_logged_is_read_back_without_its_example():
@@ -58,6 +77,79 @@ def test_observations_wait_within_a_bound_while_the_disk_refuses():
     log.flush()
     assert next(read_observations(log.path)) == (1, RECALL)
     assert (log.path.read_bytes().count(b"\n"), log.dropped) == (MAX_PENDING, 3)
+
+
+@pytest.mark.parametrize("batch", [700, 35_000])
+def test_a_capped_log_keeps_its_newest_lines_whole_and_once_within_the_cap(batch):
+    log = ObservationLog(LOG, 1)
+    for start in range(0, 35_000, batch):
+        count(log, range(start, start + batch))
+        assert on_disk() <= MIB
+    kept = counted(ROTATED, LOG)
+    assert kept == list(range(kept[0], 35_000))
+    assert on_disk() > MIB // 2
+
+
+def test_a_log_already_over_the_cap_is_rotated_whole_and_lasts_until_the_next_rotation():
+    count(ObservationLog(LOG), range(20_000))
+    for start in range(20_000, 25_000, 1000):
+        count(ObservationLog(LOG, 1), range(start, start + 1000))
+    assert counted(ROTATED, LOG) == list(range(25_000))
+    count(ObservationLog(LOG, 1), range(25_000, 27_000))
+    assert counted(ROTATED, LOG) == list(range(20_000, 27_000))
+
+
+def test_a_log_under_a_new_cap_never_passes_it():
+    count(ObservationLog(LOG), range(10_000))
+    for start in range(10_000, 20_000, 500):
+        count(ObservationLog(LOG, 1), range(start, start + 500))
+        assert on_disk() <= MIB
+
+
+def test_two_writers_of_a_capped_log_lose_no_line_at_a_rotation():
+    def writer(first):
+        log = ObservationLog(LOG, 1)
+        for start in range(first, first + 5000, 10):
+            count(log, range(start, start + 10))
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(writer, (0, 5000)))
+    assert sorted(counted(ROTATED, LOG)) == list(range(10_000))
+
+
+def test_a_symlink_is_not_rotated_and_the_log_says_so_once(caplog):
+    LOG.symlink_to(write("real", ""))
+    log = ObservationLog(LOG, 1)
+    count(log, range(7000))
+    count(log, range(7000, 14_000))
+    assert (LOG.is_symlink(), ROTATED.exists(), counted(Path("real"))) == (True, False, list(range(14_000)))
+    assert caplog.text.count("has no cap") == 1
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, lambda path: path.symlink_to("elsewhere")], ids=["pipe", "symlink"])
+def test_rotation_waits_rather_than_replace_what_is_not_a_plain_file(make):
+    make(ROTATED)
+    log = ObservationLog(LOG, 1)
+    with pytest.raises(OSError, match=r"log\.1 is not a plain file"):
+        count(log, range(7000))
+    ROTATED.unlink()
+    log.flush()
+    assert counted(ROTATED, LOG) == list(range(7000))
+
+
+@pytest.mark.parametrize(("lines", "model"), [(14_000, "m"), (100, "m" * 10_000)], ids=["short", "over PIPE_BUF"])
+def test_a_pipe_that_fills_up_gets_each_line_once_and_is_never_rotated(lines, model):
+    os.mkfifo(LOG)
+    log, received = ObservationLog(LOG, 1), b""
+    with open(os.open(LOG, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as pipe:
+        with pytest.raises(BlockingIOError):
+            count(log, range(lines), model)
+        while (read := pipe.read(50_000)) and len(received) < 2 * MIB:
+            received += read
+            with suppress(BlockingIOError):
+                log.flush()
+    assert counted(write("received", received)) == list(range(lines))
+    assert (LOG.is_fifo(), ROTATED.exists()) == (True, False)
 
 
 def test_lines_from_other_writers_are_understood():
