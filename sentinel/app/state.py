@@ -16,6 +16,7 @@ from sentinel.app.monitor import Monitor
 from sentinel.baseline import saved
 from sentinel.core.observation import Clock
 from sentinel.core.settings import Files
+from sentinel.store.lock import IN_USE
 from sentinel.store.observations import ObservationLog
 from sentinel.store.state import StateFolder
 from sentinel.telemetry.health import HealthMetrics, WrittenFile
@@ -48,6 +49,13 @@ class SavedState:
 
     def restore(self, kept: Mapping[str, bytes]) -> None:
         """What the relay `kept` is never older than the folder."""
+        if self._folder and IN_USE in kept:
+            self._fail(
+                "state",
+                f"Another Sentinel is using the state folder {self._folder.path}, so this one neither reads nor "
+                "writes it. Give each its own --state-dir, and restart this one.",
+            )
+            self._folder = None
         monitor = self._monitor
         restorers: dict[str, Callable[[dict[str, Any]], None]] = {
             "budget": monitor.budget.restore,
@@ -114,11 +122,15 @@ class SavedState:
         try:
             await asyncio.get_running_loop().run_in_executor(self._writer, write, *arguments)
         except OSError as error:
-            if file not in self.errors:
-                where = f" to {error.filename}" if error.filename else ""
-                self.errors[file] = f"Can't write the {file}{where}: {error.strerror or error}."
-                log.error("%s Relaying and alerting go on.", self.errors[file])
+            where = f" to {error.filename}" if error.filename else ""
+            self._fail(file, f"Can't write the {file}{where}: {error.strerror or error}.")
         else:
             if self.errors.pop(file, None):
                 log.info("the %s can be written again", file)
-        self._health.write_failed(file, file in self.errors)
+            self._health.write_failed(file, False)
+
+    def _fail(self, file: WrittenFile, notice: str) -> None:
+        if file not in self.errors:
+            self.errors[file] = notice
+            log.error("%s Relaying and alerting go on.", notice)
+        self._health.write_failed(file, True)

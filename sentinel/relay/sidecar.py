@@ -1,5 +1,6 @@
 """A running Sentinel: the two ports, and a monitor behind them."""
 
+import asyncio
 import contextlib
 import logging
 from collections.abc import Callable
@@ -12,12 +13,14 @@ from sentinel.relay.admin import Admin
 from sentinel.relay.link import Link
 from sentinel.relay.pipe import ConfigFile
 from sentinel.relay.supervisor import Launch, Supervisor
+from sentinel.store.lock import IN_USE, FolderLock
 from sentinel.telemetry.relay import RelayCounts, relay_metrics
 
 log = logging.getLogger(__name__)
 
 _START_PATIENCE = 10.0
 """Under `files.on_error: relay`, how long the ports stay closed for a monitor that is slow to start."""
+_LOCK_PATIENCE = 2.0
 
 
 class Sidecar:
@@ -53,6 +56,11 @@ class Sidecar:
         """What is started last stops first."""
         settings, server = self._settings, self._settings.server
         async with contextlib.AsyncExitStack() as stack:
+            if folder := settings.files.state_dir:
+                # The relay holds the lock, so that nobody can take the folder between two monitors.
+                lock = stack.enter_context(contextlib.closing(FolderLock(folder)))
+                if not await asyncio.to_thread(lock.claim, _LOCK_PATIENCE):
+                    self.link.kept[IN_USE] = b""
             stack.push_async_callback(self.supervisor.stop)
             await self.supervisor.start(None if settings.files.on_error == "stop" else _START_PATIENCE)
             self.admin = await self._admin.start(server.admin)

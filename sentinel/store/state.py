@@ -58,7 +58,7 @@ class _NewerError(ValueError):
 
 
 class StateFolder:
-    """Named documents, each in NAME.json as `{"version": 1, "state": {...}}`. One process owns a folder."""
+    """Named documents, each in NAME.json as `{"version": 1, "state": {...}}`. `FolderLock` gives it one owner."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
