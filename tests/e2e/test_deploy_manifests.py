@@ -169,6 +169,13 @@ def test_the_startup_grace_outlasts_the_models_loading_and_ends_before_probes_ar
     assert probe["periodSeconds"] * probe["failureThreshold"] < grace < absent.absent_for
 
 
+def test_the_example_lets_its_model_call_tools():
+    deployment = YAML(typ="safe").load(ROOT / "deploy/kubernetes/vllm/deployment.yaml")
+    model, *flags = deployment["spec"]["template"]["spec"]["containers"][0]["args"]
+    assert model.startswith("Qwen/Qwen2.5-"), "another model may need another parser"
+    assert {"--enable-auto-tool-choice", "--tool-call-parser=hermes"} <= set(flags)
+
+
 def test_the_generated_files_are_current():
     assert (EXAMPLE / "rules.yaml").read_text() == (ROOT / "rules/default.yaml").read_text(), "run make exports"
     exported = output(*SENTINEL, "rules", "export", "--format=operator")

@@ -27,7 +27,14 @@ spec:
         - name: vllm
           image: vllm/vllm-openai:v0.11.0
           command: [vllm, serve]
-          args: [Qwen/Qwen2.5-7B-Instruct, --port=8000, --max-model-len=16384]
+          args:
+            - Qwen/Qwen2.5-7B-Instruct
+            - --port=8000
+            - --max-model-len=16384
+            # Without these two, vLLM refuses a request that leaves the choice of tool to the model.
+            - --enable-auto-tool-choice
+            # The parser must fit the model.
+            - --tool-call-parser=hermes
           env:
             - name: VLLM_API_KEY
               valueFrom:
