@@ -53,23 +53,23 @@ def test_the_dashboard_and_its_queries_fit_grafanas_schemas(schema):
             as_query.validate(target)
 
 
-def test_each_step_of_an_alert_and_the_contact_point_fit_grafanas_schemas(schema):
+def test_each_step_of_an_alert_and_the_contact_points_fit_grafanas_schemas(schema):
     steps = {"prometheus": schema("prometheus", "Dataquery"), "__expr__": schema("expr", "TypeThreshold")}
     for _, rule in alert_rules():
         for step in rule["data"]:
             steps[step["datasourceUid"]].validate(step["model"])
-    (point,) = provisioned("alerting/contact-point.yaml")["contactPoints"]
-    (receiver,) = point["receivers"]
-    schema("alerting", "ContactPoint").validate(receiver | {"name": point["name"]})
+    for point in provisioned("alerting/contact-point.yaml")["contactPoints"]:
+        (receiver,) = point["receivers"]
+        schema("alerting", "ContactPoint").validate(receiver | {"name": point["name"]})
 
 
-def test_the_manuals_policy_fits_the_schema_and_names_the_contact_point(schema):
+def test_the_manuals_policy_fits_the_schema_and_names_only_provisioned_contact_points(schema):
     (block,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/grafana.md").read_text(), re.DOTALL)
     (policy,) = read_yaml(block)["policies"]
     del policy["orgId"]
     schema("alerting", "NotificationPolicy").validate(policy)
-    (point,) = provisioned("alerting/contact-point.yaml")["contactPoints"]
-    assert [route["receiver"] for route in policy["routes"]] == [point["name"]]
+    points = provisioned("alerting/contact-point.yaml")["contactPoints"]
+    assert {route["receiver"] for route in (policy, *policy["routes"])} == {point["name"] for point in points}
 
 
 def test_everything_asks_the_provisioned_data_source():
