@@ -25,7 +25,7 @@ def request(dialect: str, model: str) -> tuple[str, Attributes]:
     return f"{operation} {model}", attributes | {"gen_ai.request.model": model}
 
 
-def response(reply_id: str, model: str, finish: Finish, usage: Usage | None, first_token: float | None) -> Attributes:
+def response(reply_id: str, model: str, finish: Finish, usage: Usage | None) -> Attributes:
     attributes: Attributes = {}
     if reply_id:
         attributes["gen_ai.response.id"] = reply_id
@@ -36,9 +36,12 @@ def response(reply_id: str, model: str, finish: Finish, usage: Usage | None, fir
     if usage:
         attributes["gen_ai.usage.input_tokens"] = usage.input
         attributes["gen_ai.usage.output_tokens"] = usage.output
-    if first_token is not None:
-        attributes["sentinel.time_to_first_token"] = first_token
     return attributes
+
+
+def stream(first_chunk: float, first_token: float) -> Attributes:
+    """The conventions time the first chunk, which may be only a comment or a role."""
+    return {"gen_ai.response.time_to_first_chunk": first_chunk, "sentinel.time_to_first_token": first_token}
 
 
 def evaluation(name: str, value: float | None, label: str) -> Attributes:

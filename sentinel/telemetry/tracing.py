@@ -40,9 +40,9 @@ class Tracing:
         if self._exporter is None or not inspection.dialect:
             return None
         name, attributes = genai.request(inspection.dialect, inspection.model)
-        attributes |= genai.response(
-            inspection.reply_id, inspection.reply_model, inspection.finish, inspection.usage, inspection.first_token
-        )
+        attributes |= genai.response(inspection.reply_id, inspection.reply_model, inspection.finish, inspection.usage)
+        if inspection.first_token is not None:
+            attributes |= genai.stream(exchange.arrivals[0], inspection.first_token)
         attributes |= {"http.response.status_code": exchange.status, "sentinel.route": inspection.route}
         evaluations = []
         for observation in inspection.observations:
@@ -71,7 +71,7 @@ class Tracing:
         name, attributes = genai.request(target.dialect, target.model)
         attributes |= {"sentinel.probe": family, "sentinel.probe.level": level}
         if reply:
-            attributes |= genai.response(reply.id[:128], reply.model[:200], reply.finish, reply.usage, None)
+            attributes |= genai.response(reply.id[:128], reply.model[:200], reply.finish, reply.usage)
         score = float(outcome is Outcome.CORRECT) if outcome.scored else None
         error = "probe_failed" if outcome is Outcome.ERROR else ""
         evaluations = [genai.evaluation(family, score, outcome.value)]

@@ -57,6 +57,17 @@ async def test_a_request_is_a_genai_span_under_its_callers(receiver):
     assert (event.name, *attributes(event).values()) == ("gen_ai.evaluation.result", "reply_invalid_json", 1, "fail")
 
 
+async def test_a_stream_has_the_conventions_time_to_first_chunk_beside_the_time_to_first_token(receiver):
+    tracing = Tracing(URL)
+    for first_token in (0.5, None):
+        tracing.request(EXCHANGE._replace(arrivals=[0.25, 0.5]), INSPECTION._replace(first_token=first_token))
+    await tracing.close()
+    assert [{key: value for key, value in attributes(span).items() if "first" in key} for span in receiver.spans] == [
+        {"gen_ai.response.time_to_first_chunk": 0.25, "sentinel.time_to_first_token": 0.5},
+        {},
+    ]
+
+
 async def test_a_failed_request_is_an_error_and_other_routes_have_no_span(receiver):
     tracing = Tracing(URL)
     tracing.request(EXCHANGE, Inspection("/health", "unknown"))
