@@ -13,7 +13,7 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from sentinel.core.errors import InputError
-from sentinel.core.settings import Upstream, is_loopback
+from sentinel.core.settings import Address, Upstream, is_loopback
 from sentinel.proxy.connections import LEAST_READ, SPARE_DESCRIPTORS, is_among_last
 
 MAX_LINE_BYTES = 64 << 10
@@ -21,6 +21,7 @@ MAX_HEADERS = 256
 BUFFER_BYTES = 64 << 10
 KEEP_ALIVE = 2.0
 """Well under the 5 s after which vLLM and llama.cpp close an idle connection, so that no request meets the close."""
+_NO_DNS_NAME = re.compile(r"(localhost|[0-9.]*|\[.*\])(:[0-9]*)?", re.IGNORECASE)
 
 
 class Upload(aiohttp.AsyncIterablePayload):
@@ -40,9 +41,11 @@ Body = bytes | Upload | None
 class Endpoint:
     """A client that adds nothing, remembers nothing and sends each request once."""
 
-    def __init__(self, upstream: Upstream) -> None:
+    def __init__(self, upstream: Upstream, listen: Address) -> None:
         self._base = URL(upstream.url)
         self._prefix = self._base.raw_path.rstrip("/")
+        # Over TLS, Host has to agree with the name in the handshake.
+        self._is_local = is_loopback(listen.host) and upstream.is_loopback and self._base.scheme == "http"
         trust = load_trust(upstream.ca_file)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE, ssl=trust, socket_factory=_socket),
@@ -56,9 +59,20 @@ class Endpoint:
             max_headers=MAX_HEADERS,
         )
 
+    def is_told(self, host: str) -> bool:
+        """Whether the endpoint gets the caller's Host in place of its own.
+
+        A web page can point its own name at loopback. Ollama refuses such names, but only if it sees them.
+        """
+        return self._is_local and not _NO_DNS_NAME.fullmatch(host)
+
     def reachable(self, location: str, host: str) -> str:
         """A redirect to a loopback endpoint would send a caller on another host to itself, so it becomes a path."""
-        path = location.removeprefix(f"{self._base.origin()}{self._prefix}")
+        origin = str(self._base.origin())
+        if self.is_told(host) and not location.startswith(origin):
+            # Built from that Host, it has the endpoint's scheme and path prefix, which need not be the caller's.
+            origin = f"http://{host}"
+        path = location.removeprefix(origin + self._prefix)
         own = path != location and path.startswith("/") and not path.startswith(("//", "/\\"))
         caller_is_local = is_loopback(re.sub(r":\d*$", "", host).strip("[]"))
         return path if own and is_loopback(self._base.host or "") and not caller_is_local else location

@@ -15,7 +15,7 @@ _HOP_BY_HOP = frozenset(
         "upgrade",
     }
 )
-# The endpoint is addressed by its own name, and the relay answers Expect itself.
+# `Endpoint` decides the Host, and the relay answers Expect itself.
 _NOT_SENT = _HOP_BY_HOP | {"host", "expect"}
 _KEY_HEADERS = ("authorization", "x-api-key", "api-key")
 

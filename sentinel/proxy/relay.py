@@ -34,6 +34,8 @@ class Relay:
             record.status, record.ending = 400, "complete"
             return await write_error(request, 400, "Sentinel relays only requests for a path.")
         headers = request_headers(request.headers)
+        if self._endpoint.is_told(host := request.headers.get("Host", "")):
+            headers["Host"] = host
         websocket = request.method == "GET" and wants_websocket(request.headers)
         if websocket:
             headers.extend({"Connection": "Upgrade", "Upgrade": "websocket"})

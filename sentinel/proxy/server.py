@@ -59,7 +59,7 @@ class Proxy:
 
     async def start(self, address: Address) -> Address:
         """Return the address that was bound. Raises InputError for a port in use or a bad `ca_file`."""
-        endpoint = Endpoint(self._upstream)
+        endpoint = Endpoint(self._upstream, address)
         self._resources.push_async_callback(endpoint.close)
         self._relay = Relay(endpoint, self._connections, self.log)
         self._server = web.Server(

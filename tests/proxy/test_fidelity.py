@@ -46,7 +46,7 @@ async def test_the_base_path_goes_before_the_target(unstarted):
 
 async def test_a_whole_url_as_the_target_still_goes_to_the_endpoint(rig):
     seen, _ = await rig.round_trip(head(f"http://{rig.address}/x%2F?y=1"), ok())
-    assert (seen.line, seen.values("host")) == ("GET /x%2F?y=1 HTTP/1.1", [f"127.0.0.1:{rig.port}"])
+    assert (seen.line, seen.values("host")) == ("GET /x%2F?y=1 HTTP/1.1", ["sentinel"])
 
 
 async def test_a_target_that_is_no_path_is_refused(rig):
@@ -80,7 +80,7 @@ async def test_a_redirect_to_the_loopback_endpoint_becomes_a_path_for_a_remote_c
 
 async def test_no_header_is_added_either_way(rig):
     seen, reply = await rig.round_trip(post(b"{}"), message("HTTP/1.1 299 Quite Fine", b"ok"))
-    assert seen.headers == [("Host", f"127.0.0.1:{rig.port}"), ("Content-Length", "2")]
+    assert seen.headers == [("Host", "sentinel"), ("Content-Length", "2")]
     assert (reply.line, reply.headers) == ("HTTP/1.1 299 Quite Fine", [("Content-Length", "2")])
 
 
