@@ -130,6 +130,15 @@ async def test_a_disk_that_cannot_be_written_is_reported_and_touches_nothing_els
         await eventually(lambda: trials(running, "arithmetic_accuracy") > before)
 
 
+async def test_a_running_sentinel_rotates_a_log_that_is_over_its_cap(tmp_path):
+    old = b'{"signal": "prompt_digits", "model": "m", "value": 1}\n' * 30_000
+    (log := tmp_path / "log").write_bytes(old)
+    async with scripted() as endpoint, sidecar(endpoint.url, files={"observations": log, "observations_max_mib": 1}):
+        await eventually((tmp_path / "log.1").exists)
+    assert (tmp_path / "log.1").read_bytes() == old
+    assert "simulated" in log.read_text()
+
+
 async def test_a_seed_repeats_the_questions_unless_their_evidence_is_restored(tmp_path):
     async def asked(**files):
         async with scripted() as endpoint, sidecar(endpoint.url, files=files) as running:

@@ -141,7 +141,7 @@ def test_rotation_waits_rather_than_replace_what_is_not_a_plain_file(make):
 def test_a_pipe_that_fills_up_gets_each_line_once_and_is_never_rotated(lines, model):
     os.mkfifo(LOG)
     log, received = ObservationLog(LOG, 1), b""
-    with open(os.open(LOG, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as pipe:
+    with os.fdopen(os.open(LOG, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as pipe:
         with pytest.raises(BlockingIOError):
             count(log, range(lines), model)
         while (read := pipe.read(50_000)) and len(received) < 2 * MIB:
