@@ -1,7 +1,7 @@
 """A prompt and a reply, in terms that every API dialect shares."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -46,13 +46,18 @@ class Prompt:
     """The request's reasoning settings, in its dialect's own fields. They hold no free text."""
     effort: Effort | None = None
     """Overrides the effort in `reasoning`, where that has one."""
-    cache_salt: str | None = None
+    handling: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """The routing and privacy fields of the request whose text this holds. They are read only for a sample, are
+    always sent, and are never shown or stored."""
     replayable: bool = True
     """False when sending it again has a server-side effect, or this record lacks part of it, such as an image."""
 
     @property
     def last_user_text(self) -> str:
         return next((message.text for message in reversed(self.messages) if message.role == "user"), "")
+
+    def handled_like(self, lender: "Prompt | None") -> "Prompt":
+        return replace(self, handling=lender.handling) if lender else self
 
 
 class Usage(NamedTuple):

@@ -84,7 +84,7 @@ class Sample:
     shape: Shape
     time: float
     prompt: Prompt | None = None
-    """None under `sampling.content: shape`, as is `reply`."""
+    """None when the request lends only its shape, as is `reply`."""
     reply: Reply | None = None
     trace: Any = None
 

@@ -50,7 +50,8 @@ class Question:
     part: str = ""
     """Its place in the trial, such as `clean`, `typo` or `hop1`."""
     private: bool = False
-    """It holds users' text, so it and its reply stay out of logs, pages and files."""
+    """It holds users' text, so it is sent with the sample's `handling`, and stays out of logs, pages and files, as
+    does its reply."""
     clipped: bool = False
     """Its reply is meant to be cut at `max_tokens`, so that is not raised and the cut is no truncation."""
 

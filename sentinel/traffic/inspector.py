@@ -13,14 +13,13 @@ from sentinel.probes.grading import visible_text
 from sentinel.traffic.checks.catalogue import CHECKS
 from sentinel.traffic.checks.finding import SOUND, Check, Finding, Turn
 from sentinel.traffic.labels import ModelLabels, deployment, fits_a_label, other_route, probe_path
-from sentinel.traffic.prompt_size import prompt_tokens, sample_characters
+from sentinel.traffic.lending import lendable
+from sentinel.traffic.prompt_size import prompt_tokens
 from sentinel.traffic.prompt_sums import measure_sums
 from sentinel.traffic.slices import BLOCK
 from sentinel.wire.catalogue import recognise
 from sentinel.wire.codec import parse_reply, parse_request
 from sentinel.wire.dialect import Dialect, UnreadableError
-
-MAX_SAMPLE_CHARACTERS = 1_000_000
 
 # Counts from which an observation carries an example: where the default rules begin.
 _NOTABLE_DIGITS, _NOTABLE_STEPS, _NOTABLE_TOKENS = 4, 4, 4097
@@ -197,10 +196,10 @@ class Inspector:
         return not exchange.skip and self._rng.random() < self._sampling.rate
 
     def _sample(self, exchange: Exchange, target: Target, shape: Shape, prompt: Prompt, reply: Reply) -> Sample:
-        now = exchange.started + exchange.duration
-        if self._sampling.content == "shape" or sample_characters(prompt, reply) > MAX_SAMPLE_CHARACTERS:
-            return Sample(target, shape, now, trace=exchange.trace)
-        return Sample(target, shape, now, prompt, reply, exchange.trace)
+        lent = lendable(exchange, target, prompt, reply) if self._sampling.content == "text" else None
+        return Sample(
+            target, shape, exchange.started + exchange.duration, lent, reply if lent else None, exchange.trace
+        )
 
     def _failed(self, stage: str, error: Exception) -> None:
         if self._on_failure:

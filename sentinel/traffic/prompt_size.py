@@ -19,7 +19,7 @@ def prompt_tokens(prompt: Prompt, reply: Reply) -> int:
 def sample_characters(prompt: Prompt, reply: Reply) -> int:
     texts = (*_texts(prompt), reply.text, reply.reasoning, *(call.arguments for call in reply.tool_calls))
     records = len(texts) + sum(1 + len(token.alternatives) for token in reply.tokens)
-    return sum(map(len, texts)) + len(_as_json(prompt.json_schema)) + records * _RECORD_OVERHEAD
+    return sum(map(len, texts)) + len(_as_json([prompt.json_schema, prompt.handling])) + records * _RECORD_OVERHEAD
 
 
 def _texts(prompt: Prompt) -> Iterator[str]:

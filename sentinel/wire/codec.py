@@ -10,15 +10,18 @@ from sentinel.core.chat import Prompt, Reply
 from sentinel.wire.dialect import Dialect, Json, UnreadableError
 from sentinel.wire.draft import Draft
 from sentinel.wire.framing import Frame, line_frames, sse_frames
+from sentinel.wire.handling import read_handling
 from sentinel.wire.inflate import inflate
 from sentinel.wire.reasoning import budget, pick, set_effort
-from sentinel.wire.values import BOM, error_text, load
+from sentinel.wire.values import BOM, dump, error_text, load
 
 ESSENTIAL = frozenset(
     {"model", "messages", "prompt", "input", "system", "stream", "tools", "store", "cache_salt"}
     | {"max_tokens", "max_completion_tokens", "max_output_tokens", "options"}
 )
-"""Never left out, even if refused: a probe would ask something else, spend without a cap, or leak its text."""
+"""Never left out, even if refused: a probe would ask something else, spend without a cap, or leak its text.
+
+Nor is a field of `Prompt.handling`. Those aren't listed, since the same names in `upstream.body` may be left out."""
 
 _LOGPROB_FIELDS = frozenset({"logprobs", "top_logprobs", "include"})
 _OBJECT = re.compile(rb"\s*\{")
@@ -27,9 +30,23 @@ _KEY_HEADER = re.compile(r"authorization|[a-z0-9-]{0,60}key")
 
 
 def parse_request(dialect: Dialect, body: bytes, encoding: str = "") -> Prompt:
+    return dialect.read_request(_load_request(body, encoding))
+
+
+def parse_handling(body: bytes, encoding: str = "") -> Json | None:
+    """What `Prompt.handling` must hold for a probe to borrow this request's text, or None if none may."""
+    try:
+        handling = read_handling(_load_request(body, encoding))
+        dump(handling)  # It may nest too deep to be written again.
+    except UnreadableError:
+        return None
+    return handling
+
+
+def _load_request(body: bytes, encoding: str) -> Json:
     if encoding:
         body = inflate((body,), encoding)[0]
-    return dialect.read_request(load(body.removeprefix(BOM)))
+    return load(body.removeprefix(BOM))
 
 
 def parse_reply(
@@ -99,12 +116,13 @@ def build_request(dialect: Dialect, prompt: Prompt, refused: frozenset[str] = fr
     settings = pick(prompt.reasoning, dialect.reasoning)
     if prompt.effort:
         set_effort(settings, prompt.effort)
-    body = {"model": prompt.model or None, **dialect.write_request(prompt, settings), "cache_salt": prompt.cache_salt}
+    body = {"model": prompt.model or None, **dialect.write_request(prompt, settings)}
     if "max_tokens" in refused and "max_tokens" in body:
         body["max_completion_tokens"] = body.pop("max_tokens")
     # The log-probability fields are valid only together.
     dropped = (refused | _LOGPROB_FIELDS if refused & _LOGPROB_FIELDS else refused) - ESSENTIAL
-    return {name: value for name, value in body.items() if value is not None and name not in dropped}
+    kept = {name: value for name, value in body.items() if value is not None and name not in dropped}
+    return {**kept, **prompt.handling}
 
 
 def thinking_allowance(dialect: Dialect, reasoning: Mapping[str, Any]) -> int:

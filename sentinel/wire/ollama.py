@@ -53,7 +53,6 @@ def read_prompt(
         logprobs=parts.read_logprobs_wanted(body),
         stream=body.get("stream") is not False,
         reasoning=settings,
-        cache_salt=text(body.get("cache_salt")) or None,
         replayable=whole and replay.carries_all(body, known, settings),
     )
 

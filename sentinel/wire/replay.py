@@ -7,16 +7,14 @@ from collections.abc import Mapping, Set
 from typing import Any
 
 from sentinel.wire.dialect import Json
+from sentinel.wire.handling import CARRIED
 
 SAMPLING = frozenset({"seed", "top_p", "top_k", "min_p", "n"})
 """These only choose among the answers that the model would give anyway."""
 
-BOOKKEEPING = frozenset(
-    {"user", "metadata", "stream_options", "service_tier", "safety_identifier", "priority", "request_id"}
-    | {"prompt_cache_key", "prompt_cache_retention", "prompt_cache_options", "cache_prompt", "cache_control"}
-)
+BOOKKEEPING = frozenset({"stream_options", "service_tier", "priority", "request_id", "cache_control"})
 
-COMMON = SAMPLING | BOOKKEEPING | {"model", "stream", "temperature", "cache_salt"}
+COMMON = SAMPLING | BOOKKEEPING | CARRIED | {"model", "stream", "temperature"}
 
 _DEFAULTS: Mapping[str, tuple[Any, ...]] = {
     "frequency_penalty": (0,),

@@ -58,7 +58,7 @@ def test_the_way_that_a_reply_is_delivered_does_not_change_it():
     mind = Mind(accuracy=0.5, seed=1)
     for prompt in prompts_of("procedure", 20):
         whole = complete(prompt, mind).text
-        assert complete(replace(prompt, stream=True, logprobs=3, model="m", cache_salt="s"), mind).text == whole
+        assert complete(replace(prompt, stream=True, logprobs=3, model="m", handling={"user": "u"}), mind).text == whole
         for limit in range(1, 40, 3):
             assert whole.startswith(complete(replace(prompt, max_tokens=limit), mind).text)
 

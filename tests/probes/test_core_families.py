@@ -51,10 +51,10 @@ def test_only_its_own_solver_answers_even_when_users_send_other_families_questio
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_users_text_is_only_in_private_questions_with_their_cache_salt(name):
-    family, scene = FAMILIES[name], replace(SCENE, sample=sample("Is SECRET-7 a prime?", "no", cache_salt="tenant"))
+def test_users_text_is_only_in_private_questions(name):
+    family, scene = FAMILIES[name], replace(SCENE, sample=sample("Is SECRET-7 a prime?", "no"))
     for level in (level for level in family.levels if not is_long(level)):
         answers, scores = play(family, level, 0, constant("no"), scene)
         for question in (answer.question for answer in answers):
-            assert question.private == ("SECRET" in repr(question)) == (question.prompt.cache_salt == "tenant")
+            assert question.private == ("SECRET" in repr(question))
         assert not any("SECRET" in score.note + score.slice for score in scores)

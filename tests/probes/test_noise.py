@@ -53,7 +53,7 @@ def harm(mind, trials):
 
 
 def sampled(*messages, reply=None, **scene):
-    prompt = Prompt(messages, cache_salt="tenant")
+    prompt = Prompt(messages)
     return Scene(Sample(Target("m", "chat", "/v1/chat/completions"), Shape(), 0.0, prompt, reply), **scene)
 
 
@@ -147,7 +147,7 @@ def test_sampled_text_is_private_salted_and_in_strict_turns(level):
         for answer in play(FAMILY, level, seed, solver(), scene)[0]:
             prompt = answer.question.prompt
             assert answer.right
-            assert (SECRET in repr(prompt)) == answer.question.private == (prompt.cache_salt == "tenant")
+            assert (SECRET in repr(prompt)) == answer.question.private
             assert re.fullmatch("(ua)*u(at)?", "".join(message.role[0] for message in prompt.messages))
             private += answer.question.private
     assert private

@@ -88,7 +88,7 @@ def test_the_nesting_limits_are_as_stated():
 @every_dialect
 def test_any_part_of_a_request_may_have_any_type(name):
     turns = [Message("system", "s"), Message("user", "u"), Message("assistant", "a", CALLS), Message("tool", "t")]
-    prompt = Prompt(tuple(turns), "m", (Tool("f", "d", {"a": 1}),), True, {"a": 1}, 9, 0.5, 2, cache_salt="s")
+    prompt = Prompt(tuple(turns), "m", (Tool("f", "d", {"a": 1}),), True, {"a": 1}, 9, 0.5, 2, handling={"user": "u"})
     settings = {"thinking": {"type": "enabled", "budget_tokens": 5}, "reasoning": {"effort": "low"}, "keep_alive": "5m"}
     for body in mutations(build_request(DIALECTS[name], prompt) | settings):
         try:

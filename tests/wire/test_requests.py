@@ -38,7 +38,6 @@ def prompts(draw, name):
         max_tokens=draw(st.integers(1, 9999)),
         temperature=draw(st.none() | st.floats(0, 1)),
         logprobs=0 if name == "messages" else draw(st.integers(0, 5)),
-        cache_salt=draw(st.none() | words),
     )
 
 
@@ -123,7 +122,7 @@ def test_a_request_with_a_side_effect_or_a_lost_part_is_read_but_not_replayable(
         ("chat", {"reasoning_effort": "high", "chat_template_kwargs": {"enable_thinking": False}}),
         ("chat", {"reasoning": {"max_tokens": 5, "exclude": True}}),
         ("responses", {"reasoning": {"effort": "low", "summary": "auto"}}),
-        ("messages", {"thinking": {"type": "adaptive"}, "output_config": {"effort": "max"}, "inference_geo": "us"}),
+        ("messages", {"thinking": {"type": "adaptive"}, "output_config": {"effort": "max"}}),
         ("ollama_chat", {"think": "high", "keep_alive": "1h30m", "options": {"num_ctx": 32768}}),
         ("ollama_generate", {"think": False, "keep_alive": -1}),
     ],
@@ -172,7 +171,7 @@ def test_refused_fields_are_renamed_or_left_out():
 
 
 def test_no_refusal_removes_the_cap_or_the_salt_or_lets_a_probe_be_stored():
-    prompt = replace(ASK, cache_salt="s")
+    prompt = replace(ASK, handling={"cache_salt": "s"})
     body = build_request(RESPONSES, prompt, frozenset(build_request(RESPONSES, prompt)))
     assert (body["max_output_tokens"], body["cache_salt"], body["store"]) == (50, "s", False)
 

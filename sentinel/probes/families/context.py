@@ -81,7 +81,7 @@ def _build(
     padding, _ = haystack.take(filler, room - used, scene.count_tokens)
     body = "\n".join(haystack.plant(haystack.interleave(quoted, padding), record, depth))
     message = Message("user", f"{opening}\n\n{body}\n\n{closing}")
-    prompt = Prompt((message,), max_tokens=48, temperature=0.0, cache_salt=lent.cache_salt if lent else None)
+    prompt = Prompt((message,), max_tokens=48, temperature=0.0)
     return Question(prompt, Expected("number", str(needle.value)), position, private=bool(quoted))
 
 

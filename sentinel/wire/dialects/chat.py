@@ -47,7 +47,6 @@ def _read_request(body: Json) -> Prompt:
         logprobs=parts.read_logprobs_wanted(body),
         stream=body.get("stream") is True,
         reasoning=settings,
-        cache_salt=text(body.get("cache_salt")) or None,
         replayable=all_text and all_functions and known_format and known,
     )
 

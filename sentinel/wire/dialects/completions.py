@@ -29,7 +29,6 @@ def _read_request(body: Json) -> Prompt:
         temperature=number(body.get("temperature")),
         logprobs=count(body.get("logprobs")) or 0,
         stream=body.get("stream") is True,
-        cache_salt=text(body.get("cache_salt")) or None,
         replayable=len(batch) == 1 and known_format and replay.carries_all(body, _KNOWN, {}),
     )
 

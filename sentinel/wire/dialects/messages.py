@@ -15,8 +15,6 @@ _REASONING = {
     "thinking": reasoning.THINKING,
     "output_config": {"effort": reasoning.is_effort},
     "chat_template_kwargs": reasoning.TEMPLATE_SWITCHES,
-    # A probe that borrows a user's text must keep it in the region that the user chose.
-    "inference_geo": reasoning.one_of("global", "us"),
 }
 _KNOWN = replay.COMMON | {"messages", "system", "tools", "max_tokens", "output_config", "output_format"}
 
@@ -40,7 +38,6 @@ def _read_request(body: Json) -> Prompt:
         temperature=number(body.get("temperature")),
         stream=body.get("stream") is True,
         reasoning=settings,
-        cache_salt=text(body.get("cache_salt")) or None,
         replayable=all_text and known and known_format and all(e.get("type") in (None, "custom") for e in entries),
     )
 

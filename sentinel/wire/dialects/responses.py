@@ -40,7 +40,6 @@ def _read_request(body: Json) -> Prompt:
         logprobs=(count(body.get("top_logprobs")) or 1) if type(included) is list and _LOGPROBS in included else 0,
         stream=body.get("stream") is True,
         reasoning=settings,
-        cache_salt=text(body.get("cache_salt")) or None,
         replayable=all_text and all_functions and known_format and known,
     )
 

@@ -74,15 +74,12 @@ def _noisy(rng: Random, layout: Layout, distractor: str, scene: Scene) -> _Posed
     room = scene.max_prompt_tokens - prompt_tokens(layout.prompt(passages, effort="high"), scene)
     sampled = distractors.sampled_history(scene, room) if exchanges else ()
     prompt = layout.prompt(passages, sampled or distractors.small_talk(rng, exchanges, answer))
-    if sampled and scene.sample and scene.sample.prompt:
-        prompt = replace(prompt, cache_salt=scene.sample.prompt.cache_salt)
     return _Posed(Question(prompt, item.expected, part, private=bool(sampled)), passages)
 
 
 def _with_effort(layout: Layout, posed: _Posed, effort: Effort, part: str) -> Question:
-    before = posed.question.prompt
-    prompt = layout.prompt(posed.passages, before.messages[:-1], effort)
-    return replace(posed.question, prompt=replace(prompt, cache_salt=before.cache_salt), part=part)
+    prompt = layout.prompt(posed.passages, posed.question.prompt.messages[:-1], effort)
+    return replace(posed.question, prompt=prompt, part=part)
 
 
 def _rationale(layout: Layout, posed: _Posed, answer: Answer) -> list[Score]:

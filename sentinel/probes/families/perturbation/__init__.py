@@ -70,7 +70,7 @@ def _distracted(problem: Problem, scene: Scene) -> list[Question]:
     if not quoted:
         return []
     asked = _ask(problem, "distractor", "\n".join((opening, *quoted, closing)))
-    return [replace(asked, prompt=replace(asked.prompt, cache_salt=lent.cache_salt), private=True)]
+    return [replace(asked, private=True)]
 
 
 def _plain(rng: Random, level: str, scene: Scene) -> Question:

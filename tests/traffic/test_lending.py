@@ -1,0 +1,148 @@
+import gzip
+import json
+
+import pytest
+
+from sentinel.core.live import Exchange
+from sentinel.wire.catalogue import DIALECTS
+from sentinel.wire.codec import build_request, parse_handling
+from tests.traffic.exchanges import inspector
+from tests.wire.bodies import ASKS, CHAT_CALLS, HI, WHOLE
+
+every_dialect = pytest.mark.parametrize("name", DIALECTS)
+HANDLING = {
+    "provider": {"data_collection": "deny", "only": ["secret"]},
+    "no-log": True,
+    "store": False,
+    "cache_salt": "secret",
+    "inference_geo": "us",
+    "user": "secret",
+    "metadata": {"tags": ["secret"]},
+}
+
+
+def exchange(name, query="", **fields):
+    body, reply = json.dumps(ASKS[name] | fields).encode(), json.dumps(WHOLE[name]).encode()
+    return Exchange("POST", DIALECTS[name].route + query, 200, "complete", 100.0, 2.0, body, [reply])
+
+
+def sample(name, query="", **fields):
+    return inspector().inspect(exchange(name, query, **fields)).sample
+
+
+@every_dialect
+def test_routing_and_privacy_fields_go_with_the_text_whatever_was_refused(name):
+    prompt = sample(name, **HANDLING).prompt
+    assert (prompt.handling, prompt.replayable) == (HANDLING, True)
+    assert HANDLING.items() <= build_request(DIALECTS[name], prompt, frozenset(HANDLING)).items()
+
+
+@every_dialect
+def test_their_values_reach_neither_the_target_nor_a_printed_record(name):
+    seen = inspector().inspect(exchange(name, **HANDLING))
+    assert seen.target == sample(name).target
+    assert "secret" not in repr(seen)
+
+
+def test_a_compressed_request_keeps_them_too():
+    plain = exchange("chat", **HANDLING)
+    packed = plain._replace(request=gzip.compress(plain.request), request_encoding="gzip")
+    assert inspector().inspect(packed).sample.prompt.handling == HANDLING
+
+
+def nested(depth):
+    return {"a": nested(depth - 1)} if depth else 1
+
+
+@every_dialect
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"data_region": "eu"},
+        {"logging": False},
+        {"regions": []},
+        {"extra_body": {"no-log": True}},
+        {"stream_options": {"no-log": True}},
+        {"store": True, "metadata": {"a": "b"}},
+        {"metadata": nested(200)},
+        {"metadata": {"a": "b" * 1_000_000}},
+    ],
+)
+def test_a_field_that_is_unknown_or_cannot_be_carried_leaves_only_the_shape(name, fields):
+    drawn = sample(name, **fields)
+    assert (drawn.prompt, drawn.reply, drawn.shape.tokens) == (None, None, 11)
+
+
+def saying(*parts):
+    return [{"role": "user", "content": list(parts)}]
+
+
+MARKED = {"type": "text", "text": "Hi", "pii": True}
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        *((name, {"messages": [{**HI[0], "pii": True}]}) for name in ("chat", "messages", "ollama_chat")),
+        *((name, {"messages": saying(MARKED)}) for name in ("chat", "messages")),
+        ("chat", {"messages": [{**HI[0], "no-log": True}]}),
+        ("chat", {"messages": [{"role": "assistant", "tool_calls": [{**CHAT_CALLS[0], "pii": True}]}, *HI]}),
+        ("chat", {"tools": [{"type": "function", "function": {"name": "f", "pii": True}}]}),
+        ("messages", {"system": [MARKED]}),
+        ("messages", {"messages": saying({"type": "tool_result", "tool_use_id": "1", "content": [MARKED]})}),
+        ("responses", {"input": [{**HI[0], "pii": True}]}),
+        ("responses", {"input": saying(MARKED)}),
+        ("responses", {"input": [{"type": "function_call_output", "call_id": "1", "output": [MARKED]}]}),
+        ("ollama_generate", {"options": {"pii": True}}),
+    ],
+)
+def test_an_unknown_field_further_in_leaves_only_the_shape(name, fields):
+    assert sample(name, **fields).prompt is None
+
+
+@pytest.mark.parametrize(
+    ("query", "lends"),
+    [
+        ("?", True),
+        ("?api-version=2024-10-21", True),
+        ("?key=k&api-version=1&API-KEY=k", True),
+        ("?region=eu", False),
+        ("?no-log", False),
+        ("?api-version=1&routing_key=eu", False),
+        ("?api-version=1&api-version=2", False),
+    ],
+)
+def test_a_query_that_a_probe_would_not_repeat_leaves_only_the_shape(query, lends):
+    assert bool(sample("chat", query).prompt) == lends
+
+
+OWN = {"type": "object", "properties": {"pii": {"type": "string"}}}
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        ("chat", {"stop": ["\n"], "frequency_penalty": 1, "top_p": 0.9, "logit_bias": {"1": 5}, "unset": None}),
+        ("chat", {"stream_options": {"include_usage": True}, "service_tier": "priority", "store": True}),
+        ("chat", {"tools": [{"type": "function", "function": {"name": "f", "parameters": OWN}}], "tool_choice": "any"}),
+        ("chat", {"response_format": {"type": "json_schema", "json_schema": {"name": "a", "schema": OWN}}}),
+        ("chat", {"messages": [{"role": "assistant", "tool_calls": CHAT_CALLS}, {**HI[0], "name": "ann"}]}),
+        ("chat", {"messages": saying({"type": "image_url", "image_url": {"url": "data:"}})}),
+        ("completions", {"suffix": "x", "echo": True, "best_of": 2}),
+        ("responses", {"input": [*WHOLE["responses"]["output"], *HI], "text": {"verbosity": "low"}}),
+        ("messages", {"messages": [{"role": "assistant", "content": WHOLE["messages"]["content"]}, *HI]}),
+        ("messages", {"system": [{"type": "text", "text": "s", "cache_control": {"type": "ephemeral"}}], "top_k": 5}),
+        ("ollama_chat", {"messages": [WHOLE["ollama_chat"]["message"], *HI], "keep_alive": "5m", "format": OWN}),
+        ("ollama_generate", {"options": {"num_ctx": 4096, "stop": ["x"], "repeat_penalty": 1.1}, "raw": True}),
+    ],
+)
+def test_an_ordinary_request_lends_its_text_with_nothing_to_carry(name, fields):
+    assert sample(name, **fields).prompt.handling == {}
+
+
+@every_dialect
+def test_every_reasoning_setting_is_a_known_field(name):
+    def filled(checks):
+        return {field: 1 if callable(check) else filled(check) for field, check in checks.items()}
+
+    assert parse_handling(json.dumps(filled(DIALECTS[name].reasoning)).encode()) == {}
