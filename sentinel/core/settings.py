@@ -5,7 +5,17 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+)
 
 from sentinel.core.duration import DURATION_SCHEMA, Duration, parse_duration
 
@@ -125,8 +135,8 @@ class Server(Section):
 class Sampling(Section):
     rate: float = Field(0.01, ge=0, le=1)
     """The share of live requests that shape a probe."""
-    content: Literal["text", "shape"] = "text"
-    """`text` lends a sample's text to probes; `shape` keeps its sizes and settings only."""
+    content: Literal["text", "shape"] | None = None
+    """`text` lends a sample's text to probes; `shape` only its sizes and settings. Default: `text` only on loopback."""
     max_age: Duration = 300.0
     """How long a sample's text stays in memory."""
     text_in_evidence: bool = False
@@ -191,10 +201,26 @@ class Files(Section):
 class Settings(Section):
     upstream: Upstream
     server: Server = Server()
-    sampling: Sampling = Sampling()
+    sampling: Sampling = Field(Sampling(), validate_default=True)
     probes: Probes = Probes()
     baseline: Baselining = Baselining()
     files: Files = Files()
+
+    @field_validator("sampling")
+    @classmethod
+    def _default_content(cls, sampling: Sampling, info: ValidationInfo) -> Sampling:
+        """On another host, the probes' key may belong to another account than the caller's."""
+        if sampling.content or "upstream" not in info.data:
+            return sampling
+        values = dict(sampling) | {"content": "text" if info.data["upstream"].is_loopback else "shape"}
+        return Sampling.model_construct(sampling.model_fields_set - {"content"}, **values)
+
+    @property
+    def withholds_text_by_default(self) -> bool:
+        """Whether samples would lend their text, but for a default that the operator hasn't chosen."""
+        sampling = self.sampling
+        samples = self.server.listen and sampling.rate and self.probes.enabled != () and self.tokens_per_hour
+        return bool(samples) and sampling.content == "shape" and "content" not in sampling.model_fields_set
 
     @property
     def tokens_per_hour(self) -> int:

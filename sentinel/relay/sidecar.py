@@ -73,6 +73,11 @@ class Sidecar:
         self.supervisor.opened.set()
         doing = f"relaying http://{self.listen} to" if self.listen else "relaying nothing, and probing"
         log.info("%s %s; status page at http://%s/", doing, settings.upstream.url, self.admin)
+        if settings.withholds_text_by_default:
+            log.info(
+                "the endpoint isn't on loopback, so sampling.content defaults to shape and probes borrow no user's "
+                "text; set sampling.content: text if the probes' key belongs to the same account as the callers'"
+            )
         return self
 
     async def __aexit__(self, *_: object) -> None:

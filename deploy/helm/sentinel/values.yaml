@@ -6,6 +6,7 @@ image:
   pullSecrets: []
 
 # Sentinel's config file: see docs/settings.md. The chart sets the addresses and the paths.
+# Probes borrow no user's text unless you add sampling.content: text.
 config:
   upstream:
     # Required.
