@@ -134,6 +134,7 @@ def probe_headers(dialect: Dialect, key: str | None, key_header: str = "") -> di
     """`key_header` is where live callers put their keys; the probe's own key goes in the same place."""
     headers = {"Content-Type": "application/json", **dialect.headers}
     if key:
-        name = key_header.lower() if _KEY_HEADER.fullmatch(key_header.lower()) else dialect.key_header
-        headers |= {"Authorization": f"Bearer {key}"} if name == "authorization" else {name: key}
+        seen = key_header.lower()
+        for name in (seen,) if _KEY_HEADER.fullmatch(seen) else dialect.key_headers:
+            headers |= {"Authorization": f"Bearer {key}"} if name == "authorization" else {name: key}
     return headers

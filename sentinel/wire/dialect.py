@@ -39,5 +39,6 @@ class Dialect:
     streams_lines: bool = False
     """It streams NDJSON, not server-sent events."""
     least_max_tokens: int = 1
-    key_header: str = "authorization"
+    key_headers: tuple[str, ...] = ("authorization",)
+    """Where a probe's key goes until live traffic shows where this server wants it."""
     headers: Mapping[str, str] = field(default_factory=dict)

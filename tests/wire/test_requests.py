@@ -183,7 +183,8 @@ def test_no_refusal_removes_the_cap_or_the_salt_or_lets_a_probe_be_stored():
         (CHAT, "k", "", {"Authorization": "Bearer k"}),
         (CHAT, "k", "api-key", {"api-key": "k"}),
         (CHAT, "k", "host", {"Authorization": "Bearer k"}),
-        (MESSAGES, "k", "", {"x-api-key": "k", "anthropic-version": "2023-06-01"}),
+        (MESSAGES, "k", "", {"x-api-key": "k", "Authorization": "Bearer k", "anthropic-version": "2023-06-01"}),
+        (MESSAGES, "k", "x-api-key", {"x-api-key": "k", "anthropic-version": "2023-06-01"}),
         (MESSAGES, "k", "authorization", {"Authorization": "Bearer k", "anthropic-version": "2023-06-01"}),
     ],
 )

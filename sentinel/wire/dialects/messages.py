@@ -185,6 +185,6 @@ DIALECT = Dialect(
     read_event=_read_event,
     reasoning=_REASONING,
     models_ending="/v1/models",
-    key_header="x-api-key",
+    key_headers=("x-api-key", "authorization"),  # Anthropic reads the first, and vLLM only the second.
     headers={"anthropic-version": "2023-06-01"},
 )

@@ -1,0 +1,15 @@
+import pytest
+from aiohttp import web
+
+from tests.endpoint import chat, completion, eventually, refusal, scripted, sidecar, trials
+from tests.wire.bodies import WHOLE
+
+
+@pytest.mark.parametrize(("header", "value"), [("Authorization", "Bearer k"), ("x-api-key", "k")])
+async def test_with_no_traffic_a_messages_probe_has_its_key_where_vllm_and_anthropic_look(header, value):
+    def keyed(request):
+        return web.json_response(WHOLE["messages"]) if request.headers.get(header) == value else refusal(401, "no")
+
+    upstream = {"api_key": "k", "probe_path": "/v1/messages"}
+    async with scripted(keyed) as endpoint, sidecar(endpoint.url, upstream=upstream) as running:
+        await eventually(lambda: trials(running, "arithmetic_accuracy"))
