@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 Role = Literal["system", "user", "assistant", "tool"]
-Finish = Literal["stop", "length", "tool_calls", "filtered", "unknown"]
+Finish = Literal["stop", "length", "tool_calls", "filtered", "repetition", "unknown"]
 Effort = Literal["low", "high"]
 
 

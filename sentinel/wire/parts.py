@@ -20,6 +20,7 @@ FINISHES: Mapping[str, Finish] = {
     "model_context_window_exceeded": "length",
     **dict.fromkeys(("tool_calls", "function_call", "tool_use"), "tool_calls"),
     **dict.fromkeys(("content_filter", "refusal"), "filtered"),
+    "repetition": "repetition",  # vLLM ends a reply that has begun to loop.
 }
 _TEXT_PARTS = ("text", "input_text", "output_text")
 

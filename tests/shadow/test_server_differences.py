@@ -13,3 +13,13 @@ async def test_with_no_traffic_a_messages_probe_has_its_key_where_vllm_and_anthr
     upstream = {"api_key": "k", "probe_path": "/v1/messages"}
     async with scripted(keyed) as endpoint, sidecar(endpoint.url, upstream=upstream) as running:
         await eventually(lambda: trials(running, "arithmetic_accuracy"))
+
+
+async def test_a_probe_that_loops_in_thought_is_scored_and_earns_no_more_tokens():
+    probes = {"levels": {"arithmetic": ["mul2x2"]}}
+    async with (
+        scripted(lambda request: completion("<think>Wait, wait, wait", "repetition")) as endpoint,
+        sidecar(endpoint.url, probes=probes) as running,
+    ):
+        await eventually(lambda: trials(running, "arithmetic_accuracy") >= 3)
+    assert max(probe.body["max_tokens"] for probe in endpoint.probes()) < 512

@@ -30,7 +30,8 @@ def grade(expected: Expected, reply: Reply) -> Grade:
     if reply.error is not None:
         return Grade(Outcome.ERROR)
     text, still_thinking = split_thinking(reply.text)
-    cut = reply.finish == "length" or still_thinking
+    # More tokens would not have got the model out of a loop.
+    cut = reply.finish == "length" or (still_thinking and reply.finish != "repetition")
     # A sentence's end or a think tag after the answer shows that the cut did not fall inside it.
     ended = still_thinking or reply.text.endswith(". ") or reply.text.rstrip(" ").endswith("\n")
     prose, confidence = split_confidence(undress(text + "\n" if ended else text))

@@ -58,7 +58,7 @@ def infer_expected(text: str, kind: AnswerKind | None = None, prompt: str = "") 
 def closed_form(prompt: Prompt, reply: Reply) -> Expected | None:
     """A live reply as the answer that a replay should agree with; None when other wordings would do as well."""
     text, still_thinking = split_thinking(reply.text)
-    if reply.error is not None or still_thinking or reply.finish in ("length", "filtered"):
+    if reply.error is not None or still_thinking or reply.finish in ("length", "filtered", "repetition"):
         return None
     if reply.tool_calls:
         call = called(reply.tool_calls)

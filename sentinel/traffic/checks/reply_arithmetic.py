@@ -34,7 +34,7 @@ def check_reply_arithmetic(turn: Turn) -> Finding | None:
                 return finding
             failed.append(reading)
         else:
-            was_cut = turn.reply.finish == "length" and not equation.after.strip(" .,")
+            was_cut = turn.reply.finish in ("length", "repetition") and not equation.after.strip(" .,")
             if failed and not was_cut and not in_doubt(equation, failed):
                 return finding if _is_excused(turn, prose, equation) else fault(_describe(number, failed[0]))
         if thread_time() > until:

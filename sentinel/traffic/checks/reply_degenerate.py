@@ -41,6 +41,8 @@ _OPENING = 200
 
 
 def check_reply_degenerate(turn: Turn) -> Finding | None:
+    if turn.reply.finish == "repetition":
+        return fault("The endpoint ended the reply because it was looping")
     answer = turn.answer
     if not answer or answer.isspace():
         return _loop(turn, turn.reply.reasoning or turn.reply.text) or _empty(turn)
