@@ -23,6 +23,10 @@ def is_count(value: object) -> bool:
     return count(value) is not None
 
 
+def _is_budget(value: object) -> bool:
+    return is_count(value) or (type(value) is int and value == -1)
+
+
 is_effort = one_of("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 THINKING = {
@@ -36,6 +40,8 @@ TEMPLATE_SWITCHES = {
     "reasoning_effort": is_effort,
     "thinking_budget": is_count,
 }
+LLAMA_CPP_BUDGETS = dict.fromkeys(("reasoning_budget_tokens", "thinking_budget_tokens"), _is_budget)
+"""It reads the first that is there. -1 leaves the limit to the server."""
 
 
 def pick(fields: Mapping[str, Any], checks: Mapping[str, Any]) -> Json:
@@ -63,7 +69,8 @@ def budget(settings: Json) -> int:
     """The tokens that checked settings set aside for thinking."""
     thinking = settings.get("thinking", {})
     own = thinking.get("budget_tokens", 0) if thinking.get("type") == "enabled" else 0
-    return int(own or settings.get("reasoning", {}).get("max_tokens") or settings.get("thinking_token_budget", 0))
+    named = next((settings[name] for name in ("thinking_token_budget", *LLAMA_CPP_BUDGETS) if name in settings), 0)
+    return int(own or settings.get("reasoning", {}).get("max_tokens") or max(named, 0))
 
 
 def fit_thinking(settings: Json, max_tokens: int | None) -> None:

@@ -23,3 +23,13 @@ async def test_a_probe_that_loops_in_thought_is_scored_and_earns_no_more_tokens(
     ):
         await eventually(lambda: trials(running, "arithmetic_accuracy") >= 3)
     assert max(probe.body["max_tokens"] for probe in endpoint.probes()) < 512
+
+
+async def test_a_probe_has_room_for_the_reasoning_budget_of_its_sample():
+    async with (
+        scripted() as endpoint,
+        sidecar(endpoint.url, sampling={"rate": 1}, probes={"interval": "off"}) as running,
+    ):
+        await chat(f"http://{running.listen}", "Hi", reasoning_budget_tokens=3000)
+        probe, *_ = await eventually(lambda: [p for p in endpoint.probes() if "reasoning_budget_tokens" in p.body])
+    assert probe.body["max_tokens"] > probe.body["reasoning_budget_tokens"] == 3000

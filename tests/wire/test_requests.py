@@ -154,6 +154,23 @@ def test_thinking_with_its_allowance_is_sent_whole_and_without_a_temperature():
     assert thinking_allowance(RESPONSES, THINKING) == thinking_allowance(MESSAGES, {}) == 0
 
 
+@pytest.mark.parametrize("name", ["chat", "responses"])
+@pytest.mark.parametrize(
+    ("settings", "allowance"),
+    [
+        ({"reasoning_budget_tokens": 300}, 300),
+        ({"reasoning_budget_tokens": 0}, 0),
+        ({"reasoning_budget_tokens": -1}, 0),
+        ({"thinking_budget_tokens": 200}, 200),
+        ({"reasoning_budget_tokens": -1, "thinking_budget_tokens": 200}, 0),
+    ],
+)
+def test_llama_cpps_reasoning_budget_is_carried_and_allowed_for(name, settings, allowance):
+    prompt = request(name, **settings)
+    assert settings.items() <= build_request(DIALECTS[name], prompt).items()
+    assert thinking_allowance(DIALECTS[name], prompt.reasoning) == allowance
+
+
 @pytest.mark.parametrize(("cap", "budget"), [(4000, 2000), (1025, 1024), (1024, None)])
 def test_the_thinking_budget_gives_way_to_the_cap(cap, budget):
     body = build_request(MESSAGES, replace(ASK, reasoning=THINKING, max_tokens=cap))

@@ -20,6 +20,7 @@ _REASONING = {
     "enable_thinking": reasoning.is_flag,
     "include_reasoning": reasoning.is_flag,
     "thinking_token_budget": reasoning.is_count,
+    **reasoning.LLAMA_CPP_BUDGETS,
     "reasoning_format": reasoning.one_of("none", "auto", "deepseek", "deepseek-legacy", "parsed", "raw", "hidden"),
 }
 _KNOWN = replay.COMMON | {"messages", "tools", "response_format", "logprobs", "top_logprobs"}

@@ -14,6 +14,7 @@ _REASONING = {
         "context": reasoning.one_of("auto", "current_turn", "all_turns"),
     },
     "chat_template_kwargs": reasoning.TEMPLATE_SWITCHES,
+    **reasoning.LLAMA_CPP_BUDGETS,
 }
 _KNOWN = replay.COMMON | {"input", "instructions", "tools", "text", "max_output_tokens", "include", "top_logprobs"}
 _LOGPROBS = "message.output_text.logprobs"
