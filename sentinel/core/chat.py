@@ -51,6 +51,10 @@ class Prompt:
     always sent, and are never shown or stored."""
     replayable: bool = True
     """False when sending it again has a server-side effect, or this record lacks part of it, such as an image."""
+    asks_nothing: bool = False
+    """It only loads or unloads the model."""
+    unloads: bool = False
+    """The model leaves memory as soon as it has answered."""
 
     @property
     def last_user_text(self) -> str:

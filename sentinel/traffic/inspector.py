@@ -71,7 +71,7 @@ class Inspector:
             return self._unknown_route(exchange)
         bodies = self._read(exchange, dialect)
         prompt, reply = bodies.prompt, bodies.reply
-        if prompt is None or reply is None or _error(exchange, reply):
+        if prompt is None or reply is None or _error(exchange, reply) or prompt.asks_nothing:
             return self._unjudged(exchange, dialect, bodies)
         model = self._model(exchange, prompt, reply)
         if model == OTHER:
@@ -83,7 +83,8 @@ class Inspector:
             for signal, (value, note) in findings.items()
         ]
         target = sample = None
-        if model != UNKNOWN and not exchange.skip:
+        # A probe would load the model that this caller has just had unloaded.
+        if model != UNKNOWN and not exchange.skip and not prompt.unloads:
             target = self._target(model, dialect, exchange, prompt)
         drawn = self._drawn(exchange)
         if drawn and target:
@@ -100,7 +101,7 @@ class Inspector:
             observations=observations,
             target=target,
             sample=sample,
-            sample_skipped="no_model" if drawn and not target else "",
+            sample_skipped=_unfit(prompt, "no_model") if drawn and not target else "",
         )
 
     def _unknown_route(self, exchange: Exchange) -> Inspection:
@@ -114,11 +115,12 @@ class Inspector:
         )
 
     def _unjudged(self, exchange: Exchange, dialect: Dialect, bodies: _Bodies) -> Inspection:
-        """An exchange that is counted, but that failed, wasn't read whole or has no label of its own."""
+        """An exchange that is counted, but that failed, wasn't read whole, asks nothing or has no label of its own."""
         prompt, reply = bodies.prompt, bodies.reply
         error = _error(exchange, reply)
         model = self._model(exchange, prompt, reply)
-        skipped = "failed" if error or not _answered(exchange) else bodies.unobserved or "other_model"
+        failed = error or not _answered(exchange)
+        skipped = "failed" if failed else bodies.unobserved or _unfit(prompt, "other_model")
         return Inspection(
             dialect.route,
             model,
@@ -220,6 +222,11 @@ def _error(exchange: Exchange, reply: Reply | None) -> str:
     if exchange.status >= 400:
         return "status_5xx" if exchange.status >= 500 else "status_4xx"
     return "error_in_reply" if reply and reply.error is not None else ""
+
+
+def _unfit(prompt: Prompt | None, otherwise: str) -> str:
+    """Why a request that was answered well is no sample."""
+    return "load_or_unload" if prompt and (prompt.asks_nothing or prompt.unloads) else otherwise
 
 
 def _answer(reply: Reply) -> str:

@@ -11,11 +11,24 @@ from sentinel.wire.values import count, mapping, number, schema, text, usage
 
 MODELS_ENDING = "/api/tags"
 
-_DURATION = re.compile(r"-?(?:0|(?:[0-9]{1,9}(?:\.[0-9]{1,9})?(?:ns|us|ms|s|m|h)){1,3})")
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
+_TERM = re.compile(rf"([0-9]{{1,12}}(?:\.[0-9]{{0,12}})?|\.[0-9]{{1,12}})({'|'.join(_SECONDS)})")
+_DURATION = re.compile(rf"[-+]?(?:0|(?:{_TERM.pattern}){{1,6}})")
 
 
-def _is_duration(value: object) -> bool:
-    return _DURATION.fullmatch(value) is not None if type(value) is str else _is_number(value)
+def _seconds(keep_alive: object) -> float | None:
+    """It is a number of seconds or a duration as Go writes them. A negative one means for ever."""
+    if type(keep_alive) is not str:
+        return number(keep_alive) if _is_number(keep_alive) else None
+    if not _DURATION.fullmatch(keep_alive):
+        return None
+    total = sum(float(amount) * _SECONDS[unit] for amount, unit in _TERM.findall(keep_alive))
+    return -total if keep_alive.startswith("-") else total
+
+
+def _unloads(keep_alive: object) -> bool:
+    """A fraction of a second is as good as zero."""
+    return (seconds := _seconds(keep_alive)) is not None and 0 <= seconds < 1
 
 
 def _is_number(value: object) -> bool:
@@ -25,7 +38,7 @@ def _is_number(value: object) -> bool:
 REASONING = {
     "think": lambda value: reasoning.is_flag(value) or reasoning.is_effort(value),
     # A probe that differed in these would make Ollama load the model again, or unload it early.
-    "keep_alive": _is_duration,
+    "keep_alive": lambda value: _seconds(value) is not None and not _unloads(value),
     "options": {
         **dict.fromkeys(("num_ctx", "num_batch", "num_thread", "main_gpu"), reasoning.is_count),
         "num_gpu": _is_number,
@@ -53,7 +66,9 @@ def read_prompt(
         logprobs=parts.read_logprobs_wanted(body),
         stream=body.get("stream") is not False,
         reasoning=settings,
-        replayable=whole and replay.carries_all(body, known, settings),
+        replayable=whole and bool(messages) and replay.carries_all(body, known, settings),
+        asks_nothing=not messages,
+        unloads=_unloads(body.get("keep_alive")),
     )
 
 

@@ -13,8 +13,7 @@ _KNOWN_IN_MESSAGE = frozenset({"role", "content", "tool_calls", "tool_call_id", 
 def _read_request(body: Json) -> Prompt:
     entries = mappings(body.get("messages"))
     tools, whole = parts.read_function_tools(body.get("tools"))
-    # With no messages, the request only loads or unloads the model.
-    whole = whole and bool(entries) and all(replay.carries_all(entry, _KNOWN_IN_MESSAGE, {}) for entry in entries)
+    whole = whole and all(replay.carries_all(entry, _KNOWN_IN_MESSAGE, {}) for entry in entries)
     return ollama.read_prompt(body, _KNOWN, tuple(map(_read_message, entries)), tools, whole)
 
 

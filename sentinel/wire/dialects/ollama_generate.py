@@ -13,8 +13,7 @@ _KNOWN = ollama.KNOWN | {"prompt", "system"}
 def _read_request(body: Json) -> Prompt:
     system, asked = text(body.get("system")), text(body.get("prompt"))
     messages = (Message("system", system), Message("user", asked)) if system else (Message("user", asked),)
-    # With no prompt, the request only loads or unloads the model.
-    return ollama.read_prompt(body, _KNOWN, messages, whole=bool(asked))
+    return ollama.read_prompt(body, _KNOWN, messages if asked else ())
 
 
 def _write_request(prompt: Prompt, settings: Json) -> Json:
