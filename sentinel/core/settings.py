@@ -212,8 +212,9 @@ class Settings(Section):
         """On another host, the probes' key may belong to another account than the caller's."""
         if sampling.content or "upstream" not in info.data:
             return sampling
-        values = dict(sampling) | {"content": "text" if info.data["upstream"].is_loopback else "shape"}
-        return Sampling.model_construct(sampling.model_fields_set - {"content"}, **values)
+        settled = sampling.model_copy(update={"content": "text" if info.data["upstream"].is_loopback else "shape"})
+        settled.model_fields_set.discard("content")
+        return settled
 
     @property
     def withholds_text_by_default(self) -> bool:

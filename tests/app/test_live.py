@@ -44,7 +44,10 @@ class Live:
 
     def __init__(self):
         self.rig, self.registry, self.observed, self.offered = Rig(), CollectorRegistry(), [], []
-        self.inspector, self.metrics = Inspector(Sampling(rate=1), Random(1)), LiveMetrics(self.registry)
+        self.inspector, self.metrics = (
+            Inspector(Sampling(rate=1, content="text"), Random(1)),
+            LiveMetrics(self.registry),
+        )
 
     async def start(self, **replaced):
         stages = {
