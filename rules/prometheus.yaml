@@ -299,6 +299,17 @@ groups:
           summary: reply_truncated ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 50%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies ended by the token limit. Raise the callers' token limit, or look for replies that run on.
           runbook_url: docs/runbook.md#replytruncatedhigh
+      - alert: EndpointUnresponsive
+        expr: |-
+          (sentinel_alert_firing{rule="EndpointUnresponsive"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="endpoint_unresponsive"}
+          or sentinel_alert_firing{rule="EndpointUnresponsive"} * NaN)
+          and (sentinel_alert_firing{rule="EndpointUnresponsive"}) > 0
+        labels:
+          scope: pod
+        annotations:
+          summary: endpoint_unresponsive ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: The endpoint accepts requests and answers none. The inference server hangs, for users too. Read its log, and restart it.
+          runbook_url: docs/runbook.md#endpointunresponsive
       - alert: ProbeErrorsHigh
         expr: |-
           (sentinel_alert_firing{rule="ProbeErrorsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="probe_errors"}
@@ -308,7 +319,7 @@ groups:
           scope: pod
         annotations:
           summary: probe_errors ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
-          description: Probe requests that failed. Sentinel can't see the model. Its log names the cause and the setting to fix.
+          description: Probe requests that failed. Sentinel can't see the model. The alert's examples and Sentinel's log name the cause.
           runbook_url: docs/runbook.md#probeerrorshigh
       - alert: ProbeTruncationHigh
         expr: |-
@@ -642,7 +653,7 @@ groups:
           scope: fleet
         annotations:
           summary: probe_errors ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
-          description: Probe requests that failed. Sentinel can't see the model. Its log names the cause and the setting to fix.
+          description: Probe requests that failed. Sentinel can't see the model. The alert's examples and Sentinel's log name the cause.
           runbook_url: docs/runbook.md#probeerrorshigh
       - alert: ProbeTruncationHigh
         expr: |-
@@ -663,7 +674,7 @@ groups:
   - name: sentinel-health
     rules:
       - alert: SentinelRuleFiring
-        expr: (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|PromptTruncatedHigh|ReplyTruncatedHigh|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
+        expr: (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
         labels:
           scope: pod
         annotations:
@@ -700,6 +711,16 @@ groups:
           summary: The baseline pinned on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} doesn't fit a model that is probed there.
           description: AccuracyDrop can't fire for what isn't compared. The status page says what differs. Save a new baseline.
           runbook_url: docs/runbook.md#sentinelbaselinemismatch
+      - alert: SentinelCannotPage
+        expr: (sentinel_cannot_page) > 0
+        for: "5m"
+        labels:
+          scope: pod
+          severity: warning
+        annotations:
+          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} would not page if {{ $labels.model }} collapsed ({{ $labels.reason }}).
+          description: For no_baseline, pin a baseline. For budget, raise probes.tokens_per_hour to the figure on the status page.
+          runbook_url: docs/runbook.md#sentinelcannotpage
       - alert: SentinelMonitorFailing
         expr: ((sentinel_monitor_failures_total unless sentinel_monitor_failures_total offset 15m) or increase(sentinel_monitor_failures_total[15m])) > 0
         labels:

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import aiohttp
 from aiohttp import web
@@ -23,6 +23,7 @@ class Received:
     path: str
     headers: dict
     body: dict
+    raw: web.Request = field(repr=False)
 
     @property
     def probe(self):
@@ -39,16 +40,20 @@ class Scripted:
     def __init__(self, script, listing):
         self.mind, self.received, self.script, self.listing = Mind(), [], script, listing
         self.url = self.model_url = ""
+        self.pages = {}
+        """What the server says of itself, by path: a document, or a coroutine function that gives one."""
 
     def probes(self):
         return [request for request in self.received if request.probe]
 
     async def handle(self, request):
+        if (page := self.pages.get(request.path_qs)) is not None:
+            return web.json_response(await page() if callable(page) else page)
         if request.method == "GET" and self.listing is not None:
             return web.json_response({"data": self.listing})
         body = await request.json() if request.method == "POST" else None
         if body is not None:
-            self.received.append(Received(request.path_qs, request.headers.copy(), body))
+            self.received.append(Received(request.path_qs, request.headers.copy(), body, request))
             response = self.script(self.received[-1])
             if (response := await response if asyncio.iscoroutine(response) else response) is not None:
                 return response
@@ -61,7 +66,7 @@ async def scripted(script=lambda request: None, listing=None, **model):
     endpoint = Scripted(script, listing)
     app = web.Application(client_max_size=2**25)
     app.router.add_route("*", "/{path:.*}", endpoint.handle)
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
     async with SimulatedServer(endpoint.mind, **model) as simulated:
         await runner.setup()
         await web.TCPSite(runner, "127.0.0.1", 0).start()

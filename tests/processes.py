@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -115,6 +116,26 @@ def real_model(*flags, size="360M", quant="Q8_0"):
     url = f"http://127.0.0.1:{port}"
     with started([ROOT / "tests/real_model/serve", size, quant, port, *flags], f"{url}/health", 800):
         yield url
+
+
+@contextlib.contextmanager
+def real_ollama(**variables):
+    """SmolLM2 on Ollama, as `smol`; yields its URL and a function that runs its command line."""
+    program("micromamba")
+    port, serve = free_port(), ROOT / "tests/real_model/serve-ollama"
+    url, cache = f"http://127.0.0.1:{port}", Path(os.environ.get("REAL_MODEL_CACHE", Path.home() / ".cache/real-model"))
+
+    def ollama(*words, host=url):
+        environment = os.environ | {"OLLAMA_HOST": host}
+        subprocess.run([cache / "ollama/bin/ollama", *words], env=environment, check=True, capture_output=True)
+
+    with started([serve, port], f"{url}/api/version", 800, env=os.environ | variables) as running:
+        try:
+            yield url, ollama
+        finally:
+            # Killed outright, it would leave its runner behind.
+            running.process.terminate()
+            running.process.wait(30)
 
 
 @contextlib.contextmanager

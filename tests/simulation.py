@@ -9,10 +9,13 @@ from prometheus_client import CollectorRegistry
 
 from sentinel.app.check import Check
 from sentinel.app.monitor import Monitor
+from sentinel.app.probing import open_endpoint
 from sentinel.core.live import Load
 from sentinel.core.settings import Settings
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
+from sentinel.report.page.headline import headline
+from sentinel.report.page.standing import by_rule
 from sentinel.shadow.endpoint import CallError
 from sentinel.store.rules import load_rules
 from sentinel.wire.models import ModelInfo
@@ -82,6 +85,18 @@ class Simulation:
     def firing(self):
         return {alert.rule for alert in self.monitor.engine.alerts() if alert.state == "firing"}
 
+    def paged(self):
+        return [alert for alert in self.fired if alert.severity == "critical"]
+
+    def headline(self):
+        report = self.monitor.report()
+        return headline(report, by_rule(report.rules))
+
+    def said(self):
+        """All that the status page says of why probes fail."""
+        report = self.monitor.report()
+        return " ".join([*report.notices, *(problem.reason for problem in report.problems)])
+
     async def until(self, condition, seconds):
         """Return the seconds until the condition held, or None."""
         began = clock()
@@ -108,6 +123,19 @@ class Simulation:
         await asyncio.gather(self._probing, return_exceptions=True)
         failures = [m.samples for m in self.registry.collect() if m.name == "sentinel_monitor_failures"]
         assert not any(sample.value for samples in failures for sample in samples), failures
+
+
+@contextlib.asynccontextmanager
+async def over_http(endpoint, pinned=None, **sections):
+    """A simulation whose probes go to a scripted endpoint, through real sockets."""
+    # A small budget by default, since each request takes real time.
+    probes = {"tokens_per_hour": 30_000} | sections.pop("probes", {})
+    config = settings(**{"baseline": {"learn": False}, "upstream": {"url": endpoint.url}, "probes": probes} | sections)
+    async with contextlib.aclosing(open_endpoint(config)) as caller:
+        running = Simulation(config, caller)
+        running.monitor.pin(pinned)
+        async with running:
+            yield running
 
 
 async def saved_baseline(config, caller):

@@ -11,6 +11,9 @@ class _Jumping(selectors.DefaultSelector):
     now = 0.0
 
     def select(self, timeout=None):
+        # Loopback has delivered by the time that a send returns, so real sockets work too. One is the loop's own.
+        if len(self.get_map()) > 1 and (ready := super().select(0)):
+            return ready
         assert timeout is not None, "nothing is scheduled, so this would wait for ever"
         self.now += timeout
         return []

@@ -103,6 +103,7 @@ class Monitor:
             self._changed(self.engine.retire(name))
             for labelled in (self._inspector, self._live_metrics, self._probe_metrics):
                 labelled.forget(name)
+        self._forget_outdated()
         self._explain()
         self._changed(self.engine.tick())
         for model in self._probed():
@@ -122,13 +123,11 @@ class Monitor:
                 asked = (seen for seen in self.engine.recent(series.signal, series.model) if seen.slice == series.slice)
                 if series.signal != "accuracy_drop" and any(seen.level in own for seen in asked):
                     self._changed(self.engine.forget(series.signal, series.model, [series.slice]))
-        self._forget_outdated()
 
     def pin(self, file: BaselineFile | None) -> None:
         for model in self.roster.pin(file):
             self._changed(self.engine.forget("accuracy_drop", model.name))
             self.loop.sweep(model)
-        self._forget_outdated()
 
     def report(self, notices: Sequence[str] = ()) -> Report:
         self._explain()
@@ -152,9 +151,10 @@ class Monitor:
         return gather.run_report(snapshot, self.engine, behind)
 
     def _forget_outdated(self) -> None:
+        """A level that is no longer compared gets no trials, so its alert could never resolve."""
         for model in self.roster.known.values():
             outdated = model.reference.outdated()
-            if any(seen.slice in outdated for seen in self.engine.recent("accuracy_drop", model.name)):
+            if outdated and any(seen.slice in outdated for seen in self.engine.recent("accuracy_drop", model.name)):
                 self._changed(self.engine.forget("accuracy_drop", model.name, [ALL, *outdated]))
 
     def _unanswered(self) -> dict[str, str]:
@@ -210,8 +210,8 @@ class Monitor:
                 times = call.started + behind, call.ended + behind
                 self.tracing.probe(request.probe, call.level, request.target, *times, call.reply, outcome, call.trace)
 
-    def _pinged(self, model: str, cost: Usage) -> None:
-        self.loop.pace.charge(sum(cost), "routine")
+    def _pinged(self, model: str, cost: Usage, is_news: bool) -> None:
+        self.loop.pinged(sum(cost), is_news=is_news)
         if model in self.roster.known:
             self._probe_metrics.spent(PING, model, *cost)
 

@@ -148,17 +148,14 @@ class Reference:
 
     def _retry(self, now: float) -> None:
         """Study again the families that got no level: the endpoint or the traffic's settings may have changed."""
-        empty = not self.levels()
-        if now - self._idle_since > (_RETRY_EMPTY if empty else _RETRY):
-            self._idle_since, self._studies = math.inf, {}
+        empty, idle = not self.levels(), now - self._idle_since
+        is_long = idle > (_RETRY_EMPTY if empty else _RETRY)
+        due = [name for name, study in self._studies.items() if is_long or (study.refused and idle > _RETRY_REFUSED)]
+        if due or is_long:
+            self._idle_since = math.inf
+            self._studies = {name: study for name, study in self._studies.items() if name not in due}
             if empty:
                 self.learnt = None
-        elif now - self._idle_since > _RETRY_REFUSED and (
-            refused := [n for n, s in self._studies.items() if s.refused]
-        ):
-            self._idle_since = math.inf
-            for name in refused:
-                del self._studies[name]
 
     def keep(self, level: BaselineLevel) -> None:
         if self.learnt and level not in self.learnt.levels:

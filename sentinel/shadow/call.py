@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from random import Random
@@ -94,7 +95,7 @@ class Caller:
             return Example(call.ended, probe, call.level, note=WITHHELD)
         turns = [message.text if len(messages) == 1 else f"{message.role}: {message.text}" for message in messages]
         texts = excerpt("\n".join(turns)), excerpt(call.question.expected.value), excerpt(call.reply_text)
-        curl = self._endpoint.curl(call.request)
+        curl = "" if call.request.prompt.handling else self._endpoint.curl(call.request)
         return Example(call.ended, probe, call.level, *texts, note, curl if len(curl) <= _LONGEST_CURL else "")
 
     def _count_prompt(self, prompt: Prompt) -> int:
@@ -111,8 +112,10 @@ class Caller:
         most = max(most, dialect.least_max_tokens) + thinking_allowance(dialect, target.reasoning)
         if allowance is None:
             limits = traits.limits.in_force(scope_of(target))
-            most = min(max(most, limits.get(FEWEST, 0)), limits.get(MOST, math.inf))  # type: ignore[assignment]
+            most = min(max(most, limits.get(FEWEST, 0)), limits.get(MOST, sys.maxsize))
         prompt = replace(prompt, model=target.model, stream=False, reasoning=target.reasoning, max_tokens=most)
+        if question.private and result.sample:
+            prompt = prompt.handled_like(result.sample.prompt)
         refused = traits.refused_fields.in_force(_likeness(target, prompt), sure=strict)
         return Request(target, prompt, result.family.name, frozenset(refused))
 
@@ -154,7 +157,7 @@ class Caller:
         require_answer(reply, verdict, traits)
         for field in build_request(DIALECTS[target.dialect], prompt, request.refused).keys() - request.refused:
             traits.refused_fields.unlearn(_likeness(target, prompt), field)
-        if cut := cut_at(reply, counted, traits, generated=not question.private):
+        if cut := cut_at(reply, target, counted, traits, generated=not question.private):
             traits.limits.learn(scope_of(target), CUT, cut)
             return verdict if verdict.outcome is Outcome.CORRECT else Grade(Outcome.SKIPPED), cut
         usage = reply.usage if reply.usage and reply.usage.input else None
@@ -164,7 +167,11 @@ class Caller:
     def _adapt(self, error: CallError, request: Request, traits: Traits, *, is_fixed: bool) -> bool:
         """Learn from a refusal of the request's settings, and return whether it is worth sending again."""
         target, most = request.target, request.prompt.max_tokens or 0
-        if error.kind == "parameter" and error.parameter not in request.refused | _INDISPENSABLE:
+        if error.kind == "parameter" and error.parameter not in {
+            *request.refused,
+            *_INDISPENSABLE,
+            *request.prompt.handling,
+        }:
             like = _likeness(target, request.prompt)
             if traits.refused_fields.last(like, error.parameter) is None:
                 log.info("%s refuses the field %r, so such probes will do without it", target.model, error.parameter)

@@ -23,7 +23,7 @@ from sentinel.wire.models import ModelInfo, models_path, next_page, read_models
 from sentinel.wire.refusal import Kind, read_refusal, retry_after
 
 MAX_REPLY_BYTES = 8 * 2**20
-_ENVELOPE_BYTES, _BYTES_PER_TOKEN, _MOST_BYTES_PER_TOKEN, _BYTES_PER_LOGPROB = 16 * 2**10, 4, 24, 250
+_ENVELOPE_BYTES, _BYTES_PER_TOKEN, _MOST_BYTES_PER_TOKEN, _BYTES_PER_LOGPROB = 8 * 2**10, 4, 24, 250
 _LISTING_TIMEOUT, _MOST_PAGES = 10.0, 50
 _KEY_VARIABLE = "$API_KEY"
 _FIX_KEY = "set upstream.api_key or upstream.api_key_file (SENTINEL_UPSTREAM__API_KEY) to a key that may use the model"
@@ -99,7 +99,8 @@ class Endpoint:
     async def ask(self, request: Request) -> Reply:
         target, document = request.target, self._body(request)
         headers = self._headers(target) | {"X-Sentinel-Probe": request.probe}
-        body, content_type = await self._send(target.path, headers, document, self._timeout, _room(request))
+        room = _room(request, len(json.dumps(document)))
+        body, content_type = await self._send(target.path, headers, document, self._timeout, room)
         try:
             reply, first = parse_reply(DIALECTS[target.dialect], [body], content_type, "", request.prompt.max_tokens)
         except UnreadableError as error:
@@ -176,8 +177,7 @@ class Endpoint:
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(total=seconds, sock_connect=self._upstream.connect_timeout),
             ) as response:
-                # Some APIs, and many refusals, quote the request back.
-                body, is_whole = await _read_bounded(response, room + 2 * len(data or b""))
+                body, is_whole = await _read_bounded(response, room)
         except aiohttp.ClientSSLError:
             raise CallError("unreachable", "TLS failed; check upstream.url and upstream.ca_file") from None
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
@@ -219,11 +219,13 @@ def _parts(path: str) -> set[str]:
     return set(filter(None, re.split(r"[/?&= ]", path)))
 
 
-def _room(request: Request) -> int:
-    """The most bytes that a reply within its reservation can take, in any script and with its JSON."""
+def _room(request: Request, sent_bytes: int) -> int:
+    """The most bytes that a reply within its reservation can take, in any script. It may quote the request."""
     prompt = request.prompt
     per_token = _MOST_BYTES_PER_TOKEN + (_BYTES_PER_LOGPROB * (prompt.logprobs + 1) if prompt.logprobs else 0)
-    most = max(_ENVELOPE_BYTES + per_token * (prompt.max_tokens or 0), _BYTES_PER_TOKEN * request.reserved)
+    most = max(
+        _ENVELOPE_BYTES + 2 * sent_bytes + per_token * (prompt.max_tokens or 0), _BYTES_PER_TOKEN * request.reserved
+    )
     return min(most, MAX_REPLY_BYTES)
 
 

@@ -43,7 +43,7 @@ class ProbeLoop:
         engine: Engine,
         observe: Callable[[Observation], None],
     ) -> None:
-        self.schedule, self.pace = Schedule(), Pace(sender.budget, settings.probes.interval, clock)
+        self.schedule, self._pace = Schedule(), Pace(sender.budget, settings.probes.interval, clock)
         self._probes, self._families = settings.probes, {family.name: family for family in families}
         self._roster, self._trials, self._sender = roster, trials, sender
         self._clock, self._engine, self._observe = clock, engine, observe
@@ -67,6 +67,13 @@ class ProbeLoop:
         """Start a burst over the model's baseline levels."""
         model.agenda.sweep = self._sweep_tokens
         self._wake.set()
+
+    def pinged(self, tokens: int, *, is_news: bool) -> None:
+        """A ping scores nothing, so one that finds the endpoint changed brings the next trial forward."""
+        self._pace.charge(tokens, "routine")
+        if is_news:
+            self._pace.hurry()
+            self._wake.set()
 
     async def run(self, on_failure: Callable[[str, Exception], None]) -> None:
         await asyncio.gather(*(self._work(on_failure) for _ in range(self._probes.concurrency)))
@@ -107,10 +114,10 @@ class ProbeLoop:
             return wait
         # Charged before it starts, so that other workers see it.
         expected = round(job.arm.cost)
-        self.pace.start(expected, job.purpose)
+        self._pace.start(expected, job.purpose)
         results = await self._do(job, next(model for model in models if job.arm in model.agenda.arms))
         tokens = sum(result.tokens for result in results)
-        self.pace.charge(tokens - expected, job.purpose)
+        self._pace.charge(tokens - expected, job.purpose)
         # An outage says nothing of what a family costs.
         if tokens or not any(result.error or result.halted for result in results):
             job.arm.ran(tokens, len(results))
@@ -118,7 +125,7 @@ class ProbeLoop:
 
     def _choose(self, models: Sequence[Model]) -> tuple[Job | None, float]:
         """The job that is due, or else how long until one may be."""
-        pace, leads, urgent = self.pace, {}, {}
+        pace, leads, urgent = self._pace, {}, {}
         for model in models:
             its_leads, its_urgent = self._engine.leads(model.name), self._engine.urgent(model.name)
             if not model.failing:
@@ -159,7 +166,7 @@ class ProbeLoop:
 
     async def _greet(self, model: Model) -> None:
         result = await self._trials.greet(model, next(iter(self._families.values())))
-        self.pace.start(result.tokens, "routine")
+        self._pace.start(result.tokens, "routine")
         log.info("first probe of model %s: %s", model.name, _describe(result))
 
     def _update_agenda(self, model: Model) -> None:

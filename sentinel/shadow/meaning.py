@@ -9,10 +9,11 @@ from enum import StrEnum
 from random import Random
 
 from sentinel.core.chat import Message, Prompt, Reply
+from sentinel.core.live import Target
 from sentinel.core.observation import Outcome
 from sentinel.probes.trial import Grade, UnsuitableError
 from sentinel.shadow.endpoint import CallError
-from sentinel.shadow.traits import Traits
+from sentinel.shadow.traits import CUT, Traits, scope_of
 
 PROOF = 4
 """The pairs that show an ability lost. Refusals that come at random pass a pair one time in four, at most."""
@@ -90,12 +91,14 @@ def require_answer(reply: Reply, grade: Grade, traits: Traits) -> None:
         raise CallError("broken", "the reply has no answer, and its usage says that no model ran")
 
 
-def cut_at(reply: Reply, counted: int, traits: Traits, *, generated: bool) -> int | None:
+def cut_at(reply: Reply, target: Target, counted: int, traits: Traits, *, generated: bool) -> int | None:
     """The tokens to which the endpoint silently cut the prompt, if it did. Users' text has no foreseeable count."""
     read = reply.usage.input if reply.usage else 0
     if read < _SHORT or counted < _SHORT:
         return None
-    if read == traits.listed_window or (generated and read < _SURELY_CUT * counted):
+    if read in (traits.listed_window, traits.limits.last(scope_of(target), CUT)) or (
+        generated and read < _SURELY_CUT * counted
+    ):
         return read
     if counted < _LONG or read >= _MAYBE_CUT * counted:
         return None

@@ -97,6 +97,8 @@ class Sender:
         except CallError as error:
             has_spoken = not error.is_silence
             cost = Usage(cost.input, max(allowance, error.read - cost.input)) if error.may_be_billed else Usage(0, 0)
+            if error.read:
+                traits.learn_cost(counted, allowance, sum(cost))
             if error.kind == "busy":
                 traits.learn_busy(error.retry_after)
             raise

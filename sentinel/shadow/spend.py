@@ -110,6 +110,10 @@ class Pace:
         paid = -self._accrue() / self._rate() if self._has_room() else math.inf
         return max(0.0, timer, min(paid, HEARTBEAT - since))
 
+    def hurry(self) -> None:
+        """Make the heartbeat due."""
+        self._last_routine = min(self._last_routine, self._clock() - HEARTBEAT)
+
     def in_debt(self) -> bool:
         return self._accrue() < 0 or not self._has_room()
 

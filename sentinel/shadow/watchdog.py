@@ -39,10 +39,11 @@ class Watchdog:
         roster: Roster,
         clock: Clock,
         observe: Callable[[Observation], None],
-        on_spend: Callable[[str, Usage], None],
+        on_ping: Callable[[str, Usage, bool], None],
     ) -> None:
+        """`on_ping` takes the model, the cost, and whether the ping fared otherwise than the last trial."""
         self._probes, self._endpoint, self._sender, self._roster = settings.probes, endpoint, sender, roster
-        self._pulse, self._clock, self._observe, self._on_spend = sender.pulse, clock, observe, on_spend
+        self._pulse, self._clock, self._observe, self._on_ping = sender.pulse, clock, observe, on_ping
         self._grace_ends = clock() + settings.probes.startup_grace
         self._lists = True
         """Whether the endpoint still listed its models during this silence, so that only its work can be stuck."""
@@ -101,8 +102,11 @@ class Watchdog:
         patience = 0.0
         if self._lists:
             is_loading = self._sender.ollama.is_there and not model.was_loaded
-            patience = math.inf if is_loading else 2 * pulse.usual(queued=self._sender.slots.may_have_one)
+            patience = math.inf if is_loading else self._patience()
         return self._pinged > pulse.heard and now - pulse.asked >= max(OWED, min(patience, self._probes.timeout))
+
+    def _patience(self) -> float:
+        return 2 * self._pulse.usual(queued=self._sender.slots.may_have_one)
 
     async def _list(self, model: Model) -> None:
         if self._pulse.asked is None and self._pulse.live_waits is None:
@@ -123,12 +127,18 @@ class Watchdog:
                 if is_working(await self._endpoint.get(SLOTS_PATH, OWED)):
                     pulse.hear()
                     return
-        with contextlib.suppress(CallError, HaltedError, UnsuitableError, TimeoutError):
-            async with asyncio.timeout(OWED):
+        is_news = False
+        try:
+            async with asyncio.timeout(max(SILENT, self._patience())):
                 await self._sender.send(model, _request(model), _PING_TOKENS, bill, ping=True)
+            is_news = model.failing
+        except CallError as error:
+            is_news = error.kind not in ("parameter", "too_few")
+        except (HaltedError, UnsuitableError, TimeoutError):
+            pass
         if bill.requests:
             self._idle_ping_due = self._clock() + HOUR * sum(bill.cost) / (_IDLE_SHARE * self._sender.budget.limit)
-            self._on_spend(model.name, bill.cost)
+            self._on_ping(model.name, bill.cost, is_news)
 
 
 def _request(model: Model) -> Request:

@@ -1,5 +1,6 @@
 import gzip
 import logging
+import time
 from random import Random
 
 import orjson
@@ -58,7 +59,9 @@ class Live:
             "offer": self.offered.append,
         } | replaced
         self.tracing = stages["tracing"]
-        self.traffic = LiveTraffic(guard=Guard(self.registry), **stages)
+        self.traffic = LiveTraffic(
+            guard=Guard(self.registry), answered=lambda *_: None, clock=time.time, wall=time.time, **stages
+        )
         await self.rig.start(on_exchange=self.traffic.take)
         return self
 

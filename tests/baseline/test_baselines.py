@@ -222,7 +222,9 @@ def test_gpt_4s_fall_fires_soon_and_gpt_3_5s_rise_never_does(shared):
 @in_virtual_time
 async def test_an_endpoint_that_now_refuses_a_baseline_level_pages(family, kind):
     def refuses(prompt, mind):
-        raise CallError(kind, "the endpoint answered 400", status=400, window=512)
+        if prompt.tools or len(prompt.last_user_text) > 2000:
+            raise CallError(kind, "the endpoint answered 400", status=400, tokens=512)
+        return complete(prompt, mind)
 
     config = settings(probes={"enabled": [family]}, baseline={"trials": 20})
     running = Simulation(config, SimulatedCaller(respond=refuses, listed=(ModelInfo(MODEL, 512, False),)))

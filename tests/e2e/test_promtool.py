@@ -197,6 +197,7 @@ def test_each_alert_on_sentinels_own_health_fires_and_is_silent(play, export):
 
     down = warning("SentinelMonitorDown")
     refusals = [alive(), series("sentinel_connections_refused_total", "0 0 3x20", reason="max_connections")]
+    unpaged = [alive(), series("sentinel_cannot_page", "1x7 stale", model="m", reason="no_baseline")]
     new_rule = [alive(), series("sentinel_alert_firing", "1 0", **identity(added))]
     cases = [
         case("a new rule", new_rule, [pod_alert(added) | {"alertname": "SentinelRuleFiring"}], at="0m"),
@@ -207,6 +208,9 @@ def test_each_alert_on_sentinels_own_health_fires_and_is_silent(play, export):
         case("a full disk", write, warning("SentinelStoreWriteFailed", file="state"), at="6m"),
         case("a baseline that doesn't fit", mismatch, warning("SentinelBaselineMismatch"), at="16m"),
         case("a baseline that was replaced", mismatch, [], at="19m"),
+        case("a baseline on its way", unpaged, [], at="4m"),
+        case("no baseline", unpaged, warning("SentinelCannotPage", model="m", reason="no_baseline"), at="6m"),
+        case("a baseline at last", unpaged, [], at="9m"),
         case("a first failure", failures("_ 1x40"), failing, at="2m"),
         case("an old failure", failures("_ 1x40"), [], at="20m"),
         case("another failure", failures("1x20 2x5"), failing, at="23m"),

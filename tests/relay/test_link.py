@@ -5,7 +5,7 @@ import contextlib
 
 import pytest
 
-from sentinel.core.live import Exchange
+from sentinel.core.live import Exchange, Load
 from sentinel.proxy.copies import CopyBudget
 from sentinel.relay.link import RECORD_ROOM, Link
 from sentinel.relay.pipe import Finish, Keep, Pipe, Refused, Update
@@ -26,7 +26,7 @@ class Played:
         self.starts, self.taken, self.awake, self.refusals = [], [], asyncio.Event(), {}
         self.awake.set()
         self.budget = CopyBudget(free=FREE)
-        self.link = Link(self.budget, int)
+        self.link = Link(self.budget, Load)
         self.supervisor = Supervisor(quick_settings("http://127.0.0.1:1"), None, self.link, self.serve)
 
     async def serve(self, end):

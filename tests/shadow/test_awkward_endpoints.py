@@ -6,6 +6,7 @@ import logging
 import pytest
 
 from tests.endpoint import (
+    CHAT,
     chat,
     completion,
     eventually,
@@ -108,13 +109,17 @@ async def test_a_listed_window_is_never_overflowed():
     ],
 )
 async def test_probes_follow_the_traffics_path_with_their_own_key(path, header, sent):
+    def script(request):
+        return refusal(404, "No such route") if request.path == CHAT else None
+
     settings = {"upstream": {"api_key": "probe-key"}, "sampling": {"rate": 1}, "probes": {"interval": "off"}}
-    async with scripted(listing=[]) as endpoint, sidecar(endpoint.url, **settings) as running:
+    async with scripted(script, listing=[]) as endpoint, sidecar(endpoint.url, **settings) as running:
         secret_path = path + ("&" if "?" in path else "?") + "key=caller-key"
         await chat(f"http://{running.listen}", "Hello", "prod", secret_path, {header: "caller-key"})
         await eventually(lambda: trials(running, "arithmetic_accuracy"))
         assert await metric(running, "sentinel_requests_total", model="prod", code="200") == 1
-        assert {(probe.path, probe.headers[header]) for probe in endpoint.probes()} == {(path, sent)}
+        assert {(probe.path, probe.headers[header]) for probe in endpoint.probes()[1:]} == {(path, sent)}
+        assert not firing(running)
         assert not any("caller-key" in str(probe) for probe in endpoint.probes())
 
 

@@ -66,7 +66,13 @@ def test_a_refused_parameter_is_named(status, body, parameter):
         (529, b"", "busy"),
         (413, b"<html>", "overflow"),
         (404, error("The model `m` does not exist.", param="model"), "other"),
-        (400, error("max_tokens is too large: 9999. This model supports at most 4096", param="max_tokens"), "other"),
+        (400, error("max_tokens is too large: 9999. This model supports at most 4096", param="max_tokens"), "too_many"),
+        (400, error("Invalid 'max_output_tokens': integer below minimum value. Expected >= 16"), "too_few"),
+        (400, error("Your balance has run out"), "billing"),
+        (402, b"", "billing"),
+        (403, error("Key limit exceeded: monthly quota"), "billing"),
+        (413, error("Request too large", code="rate_limit_exceeded"), "busy"),
+        (400, error("The prompt was filtered", code="content_filter"), "declined"),
         (400, error("Unknown parameter: cache_salt", param="cache_salt"), "other"),
         (400, error("Unsupported parameter: top_k", param="top_k"), "other"),
         (400, error("[{'msg': 'bad role', 'input': {'temperature': 0}}]"), "other"),
@@ -98,4 +104,4 @@ def test_any_error_body_gives_a_bounded_message():
     ],
 )
 def test_retry_after_is_seconds_or_a_date(header, wait):
-    assert retry_after(header, now=100.0) == wait
+    assert retry_after({} if header is None else {"retry-after": header}, now=100.0) == wait

@@ -14,8 +14,8 @@ from sentinel.wire.models import ModelInfo, models_path, read_models
         ("/v1/completions", "completions", "/v1/models"),
         ("/openai/v1/responses", "responses", "/openai/v1/models"),
         ("/anthropic/v1/messages", "messages", "/anthropic/v1/models"),
-        ("/api/chat", "ollama_chat", "/api/ps"),
-        ("/ollama/api/generate", "ollama_generate", "/ollama/api/ps"),
+        ("/api/chat", "ollama_chat", "/api/tags"),
+        ("/ollama/api/generate", "ollama_generate", "/ollama/api/tags"),
     ],
 )
 def test_a_route_is_recognised_by_its_ending_and_leads_to_its_models(target, name, models):

@@ -70,6 +70,7 @@ rules:
   - {name: ReplyTruncatedHigh, signal: reply_truncated, above: 50%, evidence: 1e9, severity: info}
 
   # Sentinel's own sight: silence is never health.
+  - {name: EndpointUnresponsive, signal: endpoint_unresponsive, above: 0%, evidence: none, window: 30s, severity: warning}
   - {name: ProbeErrorsHigh, signal: probe_errors, above: 20%, severity: warning}
   - {name: ProbeTruncationHigh, signal: probe_truncation, above: 25%, severity: warning}
   - {name: ProbesAbsent, signal: probe_errors, absent_for: 30m, severity: warning}

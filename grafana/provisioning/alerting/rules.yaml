@@ -1410,6 +1410,58 @@ groups:
           summary: reply_truncated ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 50%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies ended by the token limit. Raise the callers' token limit, or look for replies that run on.
           runbook_url: docs/runbook.md#replytruncatedhigh
+      - uid: sentinel-8ec772b869024a31
+        title: EndpointUnresponsive
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="EndpointUnresponsive"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="EndpointUnresponsive"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="endpoint_unresponsive"}
+                or sentinel_alert_firing{rule="EndpointUnresponsive"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: endpoint_unresponsive ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: The endpoint accepts requests and answers none. The inference server hangs, for users too. Read its log, and restart it.
+          runbook_url: docs/runbook.md#endpointunresponsive
       - uid: sentinel-c4ada807c3532d10
         title: ProbeErrorsHigh
         condition: C
@@ -1460,7 +1512,7 @@ groups:
           scope: pod
         annotations:
           summary: probe_errors ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
-          description: Probe requests that failed. Sentinel can't see the model. Its log names the cause and the setting to fix.
+          description: Probe requests that failed. Sentinel can't see the model. The alert's examples and Sentinel's log name the cause.
           runbook_url: docs/runbook.md#probeerrorshigh
       - uid: sentinel-edbe6aeefef0f0dd
         title: ProbeTruncationHigh
@@ -2876,7 +2928,7 @@ groups:
           scope: fleet
         annotations:
           summary: probe_errors ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
-          description: Probe requests that failed. Sentinel can't see the model. Its log names the cause and the setting to fix.
+          description: Probe requests that failed. Sentinel can't see the model. The alert's examples and Sentinel's log name the cause.
           runbook_url: docs/runbook.md#probeerrorshigh
       - uid: sentinel-23288d7de00f18ea
         title: ProbeTruncationHigh
@@ -2964,7 +3016,7 @@ groups:
             model:
               refId: A
               expr: |-
-                (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|PromptTruncatedHigh|ReplyTruncatedHigh|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
+                (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
                 or on () vector(0)
               instant: true
               range: false
@@ -3111,6 +3163,46 @@ groups:
           summary: The baseline pinned on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} doesn't fit a model that is probed there.
           description: AccuracyDrop can't fire for what isn't compared. The status page says what differs. Save a new baseline.
           runbook_url: docs/runbook.md#sentinelbaselinemismatch
+      - uid: sentinel-1a9d2ba3f5a7d323
+        title: SentinelCannotPage
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_cannot_page)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "5m"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+          severity: warning
+        annotations:
+          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} would not page if {{ $labels.model }} collapsed ({{ $labels.reason }}).
+          description: For no_baseline, pin a baseline. For budget, raise probes.tokens_per_hour to the figure on the status page.
+          runbook_url: docs/runbook.md#sentinelcannotpage
       - uid: sentinel-c901edd51d2a06c4
         title: SentinelMonitorFailing
         condition: C

@@ -1,0 +1,87 @@
+"""SmolLM2 on a real Ollama, with a window small enough to overflow quickly."""
+
+import json
+import subprocess
+import time
+
+import pytest
+
+from tests.processes import SENTINEL, fetch, real_ollama, samples, sentinel_run, until
+
+WINDOW = 512
+ASK = {"messages": [{"role": "user", "content": "What is the capital of France?"}], "stream": False}
+LIMIT = {"options": {"num_predict": 16, "temperature": 0}}
+
+
+@pytest.fixture(scope="module")
+def server():
+    with real_ollama(OLLAMA_CONTEXT_LENGTH=str(WINDOW)) as running:
+        yield running
+
+
+def watching(url, folder, **sections):
+    probes = {"enabled": ["arithmetic"], "levels": {"arithmetic": ["add2"]}, "interval": "200ms", "seed": 1}
+    config = sections | {"probes": probes | sections.get("probes", {}), "baseline": {"learn": False}}
+    (folder / "config.json").write_text(json.dumps(config))
+    return sentinel_run(url, "--config", folder / "config.json")
+
+
+def graded(sentinel):
+    return sum(sentinel.total("sentinel_probe_answers_total", outcome=each) for each in ("correct", "wrong"))
+
+
+def loaded(url):
+    return [model["name"] for model in json.loads(fetch(f"{url}/api/ps"))["models"]]
+
+
+def test_with_no_settings_answers_are_graded(server):
+    with sentinel_run(server[0]) as sentinel:
+        until(lambda: graded(sentinel), 120, "a graded answer")
+        assert sentinel.status()["models"] == ["smol:latest"]
+
+
+@pytest.mark.parametrize("through", ["Ollama", "Sentinel"])
+def test_ollama_stop_leaves_the_model_unloaded_until_a_request_loads_it(through, server, tmp_path):
+    url, ollama = server
+    with watching(url, tmp_path, sampling={"rate": 1}) as sentinel:
+        until(lambda: graded(sentinel) >= 2, 120)
+        ollama("stop", "smol", host=url if through == "Ollama" else sentinel.url)
+        until(lambda: not loaded(url) and "has unloaded the model" in str(sentinel.status()["notices"]))
+        before = graded(sentinel)
+        time.sleep(3)
+        assert (loaded(url), graded(sentinel)) == ([], before)
+        fetch(f"{url}/api/chat", ASK | LIMIT | {"model": "smol"}, 60)
+        until(lambda: graded(sentinel) > before, 120)
+
+
+@pytest.mark.parametrize("path", ["/v1/chat/completions", "/api/chat", "/api/generate"])
+def test_each_api_is_relayed_and_probed_and_both_names_are_one_model(path, server, tmp_path):
+    with watching(server[0], tmp_path, upstream={"probe_path": path}) as sentinel:
+        until(lambda: graded(sentinel) >= 2, 120)
+        asked = {"prompt": ASK["messages"][0]["content"], "stream": False} if path == "/api/generate" else ASK
+        for name in ("smol", "smol:latest"):
+            limit = {"max_tokens": 16, "temperature": 0} if path.startswith("/v1") else LIMIT
+            assert "Paris" in fetch(sentinel.url + path, asked | limit | {"model": name}, 60)
+        until(lambda: sentinel.total("sentinel_requests_total", route=path, model="smol:latest", code="200") == 2)
+        assert sentinel.status()["models"] == ["smol:latest"]
+        assert sentinel.total("sentinel_probe_answers_total", outcome="error") == 0
+
+
+def test_a_silent_cut_is_reported_as_the_servers_and_scores_no_recall(server, tmp_path):
+    url, ollama = server
+    ollama("stop", "smol")
+    until(lambda: not loaded(url))
+    with watching(url, tmp_path, probes={"enabled": ["context"], "levels": {"context": ["1k"]}}) as sentinel:
+        (problem,) = until(lambda: sentinel.status()["problems"], 120)
+        assert (problem["probe"], "window" in problem["reason"]) == ("context", True)
+        assert samples(fetch(f"{sentinel.admin}/metrics"), "sentinel_recall_answers_total") == []
+
+
+def test_a_check_whose_first_question_is_cut_blames_the_server(server, tmp_path):
+    url, ollama = server
+    ollama("stop", "smol")
+    until(lambda: not loaded(url))
+    (config := tmp_path / "config.json").write_text(json.dumps({"probes": {"levels": {"context": ["768"]}}}))
+    flags = ["--probes", "context", "--trials", "1", "--config", config]
+    done = subprocess.run([*SENTINEL, "check", "--upstream", url, *flags], capture_output=True, text=True, check=False)
+    assert (done.returncode, f"cuts prompts silently, to {WINDOW} tokens" in done.stderr) == (2, True), done.stderr
