@@ -10,6 +10,7 @@ from sentinel.core.observation import ALL
 from sentinel.core.settings import Settings
 from sentinel.shadow.models import Model
 from sentinel.shadow.ollama import UNLOADED
+from sentinel.shadow.spend import HEARTBEAT
 from sentinel.shadow.traits import CUT, scope_of
 
 NO_BASELINE, BUDGET = "no_baseline", "budget"
@@ -19,14 +20,17 @@ _MOST_TRIALS = 1000
 _LONG_WAIT = 30.0
 
 
-def why_unanswered(model: Model, now: float) -> str:
+def why_unanswered(model: Model, now: float, interval: float | None) -> str:
     """Why probes of the model get no answer now. Empty if they do."""
     if model.unloaded:
         return UNLOADED
     wait = model.traits.busy_until - now
     if model.failing and wait > _LONG_WAIT:
         return f"{model.failure.rstrip('.')}; probes wait for {format_duration(math.ceil(wait))}"
-    return model.held or (model.failure.rstrip(".") if model.failing else "")
+    if model.held or model.failing:
+        return model.held or model.failure.rstrip(".")
+    is_overdue = interval is not None and now - model.last_answer > 2 * max(interval, HEARTBEAT)
+    return model.last_problem if is_overdue else ""
 
 
 def silent_cut(model: Model) -> str:

@@ -158,7 +158,8 @@ class Monitor:
                 self._changed(self.engine.forget("accuracy_drop", model.name, [ALL, *outdated]))
 
     def _unanswered(self) -> dict[str, str]:
-        return {model.name: why for model in self._probed() if (why := why_unanswered(model, self._clock()))}
+        now, interval = self._clock(), self._settings.probes.interval
+        return {model.name: why for model in self._probed() if (why := why_unanswered(model, now, interval))}
 
     def _unpaged(self) -> dict[str, tuple[str, str]]:
         found = {model.name: why_no_page(model, self.engine.rules, self._settings) for model in self._probed()}

@@ -19,7 +19,7 @@ from sentinel.shadow.meaning import Ability, LostAbilityError, RefusedError, cut
 from sentinel.shadow.models import Model
 from sentinel.shadow.results import Call, Result, excerpt
 from sentinel.shadow.send import Bill, Sender
-from sentinel.shadow.traits import CUT, FEWEST, MOST, Traits, scope_of
+from sentinel.shadow.traits import CUT, FEWEST, MOST, Traits, likeness, scope_of
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import build_request, thinking_allowance
 
@@ -116,7 +116,7 @@ class Caller:
         prompt = replace(prompt, model=target.model, stream=False, reasoning=target.reasoning, max_tokens=most)
         if question.private and result.sample:
             prompt = prompt.handled_like(result.sample.prompt)
-        refused = traits.refused_fields.in_force(_likeness(target, prompt), sure=strict)
+        refused = traits.refused_fields.in_force(likeness(target, prompt), sure=strict)
         return Request(target, prompt, result.family.name, frozenset(refused))
 
     def _allowance(self, needed: int, prompt: Prompt, target: Target, traits: Traits) -> int:
@@ -156,7 +156,7 @@ class Caller:
         verdict = grade(question.expected, replace(reply, finish="stop") if question.clipped else reply)
         require_answer(reply, verdict, traits)
         for field in build_request(DIALECTS[target.dialect], prompt, request.refused).keys() - request.refused:
-            traits.refused_fields.unlearn(_likeness(target, prompt), field)
+            traits.refused_fields.unlearn(likeness(target, prompt), field)
         if cut := cut_at(reply, target, counted, traits, generated=not question.private):
             traits.limits.learn(scope_of(target), CUT, cut)
             return verdict if verdict.outcome is Outcome.CORRECT else Grade(Outcome.SKIPPED), cut
@@ -172,7 +172,7 @@ class Caller:
             *_INDISPENSABLE,
             *request.prompt.handling,
         }:
-            like = _likeness(target, request.prompt)
+            like = likeness(target, request.prompt)
             if traits.refused_fields.last(like, error.parameter) is None:
                 log.info("%s refuses the field %r, so such probes will do without it", target.model, error.parameter)
             traits.refused_fields.learn(like, error.parameter)
@@ -191,8 +191,3 @@ class Caller:
         call = Call(request, result.level, question, verdict, reply, bill.cost, bill.started, self._clock(), trace)
         result.calls.append(call)
         self._on_call(call)
-
-
-def _likeness(target: Target, prompt: Prompt) -> str:
-    """A field may be refused only beside tools, a response format or log-probabilities."""
-    return scope_of(target, prompt.tools, prompt.wants_json, prompt.logprobs)

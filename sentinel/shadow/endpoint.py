@@ -1,14 +1,13 @@
 """Probe requests over HTTP, on a connection pool of their own."""
 
 import json
-import re
 import shlex
 import ssl
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Literal
-from urllib.parse import parse_qsl, quote, unquote, urlencode
+from urllib.parse import parse_qsl, quote, urlencode
 
 import aiohttp
 from yarl import URL
@@ -16,6 +15,7 @@ from yarl import URL
 from sentinel.core.chat import Prompt, Reply
 from sentinel.core.live import Target
 from sentinel.core.settings import Upstream
+from sentinel.shadow.masking import HIDDEN, hide_path, public_path
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import build_request, parse_reply, probe_headers
 from sentinel.wire.dialect import UnreadableError
@@ -71,15 +71,6 @@ class Request:
     """Body fields that this model has refused."""
     reserved: int = 0
     """The tokens that are set aside for it."""
-
-
-def public_path(target: Target, own_path: str) -> str:
-    """The path as it may be shown or stored. A caller's own may name a tenant, or hold a secret."""
-    dialect = DIALECTS[target.dialect]
-    path, mark, _ = target.path.partition("?")
-    if target.path == own_path:
-        return own_path
-    return (path if path == dialect.route else f"/PATH{dialect.ending}") + ("?api-version=VALUE" if mark else "")
 
 
 class Endpoint:
@@ -207,16 +198,8 @@ class Endpoint:
     def _redact(self, text: str, path: str) -> str:
         configured = [*self._upstream.headers.values(), *self._upstream.query.values()]
         for secret in filter(None, [self._key(), *(value.get_secret_value() for value in configured)]):
-            text = text.replace(secret, "[hidden]")
-        public = " ".join([self._upstream.probe_path, "api-version", *(each.route for each in DIALECTS.values())])
-        callers = {form for part in _parts(path) - _parts(public) for form in (part, unquote(part))}
-        for part in sorted(callers, key=len, reverse=True):
-            text = re.sub(rf"(?<![^\W_]){re.escape(part)}(?![^\W_])", "[hidden]", text)
-        return " ".join(text[:200].split())
-
-
-def _parts(path: str) -> set[str]:
-    return set(filter(None, re.split(r"[/?&= ]", path)))
+            text = text.replace(secret, HIDDEN)
+        return " ".join(hide_path(text, path, self._upstream.probe_path)[:200].split())
 
 
 def _room(request: Request, sent_bytes: int) -> int:

@@ -12,7 +12,7 @@ from sentinel.core.live import Inspection, Target
 from sentinel.core.observation import Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.probes.trial import Family
-from sentinel.shadow.endpoint import public_path
+from sentinel.shadow.masking import public_path
 from sentinel.shadow.models import Model
 from sentinel.shadow.results import Result
 from sentinel.shadow.roster import Roster
@@ -117,7 +117,8 @@ class ProbeLoop:
         self._pace.start(expected, job.purpose)
         results = await self._do(job, next(model for model in models if job.arm in model.agenda.arms))
         tokens = sum(result.tokens for result in results)
-        self._pace.charge(tokens - expected, job.purpose)
+        # A recheck that can't be made is paid for all the same, or it would be tried without end.
+        self._pace.charge(tokens - expected if tokens or job.purpose != "recheck" else 0, job.purpose)
         # An outage says nothing of what a family costs.
         if tokens or not any(result.error or result.halted for result in results):
             job.arm.ran(tokens, len(results))
@@ -127,7 +128,8 @@ class ProbeLoop:
         """The job that is due, or else how long until one may be."""
         pace, leads, urgent = self._pace, {}, {}
         for model in models:
-            its_leads, its_urgent = self._engine.leads(model.name), self._engine.urgent(model.name)
+            its_leads = self._engine.leads(model.name)
+            its_urgent = [key for key in sorted(self._engine.urgent(model.name)) if model.agenda.recheck(*key)]
             if not model.failing:
                 leads[model.agenda] = its_leads
             if its_urgent:
@@ -135,12 +137,16 @@ class ProbeLoop:
             if any(signal == "accuracy_drop" for signal, _ in its_urgent):
                 # The sweep has found what it looked for.
                 model.agenda.sweep = 0.0
-        pace.is_rechecking = bool(urgent)
+        pace.is_rechecking = self._sender.is_hurried = bool(urgent)
         wait, job = pace.routine_wait(sampled=any(model.samples for model in models)), None
         if pace.burst_has_room() and (wait > 0 or pace.is_bursts_turn()):
             job = self.schedule.burst(leads)
+        if job and not pace.can_spare(job.arm.cost):
+            job = None
         if job is None and wait == 0:
-            job = self.schedule.routine([model.agenda for model in models], cheapest=pace.in_debt())
+            agendas = [model.agenda for model in models]
+            job = self.schedule.routine(agendas, cheapest=pace.in_debt())
+            job = job if pace.can_spare(job.arm.cost) else self.schedule.routine(agendas, cheapest=True)
         if job is None and urgent:
             due = {
                 agenda: {key: lead for key, lead in its.items() if pace.may_recheck(lead)}
@@ -158,9 +164,11 @@ class ProbeLoop:
             return
         self._listed_at = self._clock()
         await roster.list_models()
+        if not roster.probed():
+            # The listing is then all that can show a hang.
+            pulse = self._sender.pulse
+            (pulse.ask if roster.listing_error and roster.listing_error.is_silence else pulse.hear)()
         if (error := roster.listing_error) and error.status not in (404, 405) and not roster.probed():
-            if error.is_silence:
-                self._sender.pulse.ask()
             for observation in self._trials.listing_failed(error):
                 self._observe(observation)
 

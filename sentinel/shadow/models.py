@@ -9,6 +9,7 @@ from sentinel.baseline.file import BaselineLevel, ModelBaseline
 from sentinel.baseline.reference import Reference, Terms
 from sentinel.core.live import Sample, Shape, Target
 from sentinel.core.observation import Clock
+from sentinel.shadow.masking import is_masked
 from sentinel.shadow.routes import Routes
 from sentinel.shadow.schedule import Agenda
 from sentinel.shadow.traits import Traits
@@ -46,12 +47,17 @@ class Model:
         self.told: dict[str, float] = {}
         """When each of its troubles was last logged."""
         self.failures, self.failure = 0, ""
-        """How many trials in a row have ended in an error, and why the last did."""
+        """How many trials have ended in an error since the last answer, and why the last did."""
         self.missing = False
         """Whether that was a 404."""
         self.held = ""
         """Why a probe of it is being kept waiting."""
         self.was_loaded = self.unloaded = False
+        """Whether Ollama has listed it as loaded, and has stopped doing so."""
+        self.has_run = False
+        """Whether it has answered anything, since it was last unloaded."""
+        self.last_answer, self.last_problem = clock(), ""
+        """When a trial last got an answer, and why the last trial didn't finish."""
         self.last_seen = clock()
         """When it last answered a request or a probe."""
         self.has_traffic = False
@@ -63,11 +69,16 @@ class Model:
         return self.routes.target
 
     @property
+    def baseline_target(self) -> Target:
+        target = self.reference.target(self.target)
+        return self.routes.unmasked(target) if is_masked(target.path) else target
+
+    @property
     def failing(self) -> bool:
         return self.failures > 0
 
     def saw(self, target: Target, now: float) -> None:
-        self._requests, self.has_traffic, self.was_loaded = self.load(now) + 1, True, True
+        self._requests, self.has_traffic, self.has_run = self.load(now) + 1, True, True
         self._last_request = self.last_seen = now
         self.routes.saw(target)
 

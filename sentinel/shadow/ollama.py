@@ -1,7 +1,7 @@
 """Ollama loads and unloads its models. A probe may load one once, and never brings back one that was unloaded."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from sentinel.shadow.endpoint import CallError, Endpoint
 from sentinel.shadow.models import Model
@@ -17,18 +17,25 @@ class Ollama:
         """Each loaded model's window, which Ollama gives at no other time."""
         self._endpoint = endpoint
 
-    async def look(self, models: Iterable[Model]) -> None:
+    async def look(self, models: Collection[Model]) -> None:
         """Bring these models up to date. Any other server fails to answer, and is left alone."""
         try:
             loaded = read_loaded(await self._endpoint.get(LOADED_PATH), time.time())
         except CallError as error:
+            if error.kind != "unreachable" and error.status != 404:
+                return
+            loaded, self.is_there = None, self.is_there and error.kind == "unreachable"
+        else:
+            self.is_there = loaded is not None
+        if loaded is None:
             # Nobody asked for a model to be unloaded when the server went down.
-            for model in models if error.kind == "unreachable" else ():
-                model.was_loaded = model.unloaded = False
-            return
-        self.is_there, self.loaded = loaded is not None, loaded or {}
+            for model in models:
+                model.was_loaded = False
+        self.loaded = loaded or {}
         for model in models:
             is_loaded = tagged(model.name) in self.loaded
+            # One that it passes on to its cloud is never listed.
             model.was_loaded |= is_loaded
-            model.unloaded = self.is_there and model.was_loaded and not is_loaded
+            model.unloaded = model.was_loaded and not is_loaded
+            model.has_run &= not model.unloaded
             model.traits.listed_window = self.loaded.get(tagged(model.name)) or model.traits.listed_window

@@ -105,7 +105,7 @@ class Roster:
             except CallError as error:
                 self.listing_error = error
         if self.listing_error is None or self.listing_error.status:
-            await self._ollama.look(self.known.values())
+            await self._ollama.look(list(self.known.values()))
             self._slots.is_local |= self._ollama.is_there
             with contextlib.suppress(CallError):
                 self._slots.reported = read_slot_count(await self._endpoint.get(PROPERTIES_PATH))

@@ -58,6 +58,13 @@ class Routes:
         is_plain = busiest.path == DIALECTS[busiest.dialect].route
         return busiest if is_plain and _LOADING_SETTINGS & busiest.reasoning.keys() else own
 
+    def unmasked(self, stored: Target) -> Target:
+        """A stored target on the route that its API is used on."""
+        used = self.busiest
+        if used and used.dialect == stored.dialect:
+            return replace(stored, path=used.path, key_header=used.key_header)
+        return replace(stored, path=DIALECTS[stored.dialect].route)
+
     def note(self, target: Target, error: CallError | None) -> bool:
         """Note how a probe fared, and return whether it only showed that the other route must be taken."""
         if target.path != self.own.path:

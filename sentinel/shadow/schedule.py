@@ -80,6 +80,11 @@ class Agenda:
             self._known[key] = Arm(kind, family, cost)
         return self._known[key]
 
+    def recheck(self, signal: str, slice_: str) -> Arm | None:
+        """The cheapest that feeds this series. Any answer shows sight."""
+        feeders = (arm for arm in self.arms if arm.feeds(signal, slice_) or signal == "probe_errors")
+        return min(feeders, key=lambda arm: arm.cost, default=None)
+
     def chases(self, leads: Leads) -> list[_Chase]:
         before, self._chases = self._chases, {}
         for key, lead in leads.items():
@@ -133,14 +138,13 @@ class Schedule:
         return Job(arm, "burst", focus=followed[arm].slice)
 
     def recheck(self, leads: Mapping[Agenda, Leads]) -> Job | None:
-        """A trial that could help one of these alerts to resolve. Any answer shows sight, so the cheapest does."""
-        steps = {}
-        for agenda, its_leads in leads.items():
-            for (signal, slice_), lead in its_leads.items():
-                feeders = [arm for arm in agenda.arms if arm.feeds(signal, slice_) or signal == "probe_errors"]
-                if feeders:
-                    arm = min(feeders, key=lambda arm: arm.cost)
-                    steps[arm] = arm.cost / (START_LEAD + lead)
+        """A trial that could help one of these alerts to resolve."""
+        steps = {
+            arm: arm.cost / (START_LEAD + lead)
+            for agenda, its_leads in leads.items()
+            for key, lead in its_leads.items()
+            if (arm := agenda.recheck(*key))
+        }
         return Job(self._take("recheck", steps), "recheck") if steps else None
 
     def _take(self, queue: str, steps: Mapping[Arm, float]) -> Arm:

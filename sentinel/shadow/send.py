@@ -51,6 +51,8 @@ class Sender:
     ) -> None:
         """For a run that is made `once`, a spent budget is the end, and only the endpoint can pause it."""
         self.paused = settings.probes.paused and not once
+        self.is_hurried = once
+        """A request for which the budget has no room then ends its trial, so that it holds up no other."""
         self.budget, self.count = budget, count
         self.slots, self.pulse, self.ollama = Slots(settings, clock), Pulse(clock), Ollama(endpoint)
         self._probes, self._endpoint, self._clock, self._once = settings.probes, endpoint, clock, once
@@ -113,12 +115,13 @@ class Sender:
         self.pulse.probe_took(self._clock() - started, reply.usage or Usage(counted, allowance))
         if self.ollama.is_there and not model.was_loaded:
             await self.ollama.look([model])
-        model.was_loaded = True
+        model.has_run = True
         return reply
 
     async def _reserve(self, model: Model, tokens: int, expires: float, *, is_brief: bool, ping: bool) -> None:
         """Wait until live traffic, the model and the budget all have room."""
         spent = f"the budget of {self.budget.limit:,} tokens (probes.tokens_per_hour) is spent"
+        began = self._clock()
         try:
             while True:
                 now = self._clock()
@@ -126,14 +129,15 @@ class Sender:
                     raise HaltedError("probes are paused")
                 if now > expires:
                     raise HaltedError("the sample grew too old to use")
-                is_held = self.is_crowded and now < self._last_sent + self._trickle
+                since = max(began, self._last_sent) if self.slots.is_full() else self._last_sent
+                is_held = self.is_crowded and now < since + self._trickle
                 if ping or not (is_held or now < model.traits.busy_until):
                     if self.slots.is_full() and not is_brief:
                         raise HaltedError(_NO_SLOT)
                     if self.budget.has_room(tokens) and await self._is_loaded(model) and self.budget.reserve(tokens):
                         self._last_sent = self._last_sent if ping else now
                         return
-                    if self._once or ping:
+                    if self.is_hurried or ping:
                         raise HaltedError(spent)
                     model.held = spent
                 await asyncio.sleep(_POLL)

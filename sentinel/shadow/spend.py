@@ -117,6 +117,10 @@ class Pace:
     def in_debt(self) -> bool:
         return self._accrue() < 0 or not self._has_room()
 
+    def can_spare(self, tokens: float) -> bool:
+        """Whether one costly trial would still leave rechecks what they may have saved."""
+        return not self.is_rechecking or self._budget.spent() + tokens <= (1 - RECHECK_SHARE) * self._budget.limit
+
     def burst_has_room(self) -> bool:
         return self._bursts.total() < BURST_SHARE * self._budget.limit and self._has_room()
 

@@ -5,7 +5,7 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-from sentinel.core.chat import Reply, Usage
+from sentinel.core.chat import Prompt, Reply, Usage
 from sentinel.core.live import Target
 from sentinel.core.observation import Clock
 from sentinel.probes.grading import visible_text
@@ -62,9 +62,14 @@ class Lessons:
         return {name: lesson.tokens for (_, name), lesson in held if lesson.times >= least}
 
 
-def scope_of(target: Target, *features: object) -> str:
+def scope_of(target: Target) -> str:
     """Names the requests that are like this one, and so share its lessons."""
-    return json.dumps([target.dialect, target.path, dict(target.reasoning), *map(bool, features)], sort_keys=True)
+    return json.dumps([target.dialect, target.path, dict(target.reasoning)], sort_keys=True)
+
+
+def likeness(target: Target, prompt: Prompt) -> str:
+    """The scope of a refused field, which may be refused only beside tools, a format or log-probabilities."""
+    return f"{scope_of(target)} {bool(prompt.tools)} {prompt.wants_json} {bool(prompt.logprobs)}"
 
 
 class Traits:

@@ -50,7 +50,7 @@ class Trials:
             result.sample = sample
             await self._play(model, result, focus=focus)
             return self._end(model, result)
-        result = self._begin(model, family, "trial", model.reference.target(model.target))
+        result = self._begin(model, family, "trial", model.baseline_target)
         is_first = model.reference.fingerprint(result.target) is None
         await self._play(model, result)
         taken = family.take_fingerprint([call.reply for call in result.calls if call.reply])
@@ -75,7 +75,7 @@ class Trials:
     async def compare(self, model: Model, level: BaselineLevel) -> Result:
         """One question of a baseline level. An ability that the baseline had and is now lost counts as wrong."""
         family, reference, note = self._terms.families[level.probe], model.reference, ""
-        result = self._begin(model, family, "baseline", reference.target(model.target), level.level)
+        result = self._begin(model, family, "baseline", model.baseline_target, level.level)
         wording = reference.wordings.choose(level, result.seed)
         with _noting_failure(result):
             try:
@@ -94,7 +94,7 @@ class Trials:
 
     async def learn(self, model: Model, study: Study) -> Result:
         """One question for a baseline that is being learnt."""
-        result = self._begin(model, study.family, "learn", model.reference.target(model.target), study.level)
+        result = self._begin(model, study.family, "learn", model.baseline_target, study.level)
         allowance, wording = study.allowance, study.next_wording()
         with _noting_failure(result):
             # A window that was learnt from a refusal is put to the proof, since a dropped level stays dropped.
@@ -219,6 +219,7 @@ class Trials:
                 model.problems[family, result.level] = Problem(result.skipped, False, now)
             elif not result.halted:
                 model.problems.pop((family, result.level), None)
+        model.last_problem = result.problem
         self._on_result(result)
         return result
 
@@ -228,6 +229,7 @@ class Trials:
         for key in ended:
             del model.problems[key]
         model.failures, model.missing, model.last_seen, self._grace_ends = 0, False, self._clock(), 0.0
+        model.last_answer = model.last_seen
 
     def _error(self, model: str, slice_: str, failure: Example | None) -> Observation:
         return Observation("probe_errors", model, slice_, float(bool(failure)), time=self._clock(), example=failure)

@@ -15,6 +15,7 @@ from sentinel.shadow.models import Model
 from sentinel.shadow.roster import Roster
 from sentinel.shadow.send import Bill, HaltedError, Sender
 from sentinel.shadow.spend import HOUR
+from sentinel.shadow.traits import likeness
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import thinking_allowance
 from sentinel.wire.models import SLOTS_PATH, is_working
@@ -47,7 +48,7 @@ class Watchdog:
         self._grace_ends = clock() + settings.probes.startup_grace
         self._lists = True
         """Whether the endpoint still listed its models during this silence, so that only its work can be stuck."""
-        self._pinged = self._idle_ping_due = -math.inf
+        self._pinged = self._first_ping = self._idle_ping_due = -math.inf
         self._reported = -math.inf, False
 
     async def run(self, on_failure: Callable[[str, Exception], None]) -> None:
@@ -66,6 +67,7 @@ class Watchdog:
         model = self._subject()
         if model and self._is_ping_due(model):
             self._pinged = self._clock()
+            self._first_ping = self._first_ping if self._first_ping > self._pulse.heard else self._pinged
             await asyncio.gather(self._list(model), self._ping(model))
 
     async def _report(self) -> None:
@@ -94,16 +96,17 @@ class Watchdog:
 
     def _hangs(self, model: Model | None) -> bool:
         now, pulse = self._clock(), self._pulse
-        is_starting = now < self._grace_ends and not (model and model.was_loaded)
+        is_starting = now < self._grace_ends and not (model and model.has_run)
         if pulse.asked is None or now < pulse.heard + SILENT or is_starting or self._sender.paused:
             return False
         if model is None:
             return bool(self._roster.listing_error and self._roster.listing_error.is_silence)
         patience = 0.0
         if self._lists:
-            is_loading = self._sender.ollama.is_there and not model.was_loaded
+            is_loading = self._sender.ollama.is_there and not model.has_run
             patience = math.inf if is_loading else self._patience()
-        return self._pinged > pulse.heard and now - pulse.asked >= max(OWED, min(patience, self._probes.timeout))
+        is_ping_owed = pulse.heard < self._first_ping <= now - _WAITED
+        return is_ping_owed and now - pulse.asked >= max(OWED, min(patience, self._probes.timeout))
 
     def _patience(self) -> float:
         return 2 * self._pulse.usual(queued=self._sender.slots.may_have_one)
@@ -147,7 +150,7 @@ def _request(model: Model) -> Request:
     dialect = DIALECTS[target.dialect]
     if thinking_allowance(dialect, target.reasoning):
         target = replace(target, reasoning={})
-    most = dialect.least_max_tokens
-    return Request(
-        target, Prompt((Message("user", "Hi"),), target.model, max_tokens=most, reasoning=target.reasoning), PING
+    prompt = Prompt(
+        (Message("user", "Hi"),), target.model, max_tokens=dialect.least_max_tokens, reasoning=target.reasoning
     )
+    return Request(target, prompt, PING, frozenset(model.traits.refused_fields.in_force(likeness(target, prompt))))

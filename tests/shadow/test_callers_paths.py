@@ -6,6 +6,7 @@ import logging
 from aiohttp import web
 
 from sentinel.core.live import Inspection, Target
+from tests.baseline.test_baselines import edited
 from tests.endpoint import CHAT, chat, eventually, firing, get, refusal, scripted, sidecar, trials
 from tests.simulation import MODEL, over_http
 from tests.virtual_time import in_virtual_time
@@ -45,6 +46,14 @@ async def test_a_callers_path_reaches_no_log_page_or_file_even_when_probes_must_
     assert "/PATH/chat/completions?api-version=VALUE" in pages[1]
     assert "Cannot POST /[hidden]/v1" in pages[1]
     assert ("ab12" in written, "x9y8" in written) == (False, False)
+
+
+@in_virtual_time
+async def test_a_baseline_that_was_stored_with_a_masked_path_is_asked_on_a_real_one(pinned):
+    stored = edited(pinned, dialect="completions", path="/PATH/completions")
+    async with scripted() as endpoint, over_http(endpoint, stored, probes={"enabled": ["arithmetic"]}) as running:
+        await running.wait(0.1)
+    assert {probe.path for probe in endpoint.probes()} == {CHAT, "/v1/completions"}
 
 
 @in_virtual_time

@@ -88,6 +88,15 @@ async def test_a_model_that_was_unloaded_stays_so_and_that_is_said(state):
             assert (len(endpoint.probes()) > before > 0, "unloaded" in running.said()) == (True, False)
 
 
+@in_virtual_time
+async def test_a_model_that_is_never_listed_as_loaded_is_still_probed():
+    async with scripted() as endpoint:
+        endpoint.pages["/api/ps"] = {"models": []}
+        async with over_http(endpoint, probes={"enabled": ["arithmetic"]}) as running:
+            await running.wait(300)
+    assert len(endpoint.probes()) >= 10
+
+
 @pytest.mark.parametrize(("window", "says_window"), [(4096, True), (2048, True), (2048, False), (4096, False)])
 @in_virtual_time
 async def test_a_silent_cut_is_the_servers_and_not_poor_recall(window, says_window):

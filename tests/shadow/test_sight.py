@@ -125,6 +125,20 @@ async def test_a_server_that_hangs_while_it_starts_has_its_grace():
         assert await running.until(lambda: HUNG in running.firing(), 120) is not None
 
 
+@in_virtual_time
+async def test_a_model_whose_every_trial_is_skipped_is_not_shown_as_fine(pinned):
+    running = Simulation(settings(probes={"enabled": ["arithmetic"], "tokens_per_hour": 20_000}), SimulatedCaller())
+    running.monitor.pin(pinned)
+    async with running:
+        await running.wait(60)
+        assert running.headline().tone == "ok"
+        for _ in range(2):
+            running.monitor.roster.model(MODEL).traits.learn_cost(0, 0, 50_000)
+        await running.wait(25 * 60)
+        assert (running.headline().tone, "could cost more" in running.monitor.report().notices[0]) == ("silent", True)
+        assert await running.until(lambda: running.headline().tone == "ok", HOUR) is not None
+
+
 @pytest.mark.parametrize("learn", [True, False])
 @in_virtual_time
 async def test_a_model_with_no_baseline_is_reported_until_it_has_one(learn, pinned):
