@@ -18,6 +18,8 @@ _PROOF_SHARE = 0.2
 """Of the hour's budget, what a burst is sure to find unspent."""
 _MOST_TRIALS = 1000
 _LONG_WAIT = 30.0
+_FRESH = 90.0
+"""How much older than `probes.interval` the last answer to a trial, a ping or a live request may be."""
 
 
 def why_unanswered(model: Model, now: float, interval: float | None) -> str:
@@ -29,8 +31,12 @@ def why_unanswered(model: Model, now: float, interval: float | None) -> str:
         return f"{model.failure.rstrip('.')}; probes wait for {format_duration(math.ceil(wait))}"
     if model.held or model.failing:
         return model.held or model.failure.rstrip(".")
-    is_overdue = interval is not None and now - model.last_answer > 2 * max(interval, HEARTBEAT)
-    return model.last_problem if is_overdue else ""
+    if interval is None:
+        return ""
+    if model.last_problem and now - model.last_answer > 2 * max(interval, HEARTBEAT):
+        return model.last_problem
+    silence = now - model.last_seen
+    return f"the last came {format_duration(round(silence))} ago" if silence > interval + _FRESH else ""
 
 
 def silent_cut(model: Model) -> str:

@@ -134,7 +134,7 @@ class Watchdog:
         try:
             async with asyncio.timeout(max(SILENT, self._patience())):
                 await self._sender.send(model, _request(model), _PING_TOKENS, bill, ping=True)
-            is_news = model.failing
+            is_news, model.last_seen = model.failing, self._clock()
         except CallError as error:
             is_news = error.kind not in ("parameter", "too_few")
         except (HaltedError, UnsuitableError, TimeoutError):

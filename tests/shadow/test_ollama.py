@@ -64,7 +64,7 @@ async def test_a_model_is_one_with_or_without_its_tag():
 async def test_a_baseline_saved_under_either_name_applies(name, pinned):
     async with scripted() as endpoint:
         Ollama().serve(endpoint)
-        async with over_http(endpoint, edited(pinned, model=name), probes={"enabled": ["arithmetic"]}) as running:
+        async with over_http(endpoint, edited(pinned, model=name), probes={"enabled": ["tools"]}) as running:
             await running.wait(5)
             report = running.monitor.report()
     assert (report.models, [level.model for level in report.baselines], report.notices) == ((name,), [name], ())

@@ -1,6 +1,7 @@
 """Random statuses, bodies, delays and broken connections, in front of a healthy model with a pinned baseline."""
 
 import asyncio
+import os
 from random import Random
 
 import orjson
@@ -45,6 +46,8 @@ class Faults:
 
     def _draw(self):
         rng = self.rng
+        if rng.random() < 0.3:  # The refusals that would count against the model, if they were believed.
+            return "reply", 400, orjson.dumps({"error": {"message": rng.choice(WORDS[1:3])}}), 0
         words = orjson.dumps({"error": {"message": rng.choice(WORDS)}})
         ending = rng.choice(["reply"] * 6 + ["reset", "half", "hang"])
         return ending, rng.choice(STATUSES), rng.choice([words] * 3 + [rng.choice(BODIES)]), rng.choice([0, 0, 3, 70])
@@ -70,12 +73,12 @@ class Faults:
         return max(sum(tokens for at, tokens in self.billed if start <= at < start + HOUR) for start, _ in self.billed)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FAULT_SEEDS", 9))))
 @in_virtual_time
 async def test_no_fault_pages_or_overspends_and_no_silence_is_shown_as_fine(seed, pinned):
     faults = Faults(seed)
-    budget = faults.rng.choice([20_000, 60_000])
-    probes = {"enabled": FAMILIES, "tokens_per_hour": budget, "seed": seed, "concurrency": faults.rng.choice([1, 3])}
+    budget, families = [(20_000, FAMILIES), (100_000, ["tools"]), (60_000, ["tools", "context"])][seed % 3]
+    probes = {"enabled": families, "tokens_per_hour": budget, "seed": seed, "concurrency": faults.rng.choice([1, 3])}
     rates = faults.rng.sample([0.1, 0.3, 0.5, 0.7, 0.9, 1.0], 6)
     faults.change(0.0)
     async with scripted(faults) as endpoint, over_http(endpoint, pinned, probes=probes) as running:

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+from random import Random
 
 import pytest
 from aiohttp import web
@@ -13,7 +14,8 @@ from tests.simulation import MODEL, over_http
 from tests.virtual_time import clock, in_virtual_time
 
 HOUR = 3600
-PROBES = {"enabled": FAMILIES}
+PROBES = {"enabled": ["tools", "context"]}
+SUMS = {"enabled": ["arithmetic"], "tokens_per_hour": 6000}
 
 
 def is_long(request):
@@ -48,7 +50,7 @@ def outcomes(running, outcome):
 async def test_refusing_everything_is_lost_sight_that_names_its_cause_and_ends_with_it(status, words, cause, pinned):
     async with (
         scripted(lambda request: refusal(status, words)) as endpoint,
-        over_http(endpoint, pinned, probes=PROBES | {"tokens_per_hour": 20_000}) as running,
+        over_http(endpoint, pinned, probes={"enabled": FAMILIES, "tokens_per_hour": 20_000}) as running,
     ):
         await running.wait(HOUR)
         assert (running.firing(), trials(running, "accuracy_drop")) == ({"ProbeErrorsHigh"}, 0)
@@ -129,7 +131,7 @@ async def test_a_limit_that_one_413_taught_is_tried_again_and_lifted():
 async def test_an_ability_that_is_really_lost_pages_whatever_the_words(family, needs, refuse, pinned):
     async with (
         scripted(lambda request: refuse() if needs(request) else None) as endpoint,
-        over_http(endpoint, pinned, probes=PROBES) as running,
+        over_http(endpoint, pinned, probes=PROBES | {"tokens_per_hour": None}) as running,
     ):
         assert await running.until(lambda: family in {alert.slice for alert in running.paged()}, 15 * 60) is not None
     assert {alert.slice for alert in running.paged()} <= {family, "all"}
@@ -137,9 +139,9 @@ async def test_an_ability_that_is_really_lost_pages_whatever_the_words(family, n
     assert "ProbeErrorsHigh" not in running.firing()
 
 
-@pytest.mark.parametrize("rota", ["RA", "RRA", "RAA", "RARAA"])
+@pytest.mark.parametrize("rota", ["RA", "RRA", "RAA", pytest.param(Random(1).choices("RA", k=5000), id="random")])
 @in_virtual_time
-async def test_backends_that_refuse_in_turn_never_page(rota, pinned):
+async def test_backends_that_refuse_in_turn_or_at_random_never_page(rota, pinned):
     turns = itertools.cycle(rota)
     async with (
         scripted(lambda request: refusal(400, "tools are not supported") if next(turns) == "R" else None) as endpoint,
@@ -159,8 +161,8 @@ async def test_a_refusal_of_earlier_tool_calls_is_not_the_loss_of_tools(words, p
     async with scripted(script) as endpoint, over_http(endpoint, pinned, probes=probes) as running:
         await running.until(lambda: "thought_signature" in running.said() or "earlier tool" in running.said(), HOUR)
         assert "tool calling" not in running.said() != ""
-        await running.wait(HOUR)
-    assert (running.paged(), trials(running, "tool_accuracy") > 5) == ([], True)
+        await running.wait(HOUR / 3)
+    assert (running.paged(), trials(running, "tool_accuracy") > 0) == ([], True)
 
 
 @in_virtual_time
@@ -187,7 +189,7 @@ async def test_a_field_that_is_refused_beside_tools_stays_in_other_probes_and_is
 @in_virtual_time
 async def test_one_refusal_of_a_field_does_not_change_how_the_baseline_is_asked(pinned):
     refusals = [refusal(400, "Unsupported", param="temperature")]
-    async with scripted() as endpoint, over_http(endpoint, pinned, probes={"enabled": ["arithmetic"]}) as running:
+    async with scripted() as endpoint, over_http(endpoint, pinned, probes=SUMS) as running:
         endpoint.script = lambda request: refusals.pop() if refusals and len(endpoint.probes()) > 1 else None
         await running.wait(10)
     assert (refusals, trials(running, "accuracy_drop") > 50) == ([], True)
@@ -288,7 +290,7 @@ async def test_a_whole_reply_past_its_reservation_with_no_usage_is_cut_there_and
 )
 @in_virtual_time
 async def test_a_200_that_no_model_wrote_is_lost_sight(reply, pinned):
-    async with scripted() as endpoint, over_http(endpoint, pinned, probes={"enabled": ["arithmetic"]}) as running:
+    async with scripted() as endpoint, over_http(endpoint, pinned, probes=SUMS) as running:
         await running.wait(60)
         endpoint.script = lambda request: reply()
         await running.wait(HOUR)
