@@ -35,6 +35,8 @@ class RoundRobin(Schedule):
     def burst(self, leads):
         return None
 
+    recheck = burst
+
 
 def caller(seed, accuracy=HEALTHY):
     return SimulatedCaller(Mind(Random(seed), accuracy=accuracy), keep_requests=False)
