@@ -22,8 +22,8 @@ _FRESH = 90.0
 """How much older than `probes.interval` the last answer to a trial, a ping or a live request may be."""
 
 
-def why_unanswered(model: Model, now: float, interval: float | None) -> str:
-    """Why probes of the model get no answer now. Empty if they do."""
+def why_unanswered(model: Model, now: float, interval: float | None, waited: float) -> str:
+    """Why probes of the model get no answer now, or nothing. One has `waited` so long for any sign of life."""
     if model.unloaded:
         return UNLOADED
     wait = model.traits.busy_until - now
@@ -31,6 +31,8 @@ def why_unanswered(model: Model, now: float, interval: float | None) -> str:
         return f"{model.failure.rstrip('.')}; probes wait for {format_duration(math.ceil(wait))}"
     if model.held or model.failing:
         return model.held or model.failure.rstrip(".")
+    if waited > _LONG_WAIT:
+        return f"one has waited for {format_duration(round(waited))}"
     if interval is None:
         return ""
     if model.last_problem and now - model.last_answer > 2 * max(interval, HEARTBEAT):

@@ -159,8 +159,9 @@ class Monitor:
 
     def _unanswered(self) -> dict[str, str]:
         now, interval = self._clock(), self._settings.probes.interval
+        waited = now - (self.sender.pulse.asked or now)
         asked = () if self.sender.paused else self._probed()
-        return {model.name: why for model in asked if (why := why_unanswered(model, now, interval))}
+        return {model.name: why for model in asked if (why := why_unanswered(model, now, interval, waited))}
 
     def _unpaged(self) -> dict[str, tuple[str, str]]:
         found = {model.name: why_no_page(model, self.engine.rules, self._settings) for model in self._probed()}

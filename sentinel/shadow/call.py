@@ -142,19 +142,17 @@ class Caller:
         try:
             return await hear(asked, counted, send, traits, Random(result.seed) if strict else None)
         except RefusedError as refused:
-            if refused.ability is Ability.LENGTH:
-                window = traits.learn_overflow(request.target, counted, asked.max_tokens or 0, refused.error.tokens)
-                raise LostAbilityError(
-                    f"the prompt doesn't fit the model's window of about {window:,} tokens"
-                ) from None
             why = _NO_TOOLS if refused.ability is Ability.TOOLS else f"the endpoint refuses {refused.ability}"
-            raise LostAbilityError(why) from None
+            if refused.ability is Ability.LENGTH:
+                traits.learn_overflow(request.target, counted, asked.max_tokens or 0, window := refused.error.tokens)
+                why = f"the prompt doesn't fit the model's window{f' of {window:,} tokens' if window else ''}"
+            raise LostAbilityError(why, refused.error.said) from None
 
     def _grade(self, question: Question, request: Request, reply: Reply, traits: Traits) -> tuple[Grade, int | None]:
         """With the tokens to which the prompt was cut, if it was. A wrong answer is then not the model's."""
         target, prompt, counted = request.target, request.prompt, self._count_prompt(request.prompt)
         verdict = grade(question.expected, replace(reply, finish="stop") if question.clipped else reply)
-        require_answer(reply, verdict, traits)
+        require_answer(reply, verdict, question.expected, traits)
         for field in build_request(DIALECTS[target.dialect], prompt, request.refused).keys() - request.refused:
             traits.refused_fields.unlearn(likeness(target, prompt), field)
         if cut := cut_at(reply, target, counted, traits, generated=not question.private):

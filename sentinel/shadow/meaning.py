@@ -11,6 +11,7 @@ from random import Random
 from sentinel.core.chat import Message, Prompt, Reply
 from sentinel.core.live import Target
 from sentinel.core.observation import Outcome
+from sentinel.core.task import Expected
 from sentinel.probes.trial import Grade, UnsuitableError
 from sentinel.shadow.endpoint import CallError
 from sentinel.shadow.traits import CUT, Traits, scope_of
@@ -19,7 +20,7 @@ PROOF = 4
 """The pairs that show an ability lost. Refusals that come at random pass a pair one time in four, at most."""
 
 _SHORT, _LONG = 200, 900
-"""Tokens of a prompt that any window holds, and of one whose length may be why it was refused without a reason."""
+"""Tokens of a prompt that any window holds, and of one that is long enough for a slight cut to show."""
 _KEPT_CHARACTERS, _CONTROL_TOKENS = 200, 16
 _SURELY_CUT, _MAYBE_CUT = 0.6, 0.92
 """The endpoint's count of a generated prompt, over ours."""
@@ -33,6 +34,11 @@ class Ability(StrEnum):
 
 class LostAbilityError(UnsuitableError):
     """The endpoint itself won't take the request, as against Sentinel's settings ruling it out."""
+
+    def __init__(self, reason: str, said: str = "") -> None:
+        super().__init__(reason)
+        self.said = said
+        """The endpoint's words, which may quote the prompt."""
 
 
 class RefusedError(Exception):
@@ -58,7 +64,7 @@ async def hear(
             raise
         refusal = error
     else:
-        traits.lost -= set(_abilities(prompt, counted, _LONG))
+        traits.lost -= {*_tool_abilities(prompt), *[Ability.LENGTH] * (counted >= _LONG)}
         return reply
     ability = await _first_to_blame(suspects, prompt, send, refusal)
     if proof is None:
@@ -79,16 +85,19 @@ async def hear(
     raise RefusedError(ability, refusal)
 
 
-def require_answer(reply: Reply, grade: Grade, traits: Traits) -> None:
-    """Raises CallError for a reply with no answer in it, which something other than the model may have written."""
-    if grade.outcome is not Outcome.NO_ANSWER:
-        return
-    if reply.finish == "filtered" and not reply.text.strip():
+def require_answer(reply: Reply, grade: Grade, expected: Expected, traits: Traits) -> None:
+    """Raises CallError for a reply that something other than the model may have written."""
+    is_empty = not (reply.text.strip() or reply.reasoning or reply.tool_calls)
+    if is_empty and reply.finish == "filtered":
         raise CallError("declined", "a content filter withheld the reply")
-    if reply.finish == "unknown" and not reply.usage:
-        raise CallError("broken", "the reply has no answer, no finish reason and no usage")
-    if traits.reports_usage and reply.usage and not any(reply.usage):
-        raise CallError("broken", "the reply has no answer, and its usage says that no model ran")
+    if reply.usage and any(reply.usage):
+        traits.reports_usage = True
+    elif is_empty and reply.finish != "length":
+        raise CallError("broken", "the reply is empty, and counts no tokens")
+    elif grade.outcome is Outcome.CORRECT and expected.kind not in ("yes_no", "choice") and expected.value != "null":
+        traits.answers_uncounted = True
+    elif (reply.usage or traits.reports_usage or reply.finish == "unknown") and not traits.answers_uncounted:
+        raise CallError("broken", "the reply counts no tokens, so no model may have run")
 
 
 def cut_at(reply: Reply, target: Target, counted: int, traits: Traits, *, generated: bool) -> int | None:
@@ -108,13 +117,9 @@ def cut_at(reply: Reply, target: Target, counted: int, traits: Traits, *, genera
     return read if has_stopped_growing else None
 
 
-def _abilities(prompt: Prompt, counted: int, long: int) -> list[Ability]:
-    needs = {
-        Ability.EARLIER_CALLS: any(message.tool_calls for message in prompt.messages),
-        Ability.TOOLS: bool(prompt.tools),
-        Ability.LENGTH: counted >= long,
-    }
-    return [ability for ability, needed in needs.items() if needed]
+def _tool_abilities(prompt: Prompt) -> list[Ability]:
+    has_called = any(message.tool_calls for message in prompt.messages)
+    return [Ability.EARLIER_CALLS] * has_called + [Ability.TOOLS] * bool(prompt.tools)
 
 
 def _suspects(error: CallError, prompt: Prompt, counted: int) -> list[Ability]:
@@ -123,7 +128,7 @@ def _suspects(error: CallError, prompt: Prompt, counted: int) -> list[Ability]:
         return [Ability.LENGTH] if counted >= _SHORT else []
     if error.kind == "tools":
         return [Ability.TOOLS] if prompt.tools else []
-    return _abilities(prompt, counted, _LONG) if error.kind == "other" and error.status in (400, 422) else []
+    return _tool_abilities(prompt) if error.kind == "other" and error.status in (400, 422) else []
 
 
 async def _first_to_blame(
@@ -141,9 +146,12 @@ async def _first_to_blame(
 
 
 def _without(ability: Ability, prompt: Prompt) -> Prompt:
-    """Its answer is not wanted, so it gets few tokens."""
-    messages = tuple(message for message in prompt.messages if not (message.tool_calls or message.role == "tool"))
+    """Tools and calls become text of their size, so that a quota which stopped the question stops this too."""
     if ability is Ability.LENGTH:
-        messages = (Message("user", prompt.last_user_text[-_KEPT_CHARACTERS:]),)
-    tools = prompt.tools if ability is Ability.EARLIER_CALLS else ()
-    return replace(prompt, messages=messages, tools=tools, max_tokens=min(prompt.max_tokens or 1, _CONTROL_TOKENS))
+        messages: tuple[Message, ...] = (Message("user", prompt.last_user_text[-_KEPT_CHARACTERS:]),)
+        return replace(prompt, messages=messages, tools=(), max_tokens=min(prompt.max_tokens or 1, _CONTROL_TOKENS))
+    kept = prompt.tools if ability is Ability.EARLIER_CALLS else ()
+    removed: list[object] = [] if kept else [*prompt.tools]
+    removed += [message for message in prompt.messages if message.tool_calls or message.role == "tool"]
+    *earlier, last = (message for message in prompt.messages if message not in removed)
+    return replace(prompt, messages=(*earlier, last._replace(text=f"{removed}\n\n{last.text}")), tools=kept)

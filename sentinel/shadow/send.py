@@ -25,6 +25,7 @@ _BRIEF = Usage(500, 640)
 _MOST_YIELDS = 3
 _DOUBT = 1.0
 """How long a live request may be without a reply before a server of unknown size is taken to have queued it."""
+_UNLOADING = 2.0
 _NO_SLOT = "live requests need every slot of the server"
 
 
@@ -139,7 +140,9 @@ class Sender:
                         return
                     if self.is_hurried or ping:
                         raise HaltedError(spent)
-                    model.held = spent
+                    model.held = (
+                        f"they wait for room in the budget of {self.budget.limit:,} tokens (probes.tokens_per_hour)"
+                    )
                 await asyncio.sleep(_POLL)
         finally:
             model.held = model.held if ping else ""
@@ -147,6 +150,12 @@ class Sender:
     async def _is_loaded(self, model: Model) -> bool:
         """Asked just before each request, since one that follows `ollama stop` would undo it."""
         if self.ollama.is_there:
+            await self.ollama.look([model])
+        if self.ollama.is_due_to_unload(model):
+            # It is being stopped, or has not been idle for long. Only leaving it alone tells which.
+            while self.pulse.open:  # noqa: ASYNC110
+                await asyncio.sleep(_POLL)
+            await asyncio.sleep(_UNLOADING)
             await self.ollama.look([model])
         if model.unloaded and not self._once:
             raise HaltedError(UNLOADED)
@@ -187,7 +196,6 @@ class Sender:
         """The reply and its cost. With no usage to go by, one that passes its reservation is cut off there."""
         traits = model.traits
         if reply.usage and reply.usage.input:
-            traits.reports_usage = True
             traits.learn_cost(counted, reserved.output, sum(reply.usage))
             return reply, reply.usage
         read = math.ceil(counted * traits.scale)

@@ -80,7 +80,8 @@ class Traits:
         """Tokens added to every allowance, for a model that reasons or explains before it answers."""
         self.scale = 1.0
         """The endpoint's token counts over ours."""
-        self.reports_usage = False
+        self.reports_usage = self.answers_uncounted = False
+        """Whether a reply has counted its tokens, and whether one that didn't was right beyond chance."""
         self.short_counts: deque[tuple[int, int]] = deque(maxlen=3)
         """Our count and the endpoint's, of the last long prompts in which it counted fewer tokens."""
         self.lost: set[str] = set()
@@ -100,14 +101,12 @@ class Traits:
         self.backoff = min(2 * self.backoff or 1.0, _LONGEST_BACKOFF)
         self.busy_until = self._clock() + max(self.backoff, min(retry_after or 0.0, _LONGEST_RETRY_AFTER))
 
-    def learn_overflow(self, target: Target, counted: int, allowance: int, stated: int | None) -> int:
-        """Return the window."""
+    def learn_overflow(self, target: Target, counted: int, allowance: int, stated: int | None) -> None:
         size = int(counted * self.scale) + allowance
         if stated and size < stated:
             self.scale = min(4.0, self.scale * 1.1 * stated / size)
-        window = stated or max(256, int(0.75 * min(size, self.window(target) or size)))
+        window = stated or max(256, min(int(0.75 * size), self.window(target) or size))
         self.limits.learn(scope_of(target), WINDOW, window)
-        return window
 
     def learn_answer(self, target: Target, counted: int, allowance: int, usage: Usage | None) -> None:
         """From a prompt that was read whole. It lifts the limits that it passed."""

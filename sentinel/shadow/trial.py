@@ -82,6 +82,7 @@ class Trials:
                 await self._ask_plain(model, result, wording, level.allowance, self._caller.affordable_tokens)
             except LostAbilityError as error:
                 note = f"The baseline's endpoint took such questions, but now {error}."
+                note += f" It said: {error.said}" if error.said else ""
             call = result.calls[-1]
             if call.grade.outcome is Outcome.TRUNCATED:
                 note = f"No answer within the baseline's {level.allowance} tokens."

@@ -1,5 +1,6 @@
 """What an endpoint says of itself: its models, its slots, and what it has loaded."""
 
+import math
 from datetime import datetime
 from typing import NamedTuple
 
@@ -20,6 +21,12 @@ class ModelInfo(NamedTuple):
     is_adapter: bool = False
 
 
+class Loaded(NamedTuple):
+    window: int | None
+    expires: float
+    """Unix time. It has passed for a model that is being stopped, but also for one that has long been in use."""
+
+
 def read_models(body: bytes) -> list[ModelInfo]:
     document = _document(body)
     return [
@@ -34,13 +41,13 @@ def next_page(body: bytes) -> str:
     return last if document.get("has_more") is True and type(last) is str else ""
 
 
-def read_loaded(body: bytes, now: float) -> dict[str, int | None] | None:
-    """The window of each model that Ollama has loaded and isn't stopping. None if this isn't Ollama's list."""
+def read_loaded(body: bytes) -> dict[str, Loaded] | None:
+    """The models that Ollama has loaded. None if this isn't Ollama's list."""
     document = _document(body)
     if document.keys() != {"models"}:
         return None
-    models = (_read_model(entry) for entry in _entries(document["models"]) if not _has_expired(entry, now))
-    return {tagged(model.id): model.window for model in models if model}
+    found = ((_read_model(entry), _expiry(entry)) for entry in _entries(document["models"]))
+    return {tagged(model.id): Loaded(model.window, expires) for model, expires in found if model}
 
 
 def tagged(name: str) -> str:
@@ -66,11 +73,11 @@ def _entries(value: object) -> list[Json]:
     return [entry for entry in value if type(entry) is dict] if type(value) is list else []
 
 
-def _has_expired(entry: Json, now: float) -> bool:
+def _expiry(entry: Json) -> float:
     try:
-        return 0 < datetime.fromisoformat(entry["expires_at"]).timestamp() <= now
+        return datetime.fromisoformat(entry["expires_at"]).timestamp()
     except (KeyError, TypeError, ValueError, OverflowError):
-        return False
+        return math.inf
 
 
 def _read_model(entry: Json) -> ModelInfo | None:

@@ -23,10 +23,16 @@ _WINDOW = re.compile(
     r" \(?(\d{1,9})\b|> (\d{1,9}) maximum|context limit: \d{1,9} \+ \d{1,9} > (\d{1,9})\b",
     re.IGNORECASE,
 )
+_SIZE = re.compile(
+    r"\b(?:context|window|length)\b|too[ _](?:long|large|big|many tokens)|\b(?:input|prompt|sequence)\b.{0,40}exceed",
+    re.IGNORECASE,
+)
+"""Looser than `_OVERFLOW`, so it is tried only when nothing else fits."""
 _RATE = re.compile(r"rate[_ -]?limit|per[_ -](?:second|minute|hour|day)|\b[RT]P[MD]\b|too many requests", re.IGNORECASE)
 _BILLING = re.compile(
-    r"\b(?:credits?|balance|billing|payment|funds|subscription|spend(?:ing)?|top.?up)\b|quota|exceeded.{0,20}\bbudget\b"
-    r"|budget(?: has been |_)exceeded|usage limit",
+    r"\b(?:credits?|balance|billing|payment|funds|subscription|spend(?:ing)?|top.?up|allowance|your plan"
+    r"|hourly|daily|weekly|monthly)\b|quota|exceeded.{0,20}\bbudget\b|budget(?: has been |_)exceeded"
+    r"|usage (?:limit|cap)",
     re.IGNORECASE,
 )
 _DECLINED = re.compile(
@@ -75,7 +81,7 @@ def read_refusal(status: int, body: bytes, sent: Collection[str]) -> Refusal:
         return Refusal("parameter", "logprobs", message=message)  # The key is good; this model hides them.
     if kind := _about_the_caller(status, words):
         return Refusal(kind, message=message)
-    if status == 413 or _OVERFLOW.search(words):
+    if _OVERFLOW.search(words):
         return Refusal("overflow", tokens=count(error.get("n_ctx")) or _window(message), message=message)
     if status in (400, 422) and _TOO_FEW.search(message):
         return Refusal("too_few", message=message)
@@ -89,6 +95,8 @@ def read_refusal(status: int, body: bytes, sent: Collection[str]) -> Refusal:
         return Refusal("parameter", parameter, message=message)
     if "tools" in sent and unsupported and _TOOLS.search(f"{named} {message}"):
         return Refusal("tools", message=message)
+    if (status in (400, 413, 422) and _SIZE.search(words)) or (status == 413 and not body.lstrip().startswith(b"{")):
+        return Refusal("overflow", message=message)
     return Refusal("other", message=message)
 
 

@@ -1,5 +1,6 @@
 """A stand-in for Ollama, which tags its models, loads them on demand and cuts long prompts without a word."""
 
+import asyncio
 from dataclasses import replace
 
 import pytest
@@ -18,11 +19,13 @@ from tests.simulation import over_http
 from tests.virtual_time import in_virtual_time
 
 HOUR = 3600
+PAST = "2020-01-01T00:00:00Z"
 
 
 class Ollama:
     def __init__(self, window=8192):
         self.window, self.loaded, self.expires = window, False, "2400-01-01T00:00:00.123456789Z"
+        self.in_use = False
 
     def serve(self, endpoint, *, says_window=True):
         endpoint.pages = {"/v1/models": {"data": [{"id": "smol:latest"}]}}
@@ -32,7 +35,10 @@ class Ollama:
 
     async def ps(self):
         entry = {"name": "smol:latest", "context_length": self.window, "expires_at": self.expires}
-        return {"models": [entry] if self.loaded else []}
+        listed = {"models": [entry] if self.loaded else []}
+        if self.expires == PAST and not self.in_use:
+            asyncio.get_running_loop().call_later(0.5, setattr, self, "loaded", False)
+        return listed
 
     async def answer(self, request):
         self.loaded = True
@@ -79,13 +85,24 @@ async def test_a_model_that_was_unloaded_stays_so_and_that_is_said(state):
         async with over_http(endpoint, probes={"enabled": ["arithmetic"]}) as running:
             await running.wait(100)
             before, never = len(endpoint.probes()), ollama.expires
-            ollama.loaded, ollama.expires = state == "stopping", "2020-01-01T00:00:00Z"
+            ollama.loaded, ollama.expires = state == "stopping", PAST
             await running.wait(600)
             assert (len(endpoint.probes()), running.fired) == (before, [])
             assert ("has unloaded the model" in running.said(), running.headline().tone) == (True, "silent")
             ollama.loaded, ollama.expires = True, never
             await running.wait(60)
             assert (len(endpoint.probes()) > before > 0, "unloaded" in running.said()) == (True, False)
+
+
+@in_virtual_time
+async def test_a_model_that_others_keep_busy_past_its_expiry_is_still_probed():
+    ollama = Ollama()
+    ollama.loaded, ollama.in_use, ollama.expires = True, True, PAST
+    async with scripted() as endpoint:
+        ollama.serve(endpoint)
+        async with over_http(endpoint, probes={"enabled": ["arithmetic"]}) as running:
+            await running.wait(300)
+    assert (len(endpoint.probes()) >= 9, "unloaded" in running.said()) == (True, False)
 
 
 @in_virtual_time

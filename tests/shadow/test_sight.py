@@ -42,7 +42,9 @@ async def test_a_hang_warns_within_two_minutes_and_the_warning_ends_with_it(whol
         await running.wait(after)
         endpoint.script = hang
         endpoint.pages = {"/v1/models": hang} if whole else {}
-        assert await running.until(lambda: HUNG in running.firing(), 120) is not None
+        await running.wait(80)
+        assert running.headline().tone != "ok"
+        assert await running.until(lambda: HUNG in running.firing(), 40) is not None
         await running.wait(900)
         assert [alert.rule for alert in running.fired].count(HUNG) == 1
         endpoint.script, endpoint.pages = lambda request: None, {}

@@ -7,7 +7,10 @@ from random import Random
 import pytest
 from aiohttp import web
 
+from sentinel.core.chat import Message, Prompt
 from sentinel.core.live import Inspection, Target
+from sentinel.demo.completion import complete
+from sentinel.demo.mind import Mind
 from tests.endpoint import CHAT, completion, refusal, scripted
 from tests.shadow.conftest import FAMILIES
 from tests.simulation import MODEL, over_http
@@ -70,13 +73,15 @@ async def test_refusing_everything_is_lost_sight_that_names_its_cause_and_ends_w
         lambda: refusal(400, "Insufficient credits for a request of this size"),
         lambda: refusal(400, "Blocked", code="content_filter"),
         lambda: refusal(500, "Out of memory"),
+        lambda: refusal(400, "Nur noch 900 Token heute"),
+        lambda: refusal(413, "Nur noch 900 Token heute"),
     ],
-    ids=["a quota of tokens", "402", "credit", "a filter", "a crash"],
+    ids=["a quota of tokens", "402", "credit", "a filter", "a crash", "unknown words", "unknown words in a 413"],
 )
 @in_virtual_time
 async def test_an_account_or_a_quota_that_stops_only_large_requests_is_no_lost_ability(refuse, pinned):
     async with (
-        scripted(lambda request: refuse() if is_long(request) or has_tools(request) else None) as endpoint,
+        scripted(lambda request: refuse() if len(str(request.body)) > 1200 else None) as endpoint,
         over_http(endpoint, pinned, probes=PROBES) as running,
     ):
         await running.wait(HOUR)
@@ -124,7 +129,7 @@ async def test_a_limit_that_one_413_taught_is_tried_again_and_lifted():
         ("tools", has_tools, lambda: refusal(400, "Nein")),
         ("context", is_long, lambda: refusal(400, "This model's maximum context length is 2048 tokens")),
         ("context", is_long, lambda: web.Response(status=413)),
-        ("context", is_long, lambda: refusal(422, "Zu lang")),
+        ("context", is_long, lambda: refusal(422, "Input exceeds what this deployment takes")),
     ],
 )
 @in_virtual_time
@@ -136,6 +141,7 @@ async def test_an_ability_that_is_really_lost_pages_whatever_the_words(family, n
         assert await running.until(lambda: family in {alert.slice for alert in running.paged()}, 15 * 60) is not None
     assert {alert.slice for alert in running.paged()} <= {family, "all"}
     assert "took such questions, but now" in running.paged()[0].examples[0].note
+    assert ("It said: " in running.paged()[0].examples[0].note) == bool(refuse().body)
     assert "ProbeErrorsHigh" not in running.firing()
 
 
@@ -145,7 +151,7 @@ async def test_backends_that_refuse_in_turn_or_at_random_never_page(rota, pinned
     turns = itertools.cycle(rota)
     async with (
         scripted(lambda request: refusal(400, "tools are not supported") if next(turns) == "R" else None) as endpoint,
-        over_http(endpoint, pinned, probes={"enabled": ["tools"]}) as running,
+        over_http(endpoint, pinned, probes={"enabled": ["tools"], "tokens_per_hour": 100_000}) as running,
     ):
         await running.wait(HOUR)
     assert (running.paged(), trials(running, "accuracy_drop") > 30) == ([], True)
@@ -277,6 +283,7 @@ async def test_a_whole_reply_past_its_reservation_with_no_usage_is_cut_there_and
     "reply",
     [
         lambda: completion("", "content_filter"),
+        lambda: web.json_response({"choices": [{"message": {"content": None}, "finish_reason": "stop"}]}),
         lambda: web.json_response({"choices": [{"message": {}}]}),
         lambda: web.Response(text='data: {"choices": [{"delta": {"content": "1"}}]}\n\n'),
         lambda: web.json_response(
@@ -286,15 +293,33 @@ async def test_a_whole_reply_past_its_reservation_with_no_usage_is_cut_there_and
             }
         ),
     ],
-    ids=["a filter", "an empty shell", "half a stream", "a gateway's own words"],
+    ids=["a filter", "nothing, uncounted", "an empty shell", "half a stream", "a gateway's own words"],
 )
+@pytest.mark.parametrize("family", ["arithmetic", "tools"])
 @in_virtual_time
-async def test_a_200_that_no_model_wrote_is_lost_sight(reply, pinned):
-    async with scripted() as endpoint, over_http(endpoint, pinned, probes=SUMS) as running:
-        await running.wait(60)
-        endpoint.script = lambda request: reply()
-        await running.wait(HOUR)
+async def test_a_200_that_no_model_wrote_is_lost_sight(reply, family, pinned):
+    async with (
+        scripted(lambda request: reply()) as endpoint,
+        over_http(endpoint, pinned, probes={"enabled": [family]}) as running,
+    ):
+        await running.wait(HOUR / 2)
+    assert trials(running, "accuracy_drop") == 0
     assert running.firing() == {"ProbeErrorsHigh"}
+
+
+@in_virtual_time
+async def test_an_endpoint_that_always_counts_0_tokens_still_pages(pinned):
+    mind = Mind()
+
+    def script(request):
+        said = complete(Prompt((Message("user", request.text),)), mind).text
+        choice = {"message": {"content": said}, "finish_reason": "stop"}
+        return web.json_response({"choices": [choice], "usage": {"prompt_tokens": 0, "completion_tokens": 0}})
+
+    async with scripted(script) as endpoint, over_http(endpoint, pinned, probes={"enabled": ["arithmetic"]}) as running:
+        await running.wait(60)
+        mind.accuracy = 0
+        assert await running.until(running.paged, HOUR) is not None
 
 
 @in_virtual_time

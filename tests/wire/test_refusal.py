@@ -70,6 +70,8 @@ def test_a_refused_parameter_is_named(status, body, parameter):
         (400, error("Invalid 'max_output_tokens': integer below minimum value. Expected >= 16"), "too_few"),
         (400, error("Your balance has run out"), "billing"),
         (402, b"", "billing"),
+        (400, error("This request would exceed your monthly usage cap. Upgrade your plan."), "billing"),
+        (400, error("Daily token allowance exhausted: this prompt exceeds the 900 left"), "billing"),
         (403, error("Key limit exceeded: monthly quota"), "billing"),
         (413, error("Request too large", code="rate_limit_exceeded"), "busy"),
         (400, error("The prompt was filtered", code="content_filter"), "declined"),
