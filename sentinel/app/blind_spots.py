@@ -43,7 +43,7 @@ def why_unanswered(model: Model, now: float, interval: float | None, waited: flo
 
 def silent_cut(model: Model) -> str:
     cut = model.traits.limits.last(scope_of(model.target), CUT)
-    if cut is None or (model.traits.listed_window or 0) > 2.1 * cut:
+    if cut is None:
         return ""
     return f"The endpoint cuts prompts for {model.name!r} silently, to {cut:,} tokens. Raise its context size."
 

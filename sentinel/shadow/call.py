@@ -65,8 +65,9 @@ class Caller:
         """
         if question.prompt.tools and not DIALECTS[result.target.dialect].has_tools:
             raise UnsuitableError(_NO_TOOLS)
+        counted = self._count_prompt(question.prompt)
         for tries_left in reversed(range(_MOST_TRIES)):
-            request = self._fit(question, model.traits, result, allowance, strict=strict)
+            request = self._fit(question, counted, model.traits, result, allowance, strict=strict)
             bill, reply, verdict = Bill(), None, Grade(Outcome.SKIPPED)
             try:
                 heard = await self._hear(request, model, result, bill, strict=strict)
@@ -104,11 +105,11 @@ class Caller:
         return sum(map(self._count, texts)) + 4 * len(texts)
 
     def _fit(
-        self, question: Question, traits: Traits, result: Result, allowance: int | None, *, strict: bool
+        self, question: Question, counted: int, traits: Traits, result: Result, allowance: int | None, *, strict: bool
     ) -> Request:
         target, prompt = result.target, question.prompt
         dialect, needed = DIALECTS[target.dialect], prompt.max_tokens or 256
-        most = needed if question.clipped else allowance or self._allowance(needed, prompt, target, traits)
+        most = needed if question.clipped else allowance or self._allowance(needed, counted, target, traits)
         most = max(most, dialect.least_max_tokens) + thinking_allowance(dialect, target.reasoning)
         if allowance is None:
             limits = traits.limits.in_force(scope_of(target))
@@ -117,22 +118,22 @@ class Caller:
         if question.private and result.sample:
             prompt = prompt.handled_like(result.sample.prompt)
         refused = traits.refused_fields.in_force(likeness(target, prompt), sure=strict)
-        return Request(target, prompt, result.family.name, frozenset(refused))
+        return Request(target, prompt, result.family.name, counted, frozenset(refused))
 
-    def _allowance(self, needed: int, prompt: Prompt, target: Target, traits: Traits) -> int:
+    def _allowance(self, needed: int, counted: int, target: Target, traits: Traits) -> int:
         raised = min(needed + traits.spare, self._most_answer)
         if raised > needed and (window := traits.window(target)):
-            raised = min(raised, int(window - 1.1 * self._count_prompt(prompt) * traits.scale) - 64)
+            raised = min(raised, int(window - 1.1 * counted * traits.scale) - 64)
         return max(needed, raised)
 
     async def _hear(self, request: Request, model: Model, result: Result, bill: Bill, *, strict: bool) -> Reply:
-        asked, traits, counted = request.prompt, model.traits, self._count_prompt(request.prompt)
+        asked, traits, counted = request.prompt, model.traits, request.counted
         expires = result.sample.time + self._settings.sampling.max_age if result.sample else math.inf
 
         async def send(prompt: Prompt) -> Reply:
-            size = counted if prompt is asked else self._count_prompt(prompt)
+            sent = request if prompt is asked else replace(request, prompt=prompt, counted=self._count_prompt(prompt))
             try:
-                return await self._sender.send(model, replace(request, prompt=prompt), size, bill, expires=expires)
+                return await self._sender.send(model, sent, bill, expires=expires)
             except CallError as error:
                 # The model ran, which is all that a question without the ability has to show.
                 if prompt is not asked and error.kind == "too_few":
@@ -150,12 +151,12 @@ class Caller:
 
     def _grade(self, question: Question, request: Request, reply: Reply, traits: Traits) -> tuple[Grade, int | None]:
         """With the tokens to which the prompt was cut, if it was. A wrong answer is then not the model's."""
-        target, prompt, counted = request.target, request.prompt, self._count_prompt(request.prompt)
+        target, prompt, counted = request.target, request.prompt, request.counted
         verdict = grade(question.expected, replace(reply, finish="stop") if question.clipped else reply)
         require_answer(reply, verdict, question.expected, traits)
         for field in build_request(DIALECTS[target.dialect], prompt, request.refused).keys() - request.refused:
             traits.refused_fields.unlearn(likeness(target, prompt), field)
-        if cut := cut_at(reply, target, counted, traits, generated=not question.private):
+        if cut := cut_at(reply, request, traits, generated=not question.private):
             traits.limits.learn(scope_of(target), CUT, cut)
             return verdict if verdict.outcome is Outcome.CORRECT else Grade(Outcome.SKIPPED), cut
         usage = reply.usage if reply.usage and reply.usage.input else None

@@ -67,6 +67,8 @@ class Request:
     target: Target
     prompt: Prompt
     probe: str
+    counted: int
+    """The prompt's tokens, by our own count."""
     refused: frozenset[str] = frozenset()
     """Body fields that this model has refused."""
     reserved: int = 0

@@ -9,18 +9,17 @@ from enum import StrEnum
 from random import Random
 
 from sentinel.core.chat import Message, Prompt, Reply
-from sentinel.core.live import Target
 from sentinel.core.observation import Outcome
 from sentinel.core.task import Expected
 from sentinel.probes.trial import Grade, UnsuitableError
-from sentinel.shadow.endpoint import CallError
+from sentinel.shadow.endpoint import CallError, Request
 from sentinel.shadow.traits import CUT, Traits, scope_of
 
 PROOF = 4
 """The pairs that show an ability lost. Refusals that come at random pass a pair one time in four, at most."""
 
 _SHORT, _LONG = 200, 900
-"""Tokens of a prompt that any window holds, and of one that is long enough for a slight cut to show."""
+"""Tokens of a prompt that any window holds, and of one that is long enough for a cut to show in its count."""
 _KEPT_CHARACTERS, _CONTROL_TOKENS = 200, 16
 _SURELY_CUT, _MAYBE_CUT = 0.6, 0.92
 """The endpoint's count of a generated prompt, over ours."""
@@ -100,17 +99,19 @@ def require_answer(reply: Reply, grade: Grade, expected: Expected, traits: Trait
         raise CallError("broken", "the reply counts no tokens, so no model may have run")
 
 
-def cut_at(reply: Reply, target: Target, counted: int, traits: Traits, *, generated: bool) -> int | None:
-    """The tokens to which the endpoint silently cut the prompt, if it did. Users' text has no foreseeable count."""
-    read = reply.usage.input if reply.usage else 0
+def cut_at(reply: Reply, request: Request, traits: Traits, *, generated: bool) -> int | None:
+    """The tokens to which the endpoint silently cut the prompt, if it did."""
+    prompt, counted, read = request.prompt, request.counted, reply.usage.input if reply.usage else 0
     if read < _SHORT or counted < _SHORT:
         return None
-    if read in (traits.listed_window, traits.limits.last(scope_of(target), CUT)) or (
-        generated and read < _SURELY_CUT * counted
-    ):
+    if read in (traits.listed_window, traits.limits.last(scope_of(request.target), CUT)):
         return read
-    if counted < _LONG or read >= _MAYBE_CUT * counted:
+    # Users' text, other scripts and tools, which each server writes in its own way, have no foreseeable count.
+    is_plain = generated and not prompt.tools and all(message.text.isascii() for message in prompt.messages)
+    if not is_plain or counted < _LONG or read >= _MAYBE_CUT * counted:
         return None
+    if read < _SURELY_CUT * counted:
+        return read
     traits.short_counts.append((counted, read))
     ours, theirs = map(set, zip(*traits.short_counts, strict=True))
     has_stopped_growing = len(traits.short_counts) == traits.short_counts.maxlen and len(theirs) == 1 < len(ours)

@@ -78,10 +78,10 @@ class Sender:
         self.pulse.live_took(ended - started)
 
     async def send(
-        self, model: Model, request: Request, counted: int, bill: Bill, *, expires: float = math.inf, ping: bool = False
+        self, model: Model, request: Request, bill: Bill, *, expires: float = math.inf, ping: bool = False
     ) -> Reply:
         """Raises CallError, UnsuitableError or HaltedError. A `ping` is so small that it neither waits nor yields."""
-        traits, allowance = model.traits, request.prompt.max_tokens or 0
+        traits, counted, allowance = model.traits, request.counted, request.prompt.max_tokens or 0
         reserved = traits.most_cost(counted, allowance, self.budget.limit)
         if reserved > self.budget.limit:
             raise UnsuitableError("one request could cost more than probes.tokens_per_hour")

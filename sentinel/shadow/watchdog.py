@@ -133,7 +133,7 @@ class Watchdog:
         is_news = False
         try:
             async with asyncio.timeout(max(SILENT, self._patience())):
-                await self._sender.send(model, _request(model), _PING_TOKENS, bill, ping=True)
+                await self._sender.send(model, _request(model), bill, ping=True)
             is_news, model.last_seen = model.failing, self._clock()
         except CallError as error:
             is_news = error.kind not in ("parameter", "too_few")
@@ -153,4 +153,5 @@ def _request(model: Model) -> Request:
     prompt = Prompt(
         (Message("user", "Hi"),), target.model, max_tokens=dialect.least_max_tokens, reasoning=target.reasoning
     )
-    return Request(target, prompt, PING, frozenset(model.traits.refused_fields.in_force(likeness(target, prompt))))
+    refused = frozenset(model.traits.refused_fields.in_force(likeness(target, prompt)))
+    return Request(target, prompt, PING, _PING_TOKENS, refused)

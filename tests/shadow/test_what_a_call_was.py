@@ -323,6 +323,19 @@ async def test_an_endpoint_that_always_counts_0_tokens_still_pages(pinned):
 
 
 @in_virtual_time
+async def test_a_server_that_writes_tools_in_few_tokens_is_not_taken_to_cut_prompts():
+    def script(request):
+        choice = {"message": {"content": "No."}, "finish_reason": "stop"}
+        usage = {"prompt_tokens": len(str(request.body)) // 9, "completion_tokens": 2}
+        return web.json_response({"choices": [choice], "usage": usage})
+
+    probes = {"enabled": ["tools"], "levels": {"tools": ["tools20"]}}
+    async with scripted(script) as endpoint, over_http(endpoint, probes=probes) as running:
+        await running.wait(600)
+    assert (trials(running, "tool_accuracy") > 2, "cuts" in running.said()) == (True, False)
+
+
+@in_virtual_time
 async def test_a_list_of_models_in_pages_is_read_to_its_end():
     async with scripted() as endpoint:
         endpoint.pages["/v1/models"] = {"data": [{"id": "a"}], "has_more": True, "last_id": "a&b"}
