@@ -86,7 +86,7 @@ def test_every_alert_query_has_data_from_the_demo_or_needs_a_fault(demo):
     assert all(expr.endswith(FALLBACK) and query(demo, expr) for expr in queries.values())
     # The fallback would pass any query, so from here on it is left out.
     bare = {name: expr.removesuffix(FALLBACK) for name, expr in queries.items()}
-    need_a_fault = {"SentinelRuleFiring", "SentinelMonitorFailing", "SentinelAbsent"}
+    need_a_fault = {"SentinelRuleFiring", "SentinelMonitorFailing", "SentinelCannotPage", "SentinelAbsent"}
     # The demo's users ask for no JSON, tool call, worked sum or long prompt, and a bias question is rare.
     never_read = {"ReplyInvalidJsonHigh", "ReplyInvalidToolCallsHigh", "ReplyArithmeticErrorsHigh"}
     never_read |= {"PromptTruncatedHigh", "NoiseBiasHigh"}
