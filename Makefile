@@ -10,8 +10,12 @@ demo: .venv/.runtime
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
+# A real model takes every core, so its tests run alone.
+REAL_MODELS := tests/e2e/test_ollama.py tests/e2e/test_real_model.py
+
 e2e: .venv/.dev
-	$(BIN)/pytest tests/e2e --timeout 840 --durations 5
+	$(BIN)/pytest tests/e2e $(REAL_MODELS:%=--ignore %) --timeout 840 --numprocesses 2 --dist loadfile
+	$(BIN)/pytest $(REAL_MODELS) --timeout 840 --durations 5
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
