@@ -1,6 +1,8 @@
 # Each target does its own set-up, in .venv. It needs Python 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests start Sentinel many times; with this set, as container images often do, each start compiles it anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test e2e lint exports
 

@@ -36,7 +36,7 @@ def loaded(url):
 
 def test_with_no_settings_answers_are_graded(server):
     with sentinel_run(server[0]) as sentinel:
-        until(lambda: graded(sentinel), 120, "a graded answer")
+        until(lambda: graded(sentinel), 300, "a graded answer")
         assert sentinel.status()["models"] == ["smol:latest"]
 
 
