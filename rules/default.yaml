@@ -51,7 +51,8 @@ rules:
   - {name: CodeBoundaryDropHigh, signal: code_boundary_drop, above: 20%, severity: warning}
   - {name: BeliefDropHigh, signal: belief_drop, above: 20%, severity: warning}
 
-  # New weights or a new chat template. Change is not harm.
+  # The server replies otherwise than its baseline did; the slice is the likely cause. Change is not harm.
+  - {name: ServerChanged, signal: server_change, above: 0%, evidence: none, window: 1h, severity: warning}
   - {name: FingerprintChanged, signal: fingerprint_change, above: 0%, evidence: none, window: 1h, severity: info}
 
   # What users ask for. One request in the window is enough, unless min_share asks for more.

@@ -110,7 +110,7 @@ def sentinel_run(upstream, *flags, command=SENTINEL, **popen):
 
 @contextlib.contextmanager
 def real_model(*flags, size="360M", quant="Q8_0"):
-    """SmolLM2 on llama.cpp; yields its URL. The first use builds both."""
+    """A model on llama.cpp; yields its URL. The first use builds both."""
     program("micromamba")
     port = free_port()
     url = f"http://127.0.0.1:{port}"

@@ -4,10 +4,12 @@ import asyncio
 import contextlib
 import json
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from prometheus_client import CollectorRegistry
 
 from sentinel.app.check import Check
+from sentinel.app.compare import Compare
 from sentinel.app.monitor import Monitor
 from sentinel.app.probing import open_endpoint
 from sentinel.core.live import Load
@@ -17,6 +19,7 @@ from sentinel.demo.mind import Mind
 from sentinel.report.page.headline import headline
 from sentinel.report.page.standing import by_rule
 from sentinel.shadow.endpoint import CallError
+from sentinel.store.baselines import save_baseline
 from sentinel.store.rules import load_rules
 from sentinel.wire.models import ModelInfo
 from tests.virtual_time import clock
@@ -143,3 +146,17 @@ async def saved_baseline(config, caller):
     check = Check(config, caller, clock)
     await check.run(learn=True)
     return check.new_baseline()
+
+
+async def recorded(path, config, caller):
+    """What `sentinel check --trials 0 --save-baseline` would do."""
+    check = Check(config, caller, clock, trials=0)
+    await check.run(learn=True)
+    return save_baseline(path, check.new_baseline().models[0])
+
+
+async def compared(reference, config, caller, **terms):
+    """What `sentinel compare` would find. The reference is a path, or a live server's caller."""
+    running = Compare(config, caller, reference if isinstance(reference, Path) else (config, reference), clock, **terms)
+    await running.run()
+    return running.report()

@@ -177,12 +177,14 @@ class Engine:
         views = [self._view(alert, now) for alert in alerts if alert.state == "firing"]
         return [Transition(replace(v, state=state, since=now, reason=reason), "firing") for v in views]
 
-    def forget(self, signal: str, model: str, slices: Collection[str] | None = None) -> list[Transition]:
+    def forget(
+        self, signal: str, model: str, slices: Collection[str] | None = None, reason: str = "its evidence was dropped"
+    ) -> list[Transition]:
         """Drop a model's evidence and alerts on a signal, or some slices of it, as when their baseline is replaced."""
         now, transitions = self._clock(), []
         for key, entry in self._entries.items():
             if key[:2] == (signal, model) and (slices is None or key[2] in slices):
-                transitions += self._withdraw(entry.alerts, "no_data", "its evidence was dropped", now)
+                transitions += self._withdraw(entry.alerts, "no_data", reason, now)
                 entry.series.forget()
                 entry.alerts = [Alert(alert.rule, entry.series, now) for alert in entry.alerts]
         return transitions

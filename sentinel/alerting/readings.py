@@ -61,6 +61,12 @@ def read_sums(kind: Kind, trials: int, values: float, controls: float, *, contro
     return _paired(kind, value, trials, (values, controls, values, controls, max(values + controls - trials, 0)))
 
 
+def read_pairs(trials: int, now: int, before: int, both: int) -> Reading:
+    """The drop, from how many questions were right now, before, and both times."""
+    value = point("drop", trials, now, before)
+    return _paired("drop", value, trials, (now, before, now, before, both)) if trials else NO_READING
+
+
 def _product(value: float, control: float) -> float:
     return value * control
 

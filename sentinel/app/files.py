@@ -42,7 +42,10 @@ class OperatorFiles:
         """Only if `strict` does a bad file raise InputError."""
         if path is None:
             return default
-        self._files[kind], last_good = (Watched(path), load), self._kept.pop(kind, None)
+        self._files[kind], last_good = (
+            (Watched(path, "JSON" if kind == "baseline" else "YAML"), load),
+            self._kept.pop(kind, None),
+        )
         try:
             return self._accept(kind, load(path))
         except InputError as error:

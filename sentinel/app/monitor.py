@@ -26,6 +26,7 @@ from sentinel.core.task import Task
 from sentinel.report import gather
 from sentinel.report.view import Report
 from sentinel.shadow.call import Caller
+from sentinel.shadow.change_watch import ChangeWatch
 from sentinel.shadow.endpoint import Endpoint
 from sentinel.shadow.loop import ProbeLoop
 from sentinel.shadow.models import Model
@@ -33,6 +34,7 @@ from sentinel.shadow.results import Call, Result
 from sentinel.shadow.roster import Roster
 from sentinel.shadow.send import Sender
 from sentinel.shadow.spend import Budget
+from sentinel.shadow.tracer import Tracer
 from sentinel.shadow.trial import Trials
 from sentinel.shadow.watchdog import PING, Watchdog
 from sentinel.store.tokenizer import load_token_counter
@@ -69,7 +71,10 @@ class Monitor:
         roster = self.roster = Roster(settings, endpoint, self.terms, sender.ollama, sender.slots, clock)
         caller = Caller(settings, endpoint, sender, clock, self._called)
         self.trials = Trials(settings, caller, self.terms, clock, self._finished)
-        self.loop = ProbeLoop(settings, self.families, roster, self.trials, sender, clock, self.engine, self.observe)
+        changes = ChangeWatch(settings, self.families, Tracer(self.trials, endpoint), caller, clock, self._traced)
+        self.loop = ProbeLoop(
+            settings, self.families, roster, self.trials, changes, sender, clock, self.engine, self.observe
+        )
         self._watchdog = Watchdog(settings, endpoint, sender, roster, clock, self.observe, self._pinged)
         rng = Random(settings.probes.seed)
         self._inspector = Inspector(settings.sampling, rng, self.guard.failed, name_for=roster.name_for)
@@ -127,6 +132,7 @@ class Monitor:
     def pin(self, file: BaselineFile | None) -> None:
         for model in self.roster.pin(file):
             self._changed(self.engine.forget("accuracy_drop", model.name))
+            self._changed(self.engine.forget("server_change", model.name))
             self.loop.sweep(model)
 
     def report(self, notices: Sequence[str] = ()) -> Report:
@@ -199,16 +205,37 @@ class Monitor:
             elif name == "accuracy_drop" and not any(model.reference.levels() for model in self._probed()):
                 learning = self._settings.baseline.learn and not reason
                 reason = reason or ("a baseline is being learnt" if learning else "no baseline is pinned for the model")
+            elif name == "server_change" and not any(self._is_traced(model) for model in self._probed()):
+                reason = reason or "no pinned baseline has traces, and the fingerprint family is not enabled"
             elif deliberate:
                 reason = reason or "probes.interval is off, so trials wait for a sample"
             self.engine.explain(name, reason, deliberate=deliberate)
+
+    def _is_traced(self, model: Model) -> bool:
+        return bool(model.reference.traces) or any(family.take_fingerprint for family in self.families)
+
+    def _traced(self, model: Model, observations: Sequence[Observation], is_news: bool) -> None:
+        if model.name not in self.roster.known:
+            return
+        if is_news:
+            # The rule's window would keep it firing long after a rollback. A change that has just begun starts afresh.
+            firing = {it.slice for it in self.engine.alerts() if it.model == model.name and it.state == "firing"}
+            stale = [it.slice for it in observations if not (it.value and it.slice in firing)]
+            self._changed(self.engine.forget("server_change", model.name, stale, "its traces no longer show this"))
+            if model.watched.change:
+                self.loop.sweep(model)
+        for seen in observations:
+            self.observe(seen)
 
     def _called(self, call: Call) -> None:
         request, outcome = call.request, call.grade.outcome
         # A probe that was in flight must not bring a retired model back.
         if request.target.model in self.roster.known:
             with self.guard.stage("probe_metrics"):
-                self._probe_metrics.answered(request.probe, request.target.model, call.level, outcome, *call.cost)
+                if call.question.graded or call.reply is None:
+                    self._probe_metrics.answered(request.probe, request.target.model, call.level, outcome, *call.cost)
+                else:
+                    self._probe_metrics.spent(request.probe, request.target.model, *call.cost)
                 behind = skew(self._clock, self._wall)
                 times = call.started + behind, call.ended + behind
                 self.tracing.probe(request.probe, call.level, request.target, *times, call.reply, outcome, call.trace)

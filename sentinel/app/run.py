@@ -15,7 +15,6 @@ from sentinel.app.files import OperatorFiles
 from sentinel.app.monitor import Monitor
 from sentinel.app.probing import open_endpoint
 from sentinel.app.state import SavedState
-from sentinel.baseline.file import BaselineFile
 from sentinel.core.cancel import stop_task
 from sentinel.core.clock import steady
 from sentinel.core.errors import InputError
@@ -25,8 +24,8 @@ from sentinel.core.settings import Settings
 from sentinel.relay.pipe import Finish, Get, Keep, Page, Pipe, Refused, Start, Update
 from sentinel.report import routes
 from sentinel.report.view import Report
+from sentinel.store.baselines import load_baselines
 from sentinel.store.config import load_settings
-from sentinel.store.documents import load_json_model
 from sentinel.store.rules import default_rules_path, load_rules
 from sentinel.store.tasks import load_tasks
 from sentinel.telemetry.health import HealthMetrics, ReadFile
@@ -79,7 +78,7 @@ class Run:
         read = partial(files.open, strict=start.is_first and paths.on_error == "stop")
         rules = read("rules", paths.rules or default_rules_path(), load_rules, None)
         tasks = read("tasks", paths.tasks, load_tasks, None)
-        baseline = read("baseline", paths.baseline, partial(load_json_model, model=BaselineFile), None)
+        baseline = read("baseline", paths.baseline, load_baselines, None)
         endpoint = open_endpoint(settings)
         stack.push_async_callback(endpoint.aclose)
         rules = load_rules(None) if rules is None else rules

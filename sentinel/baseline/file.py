@@ -1,7 +1,9 @@
-"""What a healthy model scored: the control of `accuracy_drop`."""
+"""The baseline file: what a trusted server answered. Version 1 holds only counts, and version 2 adds a recording."""
 
+import re
+from collections import Counter
 from statistics import fmean
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
@@ -11,6 +13,9 @@ from sentinel.core.fingerprint import Fingerprint
 from sentinel.core.live import Target
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.wire.catalogue import DIALECTS
+
+_ENTRY = re.compile(r"[0-9a-f]{10}(/[0-9a-f]{1,12}){0,2}")
+_Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Record(BaseModel):
@@ -28,6 +33,20 @@ class Count(_Record):
         return self
 
 
+class Bank(_Record):
+    """The questions that were answered rightly and wrongly, each as DIGEST/SEED/WORDING, with spaces between them."""
+
+    right: str = ""
+    wrong: str = ""
+
+    @field_validator("right", "wrong")
+    @classmethod
+    def _well_formed(cls, names: str) -> str:
+        if bad := next((name for name in names.split() if not _ENTRY.fullmatch(name)), None):
+            raise ValueError(f"{bad[:40]!r} doesn't name a question; record the baseline again")
+        return names
+
+
 class BaselineLevel(Count):
     probe: str
     level: str
@@ -39,6 +58,7 @@ class BaselineLevel(Count):
     """What all the trials cost."""
     wordings: tuple[Count, ...] = ()
     """The same trials by wording, if each wording had enough for a control of its own."""
+    bank: Bank | None = None
 
     @field_validator("probe")
     @classmethod
@@ -72,15 +92,66 @@ class BaselineLevel(Count):
         return 1 - (1 - limit) * self.control() / self.accuracy if self.right else 1.0
 
 
+class Trace(_Record):
+    """The start of a greedy reply."""
+
+    prompt: str = Field(min_length=1, max_length=1000)
+    prompt_tokens: int | None = Field(None, ge=1, le=10**9)
+    text: str = Field(max_length=1000)
+    chosen: tuple[str, ...] = ()
+    top: tuple[Annotated[dict[str, _Share], Field(min_length=1)], ...] = ()
+    """For each chosen token, the probabilities of the likeliest."""
+
+    @model_validator(mode="after")
+    def _top_for_each_token(self) -> Self:
+        if len(self.chosen) != len(self.top):
+            raise ValueError(f"a trace has {len(self.chosen)} chosen tokens, and probabilities for {len(self.top)}")
+        return self
+
+
+class Noise(_Record):
+    """How far a second recording of the traces, made with concurrent requests, lay from the first."""
+
+    distance: _Share = 0.0
+    flips: _Share = 0.0
+    """The chance, at each token, that the texts part."""
+    counts_vary: bool = False
+    choices_vary: bool = False
+
+
+class LongTrace(_Record):
+    """A long question, of which only the server's count of tokens matters."""
+
+    probe: str
+    level: str
+    seed: int = Field(ge=0, lt=2**48)
+    digest: str
+    prompt_tokens: int = Field(ge=1, le=10**9)
+
+
+class Traces(_Record):
+    short: tuple[Trace, ...] = Field(min_length=1, max_length=256)
+    noise: Noise = Noise()
+    long: LongTrace | None = None
+
+
 class ModelBaseline(_Record):
     model: str
+    stands_for: tuple[str, ...] = ()
+    """Other names under which the same model is served."""
     dialect: str
     path: str = Field(pattern=r"^/\S*$")
     reasoning: dict[str, Any] = {}
     created: float = Field(ge=0, le=1e11)
     """Unix time, in seconds."""
     levels: tuple[BaselineLevel, ...] = ()
+    grader: int | None = Field(None, ge=1)
+    """The version of the grader that marked the banks."""
+    server: dict[str, str] = {}
+    """What the server said that it ran."""
+    traces: Traces | None = None
     fingerprint: Fingerprint | None = None
+    """Version 1's stand-in for traces."""
 
     @field_validator("dialect")
     @classmethod
@@ -103,5 +174,20 @@ class ModelBaseline(_Record):
 
 
 class BaselineFile(_Record):
-    version: Literal[1]
+    version: Literal[1, 2]
     models: tuple[ModelBaseline, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _aliases_are_free(self) -> Self:
+        names = Counter(name for each in self.models for name in {each.model, *each.stands_for})
+        if taken := [name for each in self.models for name in each.stands_for if names[name] > 1]:
+            raise ValueError(f"two baselines stand for model {taken[0]!r}; remove one")
+        return self
+
+    def by_name(self) -> dict[str, ModelBaseline]:
+        """Each baseline under every name that it stands for."""
+        return {
+            name: each.model_copy(update={"model": name, "stands_for": ()})
+            for each in self.models
+            for name in (each.model, *each.stands_for)
+        }

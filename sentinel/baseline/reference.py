@@ -6,15 +6,16 @@ import logging
 import math
 import time
 from collections.abc import Sequence
-from functools import partial
 
-from sentinel.baseline.file import BaselineFile, BaselineLevel, ModelBaseline
+from sentinel.baseline import bank
+from sentinel.baseline.file import BaselineFile, BaselineLevel, ModelBaseline, Traces
 from sentinel.baseline.study import Study, generator_of
 from sentinel.baseline.wordings import Wordings
 from sentinel.core.fingerprint import Fingerprint
 from sentinel.core.live import Target
 from sentinel.core.settings import Baselining
 from sentinel.core.task import Task
+from sentinel.probes import grading
 from sentinel.probes.trial import Family
 
 log = logging.getLogger(__name__)
@@ -26,14 +27,15 @@ _MOST_FINGERPRINTS = 256
 class Terms:
     """What all models' references share: the pinned file, today's questions, and how a level is learnt."""
 
-    def __init__(
-        self, settings: Baselining, families: Sequence[Family], *, capped: bool = True, by_wording: bool = False
-    ) -> None:
-        """Unless `capped`, a costly level gets all its trials too. With `by_wording`, so does each cheap wording."""
-        self.learn = settings.learn
+    def __init__(self, settings: Baselining, families: Sequence[Family]) -> None:
+        self.learn, self.trials = settings.learn, settings.trials
         self.families = {family.name: family for family in families if family.plain and family.baseline_levels}
-        self.new_study = partial(Study, trials=settings.trials, capped=capped, by_wording=by_wording)
         self.pinned: dict[str, ModelBaseline] = {}
+        """By every name that they stand for, and without the recorded tasks that are no longer asked."""
+        self.recorded_tasks: dict[str, list[Task]] = {}
+        """By model, the tasks that its pinned bank holds."""
+        self.distinct_tasks = 0
+        self.as_written: dict[str, ModelBaseline] = {}
         self.pinned_at: dict[str, float] = {}
         """When each pinned baseline was made, which tells whether it has been replaced since."""
         self.edition = 0
@@ -49,16 +51,33 @@ class Terms:
         if tasks:
             self.tasks_digest = hashlib.sha256(ascii(sorted(map(repr, tasks))).encode()).hexdigest()[:12]
         self.edition += before != self.tasks_digest
+        self._fit_to_tasks()
         return before not in ("", self.tasks_digest)
 
     def pin(self, file: BaselineFile | None) -> list[str]:
         """Return the models whose baseline this replaces: evidence against the old one no longer holds."""
-        old, self.pinned = self.pinned, {baseline.model: baseline for baseline in file.models} if file else {}
+        old, self.as_written = self.as_written, file.by_name() if file else {}
+        self._fit_to_tasks()
         before, self.pinned_at = self.pinned_at, {name: baseline.created for name, baseline in self.pinned.items()}
-        edited = {name for name, baseline in self.pinned.items() if old.get(name, baseline) != baseline}
+        edited = {name for name, baseline in self.as_written.items() if old.get(name, baseline) != baseline}
         replaced = [n for n in before | self.pinned_at if n in edited or before.get(n) != self.pinned_at.get(n)]
         self.edition += bool(replaced)
         return replaced
+
+    def _fit_to_tasks(self) -> None:
+        """A bank names its tasks one by one, so an edit leaves the others valid."""
+        self.pinned, self.recorded_tasks = dict(self.as_written), {}
+        for family in (family for family in self.families.values() if family.needs_tasks and self.pinned):
+            tasks = bank.by_digest(family, self.tasks)
+            self.distinct_tasks = len(tasks)
+            for name, baseline in self.pinned.items():
+                for level in baseline.levels:
+                    if level.probe == family.name and level.bank and (kept := bank.narrowed(level, tasks)):
+                        assert kept.bank is not None
+                        self.recorded_tasks[name] = [tasks[entry.digest] for entry, _ in bank.entries(kept.bank)]
+                        kept = kept.model_copy(update={"generator": self.generators[family.name]})
+                        levels = tuple(kept if each is level else each for each in baseline.levels)
+                        self.pinned[name] = baseline.model_copy(update={"levels": levels})
 
     def difference(self, level: BaselineLevel) -> str:
         """How today's questions differ from the level's. Empty if they don't, or its family isn't asked."""
@@ -93,6 +112,15 @@ class Reference:
     @property
     def baseline(self) -> ModelBaseline | None:
         return self.pinned or self.learnt
+
+    @property
+    def traces(self) -> Traces | None:
+        return self.pinned.traces if self.pinned else None
+
+    @property
+    def tasks(self) -> Sequence[Task]:
+        """Those that the baseline was measured on."""
+        return self._terms.recorded_tasks.get(self.model, self._terms.tasks)
 
     @property
     def is_learning(self) -> bool:
@@ -139,7 +167,7 @@ class Reference:
                 continue
             study, generator = self._studies.get(family.name), terms.generators[family.name]
             if study is None or study.generator != generator:
-                study = self._studies[family.name] = terms.new_study(family, generator)
+                study = self._studies[family.name] = Study(family, generator, terms.trials)
             if not study.done:
                 self.learnt = self.learnt or ModelBaseline.begin(target, time.time())
                 return study
@@ -168,7 +196,8 @@ class Reference:
         """What in the pinned file can't be compared with this model."""
         if self._terms.pinned and not self.pinned:
             names = ", ".join(map(repr, self._terms.pinned))
-            return [f"The pinned baseline is for {names}, so model {self.model!r} is not compared with it."]
+            how = f"""If it is one of them renamed, add "stands_for": [{json.dumps(self.model)}] to that one."""
+            return [f"The pinned baseline is for {names}, so model {self.model!r} is not compared with it. {how}"]
         return [
             f"The pinned baseline's {level.probe} level {level.level} was measured on other questions "
             f"({difference}) and is not compared. Save a new baseline."
@@ -177,13 +206,30 @@ class Reference:
         ]
 
     def notices(self) -> list[str]:
-        """The mismatches, and the self-learnt levels that can no longer be compared."""
-        return self.mismatches() + [
-            f"The self-learnt {level.probe} level for {self.model!r} was measured on other questions "
-            f"({difference}) and is not compared."
-            for level in (self.learnt.levels if self.learnt and not self.pinned else ())
-            if (difference := self._terms.difference(level))
-        ]
+        """The mismatches and caveats, and the self-learnt levels that can no longer be compared."""
+        return (
+            self.mismatches()
+            + self.caveats()
+            + [
+                f"The self-learnt {level.probe} level for {self.model!r} was measured on other questions "
+                f"({difference}) and is not compared."
+                for level in (self.learnt.levels if self.learnt and not self.pinned else ())
+                if (difference := self._terms.difference(level))
+            ]
+        )
+
+    def caveats(self) -> list[str]:
+        """What makes a comparison with the pinned file less than whole."""
+        terms, pinned, found = self._terms, self.pinned, []
+        if pinned and pinned.grader not in (None, grading.VERSION):
+            versions = f"version {pinned.grader} of the grader, and this is {grading.VERSION}"
+            found.append(f"The baseline for {self.model!r} was marked by {versions}. Record it again.")
+        if unrecorded := terms.distinct_tasks - len(self.tasks) if self.model in terms.recorded_tasks else 0:
+            found.append(
+                f"The baseline for {self.model!r} lacks {unrecorded:,} of the {terms.distinct_tasks:,} tasks; "
+                "the rest are compared."
+            )
+        return found
 
     def is_uncovered(self) -> bool:
         """Whether the pinned file fails this model, with no self-learnt baseline to fall back on."""

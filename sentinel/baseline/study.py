@@ -2,19 +2,20 @@
 
 import hashlib
 import itertools
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from sentinel.baseline.bank import Entry, bank_of
 from sentinel.baseline.file import BaselineLevel, Count
 from sentinel.core.chat import Usage
 from sentinel.core.observation import Outcome
 from sentinel.core.task import Task
 from sentinel.probes.trial import Family
 
-TOKENS_PER_LEVEL = 40_000
-FEWEST_TRIALS = 30
-"""A costly level stops at `TOKENS_PER_LEVEL`, once it has this many trials."""
+LEARNT_CAP, RECORDED_CAP, NO_CAP = (40_000, 30), (16_000, 40), (math.inf, 0)
+"""A costly level stops at so many tokens, once it has so many trials. A bank needs 40 to prove that half are lost."""
 CHEAP_TRIAL = 100
 """A level whose trials cost at most this many tokens can afford a full set of them for each wording."""
 
@@ -47,6 +48,7 @@ class _Tally:
     asked: Counter[int | None] = field(default_factory=Counter)
     right: Counter[int | None] = field(default_factory=Counter)
     """Both by wording."""
+    outcomes: list[tuple[Entry, bool]] = field(default_factory=list)
 
     def add(self, outcome: Outcome, cost: Usage, wording: int | None = None) -> None:
         self.trials += 1
@@ -65,14 +67,23 @@ class Study:
     """The hardest level that passes is the most sensitive. Screening trials are not reused: they were selected."""
 
     def __init__(
-        self, family: Family, generator: str, trials: int, *, capped: bool = True, by_wording: bool = False
+        self,
+        family: Family,
+        generator: str,
+        trials: int,
+        cap: tuple[float, int] = LEARNT_CAP,
+        *,
+        by_wording: bool = False,
     ) -> None:
+        """With `by_wording`, each wording of a cheap level gets all the `trials`."""
         self.family, self.generator = family, generator
         self.allowance: int | None = None
         """None while screening."""
         self.learnt: BaselineLevel | None = None
         self.why_not = ""
-        self._trials, self._capped = trials, capped
+        self.cost = 0.0
+        """Of a trial, by the screening."""
+        self._trials, self._cap = trials, cap
         self._levels = list(family.baseline_levels)
         self._wordings = range(family.wordings if by_wording and family.wordings > 1 else 0)
         self._turns = itertools.cycle(self._wordings)
@@ -94,15 +105,23 @@ class Study:
     def next_wording(self) -> int | None:
         return None if self.allowance is None else next(self._turns, None)
 
+    def plan(self) -> list[int | None]:
+        """Once screening is over, the wording of each question that measuring would ask."""
+        if self._wordings and self.cost <= CHEAP_TRIAL:
+            return [*self._wordings] * self._trials
+        return [None] * int(min(self._trials, max(self._cap[0] / max(self.cost, 1), self._cap[1])))
+
     def is_at(self, level: str, allowance: int | None) -> bool:
         """Whether a question that was asked in this way still counts: another worker may have moved the study on."""
         return not self.done and (level, allowance) == (self.level, self.allowance)
 
-    def answered(self, outcome: Outcome, cost: Usage, wording: int | None) -> None:
+    def answered(self, outcome: Outcome, cost: Usage, wording: int | None, entry: Entry | None = None) -> None:
+        """With an `entry`, the question goes into the level's bank."""
         self._tally.errors = 0
         if self.allowance is None:
             self._screen(outcome, cost)
         else:
+            self._tally.outcomes += [(entry, outcome is Outcome.CORRECT)] if entry else []
             self._measure(outcome, cost, wording)
 
     def failed(self, problem: str) -> None:
@@ -118,7 +137,7 @@ class Study:
         tally.add(outcome, cost)
         if tally.score >= _PASS or (tally.trials >= _LONGEST_SCREEN and tally.score > 0):
             self.allowance = int(1.5 * sorted(tally.right_lengths)[-2]) + 8
-            self._tally = _Tally()
+            self.cost, self._tally = tally.tokens / tally.trials, _Tally()
         elif tally.score <= _FAIL or tally.trials >= _LONGEST_SCREEN:
             self.drop_level(_TOO_HARD)
 
@@ -132,7 +151,7 @@ class Study:
         if split:
             enough = fewest >= self._trials
         else:
-            costly = self._capped and tally.tokens >= TOKENS_PER_LEVEL and tally.trials >= FEWEST_TRIALS
+            costly = tally.tokens >= self._cap[0] and tally.trials >= self._cap[1]
             enough = tally.trials >= self._trials or costly
         if tally.trials - 2 * len(tally.right_lengths) >= _MOSTLY_WRONG:
             self.drop_level(_TOO_HARD)
@@ -147,6 +166,7 @@ class Study:
                 right=len(tally.right_lengths),
                 tokens=tally.tokens,
                 wordings=tuple(Count(trials=tally.asked[each], right=tally.right[each]) for each in split),
+                bank=bank_of(tally.outcomes) if tally.outcomes else None,
             )
 
     def drop_level(self, why: str) -> None:

@@ -14,6 +14,7 @@ _COMMANDS = {
     "demo": ("demo", "demo"),
     "run": ("run", "run"),
     "check": ("check", "check"),
+    "compare": ("compare", "compare"),
     "drain": ("run", "drain"),
     "simulate": ("simulate", "simulate"),
     "schema": ("rules", "schema_command"),

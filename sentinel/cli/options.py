@@ -1,9 +1,12 @@
 """The options that several commands share."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+from sentinel.core.errors import InputError
 
 Upstream = Annotated[str | None, Option(metavar="URL", help="The inference endpoint, such as http://127.0.0.1:8000.")]
 Listen = Annotated[str | None, Option(metavar="HOST:PORT", help="The proxy's address. Default: 127.0.0.1:8080.")]
@@ -13,5 +16,24 @@ Admin = Annotated[
 Config = Annotated[Path | None, Option(metavar="FILE", help="A YAML file of settings.")]
 Rules = Annotated[str | None, Option(metavar="PATH", help="A rules file or folder. Default: the built-in rules.")]
 Tasks = Annotated[str | None, Option(metavar="FILE", help="Your own questions, as YAML, JSON Lines or CSV.")]
-Baseline = Annotated[str | None, Option(metavar="FILE", help="A baseline that `check --save-baseline` wrote.")]
+Baseline = Annotated[
+    str | None, Option(metavar="PATH", help="A file that `check --save-baseline` wrote, or a folder of them.")
+]
 Observations = Annotated[str | None, Option(metavar="FILE", help="Append every observation to this log.")]
+Model = Annotated[str | None, Option(metavar="NAME", help="Default: the endpoint's only model.")]
+Probes = Annotated[str | None, Option(metavar="a,b", help="The families to run. Default: all.")]
+Seed = Annotated[int | None, Option(help="Ask the same questions again.")]
+Json = Annotated[Path | None, Option(metavar="FILE", help="Write the results as JSON.")]
+Html = Annotated[Path | None, Option(metavar="FILE", help="Write the results as one HTML page.")]
+Junit = Annotated[Path | None, Option(metavar="FILE", help="Write the results as JUnit XML.")]
+
+
+def parse_share(flag: str, written: str) -> float:
+    text = written.strip()
+    try:
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        share = math.nan
+    if not 0 <= share <= 1:
+        raise InputError(flag, f"{text[:80]!r} is not a share from 0% to 100%; write it as 90% or 0.9")
+    return share

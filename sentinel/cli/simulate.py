@@ -1,7 +1,6 @@
 """`sentinel simulate`."""
 
 import asyncio
-import math
 from contextlib import AsyncExitStack
 from random import Random
 from typing import Annotated
@@ -9,6 +8,7 @@ from typing import Annotated
 import typer
 import uvloop
 
+from sentinel.cli.options import parse_share
 from sentinel.cli.runtime import on_stop
 from sentinel.core.errors import InputError, cannot_listen, unknown_name
 from sentinel.core.settings import Address, parse_address
@@ -32,18 +32,7 @@ def simulate(
         address = parse_address(listen)
     except ValueError as error:
         raise InputError("--listen", str(error)) from None
-    uvloop.run(_serve(address, _parse_accuracy(accuracy), seed, set(fault or ())))
-
-
-def _parse_accuracy(written: str) -> float:
-    text = written.strip()
-    try:
-        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    except ValueError:
-        share = math.nan
-    if not 0 <= share <= 1:
-        raise InputError("--accuracy", f"{text[:80]!r} is not a share from 0% to 100%; write it as 90% or 0.9")
-    return share
+    uvloop.run(_serve(address, parse_share("--accuracy", accuracy), seed, set(fault or ())))
 
 
 async def _serve(address: Address, accuracy: float, seed: int, faults: set[str]) -> None:

@@ -1,10 +1,23 @@
 """Ending a background task."""
 
 import asyncio
-from typing import Any
+from collections.abc import Coroutine, Iterable
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
 
 
 async def stop_task(task: asyncio.Task[Any] | None) -> None:
     if task:
         task.cancel()
         await asyncio.gather(task, return_exceptions=True)
+
+
+async def all_of(work: Iterable[Coroutine[Any, Any, Value]]) -> list[Value]:
+    """Do it all at once. The first exception cancels the rest, and comes up as itself, not in a group."""
+    tasks = [asyncio.create_task(each) for each in work]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()

@@ -89,3 +89,5 @@ class Reply:
     id: str = ""
     error: str | None = None
     """An error that the body reports, even under a 200. It may quote the prompt."""
+    build: str = field(default="", compare=False)
+    """The server's own name for its configuration."""

@@ -187,7 +187,7 @@ class Files(Section):
     tasks: Path | None = None
     """The operator's own questions."""
     baseline: Path | None = None
-    """A baseline that `sentinel check --save-baseline` wrote."""
+    """A baseline that `sentinel check --save-baseline` wrote, or a folder of them."""
     state_dir: Path | None = None
     """A folder for what should survive a restart."""
     observations: Path | None = None

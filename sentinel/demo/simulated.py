@@ -48,4 +48,4 @@ def answer(prompt: Prompt, mind: Mind) -> Reply:
     for solver in SOLVERS:
         if (reply := solver.solve(prompt, mind)) is not None:
             return reply
-    return Reply("I am a simulated model, and I have nothing to add to that.")
+    return fingerprint.with_logprobs("I am a simulated model, and I have nothing to add to that.", prompt, mind)

@@ -54,6 +54,8 @@ class Question:
     does its reply."""
     clipped: bool = False
     """Its reply is meant to be cut at `max_tokens`, so that is not raised and the cut is no truncation."""
+    graded: bool = True
+    """False if it has no right answer."""
 
 
 def question(text: str, expected: Expected, *, max_tokens: int = 64, part: str = "") -> Question:

@@ -22,6 +22,10 @@ def render_junit(report: Report, failing: Collection[str], *, strict: bool) -> s
             ElementTree.SubElement(case, "skipped", message=message)
         else:
             ElementTree.SubElement(case, "system-out").text = message
+    return suite_text(suite)
+
+
+def suite_text(suite: ElementTree.Element) -> str:
     counts = {"tests": "testcase", "failures": "testcase/failure", "skipped": "testcase/skipped"}
     suite.attrib |= {name: str(len(suite.findall(path))) for name, path in counts.items()} | {"errors": "0"}
     root = ElementTree.Element("testsuites")

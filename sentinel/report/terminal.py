@@ -14,7 +14,7 @@ from sentinel.report.wording import interval_words, printable, value_words
 
 _STYLES = {"crossed": "bold red", "firing": "bold red", "within": "green", "ok": "green", "pending": "yellow"}
 _WORDS = {"inconclusive": "not enough evidence", "no_data": "no data"}
-_WIDTH_IN_A_LOG = 130
+WIDTH_IN_A_LOG = 130
 
 
 def example_lines(example: Example, *, curl: bool = True) -> Iterator[str]:
@@ -26,14 +26,14 @@ def example_lines(example: Example, *, curl: bool = True) -> Iterator[str]:
         yield f"Repeat:   {printable(example.curl)}"
 
 
-def _table(*headers: str) -> Table:
+def table_of(*headers: str) -> Table:
     """Narrow enough for 80 columns."""
     columns = (Column(header, overflow="fold", no_wrap=index == 0) for index, header in enumerate(headers))
     return Table(*columns, box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
 
 
 def rules_table(results: Iterable[RuleResult]) -> Table:
-    table = _table("Rule", "Slice", "Reading", "95% interval", "Trials", "Alerts when", "Result")
+    table = table_of("Rule", "Slice", "Reading", "95% interval", "Trials", "Alerts when", "Result")
     for result in results:
         signal, reading = result.signal, result.reading
         cells = result.rule, result.slice, value_words(signal, reading), interval_words(signal, reading)
@@ -56,7 +56,7 @@ def print_finding(result: RuleResult, console: Console, longest_curl: int = 1000
 
 def print_report(report: Report, console: Console) -> None:
     if not console.is_terminal:
-        console.width = _WIDTH_IN_A_LOG
+        console.width = WIDTH_IN_A_LOG
     for model in report.models:
         console.print(Text(printable(f"Model {model} at {report.upstream}"), "bold"))
         results = [result for result in report.rules if result.model == model]
@@ -72,7 +72,7 @@ def print_report(report: Report, console: Console) -> None:
 
 def _unruled_table(report: Report, model: str) -> Table | None:
     ruled = {(result.signal, result.model, result.slice) for result in report.rules}
-    table = _table("Signal with no rule", "Slice", "Reading", "95% interval", "Trials")
+    table = table_of("Signal with no rule", "Slice", "Reading", "95% interval", "Trials")
     for found in report.signals:
         if found.model == model and (found.signal, model, found.slice) not in ruled:
             words = value_words(found.signal, found.reading), interval_words(found.signal, found.reading)
@@ -85,7 +85,9 @@ def _notes(report: Report) -> Iterator[str]:
     for found in report.calibration:
         yield f"Brier score of {found.model}: {found.brier:.3f}"
     for level in report.baselines:
-        limit = "" if level.effective_limit is None else f"; effective limit {level.effective_limit:.0%}"
+        limit = (
+            "" if level.effective_limit is None else f"; effective limit {level.effective_limit:.0%} on new questions"
+        )
         yield (
             f"Baseline of {level.model}, {level.probe} {level.level}: "
             f"{level.right} of {level.trials} right within {level.allowance} tokens{limit}"

@@ -13,6 +13,10 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def number(signal: str, value: float) -> str:
     kind = SIGNALS[signal].kind
     if kind == "count":

@@ -153,6 +153,7 @@ class Caller:
         """With the tokens to which the prompt was cut, if it was. A wrong answer is then not the model's."""
         target, prompt, counted = request.target, request.prompt, request.counted
         verdict = grade(question.expected, replace(reply, finish="stop") if question.clipped else reply)
+        verdict = verdict if question.graded else Grade(Outcome.SKIPPED)
         require_answer(reply, verdict, question.expected, traits)
         for field in build_request(DIALECTS[target.dialect], prompt, request.refused).keys() - request.refused:
             traits.refused_fields.unlearn(likeness(target, prompt), field)

@@ -12,6 +12,7 @@ from sentinel.core.live import Inspection, Target
 from sentinel.core.observation import Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.probes.trial import Family
+from sentinel.shadow.change_watch import ChangeWatch
 from sentinel.shadow.masking import public_path
 from sentinel.shadow.models import Model
 from sentinel.shadow.results import Result
@@ -38,6 +39,7 @@ class ProbeLoop:
         families: Sequence[Family],
         roster: Roster,
         trials: Trials,
+        changes: ChangeWatch,
         sender: Sender,
         clock: Clock,
         engine: Engine,
@@ -46,6 +48,7 @@ class ProbeLoop:
         self.schedule, self._pace = Schedule(), Pace(sender.budget, settings.probes.interval, clock)
         self._probes, self._families = settings.probes, {family.name: family for family in families}
         self._roster, self._trials, self._sender = roster, trials, sender
+        self._changes = changes
         self._clock, self._engine, self._observe = clock, engine, observe
         self._sweep_tokens = min(SWEEP_SHARE * sender.budget.limit, LONGEST_SWEEP)
         self._wake = asyncio.Event()
@@ -109,9 +112,13 @@ class ProbeLoop:
         for model in models:
             self._update_agenda(model)
         self._roster.expire()
+        traced = [model for model in models if model.reference.traces]
+        if due := next((model for model in traced if not self._changes.wait(model)), None):
+            self._pace.charge(await self._changes.check(due, len(traced)), "routine")
+            return 0.0
         job, wait = self._choose(models)
         if job is None:
-            return wait
+            return min([wait, *map(self._changes.wait, traced)])
         # Charged before it starts, so that other workers see it.
         expected = round(job.arm.cost)
         self._pace.start(expected, job.purpose)
@@ -181,7 +188,9 @@ class ProbeLoop:
         agenda, levels = model.agenda, model.reference.levels()
         if levels and not agenda.arms:
             self.sweep(model)
-        agenda.arms = [agenda.arm("trial", family) for family in self._families.values()]
+        # Recorded traces do a fingerprint's work. If it is the only family, it is all that routine turns can ask.
+        families = [it for it in self._families.values() if not (it.take_fingerprint and model.reference.traces)]
+        agenda.arms = [agenda.arm("trial", family) for family in families or self._families.values()]
         agenda.arms += [agenda.arm("baseline", self._families[level.probe], level.cost) for level in levels]
         if model.reference.study(_as_stored(model), self._clock()):
             agenda.arms.append(agenda.arm("learn"))

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
+from sentinel.baseline.change import Change
 from sentinel.baseline.file import BaselineLevel, ModelBaseline
 from sentinel.baseline.reference import Reference, Terms
 from sentinel.core.live import Sample, Shape, Target
-from sentinel.core.observation import Clock
+from sentinel.core.observation import Clock, Example
 from sentinel.shadow.masking import is_masked
 from sentinel.shadow.routes import Routes
 from sentinel.shadow.schedule import Agenda
@@ -35,10 +36,28 @@ class Problem(NamedTuple):
     time: float
 
 
+@dataclass(slots=True)
+class Watched:
+    """What its traces last showed, and when they are next asked."""
+
+    is_known: bool = False
+    is_long_known: bool = False
+    by_short: Change | None = None
+    by_long: Change | None = None
+    example: Example | None = None
+    short_due: float = 0.0
+    long_due: float = 0.0
+
+    @property
+    def change(self) -> Change | None:
+        return self.by_short or self.by_long
+
+
 class Model:
     def __init__(self, own_route: Target, terms: Terms, clock: Clock) -> None:
         self.name, self.routes = own_route.model, Routes(own_route, clock)
         self.traits, self.reference, self.agenda = Traits(clock), Reference(self.name, terms), Agenda()
+        self.watched = Watched()
         self.samples: list[Sample] = []
         """Those that wait for a trial: the only place where users' text is kept, and not for long."""
         self.seeds: dict[str, Random] = {}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from sentinel.baseline.bank import Entry
 from sentinel.core.chat import Reply, Usage
 from sentinel.core.live import Sample, Target
 from sentinel.core.observation import Observation, Outcome
@@ -48,6 +49,8 @@ class Result:
     sample: Sample | None = None
     task: Task | None = None
     """The only one of the operator's tasks to draw from."""
+    entry: Entry | None = None
+    """Its question's name in a bank that is being recorded."""
     edition: int = 0
     """Of the tasks and the pinned baseline, when it began."""
     calls: list[Call] = field(default_factory=list)

@@ -11,7 +11,7 @@ from sentinel.core.live import Sample, Target
 from sentinel.core.observation import OTHER, UNKNOWN, Clock
 from sentinel.core.settings import Settings
 from sentinel.shadow.endpoint import CallError, Endpoint
-from sentinel.shadow.models import Model
+from sentinel.shadow.models import Model, Watched
 from sentinel.shadow.ollama import Ollama
 from sentinel.shadow.slots import Slots
 from sentinel.traffic.labels import fits_a_label
@@ -81,6 +81,7 @@ class Roster:
         replaced = [self.model(name) for name in self._terms.pin(file)]
         for model in replaced:
             model.reference.forget_pinned()
+            model.watched = Watched()
         for name in self._terms.pinned:
             self.model(name)
         return replaced

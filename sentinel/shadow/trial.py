@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from random import Random
 
+from sentinel.baseline.bank import Entry, Item, build, digest_of
 from sentinel.baseline.file import BaselineLevel
 from sentinel.baseline.reference import Terms
 from sentinel.baseline.study import Study
@@ -13,6 +14,7 @@ from sentinel.core.live import Sample, Target
 from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation, Outcome
 from sentinel.core.settings import Settings
 from sentinel.core.task import Task
+from sentinel.core.tokens import estimate_tokens
 from sentinel.probes.trial import Answer, Family, Question, Scene, Score, Trial, UnsuitableError
 from sentinel.shadow.call import Caller
 from sentinel.shadow.endpoint import CallError
@@ -24,6 +26,10 @@ from sentinel.shadow.send import HaltedError
 log = logging.getLogger(__name__)
 
 _REPEAT_LOG = 300.0
+_MOST_DRAWS = 20
+"""For a question that a bank doesn't hold yet."""
+_CAUSES = {"template": "template", "weights": "numerics"}
+"""For each slice of `fingerprint_change`, that of `server_change`."""
 
 
 class Trials:
@@ -57,6 +63,11 @@ class Trials:
         # A changed one is kept too, so that one change is reported once.
         if taken and not result.halted and (is_first or result.saw_change):
             model.reference.keep_fingerprint(result.target, taken)
+        parts = {seen.slice: seen for seen in result.observations if seen.signal == "fingerprint_change"}
+        if "template" in parts and parts["template"].value:
+            # Another template moves the log-probabilities too.
+            parts.pop("weights", None)
+        result.observations += [it._replace(signal="server_change", slice=_CAUSES[it.slice]) for it in parts.values()]
         return self._end(model, result)
 
     async def task(self, model: Model, family: Family, task: Task) -> Result:
@@ -73,41 +84,58 @@ class Trials:
         return self._end(model, result)
 
     async def compare(self, model: Model, level: BaselineLevel) -> Result:
-        """One question of a baseline level. An ability that the baseline had and is now lost counts as wrong."""
-        family, reference, note = self._terms.families[level.probe], model.reference, ""
+        """A new question of a baseline level."""
+        family, reference = self._terms.families[level.probe], model.reference
         result = self._begin(model, family, "baseline", model.baseline_target, level.level)
         wording = reference.wordings.choose(level, result.seed)
         with _noting_failure(result):
-            try:
-                await self._ask_plain(model, result, wording, level.allowance, self._caller.affordable_tokens)
-            except LostAbilityError as error:
-                note = f"The baseline's endpoint took such questions, but now {error}."
-                note += f" It said: {error.said}" if error.said else ""
-            call = result.calls[-1]
-            if call.grade.outcome is Outcome.TRUNCATED:
-                note = f"No answer within the baseline's {level.allowance} tokens."
-            score = Score("accuracy_drop", family.name, float(call.right), level.control(wording), note=note)
-            self._score(result, score, None if call.right else call)
-            result.observations.append(result.observations[-1]._replace(slice=ALL))
+            question = build(family, level.level, result.seed, wording, reference.tasks)
+            call = await self._against(model, result, question, level.allowance, level.control(wording))
             if wording is not None:
                 reference.wordings.record(level, wording, right=call.right)
         return self._end(model, result)
 
-    async def learn(self, model: Model, study: Study) -> Result:
-        """One question for a baseline that is being learnt."""
+    async def again(self, model: Model, item: Item, question: Question, allowance: int, control: float) -> Result:
+        """A question that the reference has answered."""
+        result = Result(model.baseline_target, item.family, item.seed, item.level, task=item.task)
+        result.edition = self._terms.edition
+        with _noting_failure(result):
+            await self._against(model, result, question, allowance, control)
+        return self._end(model, result)
+
+    async def ask(
+        self, model: Model, family: Family, level: str, question: Question, allowance: int | None = None
+    ) -> Result:
+        """A question for a recording, which scores nothing."""
+        result = self._begin(model, family, "record", model.baseline_target, level)
+        with _noting_failure(result):
+            await self._ask_whole(model, result, question, allowance, self._caller.affordable_tokens)
+        return self._end(model, result)
+
+    async def learn(self, model: Model, study: Study, asked: set[str] | None = None) -> Result:
+        """One question for a baseline that is being learnt. For a bank, pass the digests of those `asked` so far."""
         result = self._begin(model, study.family, "learn", model.baseline_target, study.level)
         allowance, wording = study.allowance, study.next_wording()
         with _noting_failure(result):
+            for _ in range(_MOST_DRAWS):
+                question = build(study.family, study.level, result.seed, wording, self._terms.tasks)
+                if asked is None:
+                    break
+                if (digest := digest_of(question)) not in asked:
+                    asked.add(digest)
+                    result.entry = Entry(digest, result.seed, wording)
+                    break
+                result.seed = Random(result.seed).getrandbits(48)
             # A window that was learnt from a refusal is put to the proof, since a dropped level stays dropped.
             most = self._caller.max_prompt_tokens(model.traits, model.traits.listed_window)
-            await self._ask_plain(model, result, wording, allowance, most)
+            await self._ask_whole(model, result, question, allowance, most)
         if study.is_at(result.level, allowance):
             if result.skipped:
                 study.drop_level(result.skipped)
             elif result.error and not model.failing:
                 study.failed(result.problem)
             elif not result.problem:
-                study.answered(result.calls[-1].grade.outcome, result.calls[-1].cost, wording)
+                study.answered(result.calls[-1].grade.outcome, result.calls[-1].cost, wording, result.entry)
         if study.learnt:
             model.reference.keep(study.learnt)
         return self._end(model, result)
@@ -159,19 +187,31 @@ class Trials:
         fitted = family.fit_level(rng, scene) if family.fit_level else None
         return fitted or rng.choice(family.default_levels)
 
-    async def _ask_plain(
-        self, model: Model, result: Result, wording: int | None, allowance: int | None, most_tokens: int
+    async def _against(self, model: Model, result: Result, question: Question, allowance: int, control: float) -> Call:
+        """Score a baseline's question. An ability that the baseline had and is now lost counts as wrong."""
+        note = ""
+        try:
+            await self._ask_whole(model, result, question, allowance, self._caller.affordable_tokens)
+        except LostAbilityError as error:
+            note = f"The baseline's endpoint took such questions, but now {error}."
+            note += f" It said: {error.said}" if error.said else ""
+        call = result.calls[-1]
+        if call.grade.outcome is Outcome.TRUNCATED:
+            note = f"No answer within the baseline's {allowance} tokens."
+        score = Score("accuracy_drop", result.family.name, float(call.right), control, note=note)
+        self._score(result, score, None if call.right else call)
+        result.observations.append(result.observations[-1]._replace(slice=ALL))
+        return call
+
+    async def _ask_whole(
+        self, model: Model, result: Result, question: Question, allowance: int | None, most_tokens: int
     ) -> None:
-        assert result.family.plain is not None
-        # The default scene, so that the question doesn't depend on this process's tokenizer or traffic.
-        scene = Scene(tasks=self._terms.tasks, wording=wording)
-        question = result.family.plain(Random(result.seed), result.level, scene)
-        if scene.count_tokens("".join(message.text for message in question.prompt.messages)) > most_tokens:
+        if estimate_tokens("".join(message.text for message in question.prompt.messages)) > most_tokens:
             raise UnsuitableError(
                 f"level {result.level} is longer than the {most_tokens:,} tokens that the window, "
                 "probes.max_context_tokens and probes.tokens_per_hour allow"
             )
-        await self._ask(question, model, result, allowance, strict=True)
+        await self._ask(question, model, result, allowance, strict=question.graded)
 
     async def _ask(
         self, question: Question, model: Model, result: Result, allowance: int | None = None, *, strict: bool = False

@@ -5,10 +5,11 @@ from pathlib import Path
 from sentinel.core.errors import InputError
 
 MAX_FILES = 100
+_SUFFIXES = {"YAML": (".yaml", ".yml"), "JSON": (".json",)}
 
 
-def yaml_files(folder: Path) -> list[Path]:
-    """The folder's own YAML files, by name.
+def files_in(folder: Path, kind: str = "YAML") -> list[Path]:
+    """The folder's own files of one kind, by name.
 
     Hidden names are left out: editors keep their locks there, and a ConfigMap the `..data` copy of every file.
     """
@@ -16,12 +17,12 @@ def yaml_files(folder: Path) -> list[Path]:
         found = [
             path
             for path in folder.iterdir()
-            if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+            if path.suffix.lower() in _SUFFIXES[kind] and not path.name.startswith(".")
         ]
     except OSError as error:
         raise InputError(str(folder), f"can't list the folder: {error.strerror}") from None
     if len(found) > MAX_FILES:
-        raise InputError(str(folder), f"the folder has more than the limit of {MAX_FILES} YAML files")
+        raise InputError(str(folder), f"the folder has more than the limit of {MAX_FILES} {kind} files")
     return sorted(found)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sentinel.alerting.rules import MAX_RULES, Rule, RuleFile
 from sentinel.core.errors import InputError
-from sentinel.store.folders import is_folder, yaml_files
+from sentinel.store.folders import files_in, is_folder
 from sentinel.store.text import KIB, read_text
 from sentinel.store.validation import validate
 from sentinel.store.yaml_tree import Node, parse_yaml
@@ -20,7 +20,7 @@ def default_rules_path() -> Path:
 
 def load_rules(path: Path | None) -> tuple[Rule, ...]:
     path = path or default_rules_path()
-    files = yaml_files(path) if is_folder(path) else [path]
+    files = files_in(path) if is_folder(path) else [path]
     if not files:
         raise InputError(str(path), "the folder has no .yaml or .yml file")
     rules: list[Rule] = []

@@ -1,10 +1,10 @@
-"""Notice that a file or a folder of rules has changed."""
+"""Notice that a file or a folder of them has changed."""
 
 import hashlib
 from pathlib import Path
 
 from sentinel.core.errors import InputError
-from sentinel.store.folders import is_folder, yaml_files
+from sentinel.store.folders import files_in, is_folder
 from sentinel.store.text import MIB, read_bytes
 
 _MAX_BYTES = 16 * MIB
@@ -17,8 +17,8 @@ class Watched:
     Make it before the first read of the file, so that an edit in between is not missed.
     """
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, kind: str = "YAML") -> None:
+        self.path, self._kind = path, kind
         self._seen = self._look()
 
     def changed(self) -> bool:
@@ -28,7 +28,7 @@ class Watched:
 
     def _look(self) -> list[tuple[str, str]]:
         try:
-            files = yaml_files(self.path) if is_folder(self.path) else [self.path]
+            files = files_in(self.path, self._kind) if is_folder(self.path) else [self.path]
         except InputError as error:
             return [("", error.cause)]
         return [(file.name, _digest(file)) for file in files]

@@ -11,6 +11,7 @@ def first_choice(draft: Draft, document: Json) -> Json | None:
     if not draft.id:
         draft.id = text(document.get("id"))
         draft.model = text(document.get("model")) or draft.model
+        draft.build = text(document.get("system_fingerprint"))
     if counted := document.get("usage"):
         draft.usage = read_usage(counted, "prompt_tokens", "completion_tokens") or draft.usage
     choices = document.get("choices")

@@ -18,6 +18,7 @@ class Draft:
     """Text is kept in pieces and joined once, so that a long stream costs linear time."""
 
     __slots__ = (
+        "build",
         "calls",
         "cap",
         "declined",
@@ -41,7 +42,7 @@ class Draft:
         self.finish: Finish = "unknown"
         self.usage: Usage | None = None
         self.error: str | None = None
-        self.model = self.id = ""
+        self.model = self.id = self.build = ""
         self.ended = False
         self.declined = False
 
@@ -64,4 +65,4 @@ class Draft:
         if finish == "stop" and (calls or self.declined):
             finish = "tool_calls" if calls else "filtered"
         text, reasoning, tokens = "".join(self.text), "".join(self.reasoning), tuple(self.tokens)
-        return Reply(text, reasoning, calls, finish, self.usage, tokens, self.model, self.id, self.error)
+        return Reply(text, reasoning, calls, finish, self.usage, tokens, self.model, self.id, self.error, self.build)

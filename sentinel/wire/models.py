@@ -28,25 +28,23 @@ class Loaded(NamedTuple):
 
 
 def read_models(body: bytes) -> list[ModelInfo]:
-    document = _document(body)
-    return [
-        model for entry in _entries(document.get("data") or document.get("models")) if (model := _read_model(entry))
-    ]
+    document = read_document(body)
+    return [model for entry in entries(document.get("data") or document.get("models")) if (model := _read_model(entry))]
 
 
 def next_page(body: bytes) -> str:
     """The id after which a list in pages goes on, or nothing at its end."""
-    document = _document(body)
+    document = read_document(body)
     last = document.get("last_id")
     return last if document.get("has_more") is True and type(last) is str else ""
 
 
 def read_loaded(body: bytes) -> dict[str, Loaded] | None:
     """The models that Ollama has loaded. None if this isn't Ollama's list."""
-    document = _document(body)
+    document = read_document(body)
     if document.keys() != {"models"}:
         return None
-    found = ((_read_model(entry), _expiry(entry)) for entry in _entries(document["models"]))
+    found = ((_read_model(entry), _expiry(entry)) for entry in entries(document["models"]))
     return {tagged(model.id): Loaded(model.window, expires) for model, expires in found if model}
 
 
@@ -55,21 +53,21 @@ def tagged(name: str) -> str:
 
 
 def read_slot_count(body: bytes) -> int | None:
-    return count(_document(body).get("total_slots")) or None
+    return count(read_document(body).get("total_slots")) or None
 
 
 def is_working(slots: bytes) -> bool:
-    return any(slot.get("is_processing") is True for slot in _entries(_document(b'{"a":%s}' % slots).get("a")))
+    return any(slot.get("is_processing") is True for slot in entries(read_document(b'{"a":%s}' % slots).get("a")))
 
 
-def _document(body: bytes) -> Json:
+def read_document(body: bytes) -> Json:
     try:
         return load(body)
     except UnreadableError:
         return {}
 
 
-def _entries(value: object) -> list[Json]:
+def entries(value: object) -> list[Json]:
     return [entry for entry in value if type(entry) is dict] if type(value) is list else []
 
 

@@ -58,7 +58,7 @@ def test_a_bad_file_is_refused_with_its_line(text, message):
     assert refusal(load_rules, write("r.yaml", text)) == f"r.yaml:{message}"
 
 
-def test_a_folder_is_its_own_visible_yaml_files_by_name():
+def test_a_folder_is_its_own_visible_files_in_by_name():
     for name in ("b.yml", "a.YAML", ".#a.yaml", "a.yaml~", "sub/c.yaml", "notes.md"):
         write(f"d/{name}", RULES.replace("Low", f"R{ord(name[0])}"))
     assert [rule.name for rule in load_rules(Path("d"))] == ["R97", "R98"]

@@ -196,6 +196,17 @@ spec:
             summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
             runbook_url: docs/runbook.md#beliefdrophigh
+        - alert: ServerChanged
+          expr: |-
+            (sentinel_alert_firing{rule="ServerChanged"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="server_change"}
+            or sentinel_alert_firing{rule="ServerChanged"} * NaN)
+            and (sentinel_alert_firing{rule="ServerChanged"}) > 0
+          labels:
+            scope: pod
+          annotations:
+            summary: server_change ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            description: 'The server no longer replies as it did when it was recorded. The slice is the likely cause. Change is not harm: `sentinel compare` says whether it is worse.'
+            runbook_url: docs/runbook.md#serverchanged
         - alert: FingerprintChanged
           expr: |-
             (sentinel_alert_firing{rule="FingerprintChanged"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="fingerprint_change"}
@@ -681,7 +692,7 @@ spec:
     - name: sentinel-health
       rules:
         - alert: SentinelRuleFiring
-          expr: (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
+          expr: (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
           labels:
             scope: pod
           annotations:

@@ -890,6 +890,58 @@ groups:
           summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
           runbook_url: docs/runbook.md#beliefdrophigh
+      - uid: sentinel-630b310c5e43c0a1
+        title: ServerChanged
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ServerChanged"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ServerChanged"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="server_change"}
+                or sentinel_alert_firing{rule="ServerChanged"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: server_change ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: 'The server no longer replies as it did when it was recorded. The slice is the likely cause. Change is not harm: `sentinel compare` says whether it is worse.'
+          runbook_url: docs/runbook.md#serverchanged
       - uid: sentinel-769615ee67f3b4a3
         title: FingerprintChanged
         condition: C
@@ -3016,7 +3068,7 @@ groups:
             model:
               refId: A
               expr: |-
-                (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
+                (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
                 or on () vector(0)
               instant: true
               range: false

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sentinel.core.signals import LIVE, SIGNALS
 from sentinel.report.page.standing import RuleGroup, Tone, tone
 from sentinel.report.view import Report, RuleResult
+from sentinel.report.wording import plural
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,10 +15,6 @@ class Headline:
     tone: Tone
     title: str
     tally: str
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def headline(report: Report, groups: Sequence[RuleGroup]) -> Headline:

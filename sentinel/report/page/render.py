@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
+from sentinel.report.comparison import Comparison
+from sentinel.report.comparison_forms import HEADERS, cells
 from sentinel.report.page import bars, failure_map, plots, standing
-from sentinel.report.page.headline import headline, plural
+from sentinel.report.page.headline import headline
 from sentinel.report.view import Report
-from sentinel.report.wording import interval_words, printable, value_words
+from sentinel.report.wording import interval_words, plural, printable, value_words
 
 if TYPE_CHECKING:
-    from jinja2 import Template
+    from jinja2 import Environment
 
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
@@ -26,19 +28,28 @@ def render_page(report: Report) -> str:
     maps = {model: failure_map.draw(report, model) for model in models}
     # Live traffic may name models that nothing has judged; an empty map for each would bury the rest.
     shown = [model for model in models if model in report.models or failure_map.has_entries(maps[model])]
-    return _template().render(
-        report=report,
-        policy=content_policy(),
-        style=_style(),
-        headline=headline(report, groups),
-        alerts=[group for group in groups if group.alerting],
-        measured=[group for group in groups if group.worst.state != "no_data"],
-        silent=standing.silent_by_reason(groups),
-        unruled=standing.unruled(report),
-        problems=standing.problems_by_reason(report),
-        several=len(models) > 1,
-        panels=[(model, maps[model], plots.draw(report, model)) for model in shown],
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            report=report,
+            policy=content_policy(),
+            style=_style(),
+            headline=headline(report, groups),
+            alerts=[group for group in groups if group.alerting],
+            measured=[group for group in groups if group.worst.state != "no_data"],
+            silent=standing.silent_by_reason(groups),
+            unruled=standing.unruled(report),
+            problems=standing.problems_by_reason(report),
+            several=len(models) > 1,
+            panels=[(model, maps[model], plots.draw(report, model)) for model in shown],
+        )
     )
+
+
+def render_comparison(found: Comparison) -> str:
+    page, rows = _environment().get_template("comparison.html"), list(map(cells, found.families))
+    return page.render(found=found, policy=content_policy(), style=_style(), headers=HEADERS, rows=rows)
 
 
 def content_policy() -> str:
@@ -53,7 +64,7 @@ def _style() -> str:
 
 
 @cache
-def _template() -> "Template":
+def _environment() -> "Environment":
     # Most sidecars never serve the page, and shouldn't pay for the import.
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -70,7 +81,7 @@ def _template() -> "Template":
     environment.filters.update(thousands="{:,}".format)
     environment.globals.update(ALL=ALL, SIGNALS=SIGNALS, bar=bars.draw, tone=standing.tone, word=standing.word)
     environment.globals.update(value_words=value_words, interval_words=interval_words, FRAME=plots.FRAME)
-    return environment.get_template("page.html")
+    return environment
 
 
 def _visible(value: object) -> object:

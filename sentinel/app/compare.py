@@ -1,0 +1,195 @@
+"""`sentinel compare`: a candidate against a recording or a live reference, until there is a verdict."""
+
+import sys
+from pathlib import Path
+from random import Random
+
+from sentinel.app.pairing import Pairing, recorded_items, suspects
+from sentinel.app.probing import enabled_families
+from sentinel.app.record import Recorder
+from sentinel.app.session import GiveUpError, Progress, Session
+from sentinel.baseline.bank import Item, by_digest
+from sentinel.baseline.file import BaselineFile, ModelBaseline
+from sentinel.core.errors import InputError
+from sentinel.core.observation import Clock
+from sentinel.core.settings import Settings
+from sentinel.report.comparison import Comparison, Side, comparison_of
+from sentinel.shadow.endpoint import Endpoint
+from sentinel.shadow.models import Model
+from sentinel.shadow.spend import Budget
+from sentinel.shadow.tracer import Finding
+from sentinel.store.baselines import load_baselines
+
+DEFAULT_LIMIT, DEFAULT_MOST_TOKENS = 0.1, 500_000
+_BANKS = 4
+"""A live reference costs nothing until it is asked, so it offers this many times a baseline's questions."""
+
+
+class Compare:
+    """Making one reads its files, so that a bad one is refused before a token is spent."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        endpoint: Endpoint,
+        reference: Path | tuple[Settings, Endpoint],
+        clock: Clock,
+        *,
+        reference_model: str | None = None,
+        limit: float = DEFAULT_LIMIT,
+        most_tokens: int = DEFAULT_MOST_TOKENS,
+    ) -> None:
+        self.progress: Progress = lambda doing, done, total: None
+        self.failure = "it was interrupted"
+        """Why it could not run to its end, unless tokens or questions ran out."""
+        families = enabled_families(settings)
+        if settings.probes.enabled is None and settings.files.tasks and not isinstance(reference, Path):
+            families = [family for family in families if family.needs_tasks]
+        # With its clock stopped, an hour's budget is one for the whole run.
+        hourly = settings.probes.tokens_per_hour
+        self._budget = Budget(min(most_tokens, sys.maxsize if hourly is None else hourly), lambda: 0.0)
+        self._candidate = Session(settings, families, endpoint, clock, self._budget)
+        self._reference: Session | BaselineFile
+        if isinstance(reference, Path):
+            self._reference, self._source = load_baselines(reference), str(reference)
+        else:
+            self._reference = Session(reference[0], families, reference[1], clock, self._budget)
+            self._source = reference[0].upstream.url
+        self._wanted, self._limit, self._rng = reference_model, limit, Random(settings.probes.seed)
+        self._model = self._reference_model = ""
+        self._finding, self._notices, self._is_spent = Finding(), list[str](), False
+        self._pairing: Pairing | None = None
+        self._recorder: Recorder | None = None
+
+    async def run(self) -> None:
+        """Raises InputError if there is nothing to compare. When cancelled, `report` has what was measured."""
+        for session in self._sessions():
+            session.progress = self.progress
+        model = _only(await self._candidate.find_models(), "--model")
+        self._model = model.name
+        try:
+            if isinstance(self._reference, Session):
+                await self._against_server(model, self._reference)
+            else:
+                await self._against_file(model, self._reference)
+        except GiveUpError as error:
+            self._is_spent, self.failure = error.is_spent, "" if error.is_spent else str(error)
+        else:
+            problems = [] if self._pairing is None or self._pairing.pairs else [*self._pairing.problems.values()]
+            self.failure = f"no question was answered: {problems[-1]}" if problems else ""
+
+    def report(self) -> Comparison:
+        pairing, session = self._pairing, self._candidate
+        notices = [
+            *self._notices,
+            *(self._recorder.notices if self._recorder else ()),
+            *(pairing.notices() if pairing else ()),
+        ]
+        stopped = f"its {self._budget.limit:,} tokens ran out" if self._is_spent else self.failure
+        return comparison_of(
+            time=session.clock(),
+            reference=Side(self._source, self._reference_model),
+            candidate=Side(session.settings.upstream.url, self._model),
+            limit=self._limit,
+            changed=self._finding.changed,
+            change=self._finding.change,
+            gate=pairing.gate if pairing else None,
+            flips=pairing.flips() if pairing else (),
+            tokens=sum(each.tokens for each in self._sessions()),
+            stopped=stopped,
+            notices=notices,
+        )
+
+    def _sessions(self) -> list[Session]:
+        return [each for each in (self._candidate, self._reference) if isinstance(each, Session)]
+
+    async def _against_file(self, model: Model, file: BaselineFile) -> None:
+        baseline, session = self._choose(file, model.name), self._candidate
+        self._pin(model, baseline)
+        items, left_out = recorded_items(session, model, baseline, self._rng)
+        self._notices += left_out + model.reference.caveats()
+        own = [level.probe for level in baseline.levels if level.probe not in session.terms.families]
+        if own and session.settings.probes.enabled is None:
+            self._notices.append(f"The baseline's {own[0]} are not compared; pass their file with --tasks.")
+        if any(level.bank is None for level in baseline.levels):
+            self._notices += model.reference.mismatches()
+            self._notices.append(
+                "The baseline holds only counts, so new questions were asked. "
+                "Record it again for a quicker verdict and a cause."
+            )
+        if not items:
+            why = " ".join(self._notices) or "It has no level for the chosen families."
+            raise InputError(self._source, f"nothing can be compared with this baseline. {why}")
+        await self._look_for_change(model, baseline)
+        await self._gate(model, items)
+
+    async def _against_server(self, model: Model, session: Session) -> None:
+        await session.roster.list_models()
+        if self._wanted is None and (model.name in session.roster.listed or len(session.roster.listed) != 1):
+            _require_reach(session)
+            self._wanted = model.name
+        own = (
+            session.roster.model(self._wanted)
+            if self._wanted
+            else _only(await session.find_models("--reference-model"), "--reference-model")
+        )
+        recorder = self._recorder = Recorder(session, own)
+        self._reference_model = own.name
+        baseline = await recorder.begin()
+        self._pin(model, baseline)
+        await self._look_for_change(model, baseline)
+        items: list[Item] = []
+        for family in recorder.families:
+            if family.needs_tasks:
+                tasks = by_digest(family, session.terms.tasks).values()
+                items += [Item(family, family.baseline_levels[0], 0, None, None, 0, task=task) for task in tasks]
+            elif not (study := await recorder.study(family, measure=False)).done:
+                for wording in study.plan() * _BANKS:
+                    items.append(
+                        Item(family, study.level, self._rng.getrandbits(48), wording, study.allowance, study.cost)
+                    )
+        if not items:
+            why = " ".join(recorder.notices) or "None of the chosen families has questions with a baseline."
+            raise InputError(self._source, f"nothing can be compared with this reference. {why}")
+        await self._gate(model, items)
+
+    def _choose(self, file: BaselineFile, name: str) -> ModelBaseline:
+        known = file.by_name()
+        chosen = known.get(self._wanted or name) or (
+            file.models[0] if len(file.models) == 1 and not self._wanted else None
+        )
+        if chosen is None:
+            names = ", ".join(map(repr, known))
+            raise InputError(
+                self._source,
+                f"it has no baseline for {self._wanted or name!r}; choose one of {names} with --reference-model",
+            )
+        self._reference_model = chosen.model
+        return chosen
+
+    def _pin(self, model: Model, baseline: ModelBaseline) -> None:
+        renamed = baseline.model_copy(update={"model": model.name, "stands_for": ()})
+        self._candidate.roster.pin(BaselineFile(version=2, models=(renamed,)))
+
+    async def _look_for_change(self, model: Model, baseline: ModelBaseline) -> None:
+        if baseline.traces:
+            self.progress("looking for a change", 0, None)
+            self._finding = await self._candidate.tracer.check(model, baseline, self._rng)
+
+    async def _gate(self, model: Model, items: list[Item]) -> None:
+        change, recorder = self._finding.change, self._recorder
+        first = suspects(self._candidate, change)
+        ask = recorder.answer if recorder else None
+        self._pairing = Pairing(self._candidate, model, items, self._limit, self._rng, first=first, ask_reference=ask)
+        await self._pairing.run()
+
+
+def _only(models: list[Model], flag: str) -> Model:
+    if len(models) > 1:
+        raise InputError(flag, f"name one model; these match: {', '.join(model.name for model in models[:10])}")
+    return models[0]
+
+
+def _require_reach(session: Session) -> None:
+    if (error := session.roster.listing_error) and error.status not in (404, 405):
+        raise InputError(session.settings.upstream.url, error.cause)

@@ -1,0 +1,64 @@
+"""The rules on `accuracy_drop`, judged by the paired gate."""
+
+from collections.abc import Iterator, Sequence
+
+from sentinel.alerting.readings import read_pairs
+from sentinel.alerting.rules import Rule
+from sentinel.alerting.series import EXAMPLES
+from sentinel.alerting.verdicts import Judgement
+from sentinel.alerting.views import Reading, Verdict
+from sentinel.app.pairing import Pairing
+from sentinel.baseline.gate import Gate, Group
+from sentinel.core.observation import ALL
+
+_NARROWEST, _WIDEST = 0.001, 0.99
+_POOLED = "it is within the limit together with the other families; alone, only a collapse is ruled out"
+
+
+def is_gated(rule: Rule) -> bool:
+    is_weighed = rule.enabled and rule.evidence != "none" and rule.comparison in ("above", "at_least")
+    return is_weighed and rule.signal == "accuracy_drop"
+
+
+def limits(rules: Sequence[Rule], model: str, families: Sequence[str]) -> tuple[float, dict[str, float]]:
+    """The tightest limit on the pool, and on each family that a rule singles out."""
+    gated = [rule for rule in rules if is_gated(rule)]
+    pooled = [rule for rule in gated if rule.matches(model, ALL)]
+    own = {name: [_limit(it) for it in gated if it not in pooled and it.matches(model, name)] for name in families}
+    return min(map(_limit, pooled), default=_WIDEST), {name: min(each) for name, each in own.items() if each}
+
+
+def reading_of(group: Group) -> Reading:
+    pairs = group.counted if group.family is None else group.seen
+    return read_pairs(pairs.trials, pairs.now, pairs.before, pairs.kept)
+
+
+def judgements(rules: Sequence[Rule], model: str, pairing: Pairing) -> Iterator[Judgement]:
+    gate = pairing.gate
+    for rule in filter(is_gated, rules):
+        for group in (gate.pool, *sorted(gate.families, key=lambda group: group.family or "")):
+            if rule.matches(model, slice_ := group.family or ALL):
+                verdict, reason = _verdict(gate, group, _limit(rule))
+                reason = pairing.problems.get(slice_, reason) if verdict == "inconclusive" else reason
+                lost = [
+                    pair for pair in pairing.pairs if pair.was_right and group.family in (None, pair.item.family.name)
+                ]
+                examples = [example for pair in lost if (example := pair.result.observations[0].example)]
+                yield Judgement(
+                    rule, model, slice_, verdict, reading_of(group), tuple(examples[::-1][:EXAMPLES]), reason
+                )
+
+
+def _verdict(gate: Gate, group: Group, limit: float) -> tuple[Verdict, str]:
+    parts = [each for each in gate.groups if each.family == group.family]
+    if any(gate.has_fallen(each, limit) for each in parts) or (gate.failed in parts and limit <= gate.limit):
+        return "crossed", ""
+    if group.most_fall <= limit and not any(map(gate.holds_up, parts)):
+        return "within", ""
+    if group.streak and gate.verdict == "no_worse" and gate.limit <= limit and group.seen.trials:
+        return "within", _POOLED
+    return "inconclusive", "too few trials to tell"
+
+
+def _limit(rule: Rule) -> float:
+    return min(max(rule.limit or 0.0, _NARROWEST), _WIDEST)

@@ -1,0 +1,106 @@
+"""What a command that runs once needs to ask one endpoint."""
+
+import sys
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+
+from sentinel.baseline.reference import Terms
+from sentinel.core.cancel import all_of
+from sentinel.core.errors import InputError
+from sentinel.core.observation import Clock
+from sentinel.core.settings import Settings
+from sentinel.probes.trial import Family
+from sentinel.shadow.call import Caller
+from sentinel.shadow.endpoint import Endpoint
+from sentinel.shadow.models import Model
+from sentinel.shadow.results import Result
+from sentinel.shadow.roster import Roster
+from sentinel.shadow.send import Sender
+from sentinel.shadow.spend import Budget
+from sentinel.shadow.tracer import Tracer
+from sentinel.shadow.trial import Trials
+from sentinel.store.tasks import load_tasks
+from sentinel.store.tokenizer import load_token_counter
+
+MOST_FAILURES = 8
+"""In a row, after which the endpoint is taken to be down."""
+
+Step = tuple[str, Callable[[], Awaitable[object]]]
+Progress = Callable[[str, int, int | None], None]
+"""Takes what is being done, how many steps are over, and how many there are if that is known."""
+
+
+class GiveUpError(Exception):
+    def __init__(self, why: str, *, is_spent: bool = False) -> None:
+        super().__init__(why)
+        self.is_spent = is_spent
+        """The budget ended it, and not the endpoint."""
+
+
+class Session:
+    """Any trial raises GiveUpError once there is no use in going on."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        families: Sequence[Family],
+        endpoint: Endpoint,
+        clock: Clock,
+        budget: Budget | None = None,
+    ) -> None:
+        self.settings, self.families, self.clock = settings, families, clock
+        self.results: list[Result] = []
+        self.progress: Progress = lambda doing, done, total: None
+        self.terms = Terms(settings.baseline, families)
+        # The default budget is meant for a sidecar that runs for ever.
+        limit = settings.probes.tokens_per_hour
+        budget = budget or Budget(sys.maxsize if limit is None else limit, clock)
+        sender = Sender(settings, endpoint, budget, clock, load_token_counter(), once=True)
+        self.roster = Roster(settings, endpoint, self.terms, sender.ollama, sender.slots, clock)
+        self.caller = Caller(settings, endpoint, sender, clock)
+        self.trials = Trials(settings, self.caller, self.terms, clock, self._finished)
+        self.tracer = Tracer(self.trials, endpoint)
+        self._failures = 0
+        if settings.files.tasks:
+            self.terms.set_tasks(load_tasks(settings.files.tasks))
+
+    @property
+    def tokens(self) -> int:
+        return sum(result.tokens for result in self.results)
+
+    async def find_models(self, flag: str = "--model") -> list[Model]:
+        """Raises InputError if there is nothing to ask."""
+        roster, url = self.roster, self.settings.upstream.url
+        if not self.families:
+            raise InputError("probes.enabled", "no family is enabled, so there is nothing to measure")
+        await roster.list_models()
+        if models := roster.probed():
+            return models
+        error, listed = roster.listing_error, ", ".join(list(roster.listed)[:10])
+        if error and error.status not in (404, 405):
+            raise InputError(url, error.cause)
+        raise InputError(url, f"name the model to check with {flag}" + (f"; it lists {listed}" if listed else ""))
+
+    async def work_through(self, steps: Iterator[Step], total: int | None = None) -> None:
+        done = 0
+
+        async def work() -> None:
+            nonlocal done
+            for doing, step in steps:
+                self.progress(doing, done, total)
+                await step()
+                done += 1
+
+        await all_of(work() for _ in range(self.settings.probes.concurrency))
+
+    async def blame(self, model: Model, result: Result) -> None:
+        """After an error, ask something trivial, so that one family's errors aren't taken for an outage."""
+        if result.error:
+            await self.tracer.ask(model)
+
+    def _finished(self, result: Result) -> None:
+        self.results.append(result)
+        self._failures = self._failures + 1 if result.error else 0
+        if result.halted:
+            raise GiveUpError(result.halted, is_spent=True)
+        if result.error and (result.error.kind in ("auth", "billing") or self._failures >= MOST_FAILURES):
+            raise GiveUpError(result.problem)

@@ -1,0 +1,115 @@
+"""A bank's questions. The file only names each one; it is built again from its name, and must come out the same."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple, Self
+
+from sentinel.baseline.file import Bank, BaselineLevel
+from sentinel.baseline.gate import Slot
+from sentinel.core.task import Task
+from sentinel.probes.trial import Family, Question, Scene, UnsuitableError
+
+
+class Entry(NamedTuple):
+    digest: str
+    seed: int | None = None
+    """None for one of the operator's tasks, which its digest alone names."""
+    wording: int | None = None
+
+    def __str__(self) -> str:
+        return "/".join([self.digest, *(f"{part:x}" for part in self[1:] if part is not None)])
+
+    @classmethod
+    def parse(cls, written: str) -> Self:
+        digest, *parts = written.split("/")
+        return cls(digest, *(int(part, 16) for part in parts))
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A question for the gate."""
+
+    family: Family
+    level: str
+    seed: int
+    wording: int | None
+    allowance: int | None
+    """None where the reference has yet to show what it needs."""
+    cost: float
+    was_right: bool | None = None
+    task: Task | None = None
+    is_paired: bool = True
+    """False if the reference's outcome is of another question."""
+
+    @property
+    def slot(self) -> Slot:
+        return Slot(self.family.name, self.wording, self.cost, self.was_right)
+
+    def question(self) -> Question:
+        return build(self.family, self.level, self.seed, self.wording, [self.task] if self.task else ())
+
+
+def build(family: Family, level: str, seed: int, wording: int | None, tasks: Sequence[Task] = ()) -> Question:
+    assert family.plain is not None
+    # The default scene, so that the question doesn't depend on this process's tokenizer or traffic.
+    return family.plain(Random(seed), level, Scene(tasks=tasks, wording=wording))
+
+
+def digest_of(question: Question) -> str:
+    """Of all that the model reads, and of the answer."""
+    prompt, expected = question.prompt, question.expected
+    read = [[message.role, message.text, message.tool_calls] for message in prompt.messages]
+    tools = [[tool.name, tool.description, tool.parameters] for tool in prompt.tools]
+    return hashlib.sha256(json.dumps([read, tools, expected.kind, expected.value]).encode()).hexdigest()[:10]
+
+
+def by_digest(family: Family, tasks: Sequence[Task]) -> dict[str, Task]:
+    """Tasks that ask the same are one question."""
+    return {digest_of(build(family, family.levels[0], 0, None, [task])): task for task in tasks}
+
+
+def bank_of(outcomes: Iterable[tuple[Entry, bool]]) -> Bank:
+    listed = sorted(outcomes, key=lambda outcome: outcome[0].digest)
+    right, wrong = (" ".join(str(entry) for entry, was in listed if was is wanted) for wanted in (True, False))
+    return Bank(right=right, wrong=wrong)
+
+
+def entries(bank: Bank) -> list[tuple[Entry, bool]]:
+    return [
+        (Entry.parse(word), was) for text, was in ((bank.right, True), (bank.wrong, False)) for word in text.split()
+    ]
+
+
+def rebuilt(level: BaselineLevel, family: Family, tasks: Sequence[Task]) -> list[Item]:
+    """Those of the level's questions that can still be asked exactly as they were."""
+    assert level.bank is not None
+    own, found = by_digest(family, tasks) if family.needs_tasks else {}, {}
+    for (digest, seed, wording), right in entries(level.bank) if level.level in family.levels else ():
+        item = Item(family, level.level, seed or 0, wording, level.allowance, level.cost, right, own.get(digest))
+        try:
+            if (wording or 0) < family.wordings and digest_of(item.question()) == digest:
+                found[digest] = item
+        except UnsuitableError:
+            continue
+    return list(found.values())
+
+
+def unpaired(level: BaselineLevel, family: Family, tasks: Sequence[Task], rng: Random) -> Iterator[Item]:
+    """For a level that kept only counts: a new question for each trial, set against one of its outcomes at random."""
+    for place, count in enumerate(level.wordings or (level,)):
+        for trial in range(count.trials):
+            wording, task = place if level.wordings else None, rng.choice(tasks) if family.needs_tasks else None
+            seed, right = rng.getrandbits(48), trial < count.right
+            yield Item(family, level.level, seed, wording, level.allowance, level.cost, right, task, is_paired=False)
+
+
+def narrowed(level: BaselineLevel, digests: Iterable[str]) -> BaselineLevel | None:
+    """The level as if it had been recorded on only these questions."""
+    assert level.bank is not None
+    wanted = set(digests)
+    kept = [(entry, right) for entry, right in entries(level.bank) if entry.digest in wanted]
+    counts = {"trials": len(kept), "right": sum(right for _, right in kept), "tokens": round(level.cost * len(kept))}
+    return level.model_copy(update=counts | {"bank": bank_of(kept)}) if kept else None

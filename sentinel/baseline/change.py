@@ -1,0 +1,267 @@
+"""Has the server changed, and why? Its replies to a few short prompts, against the traces that were recorded."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from sentinel.baseline.file import Noise, Trace
+from sentinel.core.chat import Message, Prompt, Reply
+from sentinel.core.task import Expected
+from sentinel.probes.trial import Question
+
+Cause = Literal["template", "context_cut", "sampler", "numerics", "unknown"]
+
+NEW_TOKENS, ALTERNATIVES = 16, 5
+LEAST_DISTANCE, LEAST_FLIPS = 0.04, 0.03
+"""Floors under the recorded noise. Other kernels, batching and caches move a server this little, and harm nothing."""
+_MARGIN = 0.02
+"""A token that is this much less likely than another was not chosen for being the likeliest."""
+_SEEN, _NOT_SEEN = 2.0, -1.3
+"""Log odds from one trace, of a sign that three in four show after a change, and one in ten before it."""
+_CHANGED, _CHANGED_TEXT, _SAME = 10.0, 7.5, -5.0
+_SURELY_CHANGED, _SURELY_SAME = 12.0, -10.0
+"""To overturn an earlier finding, since checks are repeated for ever."""
+_MORE_FLIPS = 4.5
+_COUNTS, _TEXTS = 3, 8
+"""The traces that it takes to trust a difference in token counts, and to tell a cause from text alone."""
+_FEWER_REPEATS = 0.45
+_CUT = 0.97
+_LONGEST_TEXT, _LONGEST_TOKEN = 400, 32
+_PIECE = re.compile(r"[^\W\d]+|\S")
+
+MEANINGS: dict[Cause, str] = {
+    "template": "the chat template or a hidden system prompt",
+    "context_cut": "a smaller context window",
+    "sampler": "the sampler's settings, such as a repetition penalty",
+    "numerics": "the weights, their quantisation, RoPE or the KV cache",
+    "unknown": "another tokenizer or model",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    cause: Cause
+    sign: str
+    """What was seen, before and after, in a sentence."""
+    prompt: str = ""
+    before: str = ""
+    after: str = ""
+    """One prompt that shows it, with the two replies."""
+    server: tuple[str, ...] = ()
+    """How what the server says of itself differs."""
+
+    @property
+    def words(self) -> str:
+        said = f" The server reports: {'; '.join(self.server)}." if self.server else ""
+        return f"The likely cause is {MEANINGS[self.cause]}. {self.sign}{said}"
+
+
+def question_for(prompt: str) -> Question:
+    asked = Prompt((Message("user", prompt),), max_tokens=NEW_TOKENS, temperature=0.0, logprobs=ALTERNATIVES)
+    return Question(asked, Expected("text", ""), clipped=True, graded=False)
+
+
+def trace_of(prompt: str, reply: Reply) -> Trace:
+    tokens = [token for token in reply.tokens[:NEW_TOKENS] if token.alternatives]
+    tops: list[dict[str, float]] = [{} for _ in tokens]
+    for top, token in zip(tops, tokens, strict=True):
+        for text, logprob in sorted(token.alternatives, key=lambda other: -other[1])[:ALTERNATIVES]:
+            # Parts of different characters can read the same.
+            top[text[:_LONGEST_TOKEN]] = min(round(top.get(text, 0.0) + math.exp(min(logprob, 0.0)), 3), 1.0)
+    text = (reply.reasoning + reply.text)[:_LONGEST_TEXT]
+    chosen = tuple(token.text[:_LONGEST_TOKEN] for token in tokens)
+    read = reply.usage.input if reply.usage and reply.usage.input else None
+    return Trace(prompt=prompt, prompt_tokens=read, text=text, chosen=chosen, top=tuple(tops))
+
+
+class _Pair(NamedTuple):
+    """Two traces of one prompt. Past the first token that differs, they have nothing to do with each other."""
+
+    before: Trace
+    now: Trace
+
+    @property
+    def positions(self) -> int:
+        old, new = self.before.chosen, self.now.chosen
+        return next(
+            (at + 1 for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]),
+            min(len(old), len(new)),
+        )
+
+    @property
+    def distance(self) -> float:
+        return fmean(_distance(self.before.top[at], self.now.top[at]) for at in range(self.positions))
+
+    @property
+    def chose_otherwise(self) -> bool:
+        """Whether they parted where one of them passed over a token that it found likelier."""
+        at = self.positions - 1
+        old, new, was, now = self.before.chosen[at], self.now.chosen[at], self.before.top[at], self.now.top[at]
+        return max(now.get(old, 0.0) - now.get(new, 0.0), was.get(new, 0.0) - was.get(old, 0.0)) > _MARGIN
+
+    @property
+    def flipped(self) -> bool:
+        old, new = self.before.text, self.now.text
+        return not (old.startswith(new) or new.startswith(old)) or bool(old) != bool(new)
+
+    @property
+    def agreed(self) -> int:
+        """About how many tokens the texts share."""
+        pieces = zip(_PIECE.findall(self.before.text), _PIECE.findall(self.now.text), strict=False)
+        return min(sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pieces)), NEW_TOKENS)
+
+    @property
+    def offset(self) -> int | None:
+        old, new = self.before.prompt_tokens, self.now.prompt_tokens
+        return None if old is None or new is None else new - old
+
+
+def _distance(one: dict[str, float], other: dict[str, float]) -> float:
+    """Total variation. A token that is missing from a list is taken to be as near as it can be to the other's."""
+    if not one.keys() & other.keys():
+        return 1.0
+    floors = min(one.values()), min(other.values())
+    gaps = (
+        one.get(text, min(floors[0], other.get(text, 0.0))) - other.get(text, min(floors[1], one.get(text, 0.0)))
+        for text in one.keys() | other.keys()
+    )
+    return min(sum(map(abs, gaps)) / 2, 1.0)
+
+
+def noise_of(first: Sequence[Trace], second: Sequence[Trace]) -> Noise:
+    """How far two recordings of one server lie apart."""
+    pairs = [_Pair(*both) for both in zip(first, second, strict=True)]
+    scored = [pair for pair in pairs if pair.positions]
+    distances = sorted(pair.distance for pair in scored) or [0.0]
+    flips = sum(pair.flipped for pair in pairs)
+    return Noise(
+        distance=round(distances[len(distances) * 9 // 10], 4),
+        flips=round(flips / max(flips + sum(pair.agreed for pair in pairs), 1), 4),
+        counts_vary=any(pair.offset for pair in pairs),
+        choices_vary=10 * sum(pair.chose_otherwise for pair in scored) > len(scored),
+    )
+
+
+class Replay:
+    """One check. Add traces until it `is_done` or they run out, and then read `changed` and `change`."""
+
+    def __init__(self, noise: Noise, was_changed: bool | None = None) -> None:
+        self._noise, self._was_changed = noise, was_changed
+        self._most_distance = max(LEAST_DISTANCE, 2 * noise.distance)
+        self._flips = max(LEAST_FLIPS, 2 * noise.flips)
+        self._pairs: list[_Pair] = []
+        self._is_doubted = False
+
+    def add(self, before: Trace, now: Trace) -> None:
+        self._pairs.append(_Pair(before, now))
+        self._is_doubted |= max(self._odds().values(), default=0.0) >= -_SAME
+
+    @property
+    def offset(self) -> int:
+        """The most by which the server now counts fewer tokens in a short prompt."""
+        return min(self._offsets(), default=0)
+
+    @property
+    def is_done(self) -> bool:
+        if len(self._pairs) < _COUNTS:
+            return False
+        if self.change():
+            return bool(self._by_counts() or self._scored()) or len(self._pairs) >= _TEXTS
+        return max(self._odds().values(), default=-math.inf) <= (_SURELY_SAME if self._was_changed else _SAME)
+
+    @property
+    def changed(self) -> bool | None:
+        """None if there was nothing to go by, or too little to overturn the last finding."""
+        if self.change():
+            return True
+        if self._was_changed and (self._is_doubted or not self.is_done):
+            return None
+        return False if self._odds() or self._offsets() else None
+
+    def change(self) -> Change | None:
+        if by_counts := self._by_counts():
+            return by_counts
+        odds, scored = self._odds(), self._scored()
+        needed = _SURELY_CHANGED if self._was_changed is False else _CHANGED if scored else _CHANGED_TEXT
+        sign = max(odds, key=odds.__getitem__, default="")
+        if not sign or odds[sign] < needed:
+            return None
+        if sign == "choice":
+            shown = [pair for pair in scored if pair.chose_otherwise]
+            words = f"In {len(shown)} of {len(scored)} replies it chose another token, though not for being likelier."
+            return _change("sampler", words, shown)
+        if sign == "distance":
+            words = f"Token probabilities moved by {fmean(pair.distance for pair in scored):.3f} on average; "
+            words += f"up to {self._most_distance:.3f} is noise."
+            return _change("numerics", words, sorted(scored, key=lambda pair: -pair.distance))
+        shown = [pair for pair in self._pairs if pair.flipped]
+        words = f"Its greedy replies to {len(shown)} of {len(self._pairs)} prompts differ"
+        before, now = (_repeats([pair[side] for pair in self._pairs]) for side in (0, 1))
+        if now < _FEWER_REPEATS * before:
+            return _change("sampler", f"{words}, and {now:.0%} of their words are repeats, from {before:.0%}.", shown)
+        return _change("numerics", f"{words}.", shown)
+
+    def _offsets(self) -> list[int]:
+        offsets = [] if self._noise.counts_vary else [pair.offset for pair in self._pairs]
+        return [offset for offset in offsets if offset is not None]
+
+    def _scored(self) -> list[_Pair]:
+        return [pair for pair in self._pairs if pair.positions]
+
+    def _by_counts(self) -> Change | None:
+        # The latest, so that a server which is replaced during the check is judged as it is now.
+        offsets = self._offsets()[-_COUNTS:]
+        if len(offsets) < _COUNTS or not all(offsets):
+            return None
+        shown = [pair for pair in reversed(self._pairs) if pair.offset]
+        before, now = shown[0]
+        words = f"The same prompt counted {before.prompt_tokens} tokens before and {now.prompt_tokens} now"
+        # A token may join its neighbour in the template.
+        if max(offsets) - min(offsets) <= 1:
+            return _change("template", f"{words}, and the others moved as much.", shown[:1])
+        return _change("unknown", f"{words}, and the others moved by other amounts.", shown[:1])
+
+    def _odds(self) -> dict[str, float]:
+        """The log odds of a change, by each sign that can be read."""
+        if scored := self._scored():
+            signs = {"distance": [pair.distance > self._most_distance for pair in scored]}
+            if not self._noise.choices_vary:
+                signs["choice"] = [pair.chose_otherwise for pair in scored]
+            return {name: sum(_SEEN if seen else _NOT_SEEN for seen in each) for name, each in signs.items()}
+        usual, raised = self._flips, min(_MORE_FLIPS * self._flips, 0.8)
+        pairs = [pair for pair in self._pairs if pair.before.text or pair.now.text]
+        if not pairs or raised < 2 * usual:
+            return {}
+        flip, agreement = math.log(raised / usual), math.log((1 - raised) / (1 - usual))
+        return {"text": sum(flip * pair.flipped + agreement * pair.agreed for pair in pairs)}
+
+
+def _change(cause: Cause, sign: str, pairs: Sequence[_Pair]) -> Change:
+    before, now = next((pair for pair in pairs if pair.flipped), pairs[0])
+    return Change(cause, sign, before.prompt, before.text, now.text)
+
+
+def _repeats(traces: Sequence[Trace]) -> float:
+    """The share of the replies' words, digits and marks that came earlier in the prompt or the reply."""
+    repeats = pieces = 0
+    for trace in traces:
+        written = _PIECE.findall(trace.text)
+        repeats += len(written) - len(set(written) - set(_PIECE.findall(trace.prompt)))
+        pieces += len(written)
+    return repeats / max(pieces, 1)
+
+
+def cut_short(before: int, now: int, offset: int) -> Change | None:
+    """From the tokens that a long prompt counted, given the `offset` that short ones have."""
+    if now >= _CUT * (before + offset):
+        return None
+    return Change("context_cut", f"A long prompt counted {before:,} tokens before and {now:,} now.")
+
+
+def differences(before: dict[str, str], now: dict[str, str]) -> tuple[str, ...]:
+    """Between two accounts that a server gave of itself."""
+    return tuple(f"{name} was {old}, now {now[name]}" for name, old in before.items() if now.get(name, old) != old)

@@ -1,0 +1,234 @@
+"""Is it worse? The reference's answers against the candidate's, question by question, until that is settled.
+
+The tests are bets, so they can be looked at after every answer. A server passes on showing that its fall is under the
+limit, and fails on showing that it has fallen, by what looks like much. Between the two, either verdict will do.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from statistics import fmean, median
+from typing import Literal, NamedTuple
+
+Verdict = Literal["no_worse", "worse", "undecided"]
+
+PASS_ODDS, FAIL_ODDS = 40, 1000
+COLLAPSE = 0.5
+"""The pool can hide one dead family or wording, so each must also show that it has lost less than this."""
+_BETS = (0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
+_CHEAP_PROOF, _COSTLY_PROOF = (400, 10), (100, 6)
+"""What rules out a collapse: these odds, or this many right answers kept before any is lost."""
+_COSTLY, _COSTLY_RATIO = 1000, 10
+"""A family is kept out of the pool if a question costs more than this, and that many times the usual one."""
+_GRAVE, _LAST_LOOK = 0.25, 1 / 200
+"""A group that runs out of questions with a fall this large never passes, and fails if chance is this unlikely."""
+
+
+class Slot(NamedTuple):
+    """What the gate knows of a question before it is asked."""
+
+    family: str
+    wording: int | None = None
+    cost: float = 0.0
+    was_right: bool | None = None
+
+
+@dataclass(slots=True)
+class Pairs:
+    """Questions, by which of the two servers got them right."""
+
+    kept: int = 0
+    lost: int = 0
+    gained: int = 0
+    neither: int = 0
+
+    def add(self, before: bool, now: bool) -> None:
+        self.kept += before and now
+        self.lost += before and not now
+        self.gained += now and not before
+        self.neither += not (before or now)
+
+    @property
+    def trials(self) -> int:
+        return self.kept + self.lost + self.gained + self.neither
+
+    @property
+    def before(self) -> int:
+        return self.kept + self.lost
+
+    @property
+    def now(self) -> int:
+        return self.kept + self.gained
+
+    @property
+    def fall(self) -> float:
+        """As a share of the reference's accuracy."""
+        return (self.lost - self.gained) / max(self.before, 1)
+
+    def odds_under(self, limit: float) -> float:
+        """Against a fall of `limit` or more."""
+        kept, gained = limit / (1 - limit), 1 / (1 - limit)
+        return _wealth(((kept, self.kept), (-1, self.lost), (gained, self.gained)))
+
+    def odds_of_fall(self) -> float:
+        """Against an equal server, which gains as many questions as it loses."""
+        return _wealth(((1, self.lost), (-1, self.gained)))
+
+    def chance_of_fall(self) -> float:
+        """McNemar's exact test, which holds only if it is looked at once."""
+        flips = self.lost + self.gained
+        return float(sum(math.comb(flips, gained) for gained in range(self.gained + 1)) / 2**flips)
+
+    def most_fall(self) -> float:
+        """The smallest fall that these answers rule out; 1 if they rule out none."""
+        low, high = 0.0, 1.0
+        for _ in range(12):
+            middle = (low + high) / 2
+            low, high = (low, middle) if self.odds_under(middle) >= PASS_ODDS else (middle, high)
+        return high
+
+
+def _wealth(steps: Sequence[tuple[float, int]]) -> float:
+    logs = (sum(count * math.log1p(bet * step) for step, count in steps) for bet in _BETS)
+    return fmean(math.exp(min(log, 100)) for log in logs)
+
+
+@dataclass(eq=False, slots=True)
+class Group:
+    """Some of the questions, in the gate's order: the pool, a family, or one of a family's wordings."""
+
+    family: str | None
+    wording: int | None
+    order: list[int]
+    limit: float
+    odds: float = PASS_ODDS
+    streak: int = 0
+    """If it need only rule out a collapse: the right answers, with none lost, that do."""
+    counted: Pairs = field(default_factory=Pairs)
+    """Only answers with no gap before them in the order, since only those are a fair sample."""
+    seen: Pairs = field(default_factory=Pairs)
+    place: int = 0
+    is_clear: bool = False
+    """It has shown that its fall is under its limit."""
+
+    @property
+    def is_spent(self) -> bool:
+        return self.place == len(self.order)
+
+    @property
+    def most_fall(self) -> float:
+        return min(self.counted.most_fall(), self.limit if self.is_clear else 1.0)
+
+
+class Gate:
+    """Say which question to ask with `next`, and give back each one with `record` or `drop`."""
+
+    def __init__(
+        self,
+        slots: Sequence[Slot],
+        limit: float,
+        rng: Random,
+        own_limits: Mapping[str, float] | None = None,
+        first: Collection[str] = (),
+    ) -> None:
+        """A family with one of `own_limits` must pass that by itself. Those that are suspected come `first`."""
+        self.limit = limit
+        self.failed: Group | None = None
+        self._slots, self._asked = slots, set[int]()
+        self._answers: dict[int, tuple[bool, bool] | None] = {}
+        self._dropped = Counter[Group]()
+        order = rng.sample(range(len(slots)), len(slots))
+        dear = max(_COSTLY, _COSTLY_RATIO * median(slot.cost for slot in slots)) if slots else 0
+        self.pool = Group(None, None, [index for index in order if slots[index].cost <= dear], limit)
+        parts: dict[tuple[str, int | None], Group] = {}
+        self._groups_of: dict[int, list[Group]] = {}
+        for index in order:
+            family, wording, cost, _ = slots[index]
+            self._groups_of[index] = [self.pool] * (cost <= dear)
+            for key in dict.fromkeys([(family, None), (family, wording)]):
+                if key not in parts and key[1] is None and own_limits and family in own_limits:
+                    parts[key] = Group(*key, [], own_limits[family])
+                elif key not in parts:
+                    proof = _COSTLY_PROOF if cost > _COSTLY else _CHEAP_PROOF
+                    parts[key] = Group(*key, [], max(COLLAPSE, limit), *proof)
+                parts[key].order.append(index)
+                self._groups_of[index].append(parts[key])
+        cheapest = sorted(parts.values(), key=lambda group: slots[group.order[0]].cost)
+        self.groups = sorted([self.pool, *cheapest], key=lambda group: group.family not in first)
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.failed:
+            return "worse"
+        return "no_worse" if self.pool.is_clear and not any(map(self.holds_up, self.groups)) else "undecided"
+
+    @property
+    def families(self) -> list[Group]:
+        return [group for group in self.groups if group.family and group.wording is None]
+
+    def verdict_on(self, family: str) -> Verdict:
+        own = [group for group in self.groups if group.family == family]
+        if self.failed in own or any(self.has_fallen(group, self.limit) for group in own):
+            return "worse"
+        return "no_worse" if self.pool.is_clear and not any(map(self.holds_up, own)) else "undecided"
+
+    def next(self) -> int | None:
+        """None once there is a verdict, or nothing left that could bring one."""
+        for group in () if self.failed else self.groups:
+            # A question that the reference got wrong can't be lost, so it is no help in finding a collapse.
+            hunting = group.streak and not group.seen.lost
+            left = [] if group.is_clear else group.order[group.place :]
+            fresh = (index for index in left if index not in self._asked)
+            index = next((i for i in fresh if not (hunting and self._slots[i].was_right is False)), None)
+            index = next((i for i in left if i not in self._asked), None) if index is None else index
+            if index is not None:
+                self._asked.add(index)
+                return index
+        return None
+
+    def record(self, index: int, *, before: bool, now: bool) -> None:
+        for group in self._groups_of[index]:
+            group.seen.add(before, now)
+        self._settle(index, (before, now))
+
+    def drop(self, index: int, *, is_repeat: bool = False) -> None:
+        """The question has no pair of answers. Unless it was only a repeat, its groups are the less seen for it."""
+        self._asked.add(index)
+        self._dropped.update([] if is_repeat else self._groups_of[index])
+        self._settle(index, None)
+
+    def drop_family(self, family: str) -> None:
+        for index, slot in enumerate(self._slots):
+            if slot.family == family and index not in self._asked:
+                self.drop(index)
+
+    def holds_up(self, group: Group) -> bool:
+        """Whether it stands in the way of a pass. One with few questions does only if they look bad, or went unseen."""
+        if group.is_clear:
+            return False
+        if group is self.pool or not group.is_spent or self._dropped[group] > group.seen.trials:
+            return True
+        return group.counted.fall >= min(group.limit, max(_GRAVE, self.limit))
+
+    def has_fallen(self, group: Group, limit: float) -> bool:
+        """Whether it has surely fallen, and by enough to fail at this limit."""
+        pairs = group.counted
+        # The pool passes only well under the gate's limit, so it would never end if it failed only above it.
+        if pairs.fall < (limit / 2 if group is self.pool and limit <= self.limit else limit):
+            return False
+        is_grave = group.is_spent and pairs.fall >= _GRAVE
+        return pairs.odds_of_fall() >= FAIL_ODDS or (is_grave and pairs.chance_of_fall() <= _LAST_LOOK)
+
+    def _settle(self, index: int, answer: tuple[bool, bool] | None) -> None:
+        self._answers[index] = answer
+        for group in self._groups_of[index]:
+            while not group.is_spent and group.order[group.place] in self._answers:
+                pair, group.place = self._answers[group.order[group.place]], group.place + 1
+                if pair:
+                    group.counted.add(*pair)
+                    group.is_clear = group.is_clear or group.counted.odds_under(group.limit) >= group.odds
+                if not self.failed and self.has_fallen(group, self.limit if group.streak else group.limit):
+                    self.failed = group
+            group.is_clear = group.is_clear or (not group.seen.lost and 0 < group.streak <= group.seen.kept)

@@ -1,0 +1,38 @@
+"""The prompts of a recording's traces. A baseline holds their text, so this list is free to change."""
+
+# Most are open-ended, since only a model that is torn between tokens shows a small change in its weights. Every fourth
+# has one obvious reply, full of repeats, which other weights seldom alter and a repetition penalty does.
+PROMPTS = (
+    "Invent a name for a ship.",
+    "Write a line about fog.",
+    "Copy this: 4471, 4471, 4471",
+    "Begin a story.",
+    "Suggest an odd hobby.",
+    "Describe a smell.",
+    "Say tick tock four times.",
+    "Make up a proverb.",
+    "List five random words.",
+    "Give a toast.",
+    "What is 111 + 111?",
+    "Write a slogan for soup.",
+    "Tell me a strange fact.",
+    "Start a poem on rust.",
+    "Continue: 1 2 1 2 1 2",
+    "Invent a new animal.",
+    "Write a fake headline.",
+    "Ask me a riddle.",
+    "Repeat after me: red fish, red fish",
+    "Describe a villain.",
+    "Pick four numbers.",
+    "Write a line of dialogue.",
+    "Copy this: no no no no no",
+    "Name a band and its song.",
+    "Describe a dream.",
+    "Give me a dare.",
+    "What is 505 + 50?",
+    "Write a postcard.",
+    "Invent a dish.",
+    "Praise a potato.",
+    "Count from 21 to 26.",
+    "Complain about Monday.",
+)

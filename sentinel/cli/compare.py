@@ -1,0 +1,102 @@
+"""`sentinel compare`."""
+
+import contextlib
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+import uvloop
+from rich.console import Console
+
+from sentinel.app.compare import DEFAULT_LIMIT, DEFAULT_MOST_TOKENS, Compare
+from sentinel.app.probing import open_endpoint
+from sentinel.cli import options
+from sentinel.cli.outputs import refuse_unwritable, showing_progress, write_text
+from sentinel.cli.runtime import until_stopped
+from sentinel.core.clock import steady
+from sentinel.core.errors import InputError
+from sentinel.core.settings import Settings
+from sentinel.report.comparison import Comparison
+from sentinel.report.comparison_forms import comparison_json, comparison_junit, print_comparison
+from sentinel.report.page.render import render_comparison
+from sentinel.store.config import load_settings
+from sentinel.telemetry.logs import log_to_stderr
+
+_STATUS = {"no_worse": 0, "worse": 1, "undecided": 3}
+_REFERENCE_MODEL = "The reference's model. Default: the candidate's, or else its only one."
+
+
+def compare(
+    reference: Annotated[str, typer.Argument(help="A baseline file or folder, or the URL of the server to trust.")],
+    candidate: Annotated[str, typer.Argument(help="The URL of the server to judge.")],
+    reference_model: Annotated[str | None, typer.Option(metavar="NAME", help=_REFERENCE_MODEL)] = None,
+    model: options.Model = None,
+    probes: options.Probes = None,
+    tasks: options.Tasks = None,
+    limit: Annotated[
+        str, typer.Option(metavar="SHARE", help="The fall in accuracy to rule out, as a share of the reference's.")
+    ] = f"{DEFAULT_LIMIT:.0%}",
+    max_tokens: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The most to spend, on both servers together.")
+    ] = DEFAULT_MOST_TOKENS,
+    seed: options.Seed = None,
+    json: options.Json = None,
+    html: options.Html = None,
+    junit: options.Junit = None,
+    config: options.Config = None,
+    reference_key_file: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The API key of a live reference. Default: the candidate's.")
+    ] = None,
+) -> None:
+    """Say whether a server is worse than a reference. Exits 0 if it is not, 1 if it is, and 3 if that isn't settled."""
+    share = options.parse_share("--limit", limit)
+    if not 0 < share < 1:
+        raise InputError("--limit", "it must be above 0% and below 100%; write it as 10% or 0.1")
+    log_to_stderr(logging.ERROR)
+    flags = {"probes.enabled": probes, "probes.seed": seed, "files.tasks": tasks}
+    settings = _settings("CANDIDATE", candidate, config, flags | {"probes.models": None if model is None else [model]})
+    source: Path | Settings = Path(reference)
+    if "://" in reference:
+        own = {
+            "probes.models": [reference_model] if reference_model else [],
+            "upstream.api_key_file": reference_key_file,
+        }
+        source = _settings("REFERENCE", reference, config, flags | own)
+    renderings: list[tuple[Path | None, Callable[[Comparison], str]]] = [
+        (json, comparison_json),
+        (html, render_comparison),
+        (junit, comparison_junit),
+    ]
+    refuse_unwritable((path for path, _ in renderings), (config, settings.files.tasks, Path(reference)))
+
+    done = uvloop.run(_run(settings, source, reference_model=reference_model, limit=share, most_tokens=max_tokens))
+    found = done.report()
+    print_comparison(found, Console(highlight=False))
+    for path, render in renderings:
+        if path:
+            write_text(path, render(found))
+    if found.verdict == "undecided" and done.failure:
+        raise InputError(candidate, f"the comparison didn't finish: {done.failure}")
+    raise typer.Exit(_STATUS[found.verdict])
+
+
+def _settings(argument: str, url: str, config: Path | None, flags: dict[str, Any]) -> Settings:
+    try:
+        return load_settings(config, flags | {"upstream.url": url})
+    except InputError as error:
+        if error.source == "--upstream":
+            raise InputError(argument, error.cause.removeprefix("upstream.url: ")) from None
+        raise
+
+
+async def _run(settings: Settings, source: Path | Settings, **terms: Any) -> Compare:
+    async with contextlib.AsyncExitStack() as stack:
+        endpoint = await stack.enter_async_context(contextlib.aclosing(open_endpoint(settings)))
+        if isinstance(source, Settings):
+            reference = source, await stack.enter_async_context(contextlib.aclosing(open_endpoint(source)))
+        running = Compare(settings, endpoint, source if isinstance(source, Path) else reference, steady, **terms)
+        running.progress = stack.enter_context(showing_progress())
+        await until_stopped(running.run())
+    return running

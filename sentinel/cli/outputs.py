@@ -1,0 +1,75 @@
+"""What `check` and `compare` write: their files, and their progress."""
+
+import contextlib
+import math
+import os
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bars
+
+from sentinel.app.session import Progress
+from sentinel.core.errors import InputError
+from sentinel.report.wording import printable
+from sentinel.store.state import write_atomic
+
+_LINE_EVERY = 10.0
+
+
+def refuse_unwritable(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Before any token is spent."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(str(path), "this file is already an input or another output; choose another name")
+        if path.is_dir() or not path.resolve().parent.is_dir():
+            raise InputError(str(path), "this is a folder" if path.is_dir() else "its folder doesn't exist")
+        if not os.access(path if path.exists() else path.resolve().parent, os.W_OK):
+            raise InputError(str(path), "can't write here: permission denied")
+        taken.add(path.resolve())
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(str(path), f"can't write here: {error.strerror or error}") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    with writing(path):
+        write_atomic(path, text.encode(errors="replace"))
+
+
+@contextlib.contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """Bars on a terminal. In a log, a line for each new stage of a recording, and one every few seconds."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield _Lines(console)
+        return
+    columns = TextColumn("{task.description:<36}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Bars(*columns, console=console, transient=True) as progress:
+        bars: dict[int | None, TaskID] = {}
+
+        def show(doing: str, done: int, total: int | None) -> None:
+            if total not in bars:
+                bars[total] = progress.add_task(doing, total=total)
+            progress.update(bars[total], description=printable(doing), completed=done)
+
+        yield show
+
+
+class _Lines:
+    def __init__(self, console: Console) -> None:
+        self._console, self._began, self._shown = console, time.monotonic(), -math.inf
+
+    def __call__(self, doing: str, done: int, total: int | None) -> None:
+        now = time.monotonic()
+        if done == 0 or now >= self._shown + _LINE_EVERY:
+            self._shown, count = now, f": {done:,}{f' of {total:,}' if total else ''} done" if done else ""
+            self._console.out(printable(f"[{now - self._began:.0f} s] {doing}{count}"), highlight=False)

@@ -1,0 +1,154 @@
+"""One view of a comparison. The terminal text, the page, JSON and JUnit all render it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sentinel.baseline.change import Cause, Change
+from sentinel.baseline.gate import Gate, Group, Verdict
+from sentinel.report.wording import plural
+
+NO_CHANGE = "Its replies to the traces are those of the reference, within noise."
+NO_TRACES = "Whether the server has changed could not be told."
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    source: str
+    model: str
+
+
+@dataclass(frozen=True, slots=True)
+class Flip:
+    """A question that only one of the two got right."""
+
+    is_lost: bool
+    probe: str
+    level: str
+    id: str
+    question: str
+    expected: str
+    reply: str
+    """The candidate's."""
+    reference_reply: str
+    """Only a live reference has one."""
+    note: str
+    curl: str
+
+
+@dataclass(frozen=True, slots=True)
+class FamilyResult:
+    probe: str
+    trials: int
+    before: int
+    now: int
+    """Right answers to those trials."""
+    lost: int
+    gained: int
+    verdict: Verdict
+    could_have_missed: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    verdict: Verdict
+    summary: str
+    changed: bool | None
+    cause: Cause | None
+    change: Change | None
+    trials: int
+    tokens: int
+    limit: float
+    could_have_missed: float | None
+    """The smallest fall over all the cheap questions that is ruled out."""
+    time: float
+    reference: Side
+    candidate: Side
+    families: tuple[FamilyResult, ...]
+    lost: tuple[Flip, ...]
+    gained: tuple[Flip, ...]
+    notices: tuple[str, ...]
+
+    @property
+    def change_words(self) -> str:
+        if self.change:
+            return f"The server has changed ({self.cause}). {self.change.words}"
+        return NO_TRACES if self.changed is None else NO_CHANGE
+
+    @property
+    def missed_words(self) -> str:
+        if self.could_have_missed is None:
+            return "These answers rule out no fall, however large."
+        overall = f"a fall of up to {self.could_have_missed:.1%} overall"
+        return f"It could have missed {overall}, and in one family as much as the table says."
+
+
+def comparison_of(
+    *,
+    time: float,
+    reference: Side,
+    candidate: Side,
+    limit: float,
+    changed: bool | None,
+    change: Change | None,
+    gate: Gate | None,
+    flips: Sequence[Flip],
+    tokens: int,
+    stopped: str,
+    notices: Sequence[str],
+) -> Comparison:
+    """`stopped` is why it ended before the gate did, if it did."""
+    families = tuple(_family(gate, group) for group in gate.families) if gate else ()
+    return Comparison(
+        verdict=gate.verdict if gate else "undecided",
+        summary=_summary(gate, stopped),
+        changed=changed,
+        cause=change.cause if change else None,
+        change=change,
+        trials=sum(family.trials for family in families),
+        tokens=tokens,
+        limit=limit,
+        could_have_missed=_missed(gate.pool) if gate else None,
+        time=time,
+        reference=reference,
+        candidate=candidate,
+        families=families,
+        lost=tuple(flip for flip in flips if flip.is_lost),
+        gained=tuple(flip for flip in flips if not flip.is_lost),
+        notices=tuple(notices),
+    )
+
+
+def _family(gate: Gate, group: Group) -> FamilyResult:
+    seen, verdict = group.seen, gate.verdict_on(group.family or "")
+    return FamilyResult(
+        group.family or "", seen.trials, seen.before, seen.now, seen.lost, seen.gained, verdict, _missed(group)
+    )
+
+
+def _missed(group: Group) -> float | None:
+    most = group.most_fall
+    return round(most, 4) if most < 1 else None
+
+
+def _summary(gate: Gate | None, stopped: str) -> str:
+    if gate is None:
+        return f"Undecided: {stopped} before any question was compared."
+    if gate.failed:
+        return f"Worse: {_counts(gate.failed)}."
+    if gate.verdict == "no_worse":
+        return f"No worse: any fall is under the limit of {100 * gate.limit:g}%, with {_counts(gate.pool)}."
+    doubted = next(group for group in gate.groups if gate.holds_up(group))
+    if not doubted.counted.trials:
+        return f"Undecided: {stopped or 'the questions ran out'}, with none of the {_name(doubted)}questions answered."
+    return f"Undecided: {stopped or 'the questions ran out'}, with {_counts(doubted)}."
+
+
+def _name(group: Group) -> str:
+    return f"{group.family} " if group.family else ""
+
+
+def _counts(group: Group) -> str:
+    pairs, wording = group.counted, "" if group.wording is None else " in one wording"
+    before, now = (f"{right / max(pairs.trials, 1):.0%}" for right in (pairs.before, pairs.now))
+    questions = plural(pairs.trials, f"{_name(group)}question")
+    return f"{before} right before and {now} now on {questions}{wording} ({pairs.lost:,} lost, {pairs.gained:,} gained)"

@@ -1,0 +1,85 @@
+"""A comparison as terminal text, JSON and JUnit XML. Everything from a model goes in as plain text."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from xml.etree import ElementTree
+
+from rich.console import Console
+from rich.text import Text
+
+from sentinel.report.comparison import Comparison, FamilyResult, Flip
+from sentinel.report.junit import suite_text
+from sentinel.report.terminal import WIDTH_IN_A_LOG, table_of
+from sentinel.report.wording import plural, printable
+
+VERSION = 1
+HEADERS = "Family", "Questions", "Before", "Now", "Lost", "Gained", "Could have missed"
+_STYLES = {"worse": "bold red", "no_worse": "bold green", "undecided": "bold yellow"}
+_SHOWN, _LONGEST = 3, 240
+
+
+def cells(family: FamilyResult) -> tuple[str, ...]:
+    before, now = (f"{right / family.trials:.0%}" if family.trials else "–" for right in (family.before, family.now))
+    missed = "any fall" if family.could_have_missed is None else f"a fall of {family.could_have_missed:.0%}"
+    return family.probe, f"{family.trials:,}", before, now, str(family.lost), str(family.gained), missed
+
+
+def print_comparison(found: Comparison, console: Console) -> None:
+    def say(line: str = "", style: str = "") -> None:
+        console.print(Text(printable(line), style), soft_wrap=True)
+
+    if not console.is_terminal:
+        console.width = WIDTH_IN_A_LOG
+    say(found.summary, _STYLES[found.verdict])
+    say(f"\n{found.change_words}")
+    if (change := found.change) and change.before != change.after:
+        for line in _fields({"Asked": change.prompt, "Before": change.before, "Now": change.after}):
+            say(line)
+    table = table_of(*HEADERS)
+    for family in found.families:
+        table.add_row(*map(Text, cells(family)))
+    console.print(table if found.trials else "")
+    for title, flips in (("Lost", found.lost), ("Gained", found.gained)):
+        if flips:
+            more = f", of which the first {_SHOWN}; --json and --html have all" if len(flips) > _SHOWN else ""
+            say(f"{title}: {plural(len(flips), 'question')}{more}", "bold")
+        for flip in flips[:_SHOWN]:
+            say("\n".join(_flip_lines(flip)) + "\n")
+    for line in (found.missed_words, *found.notices):
+        say(line)
+    sides = (f"{side.model} at {side.source}" for side in (found.candidate, found.reference))
+    say(f"{' against '.join(sides)}: {plural(found.trials, 'question')}, {plural(found.tokens, 'token')}.")
+
+
+def _flip_lines(flip: Flip) -> Iterator[str]:
+    shown = {"Question": f"{flip.probe} {flip.id}", "Asked": flip.question, "Expected": flip.expected}
+    return _fields(shown | {"Before": flip.reference_reply, "Now": flip.reply, "Note": flip.note})
+
+
+def _fields(fields: dict[str, str]) -> Iterator[str]:
+    for name, text in fields.items():
+        if line := " ".join(text.split()):
+            short = line if len(line) <= _LONGEST else f"{line[: _LONGEST // 2]} … {line[-_LONGEST // 2 :]}"
+            yield f"  {name + ':':<10}{short}"
+
+
+def comparison_json(found: Comparison) -> str:
+    document = {"version": VERSION, **asdict(found)}
+    for flip in (*document["lost"], *document["gained"]):
+        del flip["is_lost"]
+    return json.dumps(document, indent=1, allow_nan=False) + "\n"
+
+
+def comparison_junit(found: Comparison) -> str:
+    """The verdict is one case, which fails unless it is a pass, as the exit status does."""
+    suite = ElementTree.Element("testsuite", name="sentinel compare")
+    case = ElementTree.SubElement(suite, "testcase", classname=printable(found.candidate.model), name="no worse")
+    rows = [", ".join(map(": ".join, zip(HEADERS, cells(family), strict=True))) for family in found.families]
+    lost = [line for flip in found.lost[:20] for line in ("", *_flip_lines(flip))]
+    text = printable("\n".join([found.summary, found.change_words, *rows, found.missed_words, *found.notices, *lost]))
+    if found.verdict == "no_worse":
+        ElementTree.SubElement(case, "system-out").text = text
+    else:
+        ElementTree.SubElement(case, "failure", type=found.verdict, message=printable(found.summary)).text = text
+    return suite_text(suite)

@@ -1,0 +1,109 @@
+"""Checks, at start and then as often as a tenth of the budget allows, that each server is the one that was recorded."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from random import Random
+
+from sentinel.baseline.change import MEANINGS, Change
+from sentinel.core.observation import Clock, Example, Observation
+from sentinel.core.settings import Settings
+from sentinel.probes.trial import Family
+from sentinel.shadow.call import Caller
+from sentinel.shadow.models import Model
+from sentinel.shadow.spend import HOUR
+from sentinel.shadow.tracer import Finding, Tracer
+
+SHARE = 0.1
+_SOONEST = 1.0
+_RETRY = 30.0
+_FINGERPRINT_PARTS = {"template": ("template", "unknown"), "weights": ("numerics", "unknown")}
+"""The causes that count as each slice of `fingerprint_change`."""
+
+
+class ChangeWatch:
+    def __init__(
+        self,
+        settings: Settings,
+        families: Sequence[Family],
+        tracer: Tracer,
+        caller: Caller,
+        clock: Clock,
+        on_finding: Callable[[Model, Sequence[Observation], bool], None],
+    ) -> None:
+        """`on_finding` is also told whether the finding is news."""
+        self._settings, self._tracer, self._caller, self._clock = settings, tracer, caller, clock
+        self._families, self._on_finding = families, on_finding
+        # One order for as long as Sentinel runs, or each check would be a new chance of the same false alarm.
+        self._order = Random(settings.probes.seed).getrandbits(48)
+
+    def wait(self, model: Model) -> float:
+        """Seconds until the model's next check. With no timer, only a sample brings one after the first."""
+        watched = model.watched
+        if not model.reference.traces or (
+            self._settings.probes.interval is None and watched.is_known and not model.samples
+        ):
+            return math.inf
+        return max(watched.short_due - self._clock(), 0.0)
+
+    async def check(self, model: Model, models: int) -> int:
+        """Return the tokens that it took. The budget's tenth is shared by so many `models`."""
+        watched, baseline, traces = model.watched, model.reference.pinned, model.reference.traces
+        assert baseline is not None
+        assert traces is not None
+        rate = SHARE * max(self._settings.tokens_per_hour, 1) / HOUR / models / (2 if traces.long else 1)
+        before, was_known, watched.short_due = watched.change, watched.is_known, math.inf
+        try:
+            was = bool(watched.by_short) if was_known else None
+            found = await self._tracer.check_short(model, baseline, Random(self._order), was)
+            tokens, spacing = found.tokens, found.tokens / rate
+            if found.changed is not None:
+                watched.by_short, watched.is_known = found.change, True
+            if found.changed is False and self._clock() >= watched.long_due:
+                long = await self._tracer.check_long(model, baseline, found.offset)
+                tokens, watched.long_due = tokens + long.tokens, self._clock() + long.tokens / rate
+                if long.changed is not None:
+                    watched.by_long, watched.is_long_known, found = long.change, True, long
+        finally:
+            watched.short_due = self._clock() + _RETRY
+        if tokens:
+            watched.short_due = self._clock() + max(spacing, self._settings.probes.interval or 0.0, _SOONEST)
+        # The baseline may have been replaced meanwhile.
+        if (
+            watched.is_known
+            and watched is model.watched
+            and (found.changed is not None or (tokens and not model.failing))
+        ):
+            if found.change and found.call:
+                watched.example = example_of(found, self._caller)
+            is_news = not was_known or _cause(before) != _cause(watched.change)
+            seen = observations(model, self._families, self._clock(), is_news=is_news)
+            self._on_finding(model, seen, is_news)
+        return tokens
+
+
+def example_of(finding: Finding, caller: Caller) -> Example:
+    assert finding.change is not None
+    assert finding.call is not None
+    example = caller.example(finding.call, finding.change.words)
+    return replace(example, expected=finding.change.before, reply=finding.change.after)
+
+
+def observations(model: Model, families: Sequence[Family], now: float, *, is_news: bool) -> list[Observation]:
+    """`server_change` holds for as long as the change does, and `fingerprint_change` tells it once."""
+    watched, cause = model.watched, _cause(model.watched.change)
+    readings: list[tuple[str, str, bool]] = [
+        ("server_change", each, each == cause) for each in MEANINGS if each != "context_cut" or watched.is_long_known
+    ]
+    if any(family.take_fingerprint for family in families):
+        readings += [
+            ("fingerprint_change", part, is_news and cause in causes) for part, causes in _FINGERPRINT_PARTS.items()
+        ]
+    return [
+        Observation(signal, model.name, slice_, float(seen), time=now, example=watched.example if seen else None)
+        for signal, slice_, seen in readings
+    ]
+
+
+def _cause(change: Change | None) -> str:
+    return change.cause if change else ""

@@ -1,0 +1,111 @@
+"""Baselines on disk: one file, or a folder of them."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from sentinel.baseline.bank import bank_of, entries
+from sentinel.baseline.file import BaselineFile, ModelBaseline
+from sentinel.core.errors import InputError
+from sentinel.store.documents import load_json_model
+from sentinel.store.folders import files_in, is_folder
+from sentinel.store.state import write_atomic
+from sentinel.store.text import KIB
+
+MAX_MODEL_BYTES = 240 * KIB
+"""`kubectl apply` keeps a copy of a ConfigMap, as a JSON string, in an annotation of at most 256 KiB."""
+_SPREAD = {"models", "levels", "traces", "short", "server"}
+"""The fields that get a line for each item."""
+
+
+def load_baselines(path: Path) -> BaselineFile:
+    if not is_folder(path):
+        return load_json_model(path, BaselineFile)
+    files = _files(path)
+    if not files:
+        raise InputError(str(path), "the folder has no .json file")
+    sources: dict[str, Path] = {}
+    for source, file in files.items():
+        for name in file.by_name():
+            if sources.setdefault(name, source) != source:
+                raise InputError(str(source), f"model {name!r} also has a baseline in {sources[name].name}; remove one")
+    return BaselineFile(version=2, models=tuple(model for file in files.values() for model in file.models))
+
+
+def _files(path: Path) -> dict[Path, BaselineFile]:
+    if is_folder(path):
+        return {file: load_json_model(file, BaselineFile) for file in files_in(path, "JSON")}
+    return {path: load_json_model(path, BaselineFile)} if path.is_file() and path.stat().st_size else {}
+
+
+def require_mergeable(path: Path) -> None:
+    """Saving keeps the other models there, so what can't be read can't be saved over."""
+    try:
+        _files(path)
+    except InputError as error:
+        raise InputError(error.source, f"{error.cause}. Mend or remove it, or save elsewhere", error.line) from None
+
+
+def save_baseline(path: Path, new: ModelBaseline) -> Path:
+    """Put one model's baseline in place of its old one, and return the file. Raises OSError or InputError."""
+    files = _files(path)
+    if is_folder(path):
+        path = next(
+            (it for it, file in files.items() if new.model in (m.model for m in file.models)), None
+        ) or _free_name(path, new.model)
+    for source, file in (files | {path: files.get(path)}).items():
+        models = list(file.models) if file else []
+        # A name that only stood for another model now has a baseline of its own.
+        kept = [
+            it.model_copy(update={"stands_for": tuple(n for n in it.stands_for if n != new.model)}) for it in models
+        ]
+        if source == path:
+            old = next((it for it in kept if it.model == new.model), None)
+            saved = _fitted(new.model_copy(update={"stands_for": old.stands_for if old else ()}))
+            kept = [saved if it.model == new.model else it for it in kept] + ([] if old else [saved])
+        if kept != models:
+            write_atomic(source, _text(kept).encode())
+    return path
+
+
+def _free_name(folder: Path, model: str) -> Path:
+    """One that can be a ConfigMap's key."""
+    stem = re.sub(r"[^\w.-]+", "-", model, flags=re.ASCII).strip(".-")[:100] or "model"
+    names = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.json" for number in range(1, 10_000))
+    return next(name for name in names if not name.exists())
+
+
+def _fitted(baseline: ModelBaseline) -> ModelBaseline:
+    """With its largest banks thinned, if it must be. Digests are random, so what is left is a fair sample."""
+    while len(json.dumps(_text([baseline]))) > MAX_MODEL_BYTES:
+        banks = {at: entries(level.bank) for at, level in enumerate(baseline.levels) if level.bank}
+        largest = max(banks, key=lambda at: len(banks[at]), default=None)
+        if largest is None or len(banks[largest]) < 100:
+            break
+        kept = sorted(banks[largest], key=lambda outcome: outcome[0].digest)[: len(banks[largest]) * 9 // 10]
+        levels = list(baseline.levels)
+        levels[largest] = levels[largest].model_copy(update={"bank": bank_of(kept)})
+        baseline = baseline.model_copy(update={"levels": tuple(levels)})
+    return baseline
+
+
+def _text(models: list[ModelBaseline]) -> str:
+    document = {"version": 2, "models": [model.model_dump(mode="json", exclude_none=True) for model in models]}
+    return _laid_out(document, "", spread=True) + "\n"
+
+
+def _laid_out(value: Any, indent: str, *, spread: bool) -> str:
+    """A line for each level and trace: indenting every probability would double the file."""
+    if not (spread and value):
+        return json.dumps(value, separators=(",", ":"))
+    inner = indent + " "
+    if isinstance(value, dict):
+        lines = [
+            f"{json.dumps(key)}: {_laid_out(it, inner, spread=key in _SPREAD and not isinstance(it, str))}"
+            for key, it in value.items()
+        ]
+    else:
+        lines = [_laid_out(it, inner, spread="model" in it) for it in value]
+    opening, closing = "{}" if isinstance(value, dict) else "[]"
+    return f"{opening}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{closing}"

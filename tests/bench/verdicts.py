@@ -1,0 +1,130 @@
+"""How soon a recorded baseline gives a verdict: python -m tests.bench.verdicts [PART ...]
+
+`zeroeval` needs SHARED_DIR. RUNS sets the orders of each tape, and SEEDS the simulated models.
+"""
+
+import asyncio
+import math
+import os
+import sys
+import tempfile
+from collections import Counter
+from itertools import permutations, product
+from pathlib import Path
+from random import Random
+from statistics import median
+
+from sentinel.baseline.gate import Pairs
+from sentinel.demo.mind import Mind
+from sentinel.store.baselines import load_baselines
+from tests import gates, taped, virtual_time
+from tests.bench.parts import run_parts
+from tests.bench.taping import answer_all
+from tests.simulation import SimulatedCaller, compared, recorded, settings
+
+RUNS, SEEDS = int(os.environ.get("RUNS", 100)), int(os.environ.get("SEEDS", 10))
+
+
+def spread(values):
+    """The median and the 90th percentile."""
+    ranked = sorted(values)
+    figures = median(ranked), ranked[math.ceil(0.9 * len(ranked)) - 1]
+    return " / ".join("never" if math.isinf(figure) else f"{figure:,.0f}" for figure in figures)
+
+
+def tally(words):
+    return ", ".join(f"{count:,} {word}" for word, count in Counter(words).most_common())
+
+
+async def _taped_row(model, name, hidden, path):
+    server, playing = taped.SERVERS[name], {"hide_logprobs": hidden}
+    await taped.record(path, taped.config(name), taped.tapes(model, name, reference=True), **playing)
+    tape, whole = taped.tapes(model, name, reference=False), Pairs()
+    for before, now in await answer_all(path, taped.config(name), tape):
+        whole.add(before, now)
+    runs = [await taped.compare(path, taped.config(name, seed=seed), tape, **playing) for seed in range(RUNS)]
+    # An order that misses the change, or names another cause, counts as never.
+    noticed = [tokens if found.cause == server.cause else math.inf for found, tokens in runs]
+    causes, verdicts = tally(found.cause or "none" for found, _ in runs), tally(found.verdict for found, _ in runs)
+    bank = f"{whole.before / whole.trials:.0%} to {whole.now / whole.trials:.0%}"
+    cells = (
+        "hidden" if hidden else "given",
+        causes,
+        spread(noticed),
+        verdicts,
+        spread(it.tokens for it, _ in runs),
+        bank,
+    )
+    print(f"| {server.title} | {' | '.join(cells)} |", flush=True)
+
+
+def on_tapes(model):
+    print(
+        "| Server | Log-probabilities | Cause | Tokens | Verdict | Tokens | Whole bank |\n|---|---|---|---|---|---|---|"
+    )
+    for name, hidden in product(taped.MODELS[model][1], (False, True)):
+        with tempfile.TemporaryDirectory() as folder:
+            asyncio.run(_taped_row(model, name, hidden, Path(folder) / "baseline.json"))
+
+
+def _gate_row(title, runs):
+    print(f"| {title} | {tally(verdict for verdict, _ in runs)} | {spread(trials for _, trials in runs)} |", flush=True)
+
+
+def gate():
+    print("| Before, now, flips | Verdicts | Trials |\n|---|---|---|")
+    cases = (
+        (0.92, 0.92, 0),
+        (0.8, 0.8, 0.13),
+        (0.92, 0.828, 0),
+        (0.92, 0.828, 0.05),
+        (0.8, 0.72, 0.13),
+        (0.92, 0.8, 0.05),
+    )
+    for case in cases:
+        _gate_row(", ".join(f"{100 * share:g}%" for share in case), gates.simulated(*case, 2000))
+
+
+def zeroeval():
+    print("| Reference, candidate | Verdicts | Trials |\n|---|---|---|")
+    for pair in (*permutations(gates.PROVIDERS, 2), ("llama-3-70b", "llama-3-8b")):
+        _gate_row(", ".join(pair), gates.zeroeval(Path(os.environ["SHARED_DIR"]), *pair, 200))
+
+
+async def _simulated_runs(seed, path):
+    def caller(weights, **halved):
+        return SimulatedCaller(Mind(Random(weights), set(), 0.9, halved, weights), keep_requests=False)
+
+    reference = caller(seed)
+    await recorded(path, settings(probes={"seed": seed}), reference)
+    candidates = [("identical", caller(seed)), ("another seed", caller(seed + 1000))]
+    for level, weights in product(load_baselines(path).models[0].levels, (seed, seed + 1000)):
+        family = "context" if level.probe == "context" else "one other family"
+        candidates.append(
+            (f"{family} halved{', another seed' * (weights != seed)}", caller(weights, **{level.probe: 0.45}))
+        )
+    runs = [(name, await compared(path, settings(probes={"seed": seed + 2000}), each)) for name, each in candidates]
+    return reference.tokens, path.stat().st_size, runs
+
+
+def simulated():
+    with tempfile.TemporaryDirectory() as folder:
+        done = [virtual_time.run(_simulated_runs(seed, Path(folder) / f"{seed}.json")) for seed in range(SEEDS)]
+    print(f"Recording: {spread(it[0] for it in done)} tokens, {max(it[1] for it in done):,} bytes at most.\n")
+    print("| Candidate | Verdicts | Tokens | Most |\n|---|---|---|---|")
+    for name in dict.fromkeys(name for name, _ in done[0][2]):
+        found = [each for _, _, runs in done for title, each in runs if title == name]
+        tokens = [each.tokens for each in found]
+        print(f"| {name} | {tally(each.verdict for each in found)} | {spread(tokens)} | {max(tokens):,} |")
+
+
+PARTS = {
+    "smollm2": lambda: on_tapes("smollm2"),
+    "granite": lambda: on_tapes("granite"),
+    "gate": gate,
+    "simulated": simulated,
+    "zeroeval": zeroeval,
+}
+
+if __name__ == "__main__":
+    run_parts(PARTS, sys.argv[1:])

@@ -1,0 +1,74 @@
+"""The real servers that are on tape, and Sentinel's own commands run against those tapes."""
+
+import contextlib
+import time
+from typing import NamedTuple
+
+from sentinel.app.check import Check
+from sentinel.app.compare import Compare
+from sentinel.store.baselines import save_baseline
+from tests.simulation import settings
+from tests.tapes import Player, Tape
+
+KEPT_CHARACTERS = 4000
+LLAMA2 = "--chat-template", "llama2", "--no-jinja"
+
+
+class Server(NamedTuple):
+    title: str
+    cause: str | None
+    flags: tuple = ()
+    quant: str = "Q8_0"
+    clients: int = 8
+    """How many requests were open while it was taped. A batch is several times quicker on a CPU."""
+
+
+REFERENCE = Server("Q8_0", None, clients=1)
+SERVERS = {
+    "template": Server("Wrong chat template", "template", LLAMA2),
+    "penalty": Server("`--repeat-penalty 1.3`", "sampler", ("--repeat-penalty", "1.3")),
+    "q2": Server("Q2_K", "numerics", quant="Q2_K"),
+    "q4": Server("Q4_0", "numerics", quant="Q4_0"),
+    "rope": Server("RoPE base 10,000", "numerics", ("--rope-freq-base", "10000")),
+    "cut": Server(f"Prompts cut to {KEPT_CHARACTERS:,} characters", "context_cut", clients=1),
+    "q5": Server("Q5_K_M", "numerics", quant="Q5_K_M"),
+    "restart": Server("A restart", None, clients=1),
+    "kernels": Server("Other kernels (`-ub 4 -fa off`)", None, ("-ub", "4", "-fa", "off")),
+    "clients": Server("Four concurrent clients", None, clients=4),
+}
+MODELS = {"smollm2": ("360M", list(SERVERS)), "granite": ("granite", ["template", "q2", "restart"])}
+"""Each with its name for `tests/real_model/serve`, and the servers that it was taped on."""
+
+
+def tapes(model, server, *, reference):
+    """Only the cut has long questions. Its short ones pass whole, so they are those of the restarted server."""
+    if reference:
+        return Tape(f"{model}-q8", *[f"{model}-long"] * (server == "cut"))
+    return Tape(*[f"{model}-restart"] * (server == "cut"), f"{model}-{server}")
+
+
+def config(server, url="http://127.0.0.1:1", **probes):
+    enabled = ["arithmetic", "perturbation", *["context"] * (server == "cut")]
+    probes = {"enabled": enabled, "max_context_tokens": 2500} | probes
+    return settings(upstream={"url": url}, probes=probes, baseline={"trials": 50})
+
+
+async def record(path, chosen, tape, **playing):
+    async with contextlib.aclosing(Player(chosen, tape, **playing)) as player:
+        check = Check(chosen, player, time.time, trials=0)
+        await check.run(learn=True)
+    return save_baseline(path, check.new_baseline().models[0])
+
+
+async def compare(path, chosen, tape, **playing):
+    """The comparison, and the tokens that it had spent when it knew whether the server had changed."""
+    async with contextlib.aclosing(Player(chosen, tape, **playing)) as player:
+        running, spent = Compare(chosen, player, path, time.time), []
+
+        def note(doing, done, total):
+            if doing.startswith("comparing") and not spent:
+                spent.append(running.report().tokens)
+
+        running.progress = note
+        await running.run()
+    return running.report(), spent[0]
