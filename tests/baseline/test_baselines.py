@@ -194,12 +194,12 @@ async def test_a_self_learnt_level_from_another_generator_version_is_reported_an
 
 @pytest.mark.parametrize("part", ["weights", "template"])
 @in_virtual_time
-async def test_a_new_fingerprint_is_told_once_as_info_and_starts_a_burst(pinned, part):
+async def test_with_no_traces_a_new_fingerprint_is_told_once_and_starts_a_burst(pinned, part):
     def respond(prompt, mind):
         reply = complete(prompt, mind)
         return replace(reply, usage=Usage(reply.usage.input + 5 * ("template" in mind.faults), reply.usage.output))
 
-    async with watching(pinned, SimulatedCaller(respond=respond)) as running:
+    async with watching(edited(pinned, traces=None), SimulatedCaller(respond=respond)) as running:
         await running.wait(2 * HOUR)
         running.caller.mind.faults.add("fingerprint" if part == "weights" else part)
         await running.until(lambda: running.fired, HOUR)
@@ -209,7 +209,8 @@ async def test_a_new_fingerprint_is_told_once_as_info_and_starts_a_burst(pinned,
         await running.wait(2 * HOUR)
         assert running.firing() == set()
     assert [(alert.rule, alert.slice, alert.severity) for alert in running.fired] == [
-        ("FingerprintChanged", part, "info")
+        ("FingerprintChanged", part, "info"),
+        ("ServerChanged", "numerics" if part == "weights" else part, "warning"),
     ]
 
 
@@ -231,7 +232,7 @@ async def test_an_endpoint_that_now_refuses_a_baseline_level_pages(family, kind)
     running.monitor.pin(await saved_baseline(config, SimulatedCaller()))
     async with running:
         assert await running.until(lambda: "AccuracyDrop" in running.firing(), 15 * 60) is not None
-    assert "took such questions, but now" in running.fired[0].examples[0].note
+    assert "took such questions, but now" in running.paged()[0].examples[0].note
 
 
 @in_virtual_time

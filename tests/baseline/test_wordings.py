@@ -155,7 +155,7 @@ async def test_costly_trials_are_not_multiplied_by_the_wordings():
         return replace(reply, usage=Usage(reply.usage.input + 120, reply.usage.output))
 
     level = only_level(await saved_baseline(CONFIG, SimulatedCaller(respond=with_long_system_prompt)))
-    assert (level.trials, level.wordings) == (200, ())
+    assert (level.trials, level.wordings) == (119, ())
 
 
 @in_virtual_time

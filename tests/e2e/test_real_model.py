@@ -1,5 +1,6 @@
 """Official clients, Sentinel, SmolLM2 on llama.cpp, Prometheus and Alertmanager, all real."""
 
+import asyncio
 import json
 import subprocess
 
@@ -8,6 +9,7 @@ import openai
 import pytest
 
 from sentinel.core.observation import Outcome
+from tests import taped
 from tests.processes import ROOT, SENTINEL, alertmanager, fetch, prometheus, real_model, samples, sentinel_run, until
 
 CORE = ["arithmetic", "composition", "perturbation", "calibration", "context"]
@@ -52,10 +54,20 @@ def test_the_openai_client_works_and_all_five_families_are_graded(model, tmp_pat
         assert sentinel.total("sentinel_probe_answers_total", outcome="error") == 0
 
 
-def test_a_wrong_chat_template_pages_while_live_traffic_flows(model, tmp_path):
-    baseline = tmp_path / "baseline.json"
-    flags = ["--probes", "arithmetic", "--trials", "20", "--seed", "1", "--fail-on", "critical"]
-    subprocess.run([*SENTINEL, "check", "--upstream", model, *flags, "--save-baseline", baseline], check=True)
+@pytest.fixture(scope="module")
+def baseline(tmp_path_factory):
+    """From the tape of this model, which takes ten minutes to record."""
+    path = tmp_path_factory.mktemp("taped") / "baseline.json"
+    return asyncio.run(taped.record(path, taped.config(""), taped.tapes("smollm2", "", reference=True)))
+
+
+def test_the_server_is_the_one_that_was_taped_although_its_kernels_differ(model, baseline, tmp_path):
+    flags = ["--seed", "1", "--max-tokens", "900", "--json", tmp_path / "result.json"]
+    assert subprocess.run([*SENTINEL, "compare", baseline, model, *flags], check=False).returncode == 3
+    assert json.loads((tmp_path / "result.json").read_text())["changed"] is False
+
+
+def test_a_wrong_chat_template_is_named_and_pages_while_live_traffic_flows(baseline, tmp_path):
     with (
         real_model("--chat-template", "llama2", "--no-jinja") as broken,
         watching(broken, tmp_path, "--baseline", baseline, enabled=["arithmetic"]) as sentinel,
@@ -67,6 +79,7 @@ def test_a_wrong_chat_template_pages_while_live_traffic_flows(model, tmp_path):
 
         until(ask_until_it_pages, 400, "a page")
         assert next(row for row in sentinel.status()["rules"] if row["severity"] == "critical")["examples"][0]["curl"]
+        assert sentinel.total("sentinel_alert_firing", rule="ServerChanged", slice="template") == 1
 
 
 def completions(url, stream):

@@ -36,7 +36,7 @@ async def paging_for_tasks(tmp_path):
     await check.run(learn=True)
     running = Simulation(config, SimulatedCaller(respond=says("2")), RULES)
     running.monitor.set_tasks(load_tasks(path))
-    running.monitor.pin(check.new_baseline())
+    running.monitor.pin(edited(check.new_baseline(), traces=None))
     return running
 
 
