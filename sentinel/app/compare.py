@@ -42,6 +42,7 @@ class Compare:
         self.progress: Progress = lambda doing, done, total: None
         self.failure = "it was interrupted"
         """Why it could not run to its end, unless tokens or questions ran out."""
+        self.failed_at = settings.upstream.url
         families = enabled_families(settings)
         if settings.probes.enabled is None and settings.files.tasks and not isinstance(reference, Path):
             families = [family for family in families if family.needs_tasks]
@@ -58,6 +59,7 @@ class Compare:
         self._wanted, self._limit, self._rng = reference_model, limit, Random(settings.probes.seed)
         self._model = self._reference_model = ""
         self._finding, self._notices, self._is_spent = Finding(), list[str](), False
+        self._has_long_trace = False
         self._pairing: Pairing | None = None
         self._recorder: Recorder | None = None
 
@@ -74,6 +76,7 @@ class Compare:
                 await self._against_file(model, self._reference)
         except GiveUpError as error:
             self._is_spent, self.failure = error.is_spent, "" if error.is_spent else str(error)
+            self.failed_at = error.url
         else:
             problems = [] if self._pairing is None or self._pairing.pairs else [*self._pairing.problems.values()]
             self.failure = f"no question was answered: {problems[-1]}" if problems else ""
@@ -93,7 +96,9 @@ class Compare:
             limit=self._limit,
             changed=self._finding.changed,
             change=self._finding.change,
+            long_prompt=self._has_long_trace,
             gate=pairing.gate if pairing else None,
+            levels={item.family.name: item.level for item in pairing.items} if pairing else {},
             flips=pairing.flips() if pairing else (),
             tokens=sum(each.tokens for each in self._sessions()),
             stopped=stopped,
@@ -117,9 +122,18 @@ class Compare:
                 "The baseline holds only counts, so new questions were asked. "
                 "Record it again for a quicker verdict and a cause."
             )
-        if not items:
-            why = " ".join(self._notices) or "It has no level for the chosen families."
-            raise InputError(self._source, f"nothing can be compared with this baseline. {why}")
+        asked = {item.family.name for item in items}
+        lacking = [family for family in session.terms.families.values() if family.name not in asked]
+        # A pass on generated questions would be taken for a pass on the tasks that were given.
+        if not items or any(family.needs_tasks for family in lacking):
+            why = (
+                " ".join(self._notices) or f"It holds none of {'the chosen families' if not items else 'these tasks'}."
+            )
+            raise InputError(
+                self._source, f"{'no task' if items else 'nothing'} can be compared with this baseline. {why}"
+            )
+        if lacking and session.settings.probes.enabled is not None:
+            self._notices.append(f"The baseline has no questions of {', '.join(it.name for it in lacking)} to compare.")
         await self._look_for_change(model, baseline)
         await self._gate(model, items)
 
@@ -173,6 +187,7 @@ class Compare:
 
     async def _look_for_change(self, model: Model, baseline: ModelBaseline) -> None:
         if baseline.traces:
+            self._has_long_trace = baseline.traces.long is not None
             self.progress("looking for a change", 0, None)
             self._finding = await self._candidate.tracer.check(model, baseline, self._rng)
 

@@ -16,7 +16,7 @@ from sentinel.app.blind_spots import silent_cut, why_no_page, why_unanswered
 from sentinel.app.live import LiveTraffic
 from sentinel.app.probing import enabled_families
 from sentinel.baseline.file import BaselineFile
-from sentinel.baseline.reference import Terms
+from sentinel.baseline.terms import Terms
 from sentinel.core.chat import Usage
 from sentinel.core.clock import skew
 from sentinel.core.observation import ALL, Clock, Observation

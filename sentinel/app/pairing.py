@@ -75,7 +75,7 @@ class Pairing:
         self.problems: dict[str, str] = {}
         """By family: why a question last got no pair of answers."""
         self.unanswered = Counter[str]()
-        self._session, self._model, self._items, self._ask_reference = session, model, items, ask_reference
+        self._session, self._model, self.items, self._ask_reference = session, model, items, ask_reference
         self._controls = {level.probe: level for level in model.reference.levels()}
         self._asked: set[str] = set()
         self._in_a_row = Counter[str]()
@@ -83,7 +83,7 @@ class Pairing:
     async def run(self) -> None:
         concurrency = self._session.settings.probes.concurrency
         while batch := [index for _ in range(concurrency) if (index := self.gate.next()) is not None]:
-            self._session.progress(f"comparing {self._items[batch[0]].family.name}", len(self.pairs), None)
+            self._session.progress(f"comparing {self.items[batch[0]].family.name}", len(self.pairs), None)
             await all_of(map(self._pair, batch))
 
     def notices(self) -> list[str]:
@@ -103,7 +103,7 @@ class Pairing:
         return Flip(pair.was_right, item.family.name, item.level, name, *texts)
 
     async def _pair(self, index: int) -> None:
-        item, session = self._items[index], self._session
+        item, session = self.items[index], self._session
         question, was_right, allowance, reference = item.question(), item.was_right, item.allowance, None
         if (digest := bank.digest_of(question)) in self._asked:
             self.gate.drop(index, is_repeat=True)
@@ -131,7 +131,7 @@ class Pairing:
         self.gate.record(index, before=was_right, now=self.pairs[-1].is_right)
 
     def _drop(self, index: int, why: str) -> None:
-        family = self._items[index].family.name
+        family = self.items[index].family.name
         self.problems[family] = why.rstrip(".")
         self.unanswered[family] += 1
         self._in_a_row[family] += 1

@@ -10,8 +10,8 @@ from sentinel.app.session import MOST_FAILURES, Session, Step
 from sentinel.baseline.bank import Entry, Item, bank_of, by_digest
 from sentinel.baseline.draft import Answered, Draft, ModelDraft
 from sentinel.baseline.file import BaselineLevel, ModelBaseline
-from sentinel.baseline.reference import Terms
 from sentinel.baseline.study import NO_CAP, RECORDED_CAP, Study
+from sentinel.baseline.terms import Terms
 from sentinel.core.chat import Usage
 from sentinel.core.observation import Outcome
 from sentinel.core.settings import FEWEST_BASELINE_TRIALS

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 
-from sentinel.baseline.reference import Terms
+from sentinel.baseline.terms import Terms
 from sentinel.core.cancel import all_of
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock
@@ -30,9 +30,9 @@ Progress = Callable[[str, int, int | None], None]
 
 
 class GiveUpError(Exception):
-    def __init__(self, why: str, *, is_spent: bool = False) -> None:
+    def __init__(self, url: str, why: str, *, is_spent: bool = False) -> None:
         super().__init__(why)
-        self.is_spent = is_spent
+        self.url, self.is_spent = url, is_spent
         """The budget ended it, and not the endpoint."""
 
 
@@ -101,6 +101,6 @@ class Session:
         self.results.append(result)
         self._failures = self._failures + 1 if result.error else 0
         if result.halted:
-            raise GiveUpError(result.halted, is_spent=True)
+            raise GiveUpError(self.settings.upstream.url, result.halted, is_spent=True)
         if result.error and (result.error.kind in ("auth", "billing") or self._failures >= MOST_FAILURES):
-            raise GiveUpError(result.problem)
+            raise GiveUpError(self.settings.upstream.url, result.problem)

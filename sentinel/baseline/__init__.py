@@ -1,1 +1,1 @@
-"""The reference that a model is compared with: its file, and how one is learnt."""
+"""The reference that a model is compared with: its file, its recording, "has it changed?" and "is it worse?"."""

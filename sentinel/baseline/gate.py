@@ -5,9 +5,8 @@ limit, and fails on showing that it has fallen, by what looks like much. Between
 """
 
 import math
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from random import Random
 from statistics import fmean, median
 from typing import Literal, NamedTuple
@@ -17,7 +16,7 @@ Verdict = Literal["no_worse", "worse", "undecided"]
 PASS_ODDS, FAIL_ODDS = 40, 1000
 COLLAPSE = 0.5
 """The pool can hide one dead family or wording, so each must also show that it has lost less than this."""
-_BETS = (0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
+_PASS_BETS, _FAIL_BETS = (0.1, 0.2, 0.35, 0.5, 0.7, 0.9), (0.2, 0.35, 0.5, 0.7, 0.9, 0.98)
 _CHEAP_PROOF, _COSTLY_PROOF = (400, 10), (100, 6)
 """What rules out a collapse: these odds, or this many right answers kept before any is lost."""
 _COSTLY, _COSTLY_RATIO = 1000, 10
@@ -70,11 +69,11 @@ class Pairs:
     def odds_under(self, limit: float) -> float:
         """Against a fall of `limit` or more."""
         kept, gained = limit / (1 - limit), 1 / (1 - limit)
-        return _wealth(((kept, self.kept), (-1, self.lost), (gained, self.gained)))
+        return _wealth(_PASS_BETS, ((kept, self.kept), (-1, self.lost), (gained, self.gained)))
 
     def odds_of_fall(self) -> float:
         """Against an equal server, which gains as many questions as it loses."""
-        return _wealth(((1, self.lost), (-1, self.gained)))
+        return _wealth(_FAIL_BETS, ((1, self.lost), (-1, self.gained)))
 
     def chance_of_fall(self) -> float:
         """McNemar's exact test, which holds only if it is looked at once."""
@@ -90,8 +89,8 @@ class Pairs:
         return high
 
 
-def _wealth(steps: Sequence[tuple[float, int]]) -> float:
-    logs = (sum(count * math.log1p(bet * step) for step, count in steps) for bet in _BETS)
+def _wealth(bets: Sequence[float], steps: Sequence[tuple[float, int]]) -> float:
+    logs = (sum(count * math.log1p(bet * step) for step, count in steps) for bet in bets)
     return fmean(math.exp(min(log, 100)) for log in logs)
 
 
@@ -110,12 +109,17 @@ class Group:
     """Only answers with no gap before them in the order, since only those are a fair sample."""
     seen: Pairs = field(default_factory=Pairs)
     place: int = 0
+    unanswered: int = 0
     is_clear: bool = False
     """It has shown that its fall is under its limit."""
 
     @property
     def is_spent(self) -> bool:
         return self.place == len(self.order)
+
+    @property
+    def is_unseen(self) -> bool:
+        return self.unanswered > self.seen.trials
 
     @property
     def most_fall(self) -> float:
@@ -138,7 +142,6 @@ class Gate:
         self.failed: Group | None = None
         self._slots, self._asked = slots, set[int]()
         self._answers: dict[int, tuple[bool, bool] | None] = {}
-        self._dropped = Counter[Group]()
         order = rng.sample(range(len(slots)), len(slots))
         dear = max(_COSTLY, _COSTLY_RATIO * median(slot.cost for slot in slots)) if slots else 0
         self.pool = Group(None, None, [index for index in order if slots[index].cost <= dear], limit)
@@ -168,6 +171,10 @@ class Gate:
     def families(self) -> list[Group]:
         return [group for group in self.groups if group.family and group.wording is None]
 
+    @property
+    def total(self) -> Pairs:
+        return Pairs(*map(sum, zip(*(astuple(group.seen) for group in self.families), strict=True)))
+
     def verdict_on(self, family: str) -> Verdict:
         own = [group for group in self.groups if group.family == family]
         if self.failed in own or any(self.has_fallen(group, self.limit) for group in own):
@@ -196,7 +203,8 @@ class Gate:
     def drop(self, index: int, *, is_repeat: bool = False) -> None:
         """The question has no pair of answers. Unless it was only a repeat, its groups are the less seen for it."""
         self._asked.add(index)
-        self._dropped.update([] if is_repeat else self._groups_of[index])
+        for group in self._groups_of[index]:
+            group.unanswered += not is_repeat
         self._settle(index, None)
 
     def drop_family(self, family: str) -> None:
@@ -208,7 +216,7 @@ class Gate:
         """Whether it stands in the way of a pass. One with few questions does only if they look bad, or went unseen."""
         if group.is_clear:
             return False
-        if group is self.pool or not group.is_spent or self._dropped[group] > group.seen.trials:
+        if group is self.pool or not group.is_spent or group.is_unseen:
             return True
         return group.counted.fall >= min(group.limit, max(_GRAVE, self.limit))
 

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, TypeAdapter
 
 from sentinel.baseline.file import ModelBaseline
-from sentinel.baseline.reference import Reference, Terms
+from sentinel.baseline.reference import Reference
+from sentinel.baseline.terms import Terms
 from sentinel.core.fingerprint import Fingerprint
 
 _KEY = TypeAdapter(tuple[str, str, Any])

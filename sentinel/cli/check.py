@@ -40,6 +40,12 @@ class FailOn(StrEnum):
     CRITICAL = "critical"
 
 
+def _file_or_folder(written: str) -> Path:
+    if written.endswith("/") and not Path(written).is_dir():
+        raise InputError(written, "no such folder")
+    return Path(written)
+
+
 def check(
     upstream: options.Upstream = None,
     model: options.Model = None,
@@ -55,7 +61,8 @@ def check(
     tasks: options.Tasks = None,
     baseline: options.Baseline = None,
     save_baseline: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="Also record a baseline, into this file or folder.")
+        Path | None,
+        typer.Option(metavar="PATH", parser=_file_or_folder, help="Also record a baseline, into this file or folder."),
     ] = None,
     json: options.Json = None,
     html: options.Html = None,
@@ -144,6 +151,8 @@ def _save_baseline(done: Check, path: Path, draft: DraftFile, report: Report) ->
         typer.echo(f"sentinel: {printable(warning)}", err=True)
     new = done.new_baseline()
     for baseline in new.models if new else ():
+        if lost := baselines.families_lost(path, baseline):
+            typer.echo(f"sentinel: unlike the one that it replaces, this baseline has no {', '.join(lost)}.", err=True)
         with writing(path):
             typer.echo(f"Saved the baseline to {baselines.save_baseline(path, baseline)}.")
     for model in report.models:

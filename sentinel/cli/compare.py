@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -58,7 +59,7 @@ def compare(
     flags = {"probes.enabled": probes, "probes.seed": seed, "files.tasks": tasks}
     settings = _settings("CANDIDATE", candidate, config, flags | {"probes.models": None if model is None else [model]})
     source: Path | Settings = Path(reference)
-    if "://" in reference:
+    if "://" in reference or (re.fullmatch(r"[\w.-]+:\d+(/.*)?", reference) and not Path(reference).exists()):
         own = {
             "probes.models": [reference_model] if reference_model else [],
             "upstream.api_key_file": reference_key_file,
@@ -78,7 +79,7 @@ def compare(
         if path:
             write_text(path, render(found))
     if found.verdict == "undecided" and done.failure:
-        raise InputError(candidate, f"the comparison didn't finish: {done.failure}")
+        raise InputError(done.failed_at, f"the comparison didn't finish: {done.failure}")
     raise typer.Exit(_STATUS[found.verdict])
 
 

@@ -1,14 +1,11 @@
 """One view of a comparison. The terminal text, the page, JSON and JUnit all render it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sentinel.baseline.change import Cause, Change
 from sentinel.baseline.gate import Gate, Group, Verdict
 from sentinel.report.wording import plural
-
-NO_CHANGE = "Its replies to the traces are those of the reference, within noise."
-NO_TRACES = "Whether the server has changed could not be told."
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +35,7 @@ class Flip:
 @dataclass(frozen=True, slots=True)
 class FamilyResult:
     probe: str
+    level: str
     trials: int
     before: int
     now: int
@@ -55,6 +53,8 @@ class Comparison:
     changed: bool | None
     cause: Cause | None
     change: Change | None
+    long_prompt: bool
+    """Whether the traces have one."""
     trials: int
     tokens: int
     limit: float
@@ -72,10 +72,17 @@ class Comparison:
     def change_words(self) -> str:
         if self.change:
             return f"The server has changed ({self.cause}). {self.change.words}"
-        return NO_TRACES if self.changed is None else NO_CHANGE
+        if self.changed is None:
+            return "Whether the server has changed could not be told."
+        blind = "" if self.long_prompt else " They have no long prompt, so a smaller window would go unseen."
+        return f"The traces show no change in the server.{blind}"
 
     @property
     def missed_words(self) -> str:
+        if self.verdict == "worse":
+            return (
+                "It stopped once the fall was certain, so a fall elsewhere could have been missed, as the table says."
+            )
         if self.could_have_missed is None:
             return "These answers rule out no fall, however large."
         overall = f"a fall of up to {self.could_have_missed:.1%} overall"
@@ -90,20 +97,23 @@ def comparison_of(
     limit: float,
     changed: bool | None,
     change: Change | None,
+    long_prompt: bool,
     gate: Gate | None,
+    levels: Mapping[str, str],
     flips: Sequence[Flip],
     tokens: int,
     stopped: str,
     notices: Sequence[str],
 ) -> Comparison:
     """`stopped` is why it ended before the gate did, if it did."""
-    families = tuple(_family(gate, group) for group in gate.families) if gate else ()
+    families = tuple(_family(gate, group, levels) for group in gate.families) if gate else ()
     return Comparison(
         verdict=gate.verdict if gate else "undecided",
         summary=_summary(gate, stopped),
         changed=changed,
         cause=change.cause if change else None,
         change=change,
+        long_prompt=long_prompt,
         trials=sum(family.trials for family in families),
         tokens=tokens,
         limit=limit,
@@ -118,10 +128,18 @@ def comparison_of(
     )
 
 
-def _family(gate: Gate, group: Group) -> FamilyResult:
+def _family(gate: Gate, group: Group, levels: Mapping[str, str]) -> FamilyResult:
     seen, verdict = group.seen, gate.verdict_on(group.family or "")
     return FamilyResult(
-        group.family or "", seen.trials, seen.before, seen.now, seen.lost, seen.gained, verdict, _missed(group)
+        group.family or "",
+        levels[group.family or ""],
+        seen.trials,
+        seen.before,
+        seen.now,
+        seen.lost,
+        seen.gained,
+        verdict,
+        _missed(group),
     )
 
 
@@ -134,21 +152,26 @@ def _summary(gate: Gate | None, stopped: str) -> str:
     if gate is None:
         return f"Undecided: {stopped} before any question was compared."
     if gate.failed:
-        return f"Worse: {_counts(gate.failed)}."
+        return f"Worse: {_counts(gate, gate.failed)}."
+    limit = f"the limit of {100 * gate.limit:g}%"
     if gate.verdict == "no_worse":
-        return f"No worse: any fall is under the limit of {100 * gate.limit:g}%, with {_counts(gate.pool)}."
+        return f"No worse: any fall is under {limit}, with {_counts(gate, gate.pool)}."
     doubted = next(group for group in gate.groups if gate.holds_up(group))
-    if not doubted.counted.trials:
-        return f"Undecided: {stopped or 'the questions ran out'}, with none of the {_name(doubted)}questions answered."
-    return f"Undecided: {stopped or 'the questions ran out'}, with {_counts(doubted)}."
+    if doubted.is_unseen and not stopped:
+        return f"Undecided: most of the {_name(doubted)}questions got no answer."
+    if not doubted.seen.trials:
+        return f"Undecided: {stopped or 'the questions ran out'} before any {_name(doubted)}question was compared."
+    if stopped:
+        return f"Undecided: {stopped}, with {_counts(gate, doubted)}."
+    return f"Undecided: the questions ran out, with {_counts(gate, doubted)}; {limit} takes more of them to settle."
 
 
 def _name(group: Group) -> str:
     return f"{group.family} " if group.family else ""
 
 
-def _counts(group: Group) -> str:
-    pairs, wording = group.counted, "" if group.wording is None else " in one wording"
+def _counts(gate: Gate, group: Group) -> str:
+    pairs, wording = group.seen if group.family else gate.total, "" if group.wording is None else " in one wording"
     before, now = (f"{right / max(pairs.trials, 1):.0%}" for right in (pairs.before, pairs.now))
     questions = plural(pairs.trials, f"{_name(group)}question")
     return f"{before} right before and {now} now on {questions}{wording} ({pairs.lost:,} lost, {pairs.gained:,} gained)"

@@ -22,7 +22,15 @@ _SHOWN, _LONGEST = 3, 240
 def cells(family: FamilyResult) -> tuple[str, ...]:
     before, now = (f"{right / family.trials:.0%}" if family.trials else "–" for right in (family.before, family.now))
     missed = "any fall" if family.could_have_missed is None else f"a fall of {family.could_have_missed:.0%}"
-    return family.probe, f"{family.trials:,}", before, now, str(family.lost), str(family.gained), missed
+    return (
+        f"{family.probe} {family.level}",
+        f"{family.trials:,}",
+        before,
+        now,
+        str(family.lost),
+        str(family.gained),
+        missed,
+    )
 
 
 def print_comparison(found: Comparison, console: Console) -> None:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from sentinel.baseline.change import Change
 from sentinel.baseline.file import BaselineLevel, ModelBaseline
-from sentinel.baseline.reference import Reference, Terms
+from sentinel.baseline.reference import Reference
+from sentinel.baseline.terms import Terms
 from sentinel.core.live import Sample, Shape, Target
 from sentinel.core.observation import Clock, Example
 from sentinel.shadow.masking import is_masked

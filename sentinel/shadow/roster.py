@@ -5,7 +5,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from sentinel.baseline.file import BaselineFile
-from sentinel.baseline.reference import Terms
+from sentinel.baseline.terms import Terms
 from sentinel.core.errors import InputError
 from sentinel.core.live import Sample, Target
 from sentinel.core.observation import OTHER, UNKNOWN, Clock

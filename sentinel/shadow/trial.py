@@ -8,8 +8,8 @@ from random import Random
 
 from sentinel.baseline.bank import Entry, Item, build, digest_of
 from sentinel.baseline.file import BaselineLevel
-from sentinel.baseline.reference import Terms
 from sentinel.baseline.study import Study
+from sentinel.baseline.terms import Terms
 from sentinel.core.live import Sample, Target
 from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation, Outcome
 from sentinel.core.settings import Settings
@@ -211,7 +211,7 @@ class Trials:
                 f"level {result.level} is longer than the {most_tokens:,} tokens that the window, "
                 "probes.max_context_tokens and probes.tokens_per_hour allow"
             )
-        await self._ask(question, model, result, allowance, strict=question.graded)
+        await self._ask(question, model, result, allowance, strict=True)
 
     async def _ask(
         self, question: Question, model: Model, result: Result, allowance: int | None = None, *, strict: bool = False

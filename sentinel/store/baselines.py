@@ -47,6 +47,12 @@ def require_mergeable(path: Path) -> None:
         raise InputError(error.source, f"{error.cause}. Mend or remove it, or save elsewhere", error.line) from None
 
 
+def families_lost(path: Path, new: ModelBaseline) -> list[str]:
+    """Those that the model's old baseline there has, and the new one lacks."""
+    old = (each for file in _files(path).values() for each in file.models if each.model == new.model)
+    return sorted({level.probe for each in old for level in each.levels} - {level.probe for level in new.levels})
+
+
 def save_baseline(path: Path, new: ModelBaseline) -> Path:
     """Put one model's baseline in place of its old one, and return the file. Raises OSError or InputError."""
     files = _files(path)

@@ -54,6 +54,7 @@ async def test_with_the_default_baseline_an_identical_server_passes_cheaply_and_
     same, other = await compared(default, ANY, model()), await compared(default, ANY, model(2))
     assert (same.verdict, same.changed, same.lost, same.tokens < 60_000) == ("no_worse", False, (), True)
     assert (other.verdict, other.cause, bool(other.lost and other.gained)) == ("no_worse", "numerics", True)
+    assert f"{other.trials} questions ({len(other.lost)} lost, {len(other.gained)} gained)" in other.summary
     assert min(family.trials for family in same.families) >= 6
 
 

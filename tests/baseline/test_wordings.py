@@ -122,7 +122,8 @@ async def test_a_check_finds_a_fault_in_one_wording_too(strong, tmp_path):
     config = settings(probes={"enabled": ["arithmetic"]}, files={"baseline": path})
     check = Check(config, uneven(2, 0.5, 0.98), virtual_time.clock)
     await check.run()
-    assert {result.state for result in check.report().rules if result.rule == "AccuracyDrop"} == {"crossed"}
+    (found,) = [it for it in check.report().rules if (it.rule, it.slice) == ("AccuracyDrop", "arithmetic")]
+    assert (found.state, any("Multiply" in example.question for example in found.examples)) == ("crossed", True)
 
 
 @in_virtual_time

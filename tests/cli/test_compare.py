@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.cli.commands import sentinel
+from tests.compatibility.surface import V1
 from tests.endpoint import completion, eventually, refusal, scripted
 from tests.processes import SENTINEL
 
@@ -99,12 +100,35 @@ async def test_tasks_are_each_asked_once_and_few_of_them_prove_no_pass(count, ac
         (["{baseline}", "{url}", "--json", "{baseline}"], "already an input"),
         (["{baseline}", "{url}", "--reference-model", "other"], "choose one of 'simulated'"),
         (["{baseline}", "{url}", "--probes", "code"], "nothing can be compared"),
+        (["{baseline}", "{url}", "--tasks", str(V1 / "tasks.yaml")], "no task can be compared"),
+        (["localhost:8000", "{url}"], "REFERENCE: write the endpoint as a URL"),
     ],
 )
 async def test_bad_usage_is_refused_before_a_token_is_spent(words, said, baseline):
     async with scripted() as endpoint:
         done = await sentinel("compare", *(word.format(url=endpoint.url, baseline=baseline) for word in words))
     assert (done.returncode, said in done.stderr, endpoint.received) == (2, True, []), done.stderr
+
+
+async def test_a_reference_that_dies_is_the_one_that_is_named():
+    async with (
+        scripted(lambda request: refusal(500, "boom") if len(old.received) > 90 else None) as old,
+        scripted() as new,
+    ):
+        done = await sentinel("compare", old.url, new.url, "--probes", "arithmetic")
+    assert (done.returncode, done.stderr.splitlines()[-1].startswith(f"sentinel: {old.url}: ")) == (2, True)
+
+
+async def test_a_family_that_a_baseline_loses_or_lacks_is_named(baseline, tmp_path):
+    (path := tmp_path / "baseline.json").write_bytes(baseline.read_bytes())
+    async with scripted() as endpoint:
+        saved = await sentinel(
+            "check", "--upstream", endpoint.url, "--probes", "code", "--trials", 20, "--save-baseline", path
+        )
+        done = await sentinel("compare", path, endpoint.url, "--probes", "code,logic")
+        folder = await sentinel("check", "--upstream", endpoint.url, *RECORD, "--save-baseline", f"{tmp_path}/new/")
+    assert ("has no arithmetic" in saved.stderr, "no questions of logic" in done.stdout) == (True, True)
+    assert (folder.returncode, "no such folder" in folder.stderr) == (2, True)
 
 
 async def test_a_check_pairs_too_and_a_change_alone_does_not_fail_it(baseline, tmp_path):

@@ -30,10 +30,13 @@ def config(tmp_path):
 
 
 async def no_more_probes(endpoint):
-    await asyncio.sleep(0.3)
-    before = len(endpoint.probes())
-    await asyncio.sleep(0.5)
-    return len(endpoint.probes()) == before
+    """They come every few milliseconds until the word has reached the monitor."""
+    for _ in range(4):
+        before = len(endpoint.probes())
+        await asyncio.sleep(0.5)
+        if len(endpoint.probes()) == before:
+            return True
+    return False
 
 
 async def test_at_start_it_prints_the_months_spend_and_one_probe():

@@ -1,0 +1,80 @@
+"""What all models' references share."""
+
+import hashlib
+from collections.abc import Sequence
+
+from sentinel.baseline import bank
+from sentinel.baseline.file import BaselineFile, BaselineLevel, ModelBaseline
+from sentinel.baseline.study import generator_of
+from sentinel.core.settings import Baselining
+from sentinel.core.task import Task
+from sentinel.probes.trial import Family
+
+
+class Terms:
+    """The pinned file, today's questions, and how a level is learnt."""
+
+    def __init__(self, settings: Baselining, families: Sequence[Family]) -> None:
+        self.learn, self.trials = settings.learn, settings.trials
+        self.families = {family.name: family for family in families if family.plain and family.baseline_levels}
+        self.pinned: dict[str, ModelBaseline] = {}
+        """By every name that they stand for, and without the recorded tasks that are no longer asked."""
+        self.recorded_tasks: dict[str, list[Task]] = {}
+        """By model, the tasks that its pinned bank holds."""
+        self.distinct_tasks = 0
+        self.as_written: dict[str, ModelBaseline] = {}
+        self.pinned_at: dict[str, float] = {}
+        """When each pinned baseline was made, which tells whether it has been replaced since."""
+        self.edition = 0
+        """Goes up when the tasks or the pinned file change, so that a trial in flight can tell."""
+        self.tasks_digest = ""
+        """Names the tasks on which there is evidence; empty if that isn't known."""
+        self.set_tasks(())
+
+    def set_tasks(self, tasks: Sequence[Task]) -> bool:
+        """Return whether they replace others: evidence on those no longer holds."""
+        self.tasks, before = tasks, self.tasks_digest
+        self.generators = {name: generator_of(family, tasks) for name, family in self.families.items()}
+        if tasks:
+            self.tasks_digest = hashlib.sha256(ascii(sorted(map(repr, tasks))).encode()).hexdigest()[:12]
+        self.edition += before != self.tasks_digest
+        self._fit_to_tasks()
+        return before not in ("", self.tasks_digest)
+
+    def pin(self, file: BaselineFile | None) -> list[str]:
+        """Return the models whose baseline this replaces: evidence against the old one no longer holds."""
+        old, self.as_written = self.as_written, file.by_name() if file else {}
+        self._fit_to_tasks()
+        before, self.pinned_at = self.pinned_at, {name: baseline.created for name, baseline in self.pinned.items()}
+        edited = {name for name, baseline in self.as_written.items() if old.get(name, baseline) != baseline}
+        replaced = [n for n in before | self.pinned_at if n in edited or before.get(n) != self.pinned_at.get(n)]
+        self.edition += bool(replaced)
+        return replaced
+
+    def _fit_to_tasks(self) -> None:
+        """A bank names its tasks one by one, so an edit leaves the others valid."""
+        self.pinned, self.recorded_tasks = dict(self.as_written), {}
+        for family in (family for family in self.families.values() if family.needs_tasks and self.pinned):
+            tasks = bank.by_digest(family, self.tasks)
+            self.distinct_tasks = len(tasks)
+            for name, baseline in self.pinned.items():
+                for level in baseline.levels:
+                    if level.probe == family.name and level.bank and (kept := bank.narrowed(level, tasks)):
+                        assert kept.bank is not None
+                        self.recorded_tasks[name] = [tasks[entry.digest] for entry, _ in bank.entries(kept.bank)]
+                        kept = kept.model_copy(update={"generator": self.generators[family.name]})
+                        levels = tuple(kept if each is level else each for each in baseline.levels)
+                        self.pinned[name] = baseline.model_copy(update={"levels": levels})
+
+    def difference(self, level: BaselineLevel) -> str:
+        """How today's questions differ from the level's. Empty if they don't, or its family isn't asked."""
+        family = self.families.get(level.probe)
+        if family is None:
+            return ""
+        if level.generator != self.generators[level.probe]:
+            return f"generator {level.generator}, now {self.generators[level.probe]}"
+        if level.level not in family.levels:
+            return "there is no such level now"
+        if len(level.wordings) not in (0, family.wordings):
+            return f"{len(level.wordings)} wordings, now {family.wordings}"
+        return ""
