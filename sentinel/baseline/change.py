@@ -264,4 +264,4 @@ def cut_short(before: int, now: int, offset: int) -> Change | None:
 
 def differences(before: dict[str, str], now: dict[str, str]) -> tuple[str, ...]:
     """Between two accounts that a server gave of itself."""
-    return tuple(f"{name} was {old}, now {now[name]}" for name, old in before.items() if now.get(name, old) != old)
+    return tuple(f"{name} went from {old} to {now[name]}" for name, old in before.items() if now.get(name, old) != old)

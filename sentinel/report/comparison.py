@@ -80,9 +80,7 @@ class Comparison:
     @property
     def missed_words(self) -> str:
         if self.verdict == "worse":
-            return (
-                "It stopped once the fall was certain, so a fall elsewhere could have been missed, as the table says."
-            )
+            return "It stopped once the fall was proven, so a fall elsewhere could have been missed, as the table says."
         if self.could_have_missed is None:
             return "These answers rule out no fall, however large."
         overall = f"a fall of up to {self.could_have_missed:.1%} overall"
@@ -145,7 +143,7 @@ def _family(gate: Gate, group: Group, levels: Mapping[str, str]) -> FamilyResult
 
 def _missed(group: Group) -> float | None:
     most = group.most_fall
-    return round(most, 4) if most < 1 else None
+    return round(most, 4) if most < 0.995 else None
 
 
 def _summary(gate: Gate | None, stopped: str) -> str:

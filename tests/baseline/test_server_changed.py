@@ -74,7 +74,7 @@ async def test_a_change_is_named_at_start_with_its_proof_and_ends_with_a_rollbac
         assert await running.until(lambda: "ServerChanged" not in running.firing(), HOUR / 3) is not None
     (alert,) = changes(running)
     assert (alert.slice, alert.severity, bool(alert.examples[0].curl)) == (cause, "warning", True)
-    assert "version was 0.9, now 1.0" in alert.examples[0].note
+    assert "version went from 0.9 to 1.0" in alert.examples[0].note
 
 
 @in_virtual_time
