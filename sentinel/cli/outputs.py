@@ -67,9 +67,11 @@ def showing_progress() -> Iterator[Progress]:
 class _Lines:
     def __init__(self, console: Console) -> None:
         self._console, self._began, self._shown = console, time.monotonic(), -math.inf
+        self._doing = ""
 
     def __call__(self, doing: str, done: int, total: int | None) -> None:
         now = time.monotonic()
-        if done == 0 or now >= self._shown + _LINE_EVERY:
+        if (done == 0 and doing != self._doing) or now >= self._shown + _LINE_EVERY:
+            self._doing = doing
             self._shown, count = now, f": {done:,}{f' of {total:,}' if total else ''} done" if done else ""
             self._console.out(printable(f"[{now - self._began:.0f} s] {doing}{count}"), highlight=False)
