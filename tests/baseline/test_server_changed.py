@@ -79,7 +79,7 @@ async def test_a_change_is_named_at_start_with_its_proof_and_ends_with_a_rollbac
 
 @in_virtual_time
 async def test_it_lasts_as_long_as_the_change_while_the_released_rule_tells_it_once(path):
-    async with watching(path, tokens_per_hour=10_000) as running:
+    async with watching(path, enabled=["arithmetic", "fingerprint"], tokens_per_hour=10_000) as running:
         await running.wait(600)
         assert running.fired == []
         running.caller.mind.faults.add("fingerprint")
