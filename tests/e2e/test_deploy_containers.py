@@ -249,7 +249,10 @@ async def test_a_rollout_of_the_example_drops_no_stream_and_counts_no_probe_erro
         assert sentinel.process.wait(20) == 0
     firing = {sample.labels["rule"] for sample in samples(exposition, "sentinel_alert_firing") if sample.value}
     assert firing == {"PromptDigitsHigh"}, "only the question's own digits"
-    assert "The pinned baseline is for 'simulated', so model 'served' is not compared with it." in status["notices"]
+    assert (
+        "The pinned baseline is for 'simulated', so model 'served' is not compared with it. "
+        'If it is one of them renamed, add "stands_for": ["served"] to that one.'
+    ) in status["notices"]
     assert status["baselines"] == []
 
 

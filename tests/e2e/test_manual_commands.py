@@ -23,9 +23,16 @@ async def test_the_pages_commands_work(page, tmp_path, monkeypatch):
     shutil.copy(ROOT / "rules/default.yaml", "rules.yaml")
     shutil.copytree(ROOT / "deploy", "deploy")
     (tmp_path / "tasks.yaml").write_text("- {prompt: 'What is 2 + 3?', expected: 5}")
-    async with scripted() as endpoint:
+    (tmp_path / "golden.csv").write_text(
+        "prompt,expected\n" + "".join(f"What is {n} + 2?,{n + 2}\n" for n in range(60))
+    )
+    async with scripted() as endpoint, scripted() as candidate:
+        if page.name == "compare.md":
+            flags = "--probes", "arithmetic", "--trials", 0, "--save-baseline", "baseline.json"
+            assert (await sentinel("check", "--upstream", endpoint.url, *flags)).returncode == 0
+        servers = {"http://127.0.0.1:8000": endpoint.url, "http://127.0.0.1:8001": candidate.url}
         for line in commands(page):
-            words = shlex.split(line.replace("http://127.0.0.1:8000", endpoint.url), comments=True)[1:]
+            words = [servers.get(word, word) for word in shlex.split(line, comments=True)[1:]]
             if words[:3] == ["run", "--upstream", endpoint.url]:
                 async with running_sentinel(endpoint.url, *words[3:]) as running:
                     assert (await chat(running.url, "Hello"))[0] == 200
