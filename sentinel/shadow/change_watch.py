@@ -53,12 +53,15 @@ class ChangeWatch:
         assert traces is not None
         rate = SHARE * max(self._settings.tokens_per_hour, 1) / HOUR / models / (2 if traces.long else 1)
         before, was_known, watched.short_due = watched.change, watched.is_known, math.inf
+        began = self._clock()
         try:
             was = bool(watched.by_short) if was_known else None
             found = await self._tracer.check_short(model, baseline, Random(self._order), was)
             tokens, spacing = found.tokens, found.tokens / rate
             if found.changed is not None:
                 watched.by_short, watched.is_known = found.change, True
+                # On a slow or crowded server, it is time that trials run short of, and not tokens.
+                spacing = max(spacing, (self._clock() - began) * (models / SHARE - 1))
             if found.changed is False and self._clock() >= watched.long_due:
                 long = await self._tracer.check_long(model, baseline, found.offset)
                 tokens, watched.long_due = tokens + long.tokens, self._clock() + long.tokens / rate

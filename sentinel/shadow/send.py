@@ -16,13 +16,14 @@ from sentinel.shadow.models import Model
 from sentinel.shadow.ollama import UNLOADED, Ollama
 from sentinel.shadow.pulse import Pulse, work
 from sentinel.shadow.slots import Slots
-from sentinel.shadow.spend import Budget
+from sentinel.shadow.spend import HEARTBEAT, Budget
 
 _POLL = 0.25
 _TRICKLE_INTERVALS, _FASTEST_TRICKLE, _SLOWEST_TRICKLE = 10, 2.0, 60.0
 _BRIEF = Usage(500, 640)
 """The largest request that a live one may have to wait for, on a server that is never free."""
-_MOST_YIELDS = 3
+MOST_YIELDS = 3
+"""After so many have been cancelled in a row, a brief request is left to finish."""
 _DOUBT = 1.0
 """How long a live request may be without a reply before a server of unknown size is taken to have queued it."""
 _UNLOADING = 2.0
@@ -87,7 +88,7 @@ class Sender:
             raise UnsuitableError("one request could cost more than probes.tokens_per_hour")
         is_brief = counted <= _BRIEF.input and allowance <= _BRIEF.output
         await self._reserve(model, reserved, expires, is_brief=is_brief, ping=ping)
-        is_spared = ping or (is_brief and (self.slots.is_full() or self._yields >= _MOST_YIELDS))
+        is_spared = ping or (is_brief and (self.slots.is_full() or self._yields >= MOST_YIELDS))
         started, cost, size = self._clock(), Usage(reserved - allowance, allowance), work(Usage(counted, allowance))
         self.pulse.open.append(size)
         self.pulse.ask()
@@ -138,7 +139,8 @@ class Sender:
                     if self.budget.has_room(tokens) and await self._is_loaded(model) and self.budget.reserve(tokens):
                         self._last_sent = self._last_sent if ping else now
                         return
-                    if self.is_hurried or ping:
+                    # A costly request must not hold up the cheap trial that keeps the model in sight.
+                    if self.is_hurried or ping or (not is_brief and now >= self._last_sent + HEARTBEAT):
                         raise HaltedError(spent)
                     model.held = (
                         f"they wait for room in the budget of {self.budget.limit:,} tokens (probes.tokens_per_hour)"

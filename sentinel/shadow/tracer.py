@@ -15,6 +15,7 @@ from sentinel.probes.trial import Family, Question, UnsuitableError
 from sentinel.shadow.endpoint import CallError, Endpoint
 from sentinel.shadow.models import Model
 from sentinel.shadow.results import Call, Result
+from sentinel.shadow.send import MOST_YIELDS
 from sentinel.shadow.trial import Trials
 from sentinel.wire.identity import PAGES, plain_facts, read_identity
 
@@ -100,7 +101,14 @@ class Tracer:
         return await self._explained(Finding(bool(change), change, result.calls[-1], result.tokens), model, baseline)
 
     async def ask(self, model: Model, prompt: str = PROMPTS[0]) -> Result:
-        return await self._trials.ask(model, TRACING, SHORT, question_for(prompt))
+        """Again if it gave way to live traffic, or a busy server would never see a check to its end."""
+        calls: list[Call] = []
+        for _ in range(MOST_YIELDS + 1):
+            result = await self._trials.ask(model, TRACING, SHORT, question_for(prompt))
+            calls += result.calls
+            if not result.halted:
+                break
+        return replace(result, calls=calls)
 
     async def identity(self, model: Model, call: Call | None) -> dict[str, str]:
         reply = call and call.reply

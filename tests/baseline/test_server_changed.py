@@ -1,9 +1,12 @@
+import asyncio
 from dataclasses import replace
+from itertools import count
 from random import Random
 
 import pytest
 
 from sentinel.core.chat import Token, Usage
+from sentinel.core.live import Load
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.shadow.endpoint import CallError
@@ -79,7 +82,7 @@ async def test_a_change_is_named_at_start_with_its_proof_and_ends_with_a_rollbac
 
 @in_virtual_time
 async def test_it_lasts_as_long_as_the_change_while_the_released_rule_tells_it_once(path):
-    async with watching(path, enabled=["arithmetic", "fingerprint"], tokens_per_hour=10_000) as running:
+    async with watching(path, tokens_per_hour=10_000) as running:
         await running.wait(600)
         assert running.fired == []
         running.caller.mind.faults.add("fingerprint")
@@ -91,6 +94,28 @@ async def test_it_lasts_as_long_as_the_change_while_the_released_rule_tells_it_o
         ("ServerChanged", "numerics"),
         ("FingerprintChanged", "weights"),
     ]
+
+
+async def live_traffic(sender, seconds, pause):
+    """One caller, on a server with one slot."""
+    sender.slots.reported = 1
+    for arrivals in count(1):
+        sender.see(Load(1, 1, 1, arrivals))
+        await asyncio.sleep(seconds)
+        sender.see(Load(arrivals=arrivals))
+        await asyncio.sleep(pause)
+
+
+@pytest.mark.parametrize(("seconds", "pause"), [(0.4, 0.15), (HOUR, 0)], ids=["cancelled", "held"])
+@in_virtual_time
+async def test_on_a_busy_server_the_check_is_finished_and_leaves_most_turns_to_trials(path, seconds, pause):
+    running = watching(path, "template", enabled=["arithmetic"], tokens_per_hour=200_000)
+    traffic = asyncio.create_task(live_traffic(running.monitor.sender, seconds, pause))
+    async with running:
+        assert await running.until(lambda: "ServerChanged" in running.firing(), 300)
+        await running.wait(HOUR)
+    traffic.cancel()
+    assert len(traces(running)) < len(running.caller.requests) / 5
 
 
 @in_virtual_time

@@ -148,6 +148,17 @@ async def test_a_small_budget_is_spread_so_that_sight_is_never_lost():
 
 
 @in_virtual_time
+async def test_a_long_prompt_that_finds_no_room_holds_up_no_cheap_trial():
+    probes = {"enabled": ["arithmetic", "context"], "levels": {"context": ["4k"]}, "tokens_per_hour": 20_000}
+    running = Simulation(settings(probes=probes, baseline={"learn": False}), SimulatedCaller())
+    running.monitor.sender.budget.settle(0, 15_000)
+    async with running:
+        await running.wait(3 * HOUR)
+    assert running.fired == []
+    assert "context" in {request.probe for _, request in running.caller.requests}
+
+
+@in_virtual_time
 async def test_rising_evidence_starts_a_burst_and_no_family_starves():
     caller = SimulatedCaller(Mind(accuracy_by_family={"context": 0.8}))
     async with Simulation(settings(baseline={"learn": False}), caller) as running:
