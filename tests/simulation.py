@@ -91,6 +91,15 @@ class Simulation:
     def paged(self):
         return [alert for alert in self.fired if alert.severity == "critical"]
 
+    def samples(self, name):
+        return [sample for metric in self.registry.collect() for sample in metric.samples if sample.name == name]
+
+    def tokens(self):
+        return sum(sample.value for sample in self.samples("sentinel_probe_tokens_total"))
+
+    def comparison(self):
+        return next((it.era.bank.status for it in self.monitor.roster.probed() if it.era), None)
+
     def headline(self):
         report = self.monitor.report()
         return headline(report, by_rule(report.rules))

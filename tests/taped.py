@@ -1,13 +1,16 @@
 """The real servers that are on tape, and Sentinel's own commands run against those tapes."""
 
+import asyncio
 import contextlib
+import math
 import time
 from typing import NamedTuple
 
 from sentinel.app.check import Check
 from sentinel.app.compare import Compare
-from sentinel.store.baselines import save_baseline
-from tests.simulation import settings
+from sentinel.probes.trial import UnsuitableError
+from sentinel.store.baselines import load_baselines, save_baseline
+from tests.simulation import Simulation, settings
 from tests.tapes import Player, Tape
 
 KEPT_CHARACTERS = 4000
@@ -58,6 +61,37 @@ async def record(path, chosen, tape, **playing):
         check = Check(chosen, player, time.time, trials=0)
         await check.run(learn=True)
     return save_baseline(path, check.new_baseline().models[0])
+
+
+class Run(NamedTuple):
+    tokens: float
+    """Until it paged; infinite if it didn't."""
+    comparison: str
+    fired: list
+    firing: set
+
+
+class _OnAir(Player):
+    """As slow as a CPU. A request that isn't on the tape gets no score, and costs the most that it could have."""
+
+    async def ask(self, request):
+        await asyncio.sleep(0.5 + request.counted / 200)
+        try:
+            return await super().ask(request)
+        except KeyError:
+            raise UnsuitableError("it is not on the tape") from None
+
+
+async def run(path, chosen, tape):
+    """`sentinel run` in virtual time, until it pages or has finished with the bank."""
+    async with contextlib.aclosing(_OnAir(chosen, tape)) as player:
+        running, at_page = Simulation(chosen, player), []
+        running.monitor.pin(load_baselines(path))
+        running.monitor.on_transitions.append(lambda _: running.paged() and at_page.append(running.tokens()))
+        async with running:
+            await running.until(lambda: at_page or running.comparison() not in (None, "running"), 6 * 3600)
+            await running.wait(0 if at_page else 300)
+        return Run(min(at_page, default=math.inf), running.comparison(), running.fired, running.firing())
 
 
 async def compare(path, chosen, tape, **playing):

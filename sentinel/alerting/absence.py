@@ -28,8 +28,7 @@ class Absence:
         return is_model and (not self.rule.slice or (series.slice != OTHER and any_glob(self.rule.slice, series.slice)))
 
     def last_trial(self) -> float | None:
-        # A series with no trials of its own was restored, and says nothing of this run.
-        return max((series.last for series in self.sources if series.trials), default=self.last_retired)
+        return max((series.last for series in self.sources if series.is_live), default=self.last_retired)
 
     def decide(self, now: float, expected_since: float | None) -> State:
         """`expected_since` is when trials became due, or None while they are stopped on purpose."""

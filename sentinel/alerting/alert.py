@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from sentinel.alerting.readings import NO_READING
+from sentinel.alerting.regression import Regression
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import Sequential
 from sentinel.alerting.series import Series
 from sentinel.alerting.views import AlertView, Reading, State
 from sentinel.alerting.windowed import Windowed
 from sentinel.core.duration import format_duration
-from sentinel.core.observation import ALL
+from sentinel.core.observation import ALL, Recorded
 from sentinel.core.signals import Kind
 
 
@@ -18,9 +19,17 @@ class Alert:
 
     def __init__(self, rule: Rule, series: Series, now: float) -> None:
         self.rule, self.series = rule, series
-        self.judge = Sequential(rule, series) if rule.span is None else Windowed(rule, series)
+        self.restart(now)
+
+    def restart(self, now: float) -> None:
+        judge = Regression if self.rule.uses_recording else Sequential if self.rule.span is None else Windowed
+        self.judge = judge(self.rule, self.series)
         self.state: State = "no_data"
         self.since = now
+
+    def weighs(self, recorded: Recorded) -> bool:
+        """The bank is asked again after each restart, and only a `Regression` knows that it is the same evidence."""
+        return not recorded.is_paired or isinstance(self.judge, Regression)
 
     def view(self, now: float, explanation: str = "") -> AlertView:
         rule, series, reading = self.rule, self.series, self.judge.reading()
@@ -44,6 +53,8 @@ class Alert:
         if not reading.trials:
             return f"{subject} has no reading; the alert is for {rule.limit_words}"
         shown, trials = show_reading(rule.kind, reading), _plural(reading.trials, "trial")
+        if isinstance(self.judge, Regression) and (shares := self.judge.shares()):
+            trials += ", with {:.0%} right in the baseline and {:.0%} now".format(*shares)
         return f"{subject} is {shown} over {trials}; the alert is for {rule.limit_words}"
 
 
@@ -56,7 +67,8 @@ def judged_again(rule: Rule, series: Series, now: float) -> Alert:
     for observation in kept:
         trial = observation.value, observation.control or 0.0, observation.time
         series.keep(observation, *trial)
-        alert.judge.update(*trial)
+        if observation.recorded is None or alert.weighs(observation.recorded):
+            alert.judge.update(*trial)
     series.examples, series.last = examples, last
     alert.state = alert.judge.state(now)
     return alert

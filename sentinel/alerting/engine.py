@@ -44,6 +44,8 @@ class Engine:
         self._entries: dict[_Key, _Entry] = {}
         self._absences: list[Absence] = []
         self._explanations: dict[str, str] = {}
+        self.causes: dict[str, str] = {}
+        """By model: the likely cause of a fall in its accuracy, in a sentence."""
         self._expected_since: dict[str, float | None] = {}
         self.rules: tuple[Rule, ...] = ()
         self._limits: list[Rule] = []
@@ -51,7 +53,7 @@ class Engine:
 
     def observe(self, observation: Observation) -> list[Transition]:
         """Weigh one trial. Raises ValueError, having changed nothing, if it doesn't fit its signal."""
-        signal, model, slice_, value, control, time, level, example = observation
+        signal, model, slice_, value, control, time, level, example, recorded = observation
         transitions: list[Transition] = []
         entry = self._entries.get((signal, model, slice_))
         if entry is None:
@@ -62,12 +64,14 @@ class Engine:
         series = entry.series
         if example is not None or not time or (control is not None and not entry.has_control):
             time, control = time or self._clock(), control if entry.has_control else None
-            observation = Observation(signal, model, slice_, value, control, time, level)
+            observation = Observation(signal, model, slice_, value, control, time, level, None, recorded)
             if example is not None:
                 series.add_example(example)
         control = control or 0.0
         series.add(observation, value, control, time)
         for alert in entry.alerts:
+            if recorded and not alert.weighs(recorded):
+                continue
             state = alert.judge.update(value, control, time)
             if state != alert.state:
                 transitions.append(self._move(alert, state, time))
@@ -102,7 +106,10 @@ class Engine:
             self._link(entry)
 
     def _view(self, alert: Alert | Absence, now: float) -> AlertView:
-        return alert.view(now, self._explanations.get(alert.rule.signal, ""))
+        view = alert.view(now, self._explanations.get(alert.rule.signal, ""))
+        if view.state == "firing" and alert.rule.uses_recording and (cause := self.causes.get(view.model)):
+            return replace(view, summary=f"{view.summary} {cause}")
+        return view
 
     def _move(self, alert: Alert | Absence, state: State, now: float) -> Transition:
         previous, alert.state, alert.since = alert.state, state, now
@@ -189,10 +196,30 @@ class Engine:
                 entry.alerts = [Alert(alert.rule, entry.series, now) for alert in entry.alerts]
         return transitions
 
+    def fallen(self, model: str) -> list[tuple[str, str]]:
+        """The rules and slices that fire for a fall from the model's recorded baseline."""
+        return [(it.rule.name, it.series.slice) for it in self._regressions(model) if it.state == "firing"]
+
+    def acquit(self, model: str, reason: str, rule: str | None = None) -> list[Transition]:
+        """End those alerts, of one rule or of all: their evidence is of a server that has gone."""
+        now = self._clock()
+        alerts = [it for it in self._regressions(model) if it.state == "firing" and rule in (None, it.rule.name)]
+        transitions = self._withdraw(alerts, "no_data", reason, now)
+        for alert in alerts:
+            alert.restart(now)
+            if all(it in alerts for it in self._entries["accuracy_drop", model, alert.series.slice].alerts):
+                alert.series.forget()
+        return transitions
+
+    def _regressions(self, model: str) -> list[Alert]:
+        entries = (entry for key, entry in self._entries.items() if key[:2] == ("accuracy_drop", model))
+        return [alert for entry in entries for alert in entry.alerts if alert.rule.uses_recording]
+
     def retire(self, model: str) -> list[Transition]:
         """Drop a model's series and alerts altogether."""
         for absence in self._absences:
             absence.last_retired = absence.last_trial()
+        self.causes.pop(model, None)
         gone = [self._entries.pop(key) for key in list(self._entries) if key[1] == model]
         self._relink()
         alerts = [alert for entry in gone for alert in entry.alerts]
@@ -264,7 +291,7 @@ class Engine:
 
 def _carried_over(old: Alert | None, rule: Rule, series: Series, now: float) -> Alert:
     """The alert under a reloaded rule, still showing the state it had, so that a change is reported once."""
-    if old is not None and old.rule.definition == rule.definition:
+    if old is not None and (old.rule.definition, old.rule.uses_recording) == (rule.definition, rule.uses_recording):
         old.rule = rule
         return old
     alert = judged_again(rule, series, now)

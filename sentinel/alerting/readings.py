@@ -15,9 +15,9 @@ _PSEUDO = _TWO_SIDED**2 / 2
 """Paired intervals add this many imagined trials in which only one arm is right, each way (as Agresti and Coull do)."""
 
 
-def wilson_lower(right: int, trials: int) -> float:
-    """The one-sided 95% lower bound on a rate."""
-    return _wilson(right, trials, _ONE_SIDED)[0] if trials else 0.0
+def wilson_lower(right: float, trials: int, z: float = _ONE_SIDED) -> float:
+    """A lower bound on a rate, `z` standard errors down: by default the one-sided 95% bound."""
+    return _wilson(right, trials, z)[0] if trials else 0.0
 
 
 def point(kind: Kind, trials: float, values: float, controls: float) -> float | None:

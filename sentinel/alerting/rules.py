@@ -83,7 +83,10 @@ class Rule(_Strict):
     slice: Globs = ()
     """The slices to judge: a name or a glob, or a list of them. By default, all."""
     evidence: Evidence = DEFAULT_EVIDENCE
-    """The least mean number of trials between false alerts, or `none` for a plain threshold over `window`."""
+    """The least mean number of trials between false alerts, or `none` for a plain threshold over `window`.
+
+    Leave it out of a rule on `accuracy_drop`, so that a recorded baseline is used in full.
+    """
     window: Duration | None = None
     """How far back a rule on a count, or one with `evidence: none`, looks. By default, 15m."""
     min_trials: Annotated[int, Field(strict=True, ge=1, le=10**9)] = 1
@@ -245,6 +248,12 @@ class Rule(_Strict):
         """The seconds over which a plain threshold is judged; None where the detector or `absent_for` decides."""
         plain = self.absent_for is None and (self.kind == "count" or self.evidence == "none")
         return self.window or DEFAULT_WINDOW if plain else None
+
+    @property
+    def uses_recording(self) -> bool:
+        """Whether a recorded baseline's paired answers and stricter evidence decide it. Its own `evidence` opts out."""
+        is_fall = self.signal == "accuracy_drop" and 0 < (self.above or self.at_least or 0) < 1
+        return self.enabled and is_fall and "evidence" not in self.model_fields_set
 
     @property
     def definition(self) -> str:

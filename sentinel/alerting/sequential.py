@@ -1,11 +1,12 @@
 """A rule that the detector decides, on one series."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from sentinel.alerting.detector import BETS, Detector
-from sentinel.alerting.limits import MIN_CONTROL, TIE
+from sentinel.alerting.limits import MIN_CONTROL, TIE, Excess
 from sentinel.alerting.rules import DEFAULT_EVIDENCE, Rule
 from sentinel.alerting.series import RECENT, Series
 from sentinel.alerting.views import Reading, State
@@ -28,15 +29,11 @@ class _Saved(BaseModel):
     detectors: list[tuple[_Stakes, _Whole]]
 
 
-def trials_to_fire(rule: Rule, control: float, most: int) -> int | None:
-    """How many trials that all score 0 against a known control fire the rule; None if over `most`."""
-    if rule.evidence == "none":
-        return rule.min_trials
-    detectors = [Detector(excess, control_known=True) for excess in rule.sides]
-    for trials in range(1, most + 1):
-        if max(detector.update(0.0, control) for detector in detectors) >= rule.evidence:
-            return max(trials, rule.min_trials)
-    return None
+def trials_to_prove(sides: Sequence[Excess], evidence: float, control: float, most: int) -> int | None:
+    """How many trials that all score 0 against a known control give this evidence; None if over `most`."""
+    detectors = [Detector(excess, control_known=True) for excess in sides]
+    proofs = (n for n in range(1, most + 1) if max(it.update(0.0, control) for it in detectors) >= evidence)
+    return next(proofs, None)
 
 
 class Sequential:
@@ -80,7 +77,7 @@ class Sequential:
                 proven = detector
         if proven is None or self._trials < self._min_trials or self._series.too_hard:
             return self._unconfirmed()
-        self._onset = self._trials - self._trials_since_change(proven)
+        self._onset = self._trials - self._latest_run(proven.excess)
         self._turn(self._detectors.index(proven))
         return "firing"
 
@@ -94,11 +91,11 @@ class Sequential:
                 return "pending"
         return "ok"
 
-    def _trials_since_change(self, proven: Detector) -> int:
-        """The length of the latest run of trials that is furthest over the limit."""
+    def _latest_run(self, excess: Excess) -> int:
+        """The length of the latest run of trials that is furthest to this side of the limit."""
         total, most, length = 0.0, 0.0, RECENT
         for back, observation in enumerate(reversed(self._series.kept), 1):
-            total += proven.excess(observation.value, observation.control or 0.0)
+            total += excess(observation.value, observation.control or 0.0)
             if total >= most - TIE:
                 most, length = max(most, total), back
         return min(length, self._trials)
@@ -125,7 +122,7 @@ class Sequential:
         """Towards firing, or while firing, towards resolving."""
         return 0.0 if self._series.too_hard else max(detector.lead() for detector in self._detectors)
 
-    def dump(self) -> object:
+    def dump(self) -> dict[str, object]:
         detectors = [[list(detector.stakes), detector.ties] for detector in self._detectors]
         return {"side": self._side, "trials": self._trials, "onset": self._onset, "detectors": detectors}
 

@@ -23,14 +23,16 @@ _TOKEN_COUNTS = (256, 1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072, 26214
 
 class Series:
     __slots__ = (
-        "_bounds", "_counts", "_relative", "columns", "control_sum", "examples", "kept", "last", "model",
-        "recent_controls", "recent_trials", "recent_values", "signal", "slice", "trials", "value_sum",
+        "_bounds", "_counts", "_relative", "columns", "control_sum", "examples", "is_live", "kept", "last",
+        "model", "recent_controls", "recent_trials", "recent_values", "signal", "slice", "trials", "value_sum",
     )  # fmt: skip
 
     def __init__(self, signal: Signal, model: str, slice_: str) -> None:
         self.signal, self.model, self.slice = signal, model, slice_
         self.trials, self.value_sum, self.control_sum = 0, 0.0, 0.0
         self.last = 0.0
+        self.is_live = False
+        """Whether it has had a trial in this process, and was not only restored."""
         self._relative = signal.kind in ("ratio", "drop")
         bounds = _TOKEN_COUNTS if signal.name == "prompt_tokens" else _SMALL_COUNTS
         self._bounds: tuple[float, ...] = bounds if signal.kind == "count" else ()
@@ -46,9 +48,12 @@ class Series:
         self.columns: dict[str, object] | None = None
 
     def add(self, observation: Observation, value: float, control: float, time: float) -> None:
-        self.trials += 1
-        self.value_sum += value
-        self.control_sum += control
+        self.is_live = True
+        # The fleet's rules add up these totals, and all its pods ask the same bank and the same tasks.
+        if observation.recorded is None or observation.recorded.kind == "fresh":
+            self.trials += 1
+            self.value_sum += value
+            self.control_sum += control
         if self._bounds:
             self._counts[bisect_left(self._bounds, value)] += 1
         self.keep(observation, value, control, time)

@@ -3,8 +3,11 @@
 import math
 from collections.abc import Sequence
 
+from sentinel.alerting.regression import STANDING_EVIDENCE, over_half
 from sentinel.alerting.rules import Rule
-from sentinel.alerting.sequential import trials_to_fire
+from sentinel.alerting.sequential import trials_to_prove
+from sentinel.baseline.file import BaselineLevel
+from sentinel.baseline.history import floor
 from sentinel.core.duration import format_duration
 from sentinel.core.observation import ALL
 from sentinel.core.settings import Settings
@@ -60,7 +63,7 @@ def why_no_page(model: Model, rules: Sequence[Rule], settings: Settings) -> tupl
         for rule in watching
         for level in levels
         if rule.matches(model.name, level.probe) or rule.matches(model.name, ALL)
-        if (trials := trials_to_fire(rule, level.control(), _MOST_TRIALS))
+        if (trials := _trials_to_page(rule, level))
     ]
     needed = math.ceil(min(costs, default=0) / _PROOF_SHARE)
     if needed <= settings.tokens_per_hour:
@@ -69,3 +72,14 @@ def why_no_page(model: Model, rules: Sequence[Rule], settings: Settings) -> tupl
         BUDGET,
         f"{lead} within an hour: raise probes.tokens_per_hour to {needed:,}, from {settings.tokens_per_hour:,}.",
     )
+
+
+def _trials_to_page(rule: Rule, level: BaselineLevel) -> int | None:
+    """If every answer is wrong."""
+    if rule.evidence == "none":
+        return rule.min_trials
+    if rule.uses_recording and level.bank:
+        trials = trials_to_prove([over_half(rule)], STANDING_EVIDENCE, floor(level), _MOST_TRIALS)
+    else:
+        trials = trials_to_prove(rule.sides, rule.evidence, level.control(), _MOST_TRIALS)
+    return trials and max(trials, rule.min_trials)

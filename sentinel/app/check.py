@@ -11,13 +11,15 @@ from sentinel.alerting.readings import NO_READING
 from sentinel.alerting.rules import any_glob, names_model
 from sentinel.alerting.verdicts import Judgement, judge
 from sentinel.app import gating
-from sentinel.app.pairing import Pairing, recorded_items, suspects
+from sentinel.app.pairing import Pairing, recorded_items
 from sentinel.app.probing import enabled_families
 from sentinel.app.record import Recorder
 from sentinel.app.session import GiveUpError, Session, Step
 from sentinel.baseline.bank import Item
+from sentinel.baseline.change import suspects
 from sentinel.baseline.draft import Draft
 from sentinel.baseline.file import BaselineFile, ModelBaseline
+from sentinel.baseline.limits import is_gated, limits
 from sentinel.core.errors import InputError
 from sentinel.core.observation import ALL, Clock, Observation
 from sentinel.core.settings import Settings
@@ -135,7 +137,7 @@ class Check:
         for name, pairing in self._pairings.items():
             yield from gating.judgements(self._rules, name, pairing)
         for found in judge(self._rules, seen):
-            is_paired = found.model in self._pairings and gating.is_gated(found.rule)
+            is_paired = found.model in self._pairings and is_gated(found.rule)
             # One family's errors are news only when there are some.
             if not is_paired and (found.rule.signal != "probe_errors" or found.slice == ALL or found.reading.value):
                 yield found
@@ -182,8 +184,8 @@ class Check:
             for item in self._rng.sample(items, len(items)):
                 drawn[item.family.name].append(item)
             items = [item for each in drawn.values() for item in each[: self._count]]
-            limit, own = gating.limits(self._rules, model.name, list(drawn))
-            first = suspects(session, watched.change)
+            limit, own = limits(self._rules, model.name, list(drawn))
+            first = suspects(session.families, watched.change)
             self._pairings[model.name] = Pairing(session, model, items, limit, self._rng, own_limits=own, first=first)
             await self._pairings[model.name].run()
 

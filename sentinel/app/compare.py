@@ -4,11 +4,12 @@ import sys
 from pathlib import Path
 from random import Random
 
-from sentinel.app.pairing import Pairing, recorded_items, suspects
+from sentinel.app.pairing import Pairing, recorded_items
 from sentinel.app.probing import enabled_families
 from sentinel.app.record import Recorder
 from sentinel.app.session import GiveUpError, Progress, Session
 from sentinel.baseline.bank import Item, by_digest
+from sentinel.baseline.change import suspects
 from sentinel.baseline.file import BaselineFile, ModelBaseline
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock
@@ -193,7 +194,7 @@ class Compare:
 
     async def _gate(self, model: Model, items: list[Item]) -> None:
         change, recorder = self._finding.change, self._recorder
-        first = suspects(self._candidate, change)
+        first = suspects(self._candidate.families, change)
         ask = recorder.answer if recorder else None
         self._pairing = Pairing(self._candidate, model, items, self._limit, self._rng, first=first, ask_reference=ask)
         await self._pairing.run()

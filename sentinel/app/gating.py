@@ -9,23 +9,10 @@ from sentinel.alerting.verdicts import Judgement
 from sentinel.alerting.views import Reading, Verdict
 from sentinel.app.pairing import Pairing
 from sentinel.baseline.gate import Gate, Group
+from sentinel.baseline.limits import is_gated, limit_of
 from sentinel.core.observation import ALL
 
-_NARROWEST, _WIDEST = 0.001, 0.99
 _POOLED = "it is within the limit together with the other families; alone, only a collapse is ruled out"
-
-
-def is_gated(rule: Rule) -> bool:
-    is_weighed = rule.enabled and rule.evidence != "none" and rule.comparison in ("above", "at_least")
-    return is_weighed and rule.signal == "accuracy_drop"
-
-
-def limits(rules: Sequence[Rule], model: str, families: Sequence[str]) -> tuple[float, dict[str, float]]:
-    """The tightest limit on the pool, and on each family that a rule singles out."""
-    gated = [rule for rule in rules if is_gated(rule)]
-    pooled = [rule for rule in gated if rule.matches(model, ALL)]
-    own = {name: [_limit(it) for it in gated if it not in pooled and it.matches(model, name)] for name in families}
-    return min(map(_limit, pooled), default=_WIDEST), {name: min(each) for name, each in own.items() if each}
 
 
 def reading_of(group: Group) -> Reading:
@@ -38,7 +25,7 @@ def judgements(rules: Sequence[Rule], model: str, pairing: Pairing) -> Iterator[
     for rule in filter(is_gated, rules):
         for group in (gate.pool, *sorted(gate.families, key=lambda group: group.family or "")):
             if rule.matches(model, slice_ := group.family or ALL):
-                verdict, reason = _verdict(gate, group, _limit(rule))
+                verdict, reason = _verdict(gate, group, limit_of(rule))
                 reason = pairing.problems.get(slice_, reason) if verdict == "inconclusive" else reason
                 lost = [
                     pair for pair in pairing.pairs if pair.was_right and group.family in (None, pair.item.family.name)
@@ -58,7 +45,3 @@ def _verdict(gate: Gate, group: Group, limit: float) -> tuple[Verdict, str]:
     if group.streak and gate.verdict == "no_worse" and gate.limit <= limit and group.seen.trials:
         return "within", _POOLED
     return "inconclusive", "too few trials to tell"
-
-
-def _limit(rule: Rule) -> float:
-    return min(max(rule.limit or 0.0, _NARROWEST), _WIDEST)

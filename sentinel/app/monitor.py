@@ -13,6 +13,7 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import Transition
 from sentinel.app.announce import announce
 from sentinel.app.blind_spots import silent_cut, why_no_page, why_unanswered
+from sentinel.app.findings import NO_WORSE, cache_notice, comparison_notice
 from sentinel.app.live import LiveTraffic
 from sentinel.app.probing import enabled_families
 from sentinel.baseline.file import BaselineFile
@@ -26,10 +27,11 @@ from sentinel.core.task import Task
 from sentinel.report import gather
 from sentinel.report.view import Report
 from sentinel.shadow.call import Caller
-from sentinel.shadow.change_watch import ChangeWatch
+from sentinel.shadow.change_watch import ChangeWatch, News
 from sentinel.shadow.endpoint import Endpoint
 from sentinel.shadow.loop import ProbeLoop
 from sentinel.shadow.models import Model
+from sentinel.shadow.paging import Paging
 from sentinel.shadow.results import Call, Result
 from sentinel.shadow.roster import Roster
 from sentinel.shadow.send import Sender
@@ -71,9 +73,11 @@ class Monitor:
         roster = self.roster = Roster(settings, endpoint, self.terms, sender.ollama, sender.slots, clock)
         caller = Caller(settings, endpoint, sender, clock, self._called)
         self.trials = Trials(settings, caller, self.terms, clock, self._finished)
-        changes = ChangeWatch(settings, self.families, Tracer(self.trials, endpoint), caller, clock, self._traced)
+        tracer = Tracer(self.trials, endpoint, settings.probes.concurrency)
+        changes = ChangeWatch(settings, self.families, tracer, caller, clock, self._traced)
+        paging = Paging(settings, self.terms, self.trials, self.engine, clock, self._changed)
         self.loop = ProbeLoop(
-            settings, self.families, roster, self.trials, changes, sender, clock, self.engine, self.observe
+            settings, self.families, roster, self.trials, changes, paging, sender, clock, self.engine, self.observe
         )
         self._watchdog = Watchdog(settings, endpoint, sender, roster, clock, self.observe, self._pinged)
         rng = Random(settings.probes.seed)
@@ -84,6 +88,7 @@ class Monitor:
         self._probe_metrics.watch_budget(self.budget.limit, self.budget.spent)
         self._probe_metrics.watch_baseline(lambda: sum(model.reference.is_uncovered() for model in self._probed()))
         self._probe_metrics.watch_paging(lambda: [(name, label) for name, (label, _) in self._unpaged().items()])
+        self._probe_metrics.watch_comparisons(lambda: {it.name: it.era.bank.status for it in self._probed() if it.era})
         watch_engine(registry, self.engine)
 
     async def probe(self) -> None:
@@ -112,7 +117,7 @@ class Monitor:
         self._explain()
         self._changed(self.engine.tick())
         for model in self._probed():
-            for notice in model.reference.notices():
+            for notice in filter(None, [*model.reference.notices(), cache_notice(model, self._clock())]):
                 if notice not in model.told:
                     model.told[notice] = self._clock()
                     log.warning("%s", notice)
@@ -133,7 +138,7 @@ class Monitor:
         for model in self.roster.pin(file):
             self._changed(self.engine.forget("accuracy_drop", model.name))
             self._changed(self.engine.forget("server_change", model.name))
-            self.loop.sweep(model)
+            self.loop.examine(model)
 
     def report(self, notices: Sequence[str] = ()) -> Report:
         self._explain()
@@ -142,6 +147,7 @@ class Monitor:
         notices = [*notices, *filter(None, [self._why_no_probes()])]
         notices += [f"Probes of {name!r} get no answer: {why}." for name, why in unanswered.items()]
         notices += [notice for model in probed for notice in model.reference.notices()]
+        notices += filter(None, (comparison_notice(model, self._clock()) for model in probed))
         notices += [gap for model in known for gap in model.reference.gaps()]
         notices += [*filter(None, map(silent_cut, probed)), *(sentence for _, sentence in self._unpaged().values())]
         snapshot = gather.Snapshot(
@@ -206,7 +212,7 @@ class Monitor:
                 learning = self._settings.baseline.learn and not reason
                 reason = reason or ("a baseline is being learnt" if learning else "no baseline is pinned for the model")
             elif name == "server_change" and not any(self._is_traced(model) for model in self._probed()):
-                reason = reason or "no pinned baseline has traces, and the fingerprint family is not enabled"
+                reason = reason or "no baseline has traces, and the fingerprint family is not enabled"
             elif deliberate:
                 reason = reason or "probes.interval is off, so trials wait for a sample"
             self.engine.explain(name, reason, deliberate=deliberate)
@@ -214,16 +220,20 @@ class Monitor:
     def _is_traced(self, model: Model) -> bool:
         return bool(model.reference.traces) or any(family.take_fingerprint for family in self.families)
 
-    def _traced(self, model: Model, observations: Sequence[Observation], is_news: bool) -> None:
+    def _traced(self, model: Model, observations: Sequence[Observation], news: News | None) -> None:
         if model.name not in self.roster.known:
             return
-        if is_news:
+        if news:
             # The rule's window would keep it firing long after a rollback. A change that has just begun starts afresh.
-            firing = {it.slice for it in self.engine.alerts() if it.model == model.name and it.state == "firing"}
+            alerts = (it for it in self.engine.alerts() if (it.signal, it.model) == ("server_change", model.name))
+            firing = {it.slice for it in alerts if it.state == "firing"}
             stale = [it.slice for it in observations if not (it.value and it.slice in firing)]
-            self._changed(self.engine.forget("server_change", model.name, stale, "its traces no longer show this"))
-            if model.watched.change:
-                self.loop.sweep(model)
+            reason = NO_WORSE if news == "cleared" else "its traces no longer show this"
+            self._changed(self.engine.forget("server_change", model.name, stale, reason))
+            # After a restart, only the saved alert tells that the server had changed.
+            is_rolled_back = news == "restored" or (news == "first" and not firing.isdisjoint(stale))
+            if news == "changed" or is_rolled_back:
+                self.loop.examine(model, is_rolled_back=is_rolled_back)
         for seen in observations:
             self.observe(seen)
 

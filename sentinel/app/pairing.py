@@ -8,7 +8,6 @@ from random import Random
 from sentinel.app.session import MOST_FAILURES, Session
 from sentinel.baseline import bank
 from sentinel.baseline.bank import Item
-from sentinel.baseline.change import Change
 from sentinel.baseline.file import ModelBaseline
 from sentinel.baseline.gate import Gate
 from sentinel.core.cancel import all_of
@@ -138,9 +137,3 @@ class Pairing:
         self.gate.drop(index)
         if self._in_a_row[family] >= MOST_FAILURES:
             self.gate.drop_family(family)
-
-
-def suspects(session: Session, change: Change | None) -> list[str]:
-    """The families that this change would hurt first."""
-    cause = change.cause if change else None
-    return [family.name for family in session.families if family.needs_long_prompts and cause == "context_cut"]

@@ -59,7 +59,7 @@ class Recorder:
             draft.questions, draft.models = questions, {}
         session.progress(f"traces of {name}", 0, None)
         if not await self._resume():
-            traces, server = await session.tracer.record(self.model, self.families)
+            traces, server, _ = await session.tracer.record(self.model, self.families)
             head = ModelBaseline.begin(self.model.target, time.time())
             recorded = {"grader": grading.VERSION, "server": server, "traces": traces}
             draft.models[name] = ModelDraft(head=head.model_copy(update=recorded))

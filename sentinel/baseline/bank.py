@@ -83,18 +83,28 @@ def entries(bank: Bank) -> list[tuple[Entry, bool]]:
     ]
 
 
-def rebuilt(level: BaselineLevel, family: Family, tasks: Sequence[Task]) -> list[Item]:
-    """Those of the level's questions that can still be asked exactly as they were."""
+def named(level: BaselineLevel, family: Family, tasks: Sequence[Task]) -> dict[str, Item]:
+    """The level's questions by digest, not yet built."""
     assert level.bank is not None
-    own, found = by_digest(family, tasks) if family.needs_tasks else {}, {}
-    for (digest, seed, wording), right in entries(level.bank) if level.level in family.levels else ():
-        item = Item(family, level.level, seed or 0, wording, level.allowance, level.cost, right, own.get(digest))
-        try:
-            if (wording or 0) < family.wordings and digest_of(item.question()) == digest:
-                found[digest] = item
-        except UnsuitableError:
-            continue
-    return list(found.values())
+    own = by_digest(family, tasks) if family.needs_tasks else {}
+    return {
+        digest: Item(family, level.level, seed or 0, wording, level.allowance, level.cost, right, own.get(digest))
+        for (digest, seed, wording), right in entries(level.bank)
+        if level.level in family.levels and (wording or 0) < family.wordings
+    }
+
+
+def verified(item: Item, digest: str) -> Question | None:
+    """The question, if it can still be asked exactly as it was."""
+    try:
+        question = item.question()
+    except UnsuitableError:
+        return None
+    return question if digest_of(question) == digest else None
+
+
+def rebuilt(level: BaselineLevel, family: Family, tasks: Sequence[Task]) -> list[Item]:
+    return [item for digest, item in named(level, family, tasks).items() if verified(item, digest)]
 
 
 def unpaired(level: BaselineLevel, family: Family, tasks: Sequence[Task], rng: Random) -> Iterator[Item]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from statistics import fmean
@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from sentinel.baseline.file import Noise, Trace
 from sentinel.core.chat import Message, Prompt, Reply
 from sentinel.core.task import Expected
-from sentinel.probes.trial import Question
+from sentinel.probes.trial import Family, Question
 
 Cause = Literal["template", "context_cut", "sampler", "numerics", "unknown"]
 
@@ -58,6 +58,13 @@ class Change:
     def words(self) -> str:
         said = f" The server reports: {'; '.join(self.server)}." if self.server else ""
         return f"The likely cause is {MEANINGS[self.cause]}. {self.sign}{said}"
+
+
+def suspects(families: Iterable[Family], change: Change | None) -> list[str]:
+    """The families that this change would hurt first."""
+    return [
+        family.name for family in families if family.needs_long_prompts and change and change.cause == "context_cut"
+    ]
 
 
 def question_for(prompt: str) -> Question:

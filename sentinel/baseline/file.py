@@ -32,6 +32,10 @@ class Count(_Record):
             raise ValueError(f"right ({self.right}) is more than trials ({self.trials})")
         return self
 
+    @property
+    def accuracy(self) -> float:
+        return self.right / self.trials
+
 
 class Bank(_Record):
     """The questions that were answered rightly and wrongly, each as DIGEST/SEED/WORDING, with spaces between them."""
@@ -74,9 +78,8 @@ class BaselineLevel(Count):
             raise ValueError(f"the wordings add up to {right} right of {trials}, not {self.right} of {self.trials}")
         return self
 
-    @property
-    def accuracy(self) -> float:
-        return self.right / self.trials
+    def count(self, wording: int | None) -> Count:
+        return self if wording is None else self.wordings[wording]
 
     def control(self, wording: int | None = None) -> float:
         """For a question in this wording, or in one that is drawn at random."""

@@ -189,11 +189,19 @@ class Gate:
             left = [] if group.is_clear else group.order[group.place :]
             fresh = (index for index in left if index not in self._asked)
             index = next((i for i in fresh if not (hunting and self._slots[i].was_right is False)), None)
-            index = next((i for i in left if i not in self._asked), None) if index is None else index
             if index is not None:
                 self._asked.add(index)
                 return index
+            if left and (index := self.take(group)) is not None:
+                return index
         return None
+
+    def take(self, group: Group) -> int | None:
+        """The group's next question, whatever the verdict."""
+        index = next((i for i in group.order[group.place :] if i not in self._asked), None)
+        if index is not None:
+            self._asked.add(index)
+        return index
 
     def record(self, index: int, *, before: bool, now: bool) -> None:
         for group in self._groups_of[index]:

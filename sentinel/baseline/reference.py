@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 
 from sentinel.baseline.file import BaselineLevel, ModelBaseline, Traces
+from sentinel.baseline.history import History
 from sentinel.baseline.study import Study
 from sentinel.baseline.terms import Terms
 from sentinel.baseline.wordings import Wordings
@@ -27,7 +28,9 @@ class Reference:
     def __init__(self, model: str, terms: Terms) -> None:
         self.model, self._terms = model, terms
         self.learnt: ModelBaseline | None = None
-        self.wordings = Wordings()
+        self.wordings, self.history = Wordings(), History()
+        self.asked: set[str] = set()
+        """The digests of the questions that went into the self-learnt banks."""
         self.fingerprints: dict[str, Fingerprint] = {}
         """The last seen with each of the model's settings, on which the template's length depends."""
         self._studies: dict[str, Study] = {}
@@ -43,7 +46,7 @@ class Reference:
 
     @property
     def traces(self) -> Traces | None:
-        return self.pinned.traces if self.pinned else None
+        return self.baseline.traces if self.baseline else None
 
     @property
     def tasks(self) -> Sequence[Task]:
@@ -70,7 +73,7 @@ class Reference:
 
     def forget_pinned(self) -> None:
         """Drop what was measured against a pinned baseline that has been replaced."""
-        self.wordings = Wordings()
+        self.wordings, self.history = Wordings(), History()
         if self.pinned and self.pinned.fingerprint:
             self.fingerprints.pop(_settings_of(self.pinned), None)
 
@@ -112,6 +115,16 @@ class Reference:
             self._studies = {name: study for name, study in self._studies.items() if name not in due}
             if empty:
                 self.learnt = None
+
+    @property
+    def wants_traces(self) -> bool:
+        """A self-learnt baseline of counts alone gets none, since no bank could say that a change is no worse."""
+        learnt = self.learnt if self._terms.learn and not self.pinned else None
+        return bool(learnt and not learnt.traces and all(level.bank for level in learnt.levels))
+
+    def keep_traces(self, traces: Traces | None, server: dict[str, str]) -> None:
+        if self.learnt:
+            self.learnt = self.learnt.model_copy(update={"traces": traces, "server": server})
 
     def keep(self, level: BaselineLevel) -> None:
         if self.learnt and level not in self.learnt.levels:

@@ -33,7 +33,7 @@ def dump(terms: Terms, references: Iterable[Reference]) -> dict[str, dict[str, A
     baselines = _Baselines(learnt=[], pinned=terms.pinned_at, tasks=terms.tasks_digest)
     fingerprints, wordings = _Fingerprints(seen={}), _Wordings(suspicions=[])
     for reference in references:
-        if reference.learnt and reference.learnt.levels:
+        if reference.learnt and (reference.learnt.levels or reference.learnt.traces):
             baselines.learnt.append(reference.learnt)
         fingerprints.seen |= reference.fingerprints
         wordings.suspicions += [(reference.model, *key, value) for key, value in reference.wordings.suspicions.items()]

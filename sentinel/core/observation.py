@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 Clock = Callable[[], float]
 """Returns seconds, on the scale of Unix time."""
@@ -44,6 +44,26 @@ class Example:
     """Repeats the request. Empty when the text is withheld."""
 
 
+class Recorded(NamedTuple):
+    """What a recorded baseline adds to a trial of `accuracy_drop`."""
+
+    kind: Literal["fresh", "again", "paired", "suspect"]
+    """A new question; a task, which comes up `again`; or the bank's, asked once and `paired` with its recorded answer.
+
+    A `suspect` is paired, and of the kind that the traces show to be harmed.
+    """
+    before: float
+    """The recorded answer if it is paired, and otherwise the baseline's accuracy on such questions."""
+    expected: float
+    """The accuracy that the server is held to, fixed before the trial."""
+    era: float
+    """When the server was last taken to be a new one. The bank is asked again in each era."""
+
+    @property
+    def is_paired(self) -> bool:
+        return self.kind in ("paired", "suspect")
+
+
 class Observation(NamedTuple):
     signal: str
     model: str
@@ -54,3 +74,4 @@ class Observation(NamedTuple):
     level: str = ""
     example: Example | None = None
     """Set only when the trial shows a failure."""
+    recorded: Recorded | None = None

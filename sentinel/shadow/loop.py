@@ -15,6 +15,7 @@ from sentinel.probes.trial import Family
 from sentinel.shadow.change_watch import ChangeWatch
 from sentinel.shadow.masking import public_path
 from sentinel.shadow.models import Model
+from sentinel.shadow.paging import Paging
 from sentinel.shadow.results import Result
 from sentinel.shadow.roster import Roster
 from sentinel.shadow.schedule import Job, Schedule
@@ -26,6 +27,8 @@ log = logging.getLogger(__name__)
 
 SWEEP_SHARE, LONGEST_SWEEP = 0.35, 100_000
 """A burst over the baseline's levels spends this share of an hour's budget, up to this many tokens."""
+_RUSH_SHARE, _LONGEST_RUSH = 0.15, 30_000
+"""So much of a pass over the bank goes ahead of everything else."""
 _BATCH_TOKENS, _BATCH = 500, 8
 """A baseline question is far cheaper than a trial, so a routine turn asks several."""
 _LISTING_AGE, _LISTING_AGE_IN_DOUBT = 300.0, 30.0
@@ -40,6 +43,7 @@ class ProbeLoop:
         roster: Roster,
         trials: Trials,
         changes: ChangeWatch,
+        paging: Paging,
         sender: Sender,
         clock: Clock,
         engine: Engine,
@@ -48,9 +52,10 @@ class ProbeLoop:
         self.schedule, self._pace = Schedule(), Pace(sender.budget, settings.probes.interval, clock)
         self._probes, self._families = settings.probes, {family.name: family for family in families}
         self._roster, self._trials, self._sender = roster, trials, sender
-        self._changes = changes
+        self._changes, self._paging = changes, paging
         self._clock, self._engine, self._observe = clock, engine, observe
         self._sweep_tokens = min(SWEEP_SHARE * sender.budget.limit, LONGEST_SWEEP)
+        self._rush_tokens = min(_RUSH_SHARE * sender.budget.limit, _LONGEST_RUSH)
         self._wake = asyncio.Event()
         self._listed_at = -math.inf
         self._greeted = False
@@ -66,8 +71,9 @@ class ProbeLoop:
         self._sender.paused = paused
         self._wake.set()
 
-    def sweep(self, model: Model) -> None:
-        """Start a burst over the model's baseline levels."""
+    def examine(self, model: Model, *, is_rolled_back: bool = False) -> None:
+        """The server or its baseline is a new one. Ask the bank, or with none, start a burst over the levels."""
+        self._paging.server_replaced(model, is_rolled_back=is_rolled_back)
         model.agenda.sweep = self._sweep_tokens
         self._wake.set()
 
@@ -112,22 +118,21 @@ class ProbeLoop:
         for model in models:
             self._update_agenda(model)
         self._roster.expire()
-        traced = [model for model in models if model.reference.traces]
-        if due := next((model for model in traced if not self._changes.wait(model)), None):
-            self._pace.charge(await self._changes.check(due, len(traced)), "routine")
+        if due := next((model for model in models if not self._changes.wait(model)), None):
+            self._pace.charge(*await self._changes.check(due, sum(bool(it.reference.traces) for it in models)))
             return 0.0
         job, wait = self._choose(models)
         if job is None:
-            return min([wait, *map(self._changes.wait, traced)])
+            return min([wait, *map(self._changes.wait, models)])
         # Charged before it starts, so that other workers see it.
         expected = round(job.arm.cost)
         self._pace.start(expected, job.purpose)
-        results = await self._do(job, next(model for model in models if job.arm in model.agenda.arms))
+        results = await self._do(job, next(model for model in models if model.agenda.has(job.arm)))
         tokens = sum(result.tokens for result in results)
         # A recheck that can't be made is paid for all the same, or it would be tried without end.
         self._pace.charge(tokens - expected if tokens or job.purpose != "recheck" else 0, job.purpose)
         # An outage says nothing of what a family costs.
-        if tokens or not any(result.error or result.halted for result in results):
+        if tokens or not (job.arm.kind == "bank" or any(result.error or result.halted for result in results)):
             job.arm.ran(tokens, len(results))
         return 0.0
 
@@ -136,7 +141,7 @@ class ProbeLoop:
         pace, leads, urgent = self._pace, {}, {}
         for model in models:
             its_leads = self._engine.leads(model.name)
-            its_urgent = [key for key in sorted(self._engine.urgent(model.name)) if model.agenda.recheck(*key)]
+            its_urgent = [key for key in sorted(self._paging.recheck(model)) if model.agenda.recheck(*key)]
             if not model.failing:
                 leads[model.agenda] = its_leads
             if its_urgent:
@@ -145,6 +150,9 @@ class ProbeLoop:
                 # The sweep has found what it looked for.
                 model.agenda.sweep = 0.0
         pace.is_rechecking = self._sender.is_hurried = bool(urgent)
+        for model in models if pace.may_rush() else ():
+            if model.agenda.bank and model.era and model.era.bank.tokens < self._rush_tokens and not model.failing:
+                return Job(model.agenda.bank, "burst"), 0.0
         wait, job = pace.routine_wait(sampled=any(model.samples for model in models)), None
         if pace.burst_has_room() and (wait > 0 or pace.is_bursts_turn()):
             job = self.schedule.burst(leads)
@@ -186,14 +194,16 @@ class ProbeLoop:
 
     def _update_agenda(self, model: Model) -> None:
         agenda, levels = model.agenda, model.reference.levels()
-        if levels and not agenda.arms:
-            self.sweep(model)
+        study = model.reference.study(_as_stored(model), self._clock())
+        if not agenda.arms and (levels or (study and self._probes.interval is not None)):
+            agenda.sweep = self._sweep_tokens
+        self._paging.review(model)
+        agenda.bank = agenda.arm("bank") if model.era and model.era.bank.status == "running" else None
         # Recorded traces do a fingerprint's work. If it is the only family, it is all that routine turns can ask.
         families = [it for it in self._families.values() if not (it.take_fingerprint and model.reference.traces)]
         agenda.arms = [agenda.arm("trial", family) for family in families or self._families.values()]
         agenda.arms += [agenda.arm("baseline", self._families[level.probe], level.cost) for level in levels]
-        if model.reference.study(_as_stored(model), self._clock()):
-            agenda.arms.append(agenda.arm("learn"))
+        agenda.arms += [agenda.arm("learn")] if study else []
 
     async def _do(self, job: Job, model: Model) -> list[Result]:
         family, reference = job.arm.family, model.reference
@@ -202,18 +212,20 @@ class ProbeLoop:
             sampled = model.samples and job.purpose == "routine" and not family.take_fingerprint
             result = await self._trials.probe(model, family, model.samples.pop() if sampled else None, job.focus)
             if result.saw_change:
-                self.sweep(model)
+                self.examine(model)
             return [result]
+        if job.arm.kind == "bank":
+            return await self._paging.ask_bank(model)
         results: list[Result] = []
         most = _BATCH if job.purpose == "routine" else 1
         while len(results) < most and sum(done.tokens for done in results) < _BATCH_TOKENS:
             if family is None and (study := reference.study(_as_stored(model), self._clock())):
-                results.append(await self._trials.learn(model, study))
+                results.append(await self._trials.learn(model, study, reference.asked))
             elif family and (levels := [level for level in reference.levels() if level.probe == family.name]):
-                results.append(await self._trials.compare(model, levels[0]))
+                results += await self._paging.ask(model, levels[0], is_routine=job.purpose == "routine")
             else:
                 break
-            if results[-1].problem:
+            if not results or results[-1].problem:
                 break
         return results
 

@@ -1,12 +1,15 @@
 """All that is known about one model is in its `Model`, so retiring it is dropping that."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
+from sentinel.baseline.bank_pass import BankPass
+from sentinel.baseline.cache import CacheSigns
 from sentinel.baseline.change import Change
-from sentinel.baseline.file import BaselineLevel, ModelBaseline
+from sentinel.baseline.file import BaselineLevel, ModelBaseline, Traces
 from sentinel.baseline.reference import Reference
 from sentinel.baseline.terms import Terms
 from sentinel.core.live import Sample, Shape, Target
@@ -48,17 +51,40 @@ class Watched:
     example: Example | None = None
     short_due: float = 0.0
     long_due: float = 0.0
+    record_due: float = 0.0
+    is_no_worse: bool = False
+    """By the bank, since the last change."""
+    accepted: Traces | None = None
+    """Those of a changed server that proved no worse. The next change is a change from them."""
+    cleared: Change | None = None
+    """How that server differed."""
 
     @property
     def change(self) -> Change | None:
         return self.by_short or self.by_long
 
 
+@dataclass(slots=True)
+class Era:
+    """The time for which the server is taken to stay the same."""
+
+    began: float
+    edition: int
+    bank: BankPass
+    digests: list[str]
+    """Of the bank's items."""
+    fallen: Sequence[tuple[str, str]] = ()
+    """The rules and slices that fire."""
+    audit_tokens: int = 0
+
+
 class Model:
     def __init__(self, own_route: Target, terms: Terms, clock: Clock) -> None:
         self.name, self.routes = own_route.model, Routes(own_route, clock)
         self.traits, self.reference, self.agenda = Traits(clock), Reference(self.name, terms), Agenda()
-        self.watched = Watched()
+        self.watched, self.cache = Watched(), CacheSigns()
+        self.era: Era | None = None
+        """None unless a rule judges it against a recorded baseline."""
         self.samples: list[Sample] = []
         """Those that wait for a trial: the only place where users' text is kept, and not for long."""
         self.seeds: dict[str, Random] = {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from sentinel.baseline.bank import Entry
 from sentinel.core.chat import Reply, Usage
 from sentinel.core.live import Sample, Target
-from sentinel.core.observation import Observation, Outcome
+from sentinel.core.observation import Observation, Outcome, Recorded
 from sentinel.core.task import Task
 from sentinel.probes.trial import Family, Grade, Question
 from sentinel.shadow.endpoint import CallError, Request
@@ -51,6 +51,7 @@ class Result:
     """The only one of the operator's tasks to draw from."""
     entry: Entry | None = None
     """Its question's name in a bank that is being recorded."""
+    recorded: Recorded | None = None
     edition: int = 0
     """Of the tasks and the pinned baseline, when it began."""
     calls: list[Call] = field(default_factory=list)

@@ -10,7 +10,7 @@ from sentinel.core.observation import ALL
 from sentinel.probes.trial import Family
 from sentinel.shadow.spend import Purpose
 
-Kind = Literal["trial", "baseline", "learn"]
+Kind = Literal["trial", "baseline", "learn", "bank"]
 Leads = Mapping[tuple[str, str], float]
 """By signal and slice: how far recent trials have gone towards a change of state, from 0 to 1."""
 
@@ -18,7 +18,7 @@ START_LEAD = 0.08
 """A burst begins at this lead, and goes on until the lead is gone."""
 _CORE, _OTHER, _BASELINE = 4.0, 1.0, 16.0
 """Routine weights. All of a model's baseline levels share one, as does learning them."""
-_SWEEP, _LEAD = 1.0, 60.0
+_SWEEP, _BANK, _LEAD = 1.0, 60.0, 60.0
 """Burst weights."""
 _UNKNOWN_COST, _LEAST_COST = 500.0, 200.0
 _PATIENCE = 12
@@ -31,7 +31,7 @@ class Arm:
 
     kind: Kind
     family: Family | None
-    """None for learning, which picks its own."""
+    """None for learning and for the bank, which pick their own."""
     measured: float | None = None
     clocks: dict[str, float] = field(default_factory=dict)
     """Its place in each queue, once it has had a turn there."""
@@ -71,6 +71,10 @@ class Agenda:
         """What can be asked now."""
         self.sweep = 0.0
         """The tokens that a burst over the baseline's levels has yet to spend."""
+        self.bank: Arm | None = None
+        """Set while the bank is being asked, which only bursts do."""
+        self.witness = ""
+        """The family that is to show a recovery of them all, if one is."""
         self._known: dict[tuple[Kind, str], Arm] = {}
         self._chases: dict[tuple[str, str], _Chase] = {}
 
@@ -80,10 +84,14 @@ class Agenda:
             self._known[key] = Arm(kind, family, cost)
         return self._known[key]
 
+    def has(self, arm: Arm) -> bool:
+        return arm is self.bank or arm in self.arms
+
     def recheck(self, signal: str, slice_: str) -> Arm | None:
         """The cheapest that feeds this series. Any answer shows sight."""
         feeders = (arm for arm in self.arms if arm.feeds(signal, slice_) or signal == "probe_errors")
-        return min(feeders, key=lambda arm: arm.cost, default=None)
+        witness = self.witness if signal == "accuracy_drop" else ""
+        return min(feeders, key=lambda arm: (not arm.feeds(signal, witness), arm.cost), default=None)
 
     def chases(self, leads: Leads) -> list[_Chase]:
         before, self._chases = self._chases, {}
@@ -119,8 +127,9 @@ class Schedule:
         return Job(min(steps, key=lambda arm: arm.cost) if cheapest else self._take("routine", steps))
 
     def burst(self, leads: Mapping[Agenda, Leads]) -> Job | None:
-        """A trial for a sweep or a lead, if there is one."""
-        weights = {arm: _SWEEP for each in leads if each.sweep > 0 for arm in each.arms if arm.kind == "baseline"}
+        """A trial for the bank, a sweep or a lead, if there is one."""
+        weights = {arm: _SWEEP for each in leads if each.sweep > 0 for arm in each.arms if arm.kind != "trial"}
+        weights |= {each.bank: _BANK for each in leads if each.bank}
         followed: dict[Arm, _Chase] = {}
         for agenda, its_leads in leads.items():
             for chase in agenda.chases(its_leads):
@@ -131,7 +140,7 @@ class Schedule:
         if not weights:
             return None
         arm = self._take("burst", {arm: arm.cost / weight for arm, weight in weights.items()})
-        next(agenda for agenda in leads if arm in agenda.arms).sweep -= arm.cost
+        next(agenda for agenda in leads if agenda.has(arm)).sweep -= arm.cost
         if arm not in followed:
             return Job(arm, "burst")
         followed[arm].stalls += 1

@@ -124,6 +124,10 @@ class Pace:
     def burst_has_room(self) -> bool:
         return self._bursts.total() < BURST_SHARE * self._budget.limit and self._has_room()
 
+    def may_rush(self) -> bool:
+        """Whether a burst may go ahead of routine trials, and of its own share."""
+        return self._has_room() and self._clock() - self._last_routine < HEARTBEAT / 2
+
     def is_bursts_turn(self) -> bool:
         return self._owed_to_bursts > 0 and self._clock() - self._last_routine < HEARTBEAT / 2
 

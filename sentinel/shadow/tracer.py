@@ -1,9 +1,11 @@
 """Asks for a model's traces, to record them or to see whether its server has changed."""
 
 import contextlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
+from typing import NamedTuple
 
 from sentinel.baseline.bank import build, digest_of
 from sentinel.baseline.change import Change, Replay, cut_short, differences, noise_of, question_for, trace_of
@@ -36,30 +38,43 @@ class Finding:
     """Of the short prompts' token counts."""
 
 
-class Tracer:
-    def __init__(self, trials: Trials, endpoint: Endpoint) -> None:
-        self._trials, self._endpoint = trials, endpoint
+class Recording(NamedTuple):
+    traces: Traces | None
+    server: dict[str, str]
+    """What the server says it runs."""
+    tokens: int
 
-    async def record(self, model: Model, families: Sequence[Family]) -> tuple[Traces | None, dict[str, str]]:
-        """With what the server says it runs. The second pass is concurrent, since batching is what adds noise."""
-        first = [(prompt, await self.ask(model, prompt)) for prompt in PROMPTS]
-        answered = [(prompt, result) for prompt, result in first if not result.problem]
+
+class Tracer:
+    def __init__(self, trials: Trials, endpoint: Endpoint, at_once: int = _AT_ONCE) -> None:
+        self._trials, self._endpoint, self._at_once = trials, endpoint, min(at_once, _AT_ONCE)
+
+    async def record(self, model: Model, families: Sequence[Family], most_tokens: float = math.inf) -> Recording:
+        """The second pass is concurrent, since batching is what adds noise."""
+        answered, tokens, errors = list[tuple[str, Result]](), 0, 0
+        for prompt in PROMPTS:
+            result = await self.ask(model, prompt)
+            tokens, errors = tokens + result.tokens, errors + 1 if result.problem else 0
+            answered += [] if result.problem else [(prompt, result)]
+            if 2 * tokens > most_tokens or errors >= _FEWEST:
+                break
         pairs: list[tuple[Trace, Trace]] = []
-        for at in range(0, len(answered), _AT_ONCE):
-            batch = answered[at : at + _AT_ONCE]
+        for at in range(0, len(answered), self._at_once):
+            batch = answered[at : at + self._at_once]
             again = await all_of([self.ask(model, prompt) for prompt, _ in batch])
+            tokens += sum(result.tokens for result in again)
             pairs += [
                 (_trace(p, one), _trace(p, two)) for (p, one), two in zip(batch, again, strict=True) if not two.problem
             ]
         server = await self.identity(model, answered[-1][1].calls[-1] if answered else None)
         if len(pairs) < _FEWEST:
-            return None, server
+            return Recording(None, server, tokens)
         short, second = zip(*pairs, strict=True)
         noise = noise_of(short, second)
         is_counted = short[0].prompt_tokens and not noise.counts_vary
-        return Traces(
-            short=short, noise=noise, long=await self._record_long(model, families) if is_counted else None
-        ), server
+        long = await self._record_long(model, families) if is_counted else None
+        tokens += long.prompt_tokens if long else 0
+        return Recording(Traces(short=short, noise=noise, long=long), server, tokens)
 
     async def check(self, model: Model, baseline: ModelBaseline, rng: Random) -> Finding:
         """The short traces and, unless they show a change, the long one."""
@@ -108,6 +123,8 @@ class Tracer:
             calls += result.calls
             if not result.halted:
                 break
+        if calls and (reply := calls[-1].reply):
+            model.cache.traced(prompt, reply.id, calls[-1].ended)
         return replace(result, calls=calls)
 
     async def identity(self, model: Model, call: Call | None) -> dict[str, str]:

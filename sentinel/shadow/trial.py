@@ -11,7 +11,7 @@ from sentinel.baseline.file import BaselineLevel
 from sentinel.baseline.study import Study
 from sentinel.baseline.terms import Terms
 from sentinel.core.live import Sample, Target
-from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation, Outcome
+from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation, Outcome, Recorded
 from sentinel.core.settings import Settings
 from sentinel.core.task import Task
 from sentinel.core.tokens import estimate_tokens
@@ -41,7 +41,8 @@ class Trials:
         self._settings, self._caller, self._terms, self._clock = settings, caller, terms, clock
         self._on_result = on_result
         self._seed: int | str | None = settings.probes.seed
-        self._grace_ends = clock() + settings.probes.startup_grace
+        self._started = clock()
+        self._grace_ends = self._started + settings.probes.startup_grace
         self._told_of_listing: dict[str, float] = {}
 
     def vary_seed(self, salt: float) -> None:
@@ -83,10 +84,17 @@ class Trials:
         await self._play(model, result, first_only=True)
         return self._end(model, result)
 
-    async def compare(self, model: Model, level: BaselineLevel) -> Result:
+    def fresh_seed(self, model: Model, family: str) -> int:
+        """Pods that share `probes.seed` must not share questions, which the fleet's rule would count once for each."""
+        return self._next_seed(model, f"{family} fresh {self._started}")
+
+    async def compare(
+        self, model: Model, level: BaselineLevel, seed: int | None = None, recorded: Recorded | None = None
+    ) -> Result:
         """A new question of a baseline level."""
         family, reference = self._terms.families[level.probe], model.reference
         result = self._begin(model, family, "baseline", model.baseline_target, level.level)
+        result.seed, result.recorded = result.seed if seed is None else seed, recorded
         wording = reference.wordings.choose(level, result.seed)
         with _noting_failure(result):
             question = build(family, level.level, result.seed, wording, reference.tasks)
@@ -95,10 +103,18 @@ class Trials:
                 reference.wordings.record(level, wording, right=call.right)
         return self._end(model, result)
 
-    async def again(self, model: Model, item: Item, question: Question, allowance: int, control: float) -> Result:
+    async def again(
+        self,
+        model: Model,
+        item: Item,
+        question: Question,
+        allowance: int,
+        control: float,
+        recorded: Recorded | None = None,
+    ) -> Result:
         """A question that the reference has answered."""
         result = Result(model.baseline_target, item.family, item.seed, item.level, task=item.task)
-        result.edition = self._terms.edition
+        result.edition, result.recorded = self._terms.edition, recorded
         with _noting_failure(result):
             await self._against(model, result, question, allowance, control)
         return self._end(model, result)
@@ -112,15 +128,13 @@ class Trials:
             await self._ask_whole(model, result, question, allowance, self._caller.affordable_tokens)
         return self._end(model, result)
 
-    async def learn(self, model: Model, study: Study, asked: set[str] | None = None) -> Result:
-        """One question for a baseline that is being learnt. For a bank, pass the digests of those `asked` so far."""
+    async def learn(self, model: Model, study: Study, asked: set[str]) -> Result:
+        """One question for a baseline that is being learnt. `asked` has the digests of those that it has had."""
         result = self._begin(model, study.family, "learn", model.baseline_target, study.level)
         allowance, wording = study.allowance, study.next_wording()
         with _noting_failure(result):
             for _ in range(_MOST_DRAWS):
                 question = build(study.family, study.level, result.seed, wording, self._terms.tasks)
-                if asked is None:
-                    break
                 if (digest := digest_of(question)) not in asked:
                     asked.add(digest)
                     result.entry = Entry(digest, result.seed, wording)
@@ -146,11 +160,14 @@ class Trials:
         return [] if excused else [self._error(UNKNOWN, ALL, Example(self._clock(), note=error.cause))]
 
     def _begin(self, model: Model, family: Family, purpose: str, target: Target, level: str = "") -> Result:
-        # A stream of seeds for each use, so that a family's questions don't depend on which others are enabled.
-        use = f"{family.name} {purpose}"
+        seed = self._next_seed(model, f"{family.name} {purpose}")
+        return Result(target, family, seed, level, edition=self._terms.edition)
+
+    def _next_seed(self, model: Model, use: str) -> int:
+        """A stream of seeds for each use, so that a family's questions don't depend on which others are enabled."""
         if use not in model.seeds:
             model.seeds[use] = Random(None if self._seed is None else f"{self._seed} {use}")
-        return Result(target, family, model.seeds[use].getrandbits(48), level, edition=self._terms.edition)
+        return model.seeds[use].getrandbits(48)
 
     async def _play(self, model: Model, result: Result, *, focus: str = "", first_only: bool = False) -> None:
         """With `first_only`, ask the family's first question and score nothing."""
@@ -200,7 +217,8 @@ class Trials:
             note = f"No answer within the baseline's {allowance} tokens."
         score = Score("accuracy_drop", result.family.name, float(call.right), control, note=note)
         self._score(result, score, None if call.right else call)
-        result.observations.append(result.observations[-1]._replace(slice=ALL))
+        seen = result.observations.pop()._replace(recorded=result.recorded)
+        result.observations += [seen, seen._replace(slice=ALL)]
         return call
 
     async def _ask_whole(

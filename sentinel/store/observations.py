@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import orjson
 
 from sentinel.core.errors import InputError, unknown_name
-from sentinel.core.observation import ALL, Observation
+from sentinel.core.observation import ALL, Observation, Recorded
 from sentinel.core.signals import SIGNALS
 from sentinel.store.documents import json_errors
 from sentinel.store.lines import LineFile
@@ -28,6 +28,7 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.?)*+"?')
 _MAX_TIME = 1e11
 """Past the year 5000, so surely in milliseconds."""
 _MAX_COUNT = 1e15
+_KINDS = get_args(Recorded.__annotations__["kind"])
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +77,8 @@ def _line(observation: Observation) -> bytes:
     record["time"] = round(observation.time, 3)
     if observation.level:
         record["level"] = observation.level
+    if observation.recorded:
+        record["recorded"] = observation.recorded._asdict()
     return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
 
 
@@ -128,7 +131,17 @@ def _observation(record: object) -> Observation:
     value = _number(record, "value", _MAX_COUNT if signal.kind == "count" else 1)
     control = _number(record, "control", 1) if signal.has_control else None
     model, slice_, level = _label(record, "model"), _label(record, "slice", ALL), _label(record, "level", "")
-    return Observation(name, model, slice_, value, control, _time(record.get("time")), level)
+    time, recorded = _time(record.get("time")), record.get("recorded")
+    return Observation(name, model, slice_, value, control, time, level, None, _recorded(recorded))
+
+
+def _recorded(written: Any) -> Recorded | None:
+    if written is None:
+        return None
+    if not isinstance(written, dict) or written.get("kind") not in _KINDS:
+        raise ValueError(f"recorded must be an object whose kind is one of {', '.join(_KINDS)}")
+    shares = _number(written, "before", 1), _number(written, "expected", 1)
+    return Recorded(written["kind"], *shares, _number(written, "era", _MAX_TIME))
 
 
 def _label(record: dict[str, Any], key: str, default: str | None = None) -> str:

@@ -1,6 +1,6 @@
 """Metrics of probes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from prometheus_client import CollectorRegistry, Metric
 from prometheus_client.core import GaugeMetricFamily
@@ -89,6 +89,16 @@ class ProbeMetrics(Instruments):
             meaning = "1 while a collapse of the model would not page within an hour"
             family = GaugeMetricFamily("sentinel_cannot_page", meaning, labels=("model", "reason"))
             for labels in unpaged():
+                family.add_metric(labels, 1)
+            return [family]
+
+        Collected(self._registry, collect)
+
+    def watch_comparisons(self, states: Callable[[], Mapping[str, str]]) -> None:
+        def collect() -> Iterable[Metric]:
+            meaning = "1 for where the comparison with the baseline's bank stands"
+            family = GaugeMetricFamily("sentinel_comparison_state", meaning, labels=("model", "state"))
+            for labels in states().items():
                 family.add_metric(labels, 1)
             return [family]
 

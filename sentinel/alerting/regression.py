@@ -1,0 +1,115 @@
+"""A rule on `accuracy_drop`, on one series, against a recorded baseline: the judge that pages.
+
+Two detectors look for a fall of over half the limit. The paired one sets the bank's answers against the recorded ones,
+which cancels the luck of the questions. The standing one weighs every trial, so it goes on when the bank is spent.
+"""
+
+from statistics import fmean
+
+from sentinel.alerting.detector import Detector
+from sentinel.alerting.limits import Excess, sides
+from sentinel.alerting.readings import read_sums
+from sentinel.alerting.rules import Rule
+from sentinel.alerting.sequential import RESOLVE_EVIDENCE, Sequential
+from sentinel.alerting.series import RECENT, Series
+from sentinel.alerting.views import Reading, State
+from sentinel.core.observation import Recorded
+
+STANDING_EVIDENCE, PAIRED_EVIDENCE = 1e7, 1e6
+SUSPECT_EVIDENCE = 1e3
+"""Enough where the traces have already shown the harm, which no harmless rollout does."""
+
+
+def over_half(rule: Rule) -> Excess:
+    return sides("drop", "above", (rule.limit or 0.0) / 2)[0]
+
+
+class Regression(Sequential):
+    """A trial against a baseline that holds only counts is weighed as for any other rule."""
+
+    __slots__ = ("_era", "_half", "_is_slight", "_limit", "_paired", "_standing")
+
+    def __init__(self, rule: Rule, series: Series) -> None:
+        self._limit, self._half = rule.limit or 0.0, over_half(rule)
+        self._era, self._is_slight = 0.0, False
+        super().__init__(rule, series)
+
+    def _turn(self, side: int | None) -> None:
+        super()._turn(side)
+        self._standing, self._paired = Detector(self._half, control_known=True), Detector(self._half)
+        if side is not None and self._is_slight:
+            # A fall near the limit would show in turn that it is over half of it and under all of it.
+            self._detectors = [Detector(-self._half, control_known=True)]
+
+    def update(self, value: float, control: float, time: float) -> State:
+        recorded = self._series.kept[-1].recorded
+        if recorded is None:
+            return super().update(value, control, time)
+        self._trials += 1
+        if self._side is not None:
+            if (
+                recorded.is_paired
+                or self._detectors[0].update(value, max(control, recorded.expected)) < RESOLVE_EVIDENCE
+            ):
+                return "firing"
+            self._onset, self._is_slight = self._trials - self._latest_run(self._detectors[0].excess), False
+            self._turn(None)
+        elif self._is_proven(value, recorded) and self._trials >= self._min_trials:
+            if not recorded.is_paired:
+                self._onset = self._trials - self._latest_run(self._half)
+            before, now = self._shares(self._trials - self._onset)
+            self._is_slight = now > (1 - 2 * self._limit) * before
+            self._turn(0)
+            return "firing"
+        return self._unconfirmed()
+
+    def _is_proven(self, value: float, recorded: Recorded) -> bool:
+        if recorded.era != self._era:
+            # The bank is about to be asked again, and a repeat is not new evidence.
+            self._era, self._onset = recorded.era, self._trials - 1
+            self._turn(None)
+        is_suspect = recorded.kind == "suspect"
+        if self._standing.update(value, recorded.expected) >= (SUSPECT_EVIDENCE if is_suspect else STANDING_EVIDENCE):
+            return True
+        needed = SUSPECT_EVIDENCE if is_suspect else PAIRED_EVIDENCE
+        return recorded.is_paired and self._paired.update(value, recorded.before) >= needed
+
+    def _unconfirmed(self) -> State:
+        if (shares := self.shares()) is None:
+            return super()._unconfirmed()
+        return "pending" if self._sides[0](shares[1], shares[0]) > self._past else "ok"
+
+    @property
+    def span(self) -> int:
+        """It leaves out the trials of an earlier server, and once resolved, those of the fault."""
+        return min(max(self._trials - self._onset, 1), RECENT) if self._is_recorded else super().span
+
+    @property
+    def _is_recorded(self) -> bool:
+        return bool(self._series.kept and self._series.kept[-1].recorded)
+
+    def shares(self) -> tuple[float, float] | None:
+        """Of the reading's questions, the shares that were right in the recording and now."""
+        return self._shares(self.span) if self._is_recorded else None
+
+    def _shares(self, trials: int) -> tuple[float, float]:
+        latest = self._series.latest(trials)
+        before = fmean(seen.recorded.before if seen.recorded else seen.control or 0.0 for seen in latest)
+        return before, fmean(seen.value for seen in latest)
+
+    def reading(self) -> Reading:
+        if (shares := self.shares()) is None:
+            return super().reading()
+        trials = min(self.span, len(self._series.kept))
+        return read_sums("drop", trials, shares[1] * trials, shares[0] * trials, control_known=True)
+
+    def lead(self) -> float:
+        return self._standing.lead() if self._side is None and self._is_recorded else super().lead()
+
+    def dump(self) -> dict[str, object]:
+        """Without the evidence towards firing, since the next process begins a new era."""
+        return super().dump() | {"slight": self._is_slight}
+
+    def restore(self, document: object) -> None:
+        self._is_slight = isinstance(document, dict) and document.get("slight") is True
+        super().restore(document)

@@ -1,0 +1,31 @@
+"""What the comparison with a model's bank has found, for the status page and the log."""
+
+from sentinel.shadow.models import Model
+
+NO_WORSE = "the server has changed, and is no worse on the baseline's questions"
+
+
+def cache_notice(model: Model, now: float) -> str:
+    if not (sign := model.cache.sign(now)):
+        return ""
+    return (
+        f"A gateway seems to answer repeated probes of {model.name!r} from its cache: {sign}. Only fresh questions "
+        "are judged, and a change of server may go unseen. Exempt probes from the cache, or go around the gateway."
+    )
+
+
+def comparison_notice(model: Model, now: float) -> str:
+    """Nothing for a server that has not changed, or that pages."""
+    watched, bank = model.watched, model.era.bank if model.era else None
+    if cached := cache_notice(model, now):
+        return cached
+    if bank is None or bank.status == "worse" or not (watched.change or watched.cleared):
+        return ""
+    pairs = bank.gate.total
+    counts = f"Of {pairs.trials:,} of the baseline's questions it got {pairs.now:,} right, against {pairs.before:,}."
+    lead = f"The server of {model.name!r} has changed"
+    if bank.status == "running":
+        return f"{lead}, and is being compared with the baseline. {counts}"
+    if bank.status == "no_worse":
+        return f"{lead}, and is no worse. {counts} Record a new baseline when it is here to stay."
+    return f"{lead}, and the baseline's questions ran out before it proved no worse. {counts} Fresh ones go on."

@@ -1,0 +1,69 @@
+"""One pass over a bank while Sentinel runs. Each question is asked once, until the gate passes or the model pages."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from random import Random
+from typing import Literal
+
+from sentinel.alerting.rules import Rule
+from sentinel.baseline.bank import Item
+from sentinel.baseline.gate import Gate, Group
+from sentinel.baseline.limits import limits
+
+Status = Literal["running", "no_worse", "worse", "undecided", "cached"]
+_MOST_TRIES = 3
+
+
+class BankPass:
+    def __init__(
+        self, model: str, items: Sequence[Item], rules: Sequence[Rule], rng: Random, suspects: Collection[str] = ()
+    ) -> None:
+        self.items, self.suspects = items, suspects
+        self.status: Status = "running" if items else "undecided"
+        self.tokens = 0
+        limit, own = limits(rules, model, {item.family.name for item in items})
+        own = {item.family.name: limit for item in items if item.family.needs_tasks} | own
+        self.gate = Gate([item.slot for item in items], limit, rng, own, suspects)
+        self._tries, self._again, self._open = Counter[int](), list[int](), 0
+
+    def next(self) -> int | None:
+        """A gate that fails has less evidence than a page needs, so the questions go on, where it failed first."""
+        gate = self.gate
+        if self._again:
+            return self._begun(self._again.pop())
+        index = self._begun(self._first([gate.failed, gate.pool]) if gate.failed else gate.next())
+        if index is None and not self._open:
+            self.status = "undecided"
+        return index
+
+    def next_of(self, family: str, wording: int | None) -> int | None:
+        return self._begun(self._first(it for it in self.gate.groups if (it.family, it.wording) == (family, wording)))
+
+    def record(self, index: int, *, right: bool) -> None:
+        self._open -= 1
+        self.gate.record(index, before=bool(self.items[index].was_right), now=right)
+        self._settle()
+
+    def miss(self, index: int, *, is_final: bool) -> None:
+        """The question got no answer. One that is asked in vain again and again takes its family with it."""
+        self._open -= 1
+        self._tries[index] += 1
+        if is_final:
+            self.gate.drop(index)
+        elif self._tries[index] < _MOST_TRIES:
+            self._again.append(index)
+        else:
+            self.gate.drop(index)
+            self.gate.drop_family(self.items[index].family.name)
+        self._settle()
+
+    def _first(self, groups: Iterable[Group]) -> int | None:
+        return next((index for group in groups if (index := self.gate.take(group)) is not None), None)
+
+    def _begun(self, index: int | None) -> int | None:
+        self._open += index is not None
+        return index
+
+    def _settle(self) -> None:
+        if self.status == "running" and self.gate.verdict == "no_worse":
+            self.status = "no_worse"

@@ -1,0 +1,37 @@
+"""Signs of a gateway that answers repeats from its cache. Behind one, the traces and the bank show nothing."""
+
+import math
+
+from sentinel.alerting.detector import Detector
+from sentinel.alerting.limits import sides
+
+_SAME_IDS = 3
+"""In a row. Some servers draw their ids from only a thousand."""
+_GAP, _GAP_EVIDENCE = 0.1, 1e4
+_REMEMBERED = 6 * 3600.0
+
+
+class CacheSigns:
+    def __init__(self) -> None:
+        self._ids: dict[str, str] = {}
+        """By a trace's prompt."""
+        self._same: set[str] = set()
+        self._gap = Detector(sides("gap", "above", _GAP)[0])
+        self._sign, self._seen = "", -math.inf
+
+    def sign(self, now: float) -> str:
+        """In words; empty if there has been none of late."""
+        return self._sign if now - self._seen < _REMEMBERED else ""
+
+    def traced(self, prompt: str, reply_id: str, now: float) -> None:
+        if prompt in self._ids:
+            self._same = self._same | {reply_id} if reply_id and self._ids[prompt] == reply_id else set()
+        self._ids[prompt] = reply_id
+        if len(self._same) >= _SAME_IDS:
+            self._sign, self._seen = "a repeated request gets a reply with the same id", now
+
+    def compared(self, now: float, *, fresh: bool, repeat: bool) -> None:
+        """A fresh question and one of the bank's, of one kind and asked in turn. For a cache that gives new ids."""
+        if self._gap.update(float(fresh), float(repeat)) >= _GAP_EVIDENCE:
+            self._sign, self._seen = "it gets old questions right while it fails fresh ones of the same kind", now
+            self._gap = Detector(self._gap.excess)

@@ -1,0 +1,25 @@
+"""The gate's limits, from the rules on `accuracy_drop`."""
+
+from collections.abc import Iterable, Sequence
+
+from sentinel.alerting.rules import Rule
+from sentinel.core.observation import ALL
+
+_NARROWEST, _WIDEST = 0.001, 0.99
+
+
+def is_gated(rule: Rule) -> bool:
+    is_weighed = rule.enabled and rule.evidence != "none" and rule.comparison in ("above", "at_least")
+    return is_weighed and rule.signal == "accuracy_drop"
+
+
+def limit_of(rule: Rule) -> float:
+    return min(max(rule.limit or 0.0, _NARROWEST), _WIDEST)
+
+
+def limits(rules: Sequence[Rule], model: str, families: Iterable[str]) -> tuple[float, dict[str, float]]:
+    """The tightest limit on the pool, and on each family that a rule singles out."""
+    gated = [rule for rule in rules if is_gated(rule)]
+    pooled = [rule for rule in gated if rule.matches(model, ALL)]
+    own = {name: [limit_of(it) for it in gated if it not in pooled and it.matches(model, name)] for name in families}
+    return min(map(limit_of, pooled), default=_WIDEST), {name: min(each) for name, each in own.items() if each}

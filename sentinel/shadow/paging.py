@@ -1,0 +1,184 @@
+"""Is it worse? While Sentinel runs: the bank once for each new server, and fresh questions ever after."""
+
+import logging
+from collections.abc import Callable, Sequence
+from random import Random
+
+from sentinel.alerting.engine import Engine
+from sentinel.alerting.views import Transition
+from sentinel.baseline import bank
+from sentinel.baseline.bank_pass import BankPass
+from sentinel.baseline.change import suspects
+from sentinel.baseline.file import BaselineLevel
+from sentinel.baseline.history import History, floor
+from sentinel.baseline.terms import Terms
+from sentinel.core.observation import ALL, Clock, Recorded
+from sentinel.core.settings import Settings
+from sentinel.shadow.models import Era, Model
+from sentinel.shadow.results import Result
+from sentinel.shadow.trial import Trials
+
+log = logging.getLogger(__name__)
+
+_AUDIT_SHARE = 0.05
+"""Of an hour's budget: what may go on repeats during a page, to see whether a cache answers them."""
+
+
+class Paging:
+    def __init__(
+        self,
+        settings: Settings,
+        terms: Terms,
+        trials: Trials,
+        engine: Engine,
+        clock: Clock,
+        on_transitions: Callable[[Sequence[Transition]], None],
+    ) -> None:
+        self._terms, self._trials, self._engine, self._clock = terms, trials, engine, clock
+        self._on_transitions = on_transitions
+        self._rng, self._audit_tokens = Random(settings.probes.seed), _AUDIT_SHARE * settings.tokens_per_hour
+
+    def review(self, model: Model) -> None:
+        """Before each choice of a trial: begin an era if one is due, and act on what the last trials showed."""
+        levels = model.reference.levels()
+        slices = ALL, *(level.probe for level in levels)
+        rules = [
+            it for it in self._engine.rules if it.uses_recording and any(it.matches(model.name, s) for s in slices)
+        ]
+        if not (rules and any(level.bank for level in levels)):
+            model.era = None
+            return
+        if model.era:
+            self._end_recovered(model, model.era.fallen)
+        if model.era is None or model.era.edition != self._terms.edition:
+            named = [pair for level in levels if level.bank for pair in self._named(level)]
+            first = suspects(self._terms.families.values(), model.watched.change)
+            questions = BankPass(model.name, [item for _, item in named], rules, self._rng, first)
+            model.era = Era(self._clock(), self._terms.edition, questions, [digest for digest, _ in named])
+            model.reference.history.forget_bank()
+        era = model.era
+        era.fallen = self._engine.fallen(model.name)
+        if model.cache.sign(self._clock()):
+            era.bank.status = "cached"
+        elif era.fallen and (era.bank.status != "running" or self._engine.urgent(model.name) & _series(era.fallen)):
+            era.bank.status = "worse"
+        model.watched.is_no_worse = era.bank.status == "no_worse"
+        self._engine.causes[model.name] = self._cause(model)
+
+    def server_replaced(self, model: Model, *, is_rolled_back: bool) -> None:
+        model.era, model.watched.is_no_worse = None, False
+        if is_rolled_back and self._engine.fallen(model.name):
+            self._acquit(model, "the server replies as it did before the change")
+
+    def recheck(self, model: Model) -> set[tuple[str, str]]:
+        """The urgent series that are worth rechecking. One fallen family tells of a recovery for them all."""
+        urgent = self._engine.urgent(model.name)
+        fallen = urgent & _series(model.era.fallen if model.era else ())
+        if not fallen:
+            return urgent
+        leads, levels = self._engine.leads(model.name), model.reference.levels()
+        own = [level for level in levels if ("accuracy_drop", level.probe) in fallen]
+        # If only the pool has fallen, a sound family would resolve its alert.
+        worst = max(levels, key=lambda level: leads.get(("accuracy_drop", level.probe), 0.0))
+        model.agenda.witness = min(own, key=lambda level: level.cost, default=worst).probe
+        return urgent - fallen | {("accuracy_drop", model.agenda.witness if own else ALL)}
+
+    async def ask_bank(self, model: Model) -> list[Result]:
+        era = model.era
+        if era is None or (index := era.bank.next()) is None:
+            return []
+        return await self._paired(model, era, index)
+
+    async def ask(self, model: Model, level: BaselineLevel, *, is_routine: bool) -> list[Result]:
+        """A routine question is fresh even while the bank is being asked, so that a cache can't hide a fall."""
+        era, reference = model.era, model.reference
+        if era is None or level.bank is None:
+            return [await self._trials.compare(model, level)]
+        seed = self._trials.fresh_seed(model, level.probe)
+        wording = reference.wordings.choose(level, seed)
+        is_pairing = era.bank.status == "running" and not is_routine
+        if is_pairing and (index := era.bank.next_of(level.probe, wording)) is not None:
+            return await self._paired(model, era, index)
+        is_task = self._terms.families[level.probe].needs_tasks
+        before, expected = level.count(wording).accuracy, self._expected(model, level, wording)
+        recorded = Recorded("again" if is_task else "fresh", before, expected, era.began)
+        result = await self._trials.compare(model, level, seed, recorded)
+        if result.problem or is_task:
+            return [result]
+        if not era.fallen:
+            reference.history.add(level, wording, right=result.calls[-1].right, is_paired=False)
+            return [result]
+        return [result, *await self._audit(model, era, level, wording, is_right=result.calls[-1].right)]
+
+    async def _paired(self, model: Model, era: Era, index: int) -> list[Result]:
+        item, reference = era.bank.items[index], model.reference
+        level = next((level for level in reference.levels() if level.probe == item.family.name), None)
+        if level is None or (question := bank.verified(item, era.digests[index])) is None:
+            era.bank.miss(index, is_final=True)
+            return []
+        wording, is_suspect = item.wording if level.wordings else None, level.probe in era.bank.suspects
+        expected = self._expected(model, level, wording)
+        recorded = Recorded("suspect" if is_suspect else "paired", float(bool(item.was_right)), expected, era.began)
+        result = await self._trials.again(model, item, question, level.allowance, level.control(wording), recorded)
+        era.bank.tokens += result.tokens
+        if result.problem:
+            era.bank.miss(index, is_final=False)
+            return [result]
+        right = result.calls[-1].right
+        era.bank.record(index, right=right)
+        reference.history.add(level, wording, right=right, is_paired=True)
+        if wording is not None:
+            reference.wordings.record(level, wording, right=right)
+        return [result]
+
+    async def _audit(
+        self, model: Model, era: Era, level: BaselineLevel, wording: int | None, *, is_right: bool
+    ) -> list[Result]:
+        """Follow a fresh question with a repeat that scores nothing, if no trace explains the page."""
+        if model.watched.change or era.bank.status == "cached" or era.audit_tokens + level.cost > self._audit_tokens:
+            return []
+        alike = [it for it in era.bank.items if it.family.name == level.probe and wording in (None, it.wording)]
+        if not alike:
+            return []
+        item = self._rng.choice(alike)
+        result = await self._trials.ask(model, item.family, item.level, item.question(), item.allowance)
+        era.audit_tokens += result.tokens
+        if not result.problem:
+            model.cache.compared(self._clock(), fresh=is_right, repeat=result.calls[-1].right)
+        return [result]
+
+    def _named(self, level: BaselineLevel) -> list[tuple[str, bank.Item]]:
+        return list(bank.named(level, self._terms.families[level.probe], self._terms.tasks).items())
+
+    def _expected(self, model: Model, level: BaselineLevel, wording: int | None) -> float:
+        if self._terms.families[level.probe].needs_tasks:
+            # The same few come up for ever, so their own luck never washes out.
+            return floor(level, len(model.reference.tasks))
+        return model.reference.history.expected(level, wording)
+
+    def _end_recovered(self, model: Model, before: Sequence[tuple[str, str]]) -> None:
+        """Every family's alert would take hours to resolve by itself. If one is still due, it is soon proven again."""
+        now = self._engine.fallen(model.name) if before else []
+        for rule, slice_ in set(before) - set(now):
+            if slice_ != ALL or all(other != rule for other, _ in now):
+                self._acquit(model, f"{slice_} has recovered, so the bank is asked again", rule)
+
+    def _acquit(self, model: Model, reason: str, rule: str | None = None) -> None:
+        model.era, model.reference.history = None, History()
+        self._on_transitions(self._engine.acquit(model.name, reason, rule))
+
+    def _cause(self, model: Model) -> str:
+        watched = model.watched
+        if watched.change:
+            return watched.change.words
+        if model.cache.sign(self._clock()):
+            return "A cache answers the traces, so they can't show the cause."
+        if watched.cleared:
+            return f"The server had changed earlier, and seemed no worse then. {watched.cleared.words}"
+        if watched.is_known:
+            return "Its traces have not changed, so look for a fault that spares short prompts; the examples show it."
+        return ""
+
+
+def _series(fallen: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
+    return {("accuracy_drop", slice_) for _, slice_ in fallen}
