@@ -71,4 +71,6 @@ class Detector:
         The evidence rests higher, and by how much depends on
         the limit, so it can't tell the scheduler where to look.
         """
-        return min(math.log10(max(self._runs)) / _FULL_LEAD_DIGITS, 1.0)
+        lead = math.log10(max(self._runs)) / _FULL_LEAD_DIGITS
+        # Near the top it creeps on, since the scheduler gives up a lead that doesn't move.
+        return min(lead, 0.95 + lead / 100)

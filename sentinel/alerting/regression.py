@@ -15,9 +15,11 @@ from sentinel.alerting.series import RECENT, Series
 from sentinel.alerting.views import Reading, State
 from sentinel.core.observation import Recorded
 
-STANDING_EVIDENCE, PAIRED_EVIDENCE = 1e7, 1e6
-SUSPECT_EVIDENCE = 1e3
-"""Enough where the traces have already shown the harm, which no harmless rollout does."""
+EVIDENCE = {"fresh": 1e8, "again": 1e8, "paired": 1e6, "suspect": 1e3}
+"""By the kind of trial. A pod has millions of fresh trials in a year, and a few thousand paired ones in its life.
+
+A suspect needs little, since the traces have already shown the harm, which no harmless rollout does.
+"""
 
 
 def over_half(rule: Rule) -> Excess:
@@ -68,11 +70,8 @@ class Regression(Sequential):
             # The bank is about to be asked again, and a repeat is not new evidence.
             self._era, self._onset = recorded.era, self._trials - 1
             self._turn(None)
-        is_suspect = recorded.kind == "suspect"
-        if self._standing.update(value, recorded.expected) >= (SUSPECT_EVIDENCE if is_suspect else STANDING_EVIDENCE):
-            return True
-        needed = SUSPECT_EVIDENCE if is_suspect else PAIRED_EVIDENCE
-        return recorded.is_paired and self._paired.update(value, recorded.before) >= needed
+        paired = self._paired.update(value, recorded.before) if recorded.is_paired else 0.0
+        return max(paired, self._standing.update(value, recorded.expected)) >= EVIDENCE[recorded.kind]
 
     def _unconfirmed(self) -> State:
         if (shares := self.shares()) is None:

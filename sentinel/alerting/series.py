@@ -50,10 +50,11 @@ class Series:
     def add(self, observation: Observation, value: float, control: float, time: float) -> None:
         self.is_live = True
         # The fleet's rules add up these totals, and all its pods ask the same bank and the same tasks.
-        if observation.recorded is None or observation.recorded.kind == "fresh":
+        if (recorded := observation.recorded) is None or recorded.kind == "fresh":
             self.trials += 1
             self.value_sum += value
-            self.control_sum += control
+            # They share the baseline's luck too, which each pod's own trials wash out.
+            self.control_sum += control if recorded is None else min(control, recorded.expected)
         if self._bounds:
             self._counts[bisect_left(self._bounds, value)] += 1
         self.keep(observation, value, control, time)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from sentinel.alerting.regression import STANDING_EVIDENCE, over_half
+from sentinel.alerting.regression import EVIDENCE, over_half
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import trials_to_prove
 from sentinel.baseline.file import BaselineLevel
@@ -79,7 +79,7 @@ def _trials_to_page(rule: Rule, level: BaselineLevel) -> int | None:
     if rule.evidence == "none":
         return rule.min_trials
     if rule.uses_recording and level.bank:
-        trials = trials_to_prove([over_half(rule)], STANDING_EVIDENCE, floor(level), _MOST_TRIALS)
+        trials = trials_to_prove([over_half(rule)], EVIDENCE["fresh"], floor(level), _MOST_TRIALS)
     else:
         trials = trials_to_prove(rule.sides, rule.evidence, level.control(), _MOST_TRIALS)
     return trials and max(trials, rule.min_trials)

@@ -19,7 +19,7 @@ def comparison_notice(model: Model, now: float) -> str:
     watched, bank = model.watched, model.era.bank if model.era else None
     if cached := cache_notice(model, now):
         return cached
-    if bank is None or bank.status == "worse" or not (watched.change or watched.cleared):
+    if bank is None or bank.status in ("worse", "recovered") or not (watched.change or watched.cleared):
         return ""
     pairs = bank.gate.total
     counts = f"Of {pairs.trials:,} of the baseline's questions it got {pairs.now:,} right, against {pairs.before:,}."

@@ -10,7 +10,7 @@ from sentinel.baseline.bank import Item
 from sentinel.baseline.gate import Gate, Group
 from sentinel.baseline.limits import limits
 
-Status = Literal["running", "no_worse", "worse", "undecided", "cached"]
+Status = Literal["running", "no_worse", "worse", "undecided", "recovered", "cached"]
 _MOST_TRIES = 3
 
 
@@ -20,7 +20,8 @@ class BankPass:
     ) -> None:
         self.items, self.suspects = items, suspects
         self.status: Status = "running" if items else "undecided"
-        self.tokens = 0
+        self.tokens = 0.0
+        """What the questions so far cost when they were recorded."""
         limit, own = limits(rules, model, {item.family.name for item in items})
         own = {item.family.name: limit for item in items if item.family.needs_tasks} | own
         self.gate = Gate([item.slot for item in items], limit, rng, own, suspects)
@@ -61,7 +62,8 @@ class BankPass:
         return next((index for group in groups if (index := self.gate.take(group)) is not None), None)
 
     def _begun(self, index: int | None) -> int | None:
-        self._open += index is not None
+        if index is not None:
+            self._open, self.tokens = self._open + 1, self.tokens + self.items[index].cost
         return index
 
     def _settle(self) -> None:

@@ -28,6 +28,10 @@ class History:
         self._trials[level.probe, wording, is_paired] += 1
         self._right[level.probe, wording, is_paired] += right
 
+    def known(self, level: BaselineLevel) -> int:
+        """The distinct questions behind a level that has no wordings."""
+        return level.trials + self._trials[level.probe, None, False]
+
     def forget_bank(self) -> None:
         for key in [key for key in self._trials if key[2]]:
             del self._trials[key], self._right[key]

@@ -29,8 +29,8 @@ SWEEP_SHARE, LONGEST_SWEEP = 0.35, 100_000
 """A burst over the baseline's levels spends this share of an hour's budget, up to this many tokens."""
 _RUSH_SHARE, _LONGEST_RUSH = 0.15, 30_000
 """So much of a pass over the bank goes ahead of everything else."""
-_BATCH_TOKENS, _BATCH = 500, 8
-"""A baseline question is far cheaper than a trial, so a routine turn asks several."""
+_BATCH, _FRESH_BATCH = (8, 500), (16, 800)
+"""A baseline question is far cheaper than a trial, so a routine turn asks up to so many, within so many tokens."""
 _LISTING_AGE, _LISTING_AGE_IN_DOUBT = 300.0, 30.0
 _LONGEST_WAIT, _SHORTEST_WAIT_FOR_A_MODEL = 30.0, 0.1
 
@@ -140,7 +140,7 @@ class ProbeLoop:
         """The job that is due, or else how long until one may be."""
         pace, leads, urgent = self._pace, {}, {}
         for model in models:
-            its_leads = self._engine.leads(model.name)
+            its_leads = self._paging.leads(model)
             its_urgent = [key for key in sorted(self._paging.recheck(model)) if model.agenda.recheck(*key)]
             if not model.failing:
                 leads[model.agenda] = its_leads
@@ -154,8 +154,8 @@ class ProbeLoop:
             if model.agenda.bank and model.era and model.era.bank.tokens < self._rush_tokens and not model.failing:
                 return Job(model.agenda.bank, "burst"), 0.0
         wait, job = pace.routine_wait(sampled=any(model.samples for model in models)), None
-        if pace.burst_has_room() and (wait > 0 or pace.is_bursts_turn()):
-            job = self.schedule.burst(leads)
+        if (pace.burst_has_room() or pace.may_rush()) and (wait > 0 or pace.is_bursts_turn()):
+            job = self.schedule.burst(leads, pages_only=not pace.burst_has_room())
         if job and not pace.can_spare(job.arm.cost):
             job = None
         if job is None and wait == 0:
@@ -168,6 +168,8 @@ class ProbeLoop:
                 for agenda, its in urgent.items()
             }
             job = self.schedule.recheck(due)
+        if job is None and not urgent and pace.has_spare():
+            job = next((Job(it.agenda.spare, "burst") for it in models if it.agenda.spare and not it.failing), None)
         return job, wait
 
     async def _refresh_listing(self) -> None:
@@ -195,18 +197,28 @@ class ProbeLoop:
     def _update_agenda(self, model: Model) -> None:
         agenda, levels = model.agenda, model.reference.levels()
         study = model.reference.study(_as_stored(model), self._clock())
-        if not agenda.arms and (levels or (study and self._probes.interval is not None)):
-            agenda.sweep = self._sweep_tokens
         self._paging.review(model)
-        agenda.bank = agenda.arm("bank") if model.era and model.era.bank.status == "running" else None
+        status = model.era.bank.status if model.era else None
+        # The bank does a sweep's work, unless a cache answers it.
+        if (levels and not agenda.arms) or (status == "cached" and agenda.bank):
+            agenda.sweep = self._sweep_tokens
+        agenda.sweep = agenda.sweep if status in (None, "cached") else 0.0
+        agenda.fresh = agenda.arm("fresh") if status else None
+        agenda.bank = agenda.arm("bank", cost=min(level.cost for level in levels)) if status == "running" else None
         # Recorded traces do a fingerprint's work. If it is the only family, it is all that routine turns can ask.
         families = [it for it in self._families.values() if not (it.take_fingerprint and model.reference.traces)]
         agenda.arms = [agenda.arm("trial", family) for family in families or self._families.values()]
         agenda.arms += [agenda.arm("baseline", self._families[level.probe], level.cost) for level in levels]
         agenda.arms += [agenda.arm("learn")] if study else []
+        agenda.spare = None
+        if self._probes.interval is not None and not agenda.bank:
+            if study and not study.family.needs_long_prompts:
+                agenda.spare = agenda.arm("learn")
+            elif thin := self._paging.thinnest(model):
+                agenda.spare = agenda.arm("baseline", self._families[thin.probe])
 
     async def _do(self, job: Job, model: Model) -> list[Result]:
-        family, reference = job.arm.family, model.reference
+        family = job.arm.family
         if family and job.arm.kind == "trial":
             # A burst uses generated text, so that its failures can be shown in full.
             sampled = model.samples and job.purpose == "routine" and not family.take_fingerprint
@@ -214,20 +226,28 @@ class ProbeLoop:
             if result.saw_change:
                 self.examine(model)
             return [result]
-        if job.arm.kind == "bank":
-            return await self._paging.ask_bank(model)
         results: list[Result] = []
-        most = _BATCH if job.purpose == "routine" else 1
-        while len(results) < most and sum(done.tokens for done in results) < _BATCH_TOKENS:
-            if family is None and (study := reference.study(_as_stored(model), self._clock())):
-                results.append(await self._trials.learn(model, study, reference.asked))
-            elif family and (levels := [level for level in reference.levels() if level.probe == family.name]):
-                results += await self._paging.ask(model, levels[0], is_routine=job.purpose == "routine")
-            else:
-                break
-            if not results or results[-1].problem:
+        most, most_tokens = _FRESH_BATCH if job.arm.kind == "fresh" else _BATCH
+        while (
+            len(results) < (most if job.purpose == "routine" else 1) and sum(it.tokens for it in results) < most_tokens
+        ):
+            asked = await self._ask_one(job, model)
+            results += asked
+            if not asked or asked[-1].problem:
                 break
         return results
+
+    async def _ask_one(self, job: Job, model: Model) -> list[Result]:
+        reference, arm = model.reference, job.arm
+        if arm.kind == "bank":
+            return await self._paging.ask_bank(model)
+        if arm.kind == "learn":
+            study = reference.study(_as_stored(model), self._clock())
+            return [await self._trials.learn(model, study, reference.asked)] if study else []
+        if arm.kind == "fresh" and model.agenda.levels:
+            arm = self.schedule.fresh(model.agenda)
+        level = next((level for level in reference.levels() if arm.family and level.probe == arm.family.name), None)
+        return await self._paging.ask(model, level, is_routine=job.purpose == "routine") if level else []
 
 
 def _as_stored(model: Model) -> Target:

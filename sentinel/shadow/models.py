@@ -73,6 +73,8 @@ class Era:
     bank: BankPass
     digests: list[str]
     """Of the bank's items."""
+    is_repeat: bool = False
+    """No trace tells it from the last. The bank may then clear a change, but its answers would page twice."""
     fallen: Sequence[tuple[str, str]] = ()
     """The rules and slices that fire."""
     audit_tokens: int = 0

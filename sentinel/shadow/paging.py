@@ -10,16 +10,20 @@ from sentinel.baseline import bank
 from sentinel.baseline.bank_pass import BankPass
 from sentinel.baseline.change import suspects
 from sentinel.baseline.file import BaselineLevel
-from sentinel.baseline.history import History, floor
+from sentinel.baseline.history import floor
 from sentinel.baseline.terms import Terms
 from sentinel.core.observation import ALL, Clock, Recorded
 from sentinel.core.settings import Settings
 from sentinel.shadow.models import Era, Model
 from sentinel.shadow.results import Result
+from sentinel.shadow.schedule import COSTLY
 from sentinel.shadow.trial import Trials
 
 log = logging.getLogger(__name__)
 
+_POOL = "accuracy_drop", ALL
+_FIRM = 300
+"""The trials to which a thin level is firmed up."""
 _AUDIT_SHARE = 0.05
 """Of an hour's budget: what may go on repeats during a page, to see whether a cache answers them."""
 
@@ -48,14 +52,16 @@ class Paging:
         if not (rules and any(level.bank for level in levels)):
             model.era = None
             return
-        if model.era:
-            self._end_recovered(model, model.era.fallen)
-        if model.era is None or model.era.edition != self._terms.edition:
+        has_recovered = model.era is not None and self._end_recovered(model, model.era.fallen)
+        if model.era is None or model.era.edition != self._terms.edition or has_recovered:
             named = [pair for level in levels if level.bank for pair in self._named(level)]
             first = suspects(self._terms.families.values(), model.watched.change)
             questions = BankPass(model.name, [item for _, item in named], rules, self._rng, first)
-            model.era = Era(self._clock(), self._terms.edition, questions, [digest for digest, _ in named])
+            digests = [digest for digest, _ in named]
+            model.era = Era(self._clock(), self._terms.edition, questions, digests, is_repeat=has_recovered)
             model.reference.history.forget_bank()
+            if has_recovered and not model.watched.change:
+                questions.status = "recovered"
         era = model.era
         era.fallen = self._engine.fallen(model.name)
         if model.cache.sign(self._clock()):
@@ -67,8 +73,24 @@ class Paging:
 
     def server_replaced(self, model: Model, *, is_rolled_back: bool) -> None:
         model.era, model.watched.is_no_worse = None, False
-        if is_rolled_back and self._engine.fallen(model.name):
-            self._acquit(model, "the server replies as it did before the change")
+        if is_rolled_back:
+            self._on_transitions(self._engine.acquit(model.name, "the server replies as it did before the change"))
+
+    def leads(self, model: Model) -> dict[tuple[str, str], float]:
+        """The engine's, less the pool's if one family explains it: following that would ask the sound ones too."""
+        leads = self._engine.leads(model.name)
+        own = (lead for (signal, slice_), lead in leads.items() if signal == "accuracy_drop" and slice_ != ALL)
+        if model.era and 2 * max(own, default=0.0) > leads.get(_POOL, 0.0):
+            leads[_POOL] = 0.0
+        return leads
+
+    def thinnest(self, model: Model) -> BaselineLevel | None:
+        """The level whose accuracy is least surely known, if one is worth the tokens."""
+        history, families = model.reference.history, self._terms.families
+        levels = [it for it in model.reference.levels() if it.bank and it.cost <= COSTLY and not it.wordings]
+        thin = [it for it in levels if history.known(it) < _FIRM and not families[it.probe].needs_tasks]
+        thin = [it for it in thin if (it.probe, it.level) not in model.problems]
+        return min(thin, key=history.known, default=None) if model.era and not model.era.fallen else None
 
     def recheck(self, model: Model) -> set[tuple[str, str]]:
         """The urgent series that are worth rechecking. One fallen family tells of a recovery for them all."""
@@ -81,7 +103,7 @@ class Paging:
         # If only the pool has fallen, a sound family would resolve its alert.
         worst = max(levels, key=lambda level: leads.get(("accuracy_drop", level.probe), 0.0))
         model.agenda.witness = min(own, key=lambda level: level.cost, default=worst).probe
-        return urgent - fallen | {("accuracy_drop", model.agenda.witness if own else ALL)}
+        return urgent - fallen | {("accuracy_drop", model.agenda.witness) if own else _POOL}
 
     async def ask_bank(self, model: Model) -> list[Result]:
         era = model.era
@@ -96,7 +118,7 @@ class Paging:
             return [await self._trials.compare(model, level)]
         seed = self._trials.fresh_seed(model, level.probe)
         wording = reference.wordings.choose(level, seed)
-        is_pairing = era.bank.status == "running" and not is_routine
+        is_pairing = era.bank.status == "running" and not (is_routine or era.is_repeat)
         if is_pairing and (index := era.bank.next_of(level.probe, wording)) is not None:
             return await self._paired(model, era, index)
         is_task = self._terms.families[level.probe].needs_tasks
@@ -119,8 +141,10 @@ class Paging:
         wording, is_suspect = item.wording if level.wordings else None, level.probe in era.bank.suspects
         expected = self._expected(model, level, wording)
         recorded = Recorded("suspect" if is_suspect else "paired", float(bool(item.was_right)), expected, era.began)
-        result = await self._trials.again(model, item, question, level.allowance, level.control(wording), recorded)
-        era.bank.tokens += result.tokens
+        if era.is_repeat:
+            result = await self._trials.ask(model, item.family, item.level, question, level.allowance)
+        else:
+            result = await self._trials.again(model, item, question, level.allowance, level.control(wording), recorded)
         if result.problem:
             era.bank.miss(index, is_final=False)
             return [result]
@@ -156,16 +180,14 @@ class Paging:
             return floor(level, len(model.reference.tasks))
         return model.reference.history.expected(level, wording)
 
-    def _end_recovered(self, model: Model, before: Sequence[tuple[str, str]]) -> None:
+    def _end_recovered(self, model: Model, before: Sequence[tuple[str, str]]) -> bool:
         """Every family's alert would take hours to resolve by itself. If one is still due, it is soon proven again."""
         now = self._engine.fallen(model.name) if before else []
-        for rule, slice_ in set(before) - set(now):
-            if slice_ != ALL or all(other != rule for other, _ in now):
-                self._acquit(model, f"{slice_} has recovered, so the bank is asked again", rule)
-
-    def _acquit(self, model: Model, reason: str, rule: str | None = None) -> None:
-        model.era, model.reference.history = None, History()
-        self._on_transitions(self._engine.acquit(model.name, reason, rule))
+        ended = {rule: slice_ for rule, slice_ in before if (rule, slice_) not in now}
+        ended = {rule: it for rule, it in ended.items() if it != ALL or all(other != rule for other, _ in now)}
+        for rule, slice_ in ended.items():
+            self._on_transitions(self._engine.acquit(model.name, f"fresh {slice_} questions show a recovery", rule))
+        return bool(ended)
 
     def _cause(self, model: Model) -> str:
         watched = model.watched

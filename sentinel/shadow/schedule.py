@@ -10,16 +10,19 @@ from sentinel.core.observation import ALL
 from sentinel.probes.trial import Family
 from sentinel.shadow.spend import Purpose
 
-Kind = Literal["trial", "baseline", "learn", "bank"]
+Kind = Literal["trial", "baseline", "learn", "bank", "fresh"]
 Leads = Mapping[tuple[str, str], float]
 """By signal and slice: how far recent trials have gone towards a change of state, from 0 to 1."""
 
 START_LEAD = 0.08
 """A burst begins at this lead, and goes on until the lead is gone."""
+COSTLY, _COSTLY_LEAD = 1000, 0.12
+"""A level whose questions cost more tokens than this is worth a burst only on a lead of its own, and a strong one."""
 _CORE, _OTHER, _BASELINE = 4.0, 1.0, 16.0
 """Routine weights. All of a model's baseline levels share one, as does learning them."""
-_SWEEP, _BANK, _LEAD = 1.0, 60.0, 60.0
-"""Burst weights."""
+_SWEEP, _LEAD, _PAGE = 1.0, 60.0, 600.0
+"""Burst weights. The last is for the bank, and for a lead against a recorded baseline."""
+_LEAST_FRESH_COST = 40.0
 _UNKNOWN_COST, _LEAST_COST = 500.0, 200.0
 _PATIENCE = 12
 """A lead is dropped after this many burst trials that don't move it: it needs something else, such as a sample."""
@@ -31,7 +34,7 @@ class Arm:
 
     kind: Kind
     family: Family | None
-    """None for learning and for the bank, which pick their own."""
+    """None for the kinds that pick their own."""
     measured: float | None = None
     clocks: dict[str, float] = field(default_factory=dict)
     """Its place in each queue, once it has had a turn there."""
@@ -71,8 +74,12 @@ class Agenda:
         """What can be asked now."""
         self.sweep = 0.0
         """The tokens that a burst over the baseline's levels has yet to spend."""
+        self.fresh: Arm | None = None
+        """Against a recorded baseline, it takes the levels' routine turns, and asks a little of each."""
         self.bank: Arm | None = None
         """Set while the bank is being asked, which only bursts do."""
+        self.spare: Arm | None = None
+        """What to ask when bursts have tokens to spare: it learns a baseline, or firms up a thin level."""
         self.witness = ""
         """The family that is to show a recovery of them all, if one is."""
         self._known: dict[tuple[Kind, str], Arm] = {}
@@ -84,8 +91,12 @@ class Agenda:
             self._known[key] = Arm(kind, family, cost)
         return self._known[key]
 
+    @property
+    def levels(self) -> list[Arm]:
+        return [arm for arm in self.arms if arm.kind == "baseline"]
+
     def has(self, arm: Arm) -> bool:
-        return arm is self.bank or arm in self.arms
+        return arm in (self.fresh, self.bank) or arm in self.arms
 
     def recheck(self, signal: str, slice_: str) -> Arm | None:
         """The cheapest that feeds this series. Any answer shows sight."""
@@ -113,29 +124,36 @@ class Schedule:
     """A fair queue for each purpose. Trials advance their arm's clock, and the one that would finish first is next."""
 
     def __init__(self) -> None:
-        self._now = {"routine": 0.0, "burst": 0.0, "recheck": 0.0}
+        self._now = {"routine": 0.0, "burst": 0.0, "recheck": 0.0, "fresh": 0.0}
 
     def routine(self, agendas: Sequence[Agenda], *, cheapest: bool = False) -> Job:
         """Turns go by the root of the cost: a costly family gets more tokens than a cheap one, and fewer trials."""
         steps = {}
         for agenda in agendas:
-            sharing = Counter(arm.kind for arm in agenda.arms)
-            for arm in agenda.arms:
+            arms = (
+                [*(arm for arm in agenda.arms if arm.kind != "baseline"), agenda.fresh] if agenda.fresh else agenda.arms
+            )
+            sharing = Counter(arm.kind for arm in arms)
+            for arm in arms:
                 own = _CORE if arm.family and arm.family.core else _OTHER
                 weight = own if arm.kind == "trial" else _BASELINE / sharing[arm.kind]
                 steps[arm] = math.sqrt(max(arm.cost, _LEAST_COST)) / weight
         return Job(min(steps, key=lambda arm: arm.cost) if cheapest else self._take("routine", steps))
 
-    def burst(self, leads: Mapping[Agenda, Leads]) -> Job | None:
+    def burst(self, leads: Mapping[Agenda, Leads], *, pages_only: bool = False) -> Job | None:
         """A trial for the bank, a sweep or a lead, if there is one."""
-        weights = {arm: _SWEEP for each in leads if each.sweep > 0 for arm in each.arms if arm.kind != "trial"}
-        weights |= {each.bank: _BANK for each in leads if each.bank}
+        weights = {arm: _SWEEP for each in leads if each.sweep > 0 for arm in each.levels}
+        weights = {} if pages_only else weights | {each.bank: _PAGE for each in leads if each.bank}
         followed: dict[Arm, _Chase] = {}
         for agenda, its_leads in leads.items():
             for chase in agenda.chases(its_leads):
                 feeders = [arm for arm in agenda.arms if arm.feeds(chase.signal, chase.slice)]
-                for arm in feeders:
-                    if (weight := _LEAD * chase.lead / len(feeders)) > weights.get(arm, 0.0):
+                is_page = agenda.fresh and chase.signal == "accuracy_drop"
+                if is_page and (chase.slice == ALL or chase.lead < _COSTLY_LEAD):
+                    feeders = [arm for arm in feeders if arm.cost <= COSTLY]
+                most = _PAGE if is_page else _LEAD
+                for arm in feeders if is_page or not pages_only else ():
+                    if (weight := most * chase.lead / len(feeders)) > weights.get(arm, 0.0):
                         weights[arm], followed[arm] = weight, chase
         if not weights:
             return None
@@ -145,6 +163,10 @@ class Schedule:
             return Job(arm, "burst")
         followed[arm].stalls += 1
         return Job(arm, "burst", focus=followed[arm].slice)
+
+    def fresh(self, agenda: Agenda) -> Arm:
+        """The level for the next fresh question. Each gets about the same tokens."""
+        return self._take("fresh", {arm: max(arm.cost, _LEAST_FRESH_COST) for arm in agenda.levels})
 
     def recheck(self, leads: Mapping[Agenda, Leads]) -> Job | None:
         """A trial that could help one of these alerts to resolve."""

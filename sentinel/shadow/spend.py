@@ -21,6 +21,7 @@ _SLACK = 0.1
 """The share of the budget that routine trials may spend ahead of their pace."""
 _KEPT_BACK, _KEPT_WHILE_RECHECKING = 0.1, 0.3
 """The share of the budget that only rechecks and the heartbeat may spend."""
+_SPARE_BURSTS, _SPARE_BUDGET = 0.35, 0.75
 _BURST_TURN = 3
 """When both are due, a burst spends this many tokens for each routine one."""
 _SAVED = TypeAdapter(list[tuple[int, NonNegativeInt]])
@@ -123,6 +124,11 @@ class Pace:
 
     def burst_has_room(self) -> bool:
         return self._bursts.total() < BURST_SHARE * self._budget.limit and self._has_room()
+
+    def has_spare(self) -> bool:
+        """Whether there are tokens that a lead won't miss."""
+        limit = self._budget.limit
+        return self._bursts.total() < _SPARE_BURSTS * limit and self._budget.spent() < _SPARE_BUDGET * limit
 
     def may_rush(self) -> bool:
         """Whether a burst may go ahead of routine trials, and of its own share."""

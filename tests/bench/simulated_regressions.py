@@ -32,7 +32,7 @@ class RoundRobin(Schedule):
         arms = [arm for agenda in agendas for arm in agenda.arms]
         return Job(arms[next(self._turns) % len(arms)])
 
-    def burst(self, leads):
+    def burst(self, leads, *, pages_only=False):
         return None
 
     recheck = burst
