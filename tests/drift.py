@@ -1,18 +1,24 @@
-"""Replays published replies of GPT-4 and GPT-3.5 through the real grader and engine."""
+"""Replays published replies of GPT-4 and GPT-3.5: March's are the baseline, and June's the server."""
 
+import json
 from random import Random
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.readings import wilson_lower
-from sentinel.core.chat import Reply
+from sentinel.app.check import Check
+from sentinel.core.chat import Reply, Usage
 from sentinel.core.observation import Observation, Outcome
+from sentinel.demo.completion import complete
 from sentinel.probes.grading import grade
 from sentinel.store.rules import load_rules
+from sentinel.store.tasks import load_tasks
+from tests import virtual_time
 from tests.outside_data import llmdrift_rows
+from tests.simulation import MODEL, SimulatedCaller, Simulation, settings
 
 
 def trials_to_fire(folder, model, shuffles):
-    """For each shuffle of June's replies, the trial at which AccuracyDrop fires against March's, or None."""
+    """For each shuffle of June's replies, the trial at which AccuracyDrop fires against March's counts, or None."""
     right = {"march": [], "june": []}
     for row in llmdrift_rows(folder):
         if row.model == model:
@@ -28,3 +34,34 @@ def trials_to_fire(folder, model, shuffles):
         return None
 
     return [replay(seed) for seed in range(shuffles)]
+
+
+def _server(rows, month):
+    replies = {row.question: row.reply for row in rows if row.month == month}
+
+    def respond(prompt, mind):
+        reply = replies.get(prompt.last_user_text)
+        return complete(prompt, mind) if reply is None else Reply(reply, usage=Usage(30, len(reply) // 4))
+
+    return SimulatedCaller(respond=respond, keep_requests=False)
+
+
+async def trials_to_page(folder, model, shuffles, path):
+    """The same through `sentinel run`, with the questions as tasks, which are written to `path`."""
+    rows = [row for row in llmdrift_rows(folder) if row.model == model]
+    answers = {row.question: row.expected.value for row in rows}
+    path.write_text("".join(json.dumps({"prompt": asked, "expected": it}) + "\n" for asked, it in answers.items()))
+    probes, tasks = {"enabled": ["tasks"]}, load_tasks(path)
+    check = Check(settings(probes=probes, files={"tasks": path}), _server(rows, "march"), virtual_time.clock, trials=0)
+    await check.run(learn=True)
+
+    async def replay(seed):
+        running = Simulation(settings(probes=probes | {"seed": seed}, files={"tasks": path}), _server(rows, "june"))
+        running.monitor.set_tasks(tasks)
+        running.monitor.pin(check.new_baseline())
+        async with running:
+            await running.until(running.paged, 3600)
+        bank = running.monitor.roster.model(MODEL).era.bank
+        return bank.gate.total.trials if running.paged() else None
+
+    return [await replay(seed) for seed in range(shuffles)]

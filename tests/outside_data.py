@@ -16,6 +16,7 @@ class DriftRow(NamedTuple):
     """`gpt-4` or `gpt-3.5-turbo`."""
     month: str
     """`march` or `june`, of 2023."""
+    question: str
     expected: Expected
     reply: str
 
@@ -39,7 +40,8 @@ def llmdrift_rows(folder):
     with (folder / "data/llmdrift/PRIME_FULL_EVAL.csv").open(newline="", encoding="utf-8") as file:
         for row in csv.DictReader(file):
             model, _, version = row["model"].removeprefix("openaichat/").rpartition("-")
-            rows.append(DriftRow(model, _MONTHS[version[:2]], infer_expected(row["ref_answer"]), row["answer"]))
+            expected = infer_expected(row["ref_answer"])
+            rows.append(DriftRow(model, _MONTHS[version[:2]], row["query"], expected, row["answer"]))
     return rows
 
 

@@ -3,8 +3,9 @@
 import asyncio
 import contextlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from random import Random
 
 from prometheus_client import CollectorRegistry
 
@@ -65,6 +66,23 @@ class SimulatedCaller:
 
     def curl(self, request):
         return "curl"
+
+
+def flipping(accuracy, flips, *, for_good):
+    """A model that is as good on every server, though `flips` of its answers differ from those of seed None.
+
+    They are the same on every request to one seed if they flip `for_good`, and otherwise drawn anew each time.
+    """
+
+    def respond(prompt, mind):
+        question = repr(prompt.messages)
+        right = Random(question).random() < accuracy
+        luck = mind.luck(question) if for_good else mind.rng
+        if mind.seed is not None and luck.random() < flips / 2 / (accuracy if right else 1 - accuracy):
+            right = not right
+        return complete(prompt, replace(mind, accuracy=float(right)))
+
+    return respond
 
 
 class Simulation:

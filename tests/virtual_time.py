@@ -2,7 +2,10 @@
 
 import asyncio
 import functools
+import os
+import pickle
 import selectors
+import traceback
 
 EPOCH = 1_800_000_000.0
 
@@ -44,6 +47,24 @@ def clock():
 def run(coroutine):
     with asyncio.Runner(loop_factory=VirtualLoop) as runner:
         return runner.run(coroutine)
+
+
+async def in_a_copy(work):
+    """Await it in a fork of this process, so that many futures can follow one past."""
+    loop, (read, write) = asyncio.get_running_loop(), os.pipe()
+    if child := os.fork():
+        os.close(write)
+        with os.fdopen(read, "rb") as pipe:
+            result = pipe.read()
+        os.waitpid(child, 0)  # noqa: ASYNC222
+        return pickle.loads(result)
+    try:
+        asyncio._set_running_loop(loop)
+        os.write(write, pickle.dumps(await work()))
+    except Exception:
+        traceback.print_exc()
+    finally:
+        os._exit(0)
 
 
 def in_virtual_time(test):

@@ -11,7 +11,8 @@ from sentinel.baseline.gate import Gate, Group
 from sentinel.baseline.limits import limits
 
 Status = Literal["running", "no_worse", "worse", "undecided", "recovered", "cached"]
-_MOST_TRIES = 3
+_MOST_TRIES = 8
+"""On a busy server, only every fourth request may get through."""
 
 
 class BankPass:
@@ -25,17 +26,20 @@ class BankPass:
         limit, own = limits(rules, model, {item.family.name for item in items})
         own = {item.family.name: limit for item in items if item.family.needs_tasks} | own
         self.gate = Gate([item.slot for item in items], limit, rng, own, suspects)
-        self._tries, self._again, self._open = Counter[int](), list[int](), 0
+        self._tries, self._waiting, self._open = Counter[int](), list[int](), 0
 
-    def next(self) -> int | None:
+    def upcoming(self) -> Item | None:
         """A gate that fails has less evidence than a page needs, so the questions go on, where it failed first."""
         gate = self.gate
-        if self._again:
-            return self._begun(self._again.pop())
-        index = self._begun(self._first([gate.failed, gate.pool]) if gate.failed else gate.next())
-        if index is None and not self._open:
-            self.status = "undecided"
-        return index
+        if self.status == "running" and not self._waiting:
+            if (index := self._first([gate.failed, gate.pool]) if gate.failed else gate.next()) is not None:
+                self._waiting.append(index)
+            elif not self._open:
+                self.status = "undecided"
+        return self.items[self._waiting[-1]] if self.status == "running" and self._waiting else None
+
+    def next(self) -> int | None:
+        return self._begun(self._waiting.pop()) if self.upcoming() else None
 
     def next_of(self, family: str, wording: int | None) -> int | None:
         return self._begun(self._first(it for it in self.gate.groups if (it.family, it.wording) == (family, wording)))
@@ -52,7 +56,7 @@ class BankPass:
         if is_final:
             self.gate.drop(index)
         elif self._tries[index] < _MOST_TRIES:
-            self._again.append(index)
+            self._waiting.append(index)
         else:
             self.gate.drop(index)
             self.gate.drop_family(self.items[index].family.name)

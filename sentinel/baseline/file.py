@@ -90,10 +90,6 @@ class BaselineLevel(Count):
     def cost(self) -> float:
         return self.tokens / self.trials
 
-    def effective_limit(self, limit: float) -> float:
-        """The fall from the measured accuracy at which a rule with this limit is crossed."""
-        return 1 - (1 - limit) * self.control() / self.accuracy if self.right else 1.0
-
 
 class Trace(_Record):
     """The start of a greedy reply."""

@@ -6,8 +6,10 @@ page, and a small baseline grows. A fall washes out too, if it is slight, but ne
 """
 
 from collections import Counter
+from statistics import fmean
 
 from sentinel.alerting.readings import wilson_lower
+from sentinel.alerting.rules import Rule
 from sentinel.baseline.file import BaselineLevel, Count
 
 _FLOOR_ERRORS = 3.0
@@ -17,6 +19,14 @@ def floor(count: Count, questions: int | None = None) -> float:
     """Under any accuracy that the baseline could have come from. If its trials repeat fewer `questions`, say so."""
     trials = min(questions or count.trials, count.trials)
     return wilson_lower(count.accuracy * trials, trials, _FLOOR_ERRORS)
+
+
+def effective_limit(level: BaselineLevel, rule: Rule) -> float:
+    """The fall from the measured accuracy that fresh questions are sure to prove, however slowly it comes."""
+    limit, control = rule.limit or 0.0, level.control()
+    if rule.uses_recording and level.bank:
+        limit, control = limit / 2, fmean(map(floor, level.wordings or (level,)))
+    return 1 - (1 - limit) * control / level.accuracy if level.right else 1.0
 
 
 class History:
@@ -29,8 +39,8 @@ class History:
         self._right[level.probe, wording, is_paired] += right
 
     def known(self, level: BaselineLevel) -> int:
-        """The distinct questions behind a level that has no wordings."""
-        return level.trials + self._trials[level.probe, None, False]
+        """The distinct questions that have been asked of a level."""
+        return level.trials + sum(self._trials[level.probe, it, False] for it in (None, *range(len(level.wordings))))
 
     def forget_bank(self) -> None:
         for key in [key for key in self._trials if key[2]]:

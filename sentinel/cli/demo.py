@@ -27,7 +27,7 @@ def demo(
     admin: options.Admin = None,
     duration: Annotated[str, typer.Option(metavar="TIME", help="How long to keep serving.")] = "60s",
 ) -> None:
-    """Watch an alert fire on a simulated model. It needs no model, key or network."""
+    """Watch a simulated server change, page and recover. It needs no model, key or network."""
     log_to_stderr(logging.ERROR)
     usual = Server()
     server = Server(

@@ -125,7 +125,7 @@ _CATALOGUE = (
            remedy="Change is not harm. Check that a rollout was meant, and watch accuracy_drop."),
     Signal("server_change", "rate", EVERY_FAMILY, "high", "The server no longer replies as it did when it was recorded",
            slices=("template", "context_cut", "sampler", "numerics", "unknown"),
-           remedy="The slice is the likely cause. Change is not harm: `sentinel compare` says whether it is worse."),
+           remedy="The slice is the likely cause. Change is not harm: AccuracyDrop fires if it is worse."),
     Signal("accuracy_drop", "drop", EVERY_FAMILY, "high", "Accuracy lost against the baseline", control_known=True,
            remedy="Find what changed in the weights, chat template or context size, and roll it back."),
     Signal("probe_errors", "rate", EVERY_FAMILY, "high", "Probe requests that failed",

@@ -1,12 +1,16 @@
-"""The demo: a healthy simulated model, then a broken one, and the alert that tells them apart."""
+"""The demo: a simulated server changes, Sentinel says why, proves it worse, and sees it recover."""
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Callable, Sequence
 
 from rich.console import Console
 
+from sentinel.app.check import Check
+from sentinel.app.probing import open_endpoint
 from sentinel.app.run import Run
+from sentinel.baseline.file import BaselineFile
 from sentinel.core.settings import Baselining, Probes, Sampling, Server, Settings, Upstream
 from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
@@ -16,9 +20,10 @@ from sentinel.relay.sidecar import Sidecar
 from sentinel.report.terminal import print_finding, rules_table
 from sentinel.report.view import RuleResult
 
-_FAULT, _RULE = "composition", "CompositionRatioHigh"
-_SHOWN = ("composition_ratio", "perturbation_drop", "calibration_gap", "context_recall")
-_LONGEST_CALM = 8.0
+_RECORDED = ("arithmetic", "spatial")
+_HEALTHY, _DEGRADED = dict.fromkeys(_RECORDED, 0.92), dict.fromkeys(_RECORDED, 0.55)
+_SHOWN = ("accuracy_drop", "composition_ratio", "calibration_gap")
+_NEW_WEIGHTS, _WEAKNESS = "fingerprint", "composition"
 
 # A real sidecar spreads these trials over hours. The rules are the default ones.
 _PROBES = Probes(interval=0.005, tokens_per_hour=10**10)
@@ -27,61 +32,78 @@ _PROBES = Probes(interval=0.005, tokens_per_hour=10**10)
 async def tell(server: Server, duration: float, console: Console) -> None:
     """Keeps serving until the duration is over."""
     ends = time.monotonic() + duration
-    mind = Mind()
-    async with SimulatedServer(mind) as model:
+    mind = Mind(accuracy_by_family=_HEALTHY)
+    async with contextlib.AsyncExitStack() as stack:
+        model = await stack.enter_async_context(SimulatedServer(mind))
+        upstream, run = Upstream(url=model.url), Run()
+        baseline = await _record(upstream)
         settings = Settings(
-            upstream=Upstream(url=model.url),
+            upstream=upstream,
             server=server,
             sampling=Sampling(rate=0.25),
             probes=_PROBES,
-            baseline=Baselining(trials=60),
+            baseline=Baselining(learn=False),
         )
-        run = Run()
-        async with Sidecar(settings, run.serve) as sidecar:
-            traffic = asyncio.create_task(send_traffic(f"http://{sidecar.listen}", model.model))
-            try:
-                if await _act(sidecar, run, mind, ends, console):
-                    console.print(f"Still serving http://{sidecar.admin}/ until the time is up. Ctrl-C stops it.")
-                    await asyncio.sleep(ends - time.monotonic())
-            finally:
-                traffic.cancel()
-                await asyncio.gather(traffic, return_exceptions=True)
+        sidecar = await stack.enter_async_context(Sidecar(settings, run.serve))
+        run.monitor.pin(baseline)
+        traffic = asyncio.create_task(send_traffic(f"http://{sidecar.listen}", model.model))
+        try:
+            async with asyncio.timeout(ends - time.monotonic()):
+                await _act(sidecar, run, mind, console)
+        except TimeoutError:
+            console.print("The time ran out before the story's end. Try a longer --duration.")
+        else:
+            console.print(f"Still serving http://{sidecar.admin}/ until the time is up. Ctrl-C stops it.")
+            await asyncio.sleep(ends - time.monotonic())
+        finally:
+            traffic.cancel()
+            await asyncio.gather(traffic, return_exceptions=True)
 
 
-async def _act(sidecar: Sidecar, run: Run, mind: Mind, ends: float, console: Console) -> bool:
-    """Return whether the alert fired in time."""
-    console.print("[bold]1. A simulated model, with Sentinel in front of it and some traffic[/]")
+async def _record(upstream: Upstream) -> BaselineFile | None:
+    settings = Settings(upstream=upstream, probes=Probes(enabled=_RECORDED), baseline=Baselining(trials=60))
+    async with contextlib.aclosing(open_endpoint(settings)) as endpoint:
+        check = Check(settings, endpoint, time.time, trials=0)
+        await check.run(learn=True)
+    return check.new_baseline()
+
+
+async def _act(sidecar: Sidecar, run: Run, mind: Mind, console: Console) -> None:
+    console.print("[bold]1. A simulated model and its baseline, with Sentinel in front and some traffic[/]")
     console.print(f"   Status page  http://{sidecar.admin}/\n   Metrics      http://{sidecar.admin}/metrics")
     console.print(f"   Proxy        http://{sidecar.listen}/v1\n")
 
-    def is_measured(results: Sequence[RuleResult]) -> bool:
-        shown = [result for result in results if result.signal in _SHOWN]
-        positions = sum(result.signal == "context_recall" for result in shown)
-        return positions == 3 and all(result.reading.trials for result in shown)
-
-    calm = min(_LONGEST_CALM, (ends - time.monotonic()) / 3)
-    results = await _watch(run, is_measured, time.monotonic() + calm)
+    results = await _watch(run, lambda found: all(it.reading.trials >= 20 for it in found if it.signal in _SHOWN))
     firing = [result.rule for result in results if result.state == "firing"]
     console.print(f"[bold]2. {'Firing: ' + ', '.join(firing) if firing else 'All is well: no alert is firing'}[/]")
     console.print(rules_table(result for result in results if result.signal in _SHOWN))
 
-    console.print(f"[bold]3. Breaking the simulated model: it now {FAULTS[_FAULT]}[/]\n")
-    mind.faults.add(_FAULT)
-    broken = time.monotonic()
+    console.print("[bold]3. Breaking it with a bad rollout: the server gets other weights[/]\n")
+    mind.faults, mind.accuracy_by_family = {_NEW_WEIGHTS}, _DEGRADED
+    await _show(run, "ServerChanged", "4. An alert is firing: the server has changed, and this is why", console)
+    await _show(run, "AccuracyDrop", "5. Worse: the baseline's own questions prove it, and this alert pages", console)
 
-    def alerts(results: Sequence[RuleResult]) -> list[RuleResult]:
-        return [result for result in results if result.rule == _RULE and result.state == "firing"]
+    mind.faults, mind.accuracy_by_family, began = set(), _HEALTHY, time.monotonic()
+    await _watch(run, lambda found: not (_firing(found, "AccuracyDrop") or _firing(found, "ServerChanged")))
+    console.print(f"[bold]6. Rolled back and recovered: both alerts resolved in {time.monotonic() - began:.1f} s[/]\n")
 
-    fired = alerts(await _watch(run, alerts, ends))
-    if not fired:
-        console.print("The time ran out before the alert had enough evidence. Try a longer --duration.")
-        return False
-    console.print(f"[bold]4. An alert is firing, {time.monotonic() - broken:.1f} s later[/]")
+    mind.faults = {_WEAKNESS}
+    title = f"7. A weakness only warns: the model now {FAULTS[_WEAKNESS]}"
+    await _show(run, "CompositionRatioHigh", title, console)
+
+
+async def _show(run: Run, rule: str, title: str, console: Console) -> None:
+    began = time.monotonic()
+    fired = _firing(await _watch(run, lambda found: _firing(found, rule)), rule)
+    console.print(f"[bold]{title} ({time.monotonic() - began:.1f} s)[/]")
     print_finding(fired[0], console)
-    return True
 
 
-async def _watch(run: Run, done: Callable[[Sequence[RuleResult]], object], deadline: float) -> Sequence[RuleResult]:
-    while not done(results := run.report().rules) and time.monotonic() < deadline:  # noqa: ASYNC110
+def _firing(results: Sequence[RuleResult], rule: str) -> list[RuleResult]:
+    return [result for result in results if result.rule == rule and result.state == "firing"]
+
+
+async def _watch(run: Run, done: Callable[[Sequence[RuleResult]], object]) -> Sequence[RuleResult]:
+    while not done(results := run.report().rules):  # noqa: ASYNC110
         await asyncio.sleep(0.25)
     return results

@@ -10,6 +10,7 @@ from sentinel.alerting.engine import Engine
 from sentinel.alerting.readings import read
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.verdicts import Judgement
+from sentinel.baseline.history import effective_limit
 from sentinel.core.observation import Observation
 from sentinel.core.signals import SIGNALS
 from sentinel.probes.catalogue import FAMILIES
@@ -176,7 +177,7 @@ def _levels(model: ModelView, rules: Sequence[Rule]) -> Iterator[BaselineResult]
     watching = [rule for rule in rules if rule.enabled and rule.signal == "accuracy_drop"]
     for level in model.levels:
         assert model.baseline is not None
-        limits = [rule.limit for rule in watching if rule.limit is not None and rule.matches(model.name, level.probe)]
+        own = [rule for rule in watching if rule.limit is not None and rule.matches(model.name, level.probe)]
         yield BaselineResult(
             model=model.name,
             source="pinned" if model.pinned else "self-learnt",
@@ -186,7 +187,7 @@ def _levels(model: ModelView, rules: Sequence[Rule]) -> Iterator[BaselineResult]
             right=level.right,
             trials=level.trials,
             allowance=level.allowance,
-            effective_limit=level.effective_limit(min(limits)) if limits else None,
+            effective_limit=min((effective_limit(level, rule) for rule in own), default=None),
         )
 
 

@@ -15,7 +15,8 @@ from sentinel.shadow.models import Model, Watched
 from sentinel.shadow.spend import HOUR, Purpose
 from sentinel.shadow.tracer import Finding, Tracer
 
-SHARE = 0.1
+SHARE, _PAGING_SHARE = 0.1, 0.3
+"""Of the budget. While a change pages, its traces are what will show the rollback."""
 _SOONEST = 1.0
 _RETRY = 30.0
 _RECORDING_SHARE = 0.25
@@ -86,7 +87,8 @@ class ChangeWatch:
         watched, baseline, traces = model.watched, model.reference.baseline, model.reference.traces
         assert baseline is not None
         assert traces is not None
-        rate = SHARE * max(self._settings.tokens_per_hour, 1) / HOUR / models / (2 if traces.long else 1)
+        share = _PAGING_SHARE if watched.change and model.era and model.era.fallen else SHARE
+        rate = share * max(self._settings.tokens_per_hour, 1) / HOUR / models / (2 if traces.long else 1)
         before, was_known, watched.short_due = watched.change, watched.is_known, math.inf
         began, trusted = self._clock(), baseline.model_copy(update={"traces": watched.accepted or traces})
         try:

@@ -132,7 +132,7 @@ class ProbeLoop:
         # A recheck that can't be made is paid for all the same, or it would be tried without end.
         self._pace.charge(tokens - expected if tokens or job.purpose != "recheck" else 0, job.purpose)
         # An outage says nothing of what a family costs.
-        if tokens or not (job.arm.kind == "bank" or any(result.error or result.halted for result in results)):
+        if tokens or not any(result.error or result.halted for result in results):
             job.arm.ran(tokens, len(results))
         return 0.0
 
@@ -151,7 +151,7 @@ class ProbeLoop:
                 model.agenda.sweep = 0.0
         pace.is_rechecking = self._sender.is_hurried = bool(urgent)
         for model in models if pace.may_rush() else ():
-            if model.agenda.bank and model.era and model.era.bank.tokens < self._rush_tokens and not model.failing:
+            if model.agenda.bank and self._is_rushed(model) and not model.failing:
                 return Job(model.agenda.bank, "burst"), 0.0
         wait, job = pace.routine_wait(sampled=any(model.samples for model in models)), None
         if (pace.burst_has_room() or pace.may_rush()) and (wait > 0 or pace.is_bursts_turn()):
@@ -171,6 +171,9 @@ class ProbeLoop:
         if job is None and not urgent and pace.has_spare():
             job = next((Job(it.agenda.spare, "burst") for it in models if it.agenda.spare and not it.failing), None)
         return job, wait
+
+    def _is_rushed(self, model: Model) -> bool:
+        return model.era is not None and model.era.bank.tokens < self._rush_tokens
 
     async def _refresh_listing(self) -> None:
         roster = self._roster
@@ -200,21 +203,25 @@ class ProbeLoop:
         self._paging.review(model)
         status = model.era.bank.status if model.era else None
         # The bank does a sweep's work, unless a cache answers it.
-        if (levels and not agenda.arms) or (status == "cached" and agenda.bank):
+        if (levels and not agenda.arms) or (status == "cached" and not agenda.is_cached):
             agenda.sweep = self._sweep_tokens
         agenda.sweep = agenda.sweep if status in (None, "cached") else 0.0
         agenda.fresh = agenda.arm("fresh") if status else None
-        agenda.bank = agenda.arm("bank", cost=min(level.cost for level in levels)) if status == "running" else None
+        agenda.bank, agenda.is_cached = None, status == "cached"
+        item = model.era.bank.upcoming() if model.era else None
+        if item and self._pace.fits(item.cost, is_rushed=self._is_rushed(model)):
+            agenda.bank = agenda.arm("bank")
+            agenda.bank.measured = item.cost
         # Recorded traces do a fingerprint's work. If it is the only family, it is all that routine turns can ask.
         families = [it for it in self._families.values() if not (it.take_fingerprint and model.reference.traces)]
         agenda.arms = [agenda.arm("trial", family) for family in families or self._families.values()]
         agenda.arms += [agenda.arm("baseline", self._families[level.probe], level.cost) for level in levels]
         agenda.arms += [agenda.arm("learn")] if study else []
         agenda.spare = None
-        if self._probes.interval is not None and not agenda.bank:
+        if self._probes.interval is not None and status != "running":
             if study and not study.family.needs_long_prompts:
                 agenda.spare = agenda.arm("learn")
-            elif thin := self._paging.thinnest(model):
+            elif (thin := self._paging.thinnest(model)) and self._pace.fits(thin.cost, is_rushed=False):
                 agenda.spare = agenda.arm("baseline", self._families[thin.probe])
 
     async def _do(self, job: Job, model: Model) -> list[Result]:

@@ -1,7 +1,7 @@
 """All that is known about one model is in its `Model`, so retiring it is dropping that."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
@@ -77,6 +77,8 @@ class Era:
     """No trace tells it from the last. The bank may then clear a change, but its answers would page twice."""
     fallen: Sequence[tuple[str, str]] = ()
     """The rules and slices that fire."""
+    alarms: Set[str] = frozenset()
+    """The slices whose present lead has had the traces checked."""
     audit_tokens: int = 0
 
 

@@ -1,6 +1,6 @@
 """Is it worse? While Sentinel runs: the bank once for each new server, and fresh questions ever after."""
 
-import logging
+import math
 from collections.abc import Callable, Sequence
 from random import Random
 
@@ -19,10 +19,9 @@ from sentinel.shadow.results import Result
 from sentinel.shadow.schedule import COSTLY
 from sentinel.shadow.trial import Trials
 
-log = logging.getLogger(__name__)
-
 _POOL = "accuracy_drop", ALL
-_FIRM = 300
+_ALARM = 0.9
+_FIRM, _FIRM_IF_COSTLY = 300, 150
 """The trials to which a thin level is firmed up."""
 _AUDIT_SHARE = 0.05
 """Of an hour's budget: what may go on repeats during a page, to see whether a cache answers them."""
@@ -63,7 +62,8 @@ class Paging:
             if has_recovered and not model.watched.change:
                 questions.status = "recovered"
         era = model.era
-        era.fallen = self._engine.fallen(model.name)
+        was_fallen, era.fallen = era.fallen, self._engine.fallen(model.name)
+        self._hurry_traces(model, era, has_paged=bool(era.fallen and not was_fallen))
         if model.cache.sign(self._clock()):
             era.bank.status = "cached"
         elif era.fallen and (era.bank.status != "running" or self._engine.urgent(model.name) & _series(era.fallen)):
@@ -85,12 +85,12 @@ class Paging:
         return leads
 
     def thinnest(self, model: Model) -> BaselineLevel | None:
-        """The level whose accuracy is least surely known, if one is worth the tokens."""
-        history, families = model.reference.history, self._terms.families
-        levels = [it for it in model.reference.levels() if it.bank and it.cost <= COSTLY and not it.wordings]
-        thin = [it for it in levels if history.known(it) < _FIRM and not families[it.probe].needs_tasks]
-        thin = [it for it in thin if (it.probe, it.level) not in model.problems]
-        return min(thin, key=history.known, default=None) if model.era and not model.era.fallen else None
+        """The level whose accuracy is least surely known, if one needs more trials. Costly ones come last."""
+        known, families = model.reference.history.known, self._terms.families
+        levels = [it for it in model.reference.levels() if it.bank and not families[it.probe].needs_tasks]
+        thin = [it for it in levels if known(it) < (_FIRM_IF_COSTLY if it.cost > COSTLY else _FIRM)]
+        thin = [it for it in thin if (it.probe, it.level) not in model.problems and model.era and not model.era.fallen]
+        return min(thin, key=lambda level: (level.cost > COSTLY, known(level)), default=None)
 
     def recheck(self, model: Model) -> set[tuple[str, str]]:
         """The urgent series that are worth rechecking. One fallen family tells of a recovery for them all."""
@@ -170,6 +170,18 @@ class Paging:
         if not result.problem:
             model.cache.compared(self._clock(), fresh=is_right, repeat=result.calls[-1].right)
         return [result]
+
+    def _hurry_traces(self, model: Model, era: Era, *, has_paged: bool) -> None:
+        """Just before a page, so that it can name the cause, and just after, to see a rollback sooner."""
+        watched, leads = model.watched, self._engine.leads(model.name)
+        strong = {slice_ for (signal, slice_), lead in leads.items() if signal == "accuracy_drop" and lead > _ALARM}
+        is_new = bool(strong - era.alarms) and not era.fallen and era.bank.status != "running"
+        if (is_new or (has_paged and watched.change)) and watched.short_due < math.inf:
+            watched.short_due = 0.0
+            families = self._terms.families
+            if watched.by_long or any(families[name].needs_long_prompts for name in strong & families.keys()):
+                watched.long_due = 0.0
+        era.alarms = strong | {it for it in era.alarms if leads.get(("accuracy_drop", it), 0.0) > 0}
 
     def _named(self, level: BaselineLevel) -> list[tuple[str, bank.Item]]:
         return list(bank.named(level, self._terms.families[level.probe], self._terms.tasks).items())

@@ -78,6 +78,7 @@ class Agenda:
         """Against a recorded baseline, it takes the levels' routine turns, and asks a little of each."""
         self.bank: Arm | None = None
         """Set while the bank is being asked, which only bursts do."""
+        self.is_cached = False
         self.spare: Arm | None = None
         """What to ask when bursts have tokens to spare: it learns a baseline, or firms up a thin level."""
         self.witness = ""

@@ -125,6 +125,11 @@ class Pace:
     def burst_has_room(self) -> bool:
         return self._bursts.total() < BURST_SHARE * self._budget.limit and self._has_room()
 
+    def fits(self, tokens: float, *, is_rushed: bool) -> bool:
+        """Whether a burst's question can go at once. One that waited for room would hold up all others."""
+        in_share = is_rushed or self._bursts.total() + tokens <= BURST_SHARE * self._budget.limit
+        return in_share and self._budget.has_room(round(1.25 * tokens))
+
     def has_spare(self) -> bool:
         """Whether there are tokens that a lead won't miss."""
         limit = self._budget.limit

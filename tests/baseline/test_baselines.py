@@ -5,9 +5,11 @@ from statistics import median
 
 import pytest
 
+from sentinel.alerting.rules import Rule
 from sentinel.app.check import Check
 from sentinel.baseline import saved
 from sentinel.baseline.file import BaselineFile, BaselineLevel
+from sentinel.baseline.history import effective_limit
 from sentinel.core.chat import Reply, Usage
 from sentinel.core.errors import InputError
 from sentinel.core.live import Inspection, Target
@@ -40,6 +42,11 @@ def edited(pinned, **changes):
     return BaselineFile(version=1, models=(pinned.models[0].model_copy(update=changes),))
 
 
+def counts_only(pinned, **changes):
+    levels = tuple(level.model_copy(update={"bank": None}) for level in pinned.models[0].levels)
+    return edited(pinned, levels=levels, **changes)
+
+
 def is_sum(text):
     return any(word in text for word in ("+", "plus", "Add"))
 
@@ -54,7 +61,9 @@ def mismatched(running):
 
 def test_24_of_30_turns_a_limit_of_10_percent_into_26():
     level = BaselineLevel(probe="code", level="l", generator="1", allowance=9, trials=30, right=24, tokens=1)
-    assert level.effective_limit(0.1) == pytest.approx(0.26, abs=0.005)
+    assert effective_limit(level, Rule(name="Drop", signal="accuracy_drop", above=0.1)) == pytest.approx(
+        0.26, abs=0.005
+    )
 
 
 @in_virtual_time
@@ -199,7 +208,7 @@ async def test_with_no_traces_a_new_fingerprint_is_told_once_and_starts_a_burst(
         reply = complete(prompt, mind)
         return replace(reply, usage=Usage(reply.usage.input + 5 * ("template" in mind.faults), reply.usage.output))
 
-    async with watching(edited(pinned, traces=None), SimulatedCaller(respond=respond)) as running:
+    async with watching(counts_only(pinned, traces=None), SimulatedCaller(respond=respond)) as running:
         await running.wait(2 * HOUR)
         running.caller.mind.faults.add("fingerprint" if part == "weights" else part)
         await running.until(lambda: running.fired, HOUR)

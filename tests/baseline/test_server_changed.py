@@ -12,7 +12,7 @@ from sentinel.demo.mind import Mind
 from sentinel.shadow.endpoint import CallError
 from sentinel.store.baselines import load_baselines
 from tests import virtual_time
-from tests.baseline.test_baselines import edited
+from tests.baseline.test_baselines import counts_only, edited
 from tests.simulation import SimulatedCaller, Simulation, compared, recorded, settings
 from tests.virtual_time import clock, in_virtual_time
 
@@ -70,9 +70,11 @@ def traces(running):
 )
 @in_virtual_time
 async def test_a_change_is_named_at_start_with_its_proof_and_ends_with_a_rollback(path, fault, cause, most_tokens):
+    spent = []
     async with watching(path, fault) as running:
+        running.monitor.on_transitions.append(lambda _: changes(running) and spent.append(running.caller.tokens))
         await running.until(lambda: changes(running), 60)
-        assert running.caller.tokens < most_tokens
+        assert spent[0] < most_tokens
         running.caller.mind.faults.clear()
         assert await running.until(lambda: "ServerChanged" not in running.firing(), HOUR / 3) is not None
     (alert,) = changes(running)
@@ -82,7 +84,10 @@ async def test_a_change_is_named_at_start_with_its_proof_and_ends_with_a_rollbac
 
 @in_virtual_time
 async def test_it_lasts_as_long_as_the_change_while_the_released_rule_tells_it_once(path):
-    async with watching(path, tokens_per_hour=10_000) as running:
+    running = watching(path, tokens_per_hour=10_000)
+    # With no bank, nothing can show that the change is no worse.
+    running.monitor.pin(counts_only(load_baselines(path)))
+    async with running:
         await running.wait(600)
         assert running.fired == []
         running.caller.mind.faults.add("fingerprint")
@@ -110,6 +115,7 @@ async def live_traffic(sender, seconds, pause):
 @in_virtual_time
 async def test_on_a_busy_server_the_check_is_finished_and_leaves_most_turns_to_trials(path, seconds, pause):
     running = watching(path, "template", enabled=["arithmetic"], tokens_per_hour=200_000)
+    running.monitor.pin(counts_only(load_baselines(path)))
     traffic = asyncio.create_task(live_traffic(running.monitor.sender, seconds, pause))
     async with running:
         assert await running.until(lambda: "ServerChanged" in running.firing(), 300)

@@ -16,6 +16,7 @@ from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.trial import Scene
 from sentinel.shadow.endpoint import CallError
 from tests import virtual_time
+from tests.baseline.test_baselines import counts_only
 from tests.simulation import SimulatedCaller, Simulation, saved_baseline, settings
 from tests.virtual_time import in_virtual_time
 
@@ -85,6 +86,7 @@ def test_each_wording_has_its_own_control():
 
 @in_virtual_time
 async def test_a_fault_in_one_wording_pages_long_before_the_pooled_level_shows_it(pinned):
+    pinned = counts_only(pinned)
     running = await watch(pinned, uneven(2, 0.05), HOUR)
     assert running.fired[0].rule == "AccuracyDrop"
     assert "Multiply" in running.fired[0].examples[0].question

@@ -1,0 +1,79 @@
+"""False pages in 100 pod-years, for the default baseline of the simulated model and a harmless rollout every week."""
+
+import math
+from collections import Counter
+from itertools import product
+from random import Random
+
+from sentinel.demo.mind import Mind
+from tests import virtual_time
+from tests.bench.simulated_regressions import DAY, HOUR
+from tests.bench.verdicts import tally
+from tests.rare_events import FLIPS, fleet_pages_in_a_life, pages_in_a_life
+from tests.simulation import SimulatedCaller, Simulation, flipping, saved_baseline, settings
+
+ACCURACIES = 0.8, 0.9
+LIVES, WEEKS = 100 * 365.25 / 7, 365.25 / 7
+RUNS, POOL_RUNS, ROLLOUTS = 600, 3000, 10
+_FIRMING = 70_000
+"""The most tokens an hour that a new pod gives to one thin level."""
+
+
+def _server(accuracy, weights, *, for_good=True):
+    respond = flipping(accuracy, FLIPS, for_good=for_good)
+    return SimulatedCaller(Mind(Random(weights), seed=weights), respond, keep_requests=False)
+
+
+def _recorded(accuracy):
+    return virtual_time.run(saved_baseline(settings(), _server(accuracy, None)))
+
+
+async def _pod(pinned, server, seconds):
+    simulation, fresh = Simulation(settings(probes={"seed": server.mind.seed}), server), Counter()
+    simulation.monitor.pin(pinned)
+    simulation.monitor.on_observation.append(lambda it: fresh.update([it.slice] * bool(it.recorded)))
+    async with simulation:
+        await simulation.wait(seconds)
+        return simulation, simulation.comparison(), fresh
+
+
+def estimate():
+    print("| Accuracy | Trials a week | Pool | Families | Fleet | Together |\n|---|---|---|---|---|---|")
+    for accuracy in ACCURACIES:
+        pinned = _recorded(accuracy)
+        # A pod's first day is its busiest, and is taken for all seven.
+        day = virtual_time.run(_pod(pinned, _server(accuracy, 1), DAY))[2]
+        parts = {
+            level.probe: [(count.trials, 7 * day[level.probe] / len(counts)) for count in counts]
+            for level in pinned.models[0].levels
+            if (counts := level.wordings or (level,))
+        }
+        pool = pages_in_a_life(
+            *zip(*(part for each in parts.values() for part in each), strict=True), accuracy, POOL_RUNS
+        )
+        # A level with wordings is counted whole, and again for each, since its questions can all go to one.
+        series = [each for each in parts.values() if len(each) > 1] + [[it] for each in parts.values() for it in each]
+        own = [pages_in_a_life(*zip(*each, strict=True), accuracy, RUNS) for each in series]
+        # Twice, since the pool can page by itself while it is being asked one family's questions.
+        families = 2 * sum(mean for mean, _ in own), 2 * math.hypot(*(error for _, error in own))
+        fleet = WEEKS * sum(
+            max(fleet_pages_in_a_life(size, hourly, accuracy) for hourly in (fresh / 168, _FIRMING / level.cost))
+            for level in pinned.models[0].levels
+            for size, fresh in parts[level.probe]
+        )
+        cells = [f"{LIVES * mean:.3f} ± {LIVES * error:.3f}" for mean, error in (pool, families)]
+        total = LIVES * (pool[0] + families[0]) + fleet
+        print(f"| {accuracy:.0%} | {7 * day['all']:,} | {' | '.join(cells)} | {fleet:.3f} | {total:.2f} |", flush=True)
+
+
+def harmless_rollouts():
+    """The whole monitor, through the two hours in which the bank is asked and its luck has yet to wash out."""
+    print("| Accuracy | Flips | Pages | Comparison | Still warning |\n|---|---|---|---|---|")
+    for accuracy, for_good in product(ACCURACIES, (False, True)):
+        pinned = _recorded(accuracy)
+        servers = (_server(accuracy, weights, for_good=for_good) for weights in range(1, ROLLOUTS + 1))
+        pods = [virtual_time.run(_pod(pinned, server, 2 * HOUR)) for server in servers]
+        pages = sum(bool(pod.paged()) for pod, _, _ in pods)
+        warning = sum(bool(pod.monitor.roster.known["simulated"].watched.change) for pod, _, _ in pods)
+        cells = "for good" if for_good else "at random", pages, tally(end for _, end, _ in pods), warning
+        print(f"| {accuracy:.0%} | {' | '.join(map(str, cells))} |", flush=True)

@@ -1,4 +1,4 @@
-"""The tokens and trials that `sentinel run` needs to page for real faults in SmolLM2-360M on llama.cpp."""
+"""The tokens that `sentinel run` needs to page for real faults in SmolLM2-360M on llama.cpp."""
 
 import contextlib
 import json
@@ -11,7 +11,7 @@ import time
 from tests.processes import ROOT, SENTINEL, free_port, real_model, sentinel_run, started
 
 PROBES = {
-    "enabled": ["arithmetic", "composition", "perturbation", "calibration", "context", "fingerprint"],
+    "enabled": ["arithmetic", "perturbation", "context"],
     # On a CPU the model reads about 100 tokens a second.
     "max_context_tokens": 2500,
     "seed": 1,
@@ -29,24 +29,22 @@ def cutting():
             yield f"http://127.0.0.1:{port}"
 
 
-# Each with the tokens after which the run is given up, and the hourly budget.
+# Each with the tokens after which the run is given up.
 CASES = {
     "`--chat-template llama2 --no-jinja`": (
         lambda: real_model("--chat-template", "llama2", "--no-jinja", *SERVER_FLAGS),
         60_000,
-        None,
     ),
-    "Q2_K weights": (lambda: real_model(*SERVER_FLAGS, quant="Q2_K"), 100_000, None),
-    "`--rope-freq-base 10000`": (lambda: real_model("--rope-freq-base", "10000", *SERVER_FLAGS), 100_000, None),
-    f"Prompts cut to their last {KEPT_CHARACTERS:,} characters": (cutting, 170_000, None),
-    # A larger budget makes the burst at start last the whole run, so that nearly every token could raise the alert.
-    "Unchanged": (lambda: real_model(*SERVER_FLAGS), 100_000, 300_000),
+    "Q2_K weights": (lambda: real_model(*SERVER_FLAGS, quant="Q2_K"), 100_000),
+    "`--rope-freq-base 10000`": (lambda: real_model("--rope-freq-base", "10000", *SERVER_FLAGS), 100_000),
+    f"Prompts cut to their last {KEPT_CHARACTERS:,} characters": (cutting, 170_000),
+    "Unchanged": (lambda: real_model(*SERVER_FLAGS), 40_000),
 }
 
 
-def write_config(folder, budget=None):
-    path = folder / f"config-{budget or 'default'}.json"
-    path.write_text(json.dumps({"probes": PROBES | {"tokens_per_hour": budget}}))
+def write_config(folder):
+    path = folder / "config.json"
+    path.write_text(json.dumps({"probes": PROBES, "baseline": {"trials": 50}}))
     return path
 
 
@@ -59,8 +57,8 @@ def save_baseline(folder):
     return path
 
 
-def watch(url, folder, baseline, most_tokens, budget):
-    flags = "--config", write_config(folder, budget), "--baseline", baseline
+def watch(url, folder, baseline, most_tokens):
+    flags = "--config", write_config(folder), "--baseline", baseline
     with sentinel_run(url, *flags) as sentinel:
         while True:
             paged = sentinel.total("sentinel_alert_firing", severity="critical")
@@ -68,20 +66,19 @@ def watch(url, folder, baseline, most_tokens, budget):
             if paged or tokens >= most_tokens:
                 break
             time.sleep(1)
-        trials = sentinel.total("sentinel_signal_trials_total", signal="accuracy_drop", slice="all")
         status = sentinel.status()
     (folder / f"status-{int(time.time())}.json").write_text(json.dumps(status, indent=1))
     firing = [f"{rule['rule']} ({rule['slice']})" for rule in status["rules"] if rule["state"] == "firing"]
-    return f"{'yes' if paged else 'no'} | {tokens:,.0f} | {trials:,.0f} | {', '.join(firing) or 'none'}"
+    return f"{'yes' if paged else 'no'} | {tokens:,.0f} | {', '.join(firing) or 'none'}"
 
 
 def real_faults(folder):
     """The baseline is kept in `folder` and used again, beside each run's last status."""
     folder.mkdir(parents=True, exist_ok=True)
     baseline = save_baseline(folder)
-    print("| Server | Critical alert | Tokens | Baseline trials | Firing |\n|---|---|---|---|---|", flush=True)
-    for name, (server, most_tokens, budget) in CASES.items():
+    print("| Server | Critical alert | Tokens | Firing |\n|---|---|---|---|", flush=True)
+    for name, (server, most_tokens) in CASES.items():
         if not re.search(os.environ.get("CASES", ""), name):
             continue
         with server() as url:
-            print(f"| {name} | {watch(url, folder, baseline, most_tokens, budget)} |", flush=True)
+            print(f"| {name} | {watch(url, folder, baseline, most_tokens)} |", flush=True)

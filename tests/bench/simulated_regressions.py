@@ -1,8 +1,10 @@
 """How fast and how cheaply the scheduler finds faults in the simulated model, and whether it ever cries wolf."""
 
 import itertools
+import math
 from bisect import bisect_left
 from dataclasses import replace
+from functools import partial
 from random import Random
 from statistics import median
 
@@ -46,79 +48,68 @@ def baseline(seed):
     return virtual_time.run(saved_baseline(settings(probes={"seed": seed}), caller(seed)))
 
 
-def watched(seed, pinned, accuracy=HEALTHY):
-    simulation = Simulation(settings(probes={"seed": 1000 + seed}), caller(1000 + seed, accuracy))
+def watched(seed, pinned, accuracy=HEALTHY, budget=None):
+    config = settings(probes={"seed": 1000 + seed, "tokens_per_hour": budget})
+    simulation = Simulation(config, caller(1000 + seed, accuracy))
     simulation.monitor.pin(pinned)
     return simulation
 
 
-async def first_alert(seed, pinned, harm, *, round_robin=False):
-    """Hours and tokens from a fault that begins in steady running to the first alert; infinite if there is none."""
-    simulation = watched(seed, pinned)
+async def in_steady_running(seed, pinned, cases, *, budget=None, round_robin=False, warm_up=WARM_UP):
+    """What each case returns, when it is given a simulation that has been healthy for some hours."""
+    simulation = watched(seed, pinned, budget=budget)
     if round_robin:
         simulation.monitor.loop.schedule = RoundRobin()
     async with simulation:
-        await simulation.wait(WARM_UP + Random(seed).uniform(0, HOUR))
+        await simulation.wait(warm_up + Random(seed).uniform(0, HOUR))
         assert not simulation.fired, simulation.fired
-        harm(simulation.caller.mind)
-        before = simulation.caller.tokens
-        seconds = await simulation.until(lambda: simulation.fired, PATIENCE)
-    return (float("inf"),) * 2 if seconds is None else (seconds / HOUR, simulation.caller.tokens - before)
+        return [await virtual_time.in_a_copy(partial(case, simulation)) for case in cases]
 
 
-def medians(baselines, harm, **options):
-    runs = [virtual_time.run(first_alert(seed, pinned, harm, **options)) for seed, pinned in enumerate(baselines)]
-    return tuple(median(column) for column in zip(*runs, strict=True))
+def medians(baselines, cases, **options):
+    """For each case, the median of each figure that it returns."""
+    runs = [virtual_time.run(in_steady_running(*each, cases, **options)) for each in enumerate(baselines)]
+    return [[median(column) for column in zip(*found, strict=True)] for found in zip(*runs, strict=True)]
+
+
+async def first_alert(harm, simulation):
+    """Hours and tokens from a fault to the first alert; infinite if there is none."""
+    harm(simulation.caller.mind)
+    before = simulation.caller.tokens
+    seconds = await simulation.until(lambda: simulation.fired, PATIENCE)
+    return (math.inf,) * 2 if seconds is None else (seconds / HOUR, simulation.caller.tokens - before)
+
+
+def degrade(family, mind):
+    mind.accuracy_by_family[family] = DEGRADED
 
 
 def against_round_robin(baselines):
     print(f"One family falls from {HEALTHY:.0%} to {DEGRADED:.0%}; medians of {len(baselines)} runs\n")
-    print("| Family | Hours | Tokens | Round-robin tokens | Ratio |\n|---|---|---|---|---|")
-    sums = [0, 0]
-    for family in [level.probe for level in baselines[0].models[0].levels]:
-
-        def harm(mind, family=family):
-            mind.accuracy_by_family[family] = DEGRADED
-
-        (hours, tokens), (_, plain) = medians(baselines, harm), medians(baselines, harm, round_robin=True)
-        sums = [sums[0] + tokens, sums[1] + plain]
-        print(f"| {family} | {hours:.1f} | {tokens:,.0f} | {plain:,.0f} | {tokens / plain:.2f} |", flush=True)
-    print(f"| all together | | {sums[0]:,.0f} | {sums[1]:,.0f} | {sums[0] / sums[1]:.2f} |")
+    print("| Family | Tokens | Round-robin tokens | Ratio |\n|---|---|---|---|")
+    families = [level.probe for level in baselines[0].models[0].levels]
+    cases = [partial(first_alert, partial(degrade, family)) for family in families]
+    own, plain = ([tokens for _, tokens in medians(baselines, cases, round_robin=it)] for it in (False, True))
+    for name, tokens, turns in zip([*families, "all together"], [*own, sum(own)], [*plain, sum(plain)], strict=True):
+        print(f"| {name} | {tokens:,.0f} | {turns:,.0f} | {tokens / turns:.2f} |")
 
 
 def hours_to_detect(baselines):
     print(f"Each fault, at the default budget; medians of {len(baselines)} runs\n")
     print("| Fault | The simulated model | Hours | Tokens |\n|---|---|---|---|")
-    for fault, effect in FAULTS.items():
-        if fault != "tasks":
-            hours, tokens = medians(baselines, lambda mind, fault=fault: mind.faults.add(fault))
-            print(f"| `{fault}` | {effect} | {hours:.2f} | {tokens:,.0f} |", flush=True)
+    faults = [fault for fault in FAULTS if fault != "tasks"]
+    cases = [partial(first_alert, lambda mind, fault=fault: mind.faults.add(fault)) for fault in faults]
+    for fault, (hours, tokens) in zip(faults, medians(baselines, cases), strict=True):
+        print(f"| `{fault}` | {FAULTS[fault]} | {hours:.2f} | {tokens:,.0f} |")
 
 
-async def bad_rollout(seed, pinned):
-    """Minutes from start to a critical alert, when every family has gone from 90% to 70%."""
-    async with watched(seed, pinned, accuracy=0.7) as simulation:
-        seconds = await simulation.until(lambda: "AccuracyDrop" in {alert.rule for alert in simulation.fired}, DAY)
-    return float("inf") if seconds is None else seconds / 60
-
-
-def rollouts(baselines, repeats=4):
-    starts = enumerate(baselines * repeats)
-    minutes = sorted(virtual_time.run(bad_rollout(seed, pinned)) for seed, pinned in starts)
-    in_time = sum(taken <= 15 for taken in minutes)
-    print(
-        f"A rollout from 90% to 70%: median {median(minutes):.1f} min, slowest {minutes[-1]:.1f} min; "
-        f"{in_time} of {len(minutes)} within 15 min"
-    )
-
-
-def quiet_month(days=30):
-    async def month():
+def quiet_week(days=7):
+    async def week():
         async with Simulation(settings(), caller(1)) as simulation:
             await simulation.wait(days * DAY)
         return simulation
 
-    done = virtual_time.run(month())
+    done = virtual_time.run(week())
     fired = [alert.summary for alert in done.fired]
     print(f"{days} healthy days at {HEALTHY:.0%}, self-learnt baseline: {done.caller.tokens:,} tokens, alerts: {fired}")
 

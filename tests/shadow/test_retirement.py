@@ -5,7 +5,8 @@ import weakref
 from prometheus_client import generate_latest
 
 from sentinel.baseline import saved
-from sentinel.core.live import Exchange
+from sentinel.core.fingerprint import Fingerprint
+from sentinel.core.live import Exchange, Target
 from sentinel.demo.completion import complete
 from sentinel.report.document import render_json
 from sentinel.shadow.endpoint import CallError
@@ -56,6 +57,7 @@ async def test_a_retired_model_leaves_nothing_in_memory_metrics_reports_or_state
         request(running, name)
     async with running:
         await running.wait(HOUR)
+        running.monitor.roster.known[GONE].reference.keep_fingerprint(Target(GONE, "chat", "/"), Fingerprint(1, {}))
         assert traces(running) == {"baselines", "fingerprints", "evidence", "metrics", "report"}
         model = weakref.ref(running.monitor.roster.known[GONE])
         running.caller.mind.faults.add("gone")

@@ -13,7 +13,7 @@ from sentinel.demo.mind import Mind
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.shadow.endpoint import CallError
 from sentinel.wire.models import ModelInfo
-from tests.baseline.test_baselines import edited, is_sum
+from tests.baseline.test_baselines import counts_only, is_sum
 from tests.bench.simulated_regressions import SPENDERS, worst_hour
 from tests.simulation import MODEL, SimulatedCaller, Simulation, saved_baseline, settings
 from tests.virtual_time import clock, in_virtual_time
@@ -255,7 +255,7 @@ async def test_workers_together_keep_a_burst_to_its_share():
     probes = {"enabled": ["context"]}
     pinned = await saved_baseline(settings(probes=probes), SimulatedCaller())
     running = Simulation(settings(probes=probes | {"tokens_per_hour": 30_000, "concurrency": 8}), SimulatedCaller())
-    running.monitor.pin(edited(pinned, traces=None))
+    running.monitor.pin(counts_only(pinned, traces=None))
     async with running:
         await running.wait(25)
     assert 0.3 * 30_000 < running.caller.tokens < 0.6 * 30_000

@@ -198,7 +198,7 @@ async def test_one_refusal_of_a_field_does_not_change_how_the_baseline_is_asked(
     async with scripted() as endpoint, over_http(endpoint, pinned, probes=SUMS) as running:
         endpoint.script = lambda request: refusals.pop() if refusals and len(endpoint.probes()) > 1 else None
         await running.wait(10)
-    assert (refusals, trials(running, "accuracy_drop") > 50) == ([], True)
+    assert (refusals, len(running.monitor.engine.recent("accuracy_drop", MODEL)) > 50) == ([], True)
     assert all("temperature" in probe.body for probe in endpoint.probes())
 
 
