@@ -20,6 +20,7 @@ EVIDENCE = {"fresh": 1e8, "again": 1e8, "paired": 1e6, "suspect": 1e3}
 
 A suspect needs little, since the traces have already shown the harm, which no harmless rollout does.
 """
+_RESOLVE_IF_SLIGHT = 1e5
 
 
 def over_half(rule: Rule) -> Excess:
@@ -49,10 +50,8 @@ class Regression(Sequential):
             return super().update(value, control, time)
         self._trials += 1
         if self._side is not None:
-            if (
-                recorded.is_paired
-                or self._detectors[0].update(value, max(control, recorded.expected)) < RESOLVE_EVIDENCE
-            ):
+            needed = _RESOLVE_IF_SLIGHT if self._is_slight else RESOLVE_EVIDENCE
+            if recorded.is_paired or self._detectors[0].update(value, max(control, recorded.expected)) < needed:
                 return "firing"
             self._onset, self._is_slight = self._trials - self._latest_run(self._detectors[0].excess), False
             self._turn(None)
@@ -74,9 +73,11 @@ class Regression(Sequential):
         return max(paired, self._standing.update(value, recorded.expected)) >= EVIDENCE[recorded.kind]
 
     def _unconfirmed(self) -> State:
-        if (shares := self.shares()) is None:
-            return super()._unconfirmed()
-        return "pending" if self._sides[0](shares[1], shares[0]) > self._past else "ok"
+        """The recent trials that look bad may be those of a fault that is over."""
+        state = super()._unconfirmed()
+        if state == "pending" and (shares := self.shares()) and self._sides[0](shares[1], shares[0]) <= self._past:
+            return "ok"
+        return state
 
     @property
     def span(self) -> int:
