@@ -29,6 +29,7 @@ from sentinel.report.view import Report
 from sentinel.shadow.call import Caller
 from sentinel.shadow.change_watch import ChangeWatch, News
 from sentinel.shadow.endpoint import Endpoint
+from sentinel.shadow.examiner import Examiner
 from sentinel.shadow.loop import ProbeLoop
 from sentinel.shadow.models import Model
 from sentinel.shadow.paging import Paging
@@ -75,9 +76,20 @@ class Monitor:
         self.trials = Trials(settings, caller, self.terms, clock, self._finished)
         tracer = Tracer(self.trials, endpoint, settings.probes.concurrency)
         changes = ChangeWatch(settings, self.families, tracer, caller, clock, self._traced)
-        paging = Paging(settings, self.terms, self.trials, self.engine, clock, self._changed)
+        paging = Paging(settings, self.terms, self.engine, clock, self._changed)
+        examiner = Examiner(settings, self.terms, self.trials, clock)
         self.loop = ProbeLoop(
-            settings, self.families, roster, self.trials, changes, paging, sender, clock, self.engine, self.observe
+            settings,
+            self.families,
+            roster,
+            self.trials,
+            changes,
+            paging,
+            examiner,
+            sender,
+            clock,
+            self.engine,
+            self.observe,
         )
         self._watchdog = Watchdog(settings, endpoint, sender, roster, clock, self.observe, self._pinged)
         rng = Random(settings.probes.seed)
@@ -138,7 +150,7 @@ class Monitor:
         for model in self.roster.pin(file):
             self._changed(self.engine.forget("accuracy_drop", model.name))
             self._changed(self.engine.forget("server_change", model.name))
-            self.loop.examine(model)
+            self.loop.start_over(model)
 
     def report(self, notices: Sequence[str] = ()) -> Report:
         self._explain()
@@ -233,7 +245,7 @@ class Monitor:
             # After a restart, only the saved alert tells that the server had changed.
             is_rolled_back = news == "restored" or (news == "first" and not firing.isdisjoint(stale))
             if news == "changed" or is_rolled_back:
-                self.loop.examine(model, is_rolled_back=is_rolled_back)
+                self.loop.start_over(model, is_rolled_back=is_rolled_back)
         for seen in observations:
             self.observe(seen)
 

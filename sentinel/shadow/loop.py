@@ -13,6 +13,7 @@ from sentinel.core.observation import Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.probes.trial import Family
 from sentinel.shadow.change_watch import ChangeWatch
+from sentinel.shadow.examiner import Examiner
 from sentinel.shadow.masking import public_path
 from sentinel.shadow.models import Model
 from sentinel.shadow.paging import Paging
@@ -44,6 +45,7 @@ class ProbeLoop:
         trials: Trials,
         changes: ChangeWatch,
         paging: Paging,
+        examiner: Examiner,
         sender: Sender,
         clock: Clock,
         engine: Engine,
@@ -52,7 +54,7 @@ class ProbeLoop:
         self.schedule, self._pace = Schedule(), Pace(sender.budget, settings.probes.interval, clock)
         self._probes, self._families = settings.probes, {family.name: family for family in families}
         self._roster, self._trials, self._sender = roster, trials, sender
-        self._changes, self._paging = changes, paging
+        self._changes, self._paging, self._examiner = changes, paging, examiner
         self._clock, self._engine, self._observe = clock, engine, observe
         self._sweep_tokens = min(SWEEP_SHARE * sender.budget.limit, LONGEST_SWEEP)
         self._rush_tokens = min(_RUSH_SHARE * sender.budget.limit, _LONGEST_RUSH)
@@ -71,7 +73,7 @@ class ProbeLoop:
         self._sender.paused = paused
         self._wake.set()
 
-    def examine(self, model: Model, *, is_rolled_back: bool = False) -> None:
+    def start_over(self, model: Model, *, is_rolled_back: bool = False) -> None:
         """The server or its baseline is a new one. Ask the bank, or with none, start a burst over the levels."""
         self._paging.server_replaced(model, is_rolled_back=is_rolled_back)
         model.agenda.sweep = self._sweep_tokens
@@ -231,7 +233,7 @@ class ProbeLoop:
             sampled = model.samples and job.purpose == "routine" and not family.take_fingerprint
             result = await self._trials.probe(model, family, model.samples.pop() if sampled else None, job.focus)
             if result.saw_change:
-                self.examine(model)
+                self.start_over(model)
             return [result]
         results: list[Result] = []
         most, most_tokens = _FRESH_BATCH if job.arm.kind == "fresh" else _BATCH
@@ -247,14 +249,16 @@ class ProbeLoop:
     async def _ask_one(self, job: Job, model: Model) -> list[Result]:
         reference, arm = model.reference, job.arm
         if arm.kind == "bank":
-            return await self._paging.ask_bank(model)
+            return await self._examiner.ask_bank(model)
         if arm.kind == "learn":
             study = reference.study(_as_stored(model), self._clock())
             return [await self._trials.learn(model, study, reference.asked)] if study else []
         if arm.kind == "fresh" and model.agenda.levels:
             arm = self.schedule.fresh(model.agenda)
+            if not (self._pace.fits(arm.cost, is_rushed=True) and self._pace.can_spare(arm.cost)):
+                arm = min(model.agenda.levels, key=lambda arm: arm.cost)
         level = next((level for level in reference.levels() if arm.family and level.probe == arm.family.name), None)
-        return await self._paging.ask(model, level, is_routine=job.purpose == "routine") if level else []
+        return await self._examiner.ask(model, level, is_routine=job.purpose == "routine") if level else []
 
 
 def _as_stored(model: Model) -> Target:

@@ -1,30 +1,27 @@
-"""Is it worse? While Sentinel runs: the bank once for each new server, and fresh questions ever after."""
+"""When a server counts as new, so that the bank is asked once more, and what a page or its end sets off."""
 
 import math
 from collections.abc import Callable, Sequence
 from random import Random
 
 from sentinel.alerting.engine import Engine
+from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import Transition
 from sentinel.baseline import bank
 from sentinel.baseline.bank_pass import BankPass
 from sentinel.baseline.change import suspects
 from sentinel.baseline.file import BaselineLevel
-from sentinel.baseline.history import floor
 from sentinel.baseline.terms import Terms
-from sentinel.core.observation import ALL, Clock, Recorded
+from sentinel.core.observation import ALL, Clock
 from sentinel.core.settings import Settings
 from sentinel.shadow.models import Era, Model
-from sentinel.shadow.results import Result
 from sentinel.shadow.schedule import COSTLY
-from sentinel.shadow.trial import Trials
 
 _POOL = "accuracy_drop", ALL
 _ALARM = 0.9
+"""The lead at which a page is near."""
 _FIRM, _FIRM_IF_COSTLY = 300, 150
 """The trials to which a thin level is firmed up."""
-_AUDIT_SHARE = 0.05
-"""Of an hour's budget: what may go on repeats during a page, to see whether a cache answers them."""
 
 
 class Paging:
@@ -32,14 +29,12 @@ class Paging:
         self,
         settings: Settings,
         terms: Terms,
-        trials: Trials,
         engine: Engine,
         clock: Clock,
         on_transitions: Callable[[Sequence[Transition]], None],
     ) -> None:
-        self._terms, self._trials, self._engine, self._clock = terms, trials, engine, clock
-        self._on_transitions = on_transitions
-        self._rng, self._audit_tokens = Random(settings.probes.seed), _AUDIT_SHARE * settings.tokens_per_hour
+        self._terms, self._engine, self._clock = terms, engine, clock
+        self._on_transitions, self._rng = on_transitions, Random(settings.probes.seed)
 
     def review(self, model: Model) -> None:
         """Before each choice of a trial: begin an era if one is due, and act on what the last trials showed."""
@@ -53,14 +48,7 @@ class Paging:
             return
         has_recovered = model.era is not None and self._end_recovered(model, model.era.fallen)
         if model.era is None or model.era.edition != self._terms.edition or has_recovered:
-            named = [pair for level in levels if level.bank for pair in self._named(level)]
-            first = suspects(self._terms.families.values(), model.watched.change)
-            questions = BankPass(model.name, [item for _, item in named], rules, self._rng, first)
-            digests = [digest for digest, _ in named]
-            model.era = Era(self._clock(), self._terms.edition, questions, digests, is_repeat=has_recovered)
-            model.reference.history.forget_bank()
-            if has_recovered and not model.watched.change:
-                questions.status = "recovered"
+            model.era = self._begin(model, rules, has_recovered=has_recovered)
         era = model.era
         was_fallen, era.fallen = era.fallen, self._engine.fallen(model.name)
         self._hurry_traces(model, era, has_paged=bool(era.fallen and not was_fallen))
@@ -105,72 +93,6 @@ class Paging:
         model.agenda.witness = min(own, key=lambda level: level.cost, default=worst).probe
         return urgent - fallen | {("accuracy_drop", model.agenda.witness) if own else _POOL}
 
-    async def ask_bank(self, model: Model) -> list[Result]:
-        era = model.era
-        if era is None or (index := era.bank.next()) is None:
-            return []
-        return await self._paired(model, era, index)
-
-    async def ask(self, model: Model, level: BaselineLevel, *, is_routine: bool) -> list[Result]:
-        """A routine question is fresh even while the bank is being asked, so that a cache can't hide a fall."""
-        era, reference = model.era, model.reference
-        if era is None or level.bank is None:
-            return [await self._trials.compare(model, level)]
-        seed = self._trials.fresh_seed(model, level.probe)
-        wording = reference.wordings.choose(level, seed)
-        is_pairing = era.bank.status == "running" and not (is_routine or era.is_repeat)
-        if is_pairing and (index := era.bank.next_of(level.probe, wording)) is not None:
-            return await self._paired(model, era, index)
-        is_task = self._terms.families[level.probe].needs_tasks
-        before, expected = level.count(wording).accuracy, self._expected(model, level, wording)
-        recorded = Recorded("again" if is_task else "fresh", before, expected, era.began)
-        result = await self._trials.compare(model, level, seed, recorded)
-        if result.problem or is_task:
-            return [result]
-        if not era.fallen:
-            reference.history.add(level, wording, right=result.calls[-1].right, is_paired=False)
-            return [result]
-        return [result, *await self._audit(model, era, level, wording, is_right=result.calls[-1].right)]
-
-    async def _paired(self, model: Model, era: Era, index: int) -> list[Result]:
-        item, reference = era.bank.items[index], model.reference
-        level = next((level for level in reference.levels() if level.probe == item.family.name), None)
-        if level is None or (question := bank.verified(item, era.digests[index])) is None:
-            era.bank.miss(index, is_final=True)
-            return []
-        wording, is_suspect = item.wording if level.wordings else None, level.probe in era.bank.suspects
-        expected = self._expected(model, level, wording)
-        recorded = Recorded("suspect" if is_suspect else "paired", float(bool(item.was_right)), expected, era.began)
-        if era.is_repeat:
-            result = await self._trials.ask(model, item.family, item.level, question, level.allowance)
-        else:
-            result = await self._trials.again(model, item, question, level.allowance, level.control(wording), recorded)
-        if result.problem:
-            era.bank.miss(index, is_final=False)
-            return [result]
-        right = result.calls[-1].right
-        era.bank.record(index, right=right)
-        reference.history.add(level, wording, right=right, is_paired=True)
-        if wording is not None:
-            reference.wordings.record(level, wording, right=right)
-        return [result]
-
-    async def _audit(
-        self, model: Model, era: Era, level: BaselineLevel, wording: int | None, *, is_right: bool
-    ) -> list[Result]:
-        """Follow a fresh question with a repeat that scores nothing, if no trace explains the page."""
-        if model.watched.change or era.bank.status == "cached" or era.audit_tokens + level.cost > self._audit_tokens:
-            return []
-        alike = [it for it in era.bank.items if it.family.name == level.probe and wording in (None, it.wording)]
-        if not alike:
-            return []
-        item = self._rng.choice(alike)
-        result = await self._trials.ask(model, item.family, item.level, item.question(), item.allowance)
-        era.audit_tokens += result.tokens
-        if not result.problem:
-            model.cache.compared(self._clock(), fresh=is_right, repeat=result.calls[-1].right)
-        return [result]
-
     def _hurry_traces(self, model: Model, era: Era, *, has_paged: bool) -> None:
         """Just before a page, so that it can name the cause, and just after, to see a rollback sooner."""
         watched, leads = model.watched, self._engine.leads(model.name)
@@ -183,14 +105,16 @@ class Paging:
                 watched.long_due = 0.0
         era.alarms = strong | {it for it in era.alarms if leads.get(("accuracy_drop", it), 0.0) > 0}
 
-    def _named(self, level: BaselineLevel) -> list[tuple[str, bank.Item]]:
-        return list(bank.named(level, self._terms.families[level.probe], self._terms.tasks).items())
-
-    def _expected(self, model: Model, level: BaselineLevel, wording: int | None) -> float:
-        if self._terms.families[level.probe].needs_tasks:
-            # The same few come up for ever, so their own luck never washes out.
-            return floor(level, len(model.reference.tasks))
-        return model.reference.history.expected(level, wording)
+    def _begin(self, model: Model, rules: Sequence[Rule], *, has_recovered: bool) -> Era:
+        terms, named = self._terms, dict[str, bank.Item]()
+        for level in model.reference.levels():
+            named |= bank.named(level, terms.families[level.probe], terms.tasks) if level.bank else {}
+        first = suspects(terms.families.values(), model.watched.change)
+        questions = BankPass(model.name, list(named.values()), rules, self._rng, first)
+        if has_recovered and not model.watched.change:
+            questions.status = "recovered"
+        model.reference.history.forget_bank()
+        return Era(self._clock(), terms.edition, questions, list(named), is_repeat=has_recovered)
 
     def _end_recovered(self, model: Model, before: Sequence[tuple[str, str]]) -> bool:
         """Every family's alert would take hours to resolve by itself. If one is still due, it is soon proven again."""

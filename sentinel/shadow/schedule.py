@@ -131,9 +131,9 @@ class Schedule:
         """Turns go by the root of the cost: a costly family gets more tokens than a cheap one, and fewer trials."""
         steps = {}
         for agenda in agendas:
-            arms = (
-                [*(arm for arm in agenda.arms if arm.kind != "baseline"), agenda.fresh] if agenda.fresh else agenda.arms
-            )
+            arms = agenda.arms
+            if agenda.fresh and not cheapest:
+                arms = [*(arm for arm in arms if arm.kind != "baseline"), agenda.fresh]
             sharing = Counter(arm.kind for arm in arms)
             for arm in arms:
                 own = _CORE if arm.family and arm.family.core else _OTHER
