@@ -205,7 +205,7 @@ spec:
             scope: pod
           annotations:
             summary: server_change ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
-            description: 'The server no longer replies as it did when it was recorded. The slice is the likely cause. Change is not harm: `sentinel compare` says whether it is worse.'
+            description: 'The server no longer replies as it did when it was recorded. The slice is the likely cause. Change is not harm: AccuracyDrop fires if it is worse.'
             runbook_url: docs/runbook.md#serverchanged
         - alert: FingerprintChanged
           expr: |-
