@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from sentinel.alerting.views import Transition
+from sentinel.alerting.views import AlertView, Transition
 
 log = logging.getLogger("sentinel.alerts")
 
@@ -23,4 +23,10 @@ def announce(transitions: Iterable[Transition]) -> None:
                 fields = {name: value for name, value in asdict(example).items() if value}
                 log.log(level, "example for %s: %s", alert.rule, json.dumps(fields))
         elif transition.previous == "firing":
-            log.info("RESOLVED %s: %s", alert.rule, alert.reason or alert.summary)
+            log.info("RESOLVED %s: %s", alert.rule, _why_resolved(alert))
+
+
+def _why_resolved(alert: AlertView) -> str:
+    if not alert.reason:
+        return alert.summary
+    return f"{alert.reason} (model {alert.model}, slice {alert.slice})" if alert.model else alert.reason

@@ -28,4 +28,7 @@ def comparison_notice(model: Model, now: float) -> str:
         return f"{lead}, and is being compared with the baseline. {counts}"
     if bank.status == "no_worse":
         return f"{lead}, and is no worse. {counts} Record a new baseline when it is here to stay."
-    return f"{lead}, and the baseline's questions ran out before it proved no worse. {counts} Fresh ones go on."
+    return (
+        f"{lead}, and the baseline's questions ran out before it proved no worse. {counts} Fresh ones go on. "
+        "A baseline recorded with more --trials would settle it."
+    )

@@ -1,20 +1,21 @@
 """Signs of a gateway that answers repeats from its cache. Behind one, the traces and the bank show nothing."""
 
 import math
+from collections import defaultdict, deque
 
 from sentinel.alerting.detector import Detector
 from sentinel.alerting.limits import sides
 
 _SAME_IDS = 3
-"""In a row. Some servers draw their ids from only a thousand."""
+"""Traces in a row, and times for each. Some servers draw ids from only a thousand, or count from 1 at each start."""
 _GAP, _GAP_EVIDENCE = 0.1, 1e4
 _REMEMBERED = 6 * 3600.0
 
 
 class CacheSigns:
     def __init__(self) -> None:
-        self._ids: dict[str, str] = {}
-        """By a trace's prompt."""
+        self._ids = defaultdict[str, deque[str]](lambda: deque(maxlen=_SAME_IDS))
+        """The latest, by a trace's prompt."""
         self._same: set[str] = set()
         self._gap = Detector(sides("gap", "above", _GAP)[0])
         self._sign, self._seen = "", -math.inf
@@ -24,9 +25,10 @@ class CacheSigns:
         return self._sign if now - self._seen < _REMEMBERED else ""
 
     def traced(self, prompt: str, reply_id: str, now: float) -> None:
-        if prompt in self._ids:
-            self._same = self._same | {reply_id} if reply_id and self._ids[prompt] == reply_id else set()
-        self._ids[prompt] = reply_id
+        ids = self._ids[prompt]
+        ids.append(reply_id)
+        if len(ids) == _SAME_IDS:
+            self._same = self._same | {reply_id} if reply_id and set(ids) == {reply_id} else set()
         if len(self._same) >= _SAME_IDS:
             self._sign, self._seen = "a repeated request gets a reply with the same id", now
 

@@ -47,12 +47,14 @@ class Paging:
             model.era = None
             return
         has_recovered = model.era is not None and self._end_recovered(model, model.era.fallen)
-        if model.era is None or model.era.edition != self._terms.edition or has_recovered:
+        is_cached = bool(model.cache.sign(self._clock()))
+        has_lost_cache = model.era is not None and model.era.bank.status == "cached" and not is_cached
+        if model.era is None or model.era.edition != self._terms.edition or has_recovered or has_lost_cache:
             model.era = self._begin(model, rules, has_recovered=has_recovered)
         era = model.era
         was_fallen, era.fallen = era.fallen, self._engine.fallen(model.name)
         self._hurry_traces(model, era, has_paged=bool(era.fallen and not was_fallen))
-        if model.cache.sign(self._clock()):
+        if is_cached:
             era.bank.status = "cached"
         elif era.fallen and (era.bank.status != "running" or self._engine.urgent(model.name) & _series(era.fallen)):
             era.bank.status = "worse"

@@ -10,6 +10,7 @@ from random import Random
 import pytest
 
 from sentinel.alerting.rules import Rule
+from sentinel.app.announce import announce
 from sentinel.baseline import saved
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
@@ -71,8 +72,10 @@ async def test_a_new_pod_asks_the_bank_until_it_passes_and_then_only_fresh_quest
 
 
 @in_virtual_time
-async def test_a_bad_rollout_pages_with_its_cause_and_a_rollback_ends_both_alerts(pinned):
+async def test_a_bad_rollout_pages_with_its_cause_and_a_rollback_ends_both_alerts(pinned, caplog):
+    caplog.set_level("INFO")
     async with watching(pinned, server()) as running:
+        running.monitor.on_transitions.append(announce)
         await running.wait(5 * MINUTE)
         running.caller.mind = server("fingerprint", accuracy=0.7).mind
         assert await running.until(running.paged, 5 * MINUTE)
@@ -87,6 +90,7 @@ async def test_a_bad_rollout_pages_with_its_cause_and_a_rollback_ends_both_alert
     assert running.fired[0].rule == "ServerChanged"
     assert "% right in the baseline and " in running.paged()[0].summary
     assert "The likely cause is the weights" in running.paged()[0].summary
+    assert f"RESOLVED {PAGE}: the server replies as it did before the change (model {MODEL}, slice all)" in caplog.text
 
 
 @in_virtual_time
@@ -211,6 +215,35 @@ async def test_fresh_questions_see_through_a_cache_and_it_is_named(new_ids, sign
         assert await running.until(lambda: "from its cache" in running.said(), 15 * MINUTE) is not None
         await running.wait(MINUTE)
         assert (sign in running.said(), running.comparison(), PAGE in running.firing()) == (True, "cached", True)
+
+
+@in_virtual_time
+async def test_a_server_that_numbers_its_replies_anew_after_a_restart_is_no_cache(pinned):
+    restarts, first_ids, asked = [], {}, Counter()
+
+    def respond(prompt, mind):
+        # The worst case: every trace gets the number that it had before the restart.
+        key = repr(prompt)
+        asked[key] += 1
+        restarts.extend([key] * (asked[key] == 2))
+        number = first_ids.setdefault(key, len(first_ids)) if asked[key] <= 2 else asked.total() + 10**6
+        return replace(complete(prompt, mind), id=f"reply-{number}")
+
+    async with watching(pinned, server(respond=respond)) as running:
+        await running.wait(5 * MINUTE)
+        assert len(restarts) >= 3
+        assert (running.comparison(), running.said()) == ("no_worse", "")
+
+
+@in_virtual_time
+async def test_the_bank_is_asked_once_a_cache_has_gone(pinned, monkeypatch):
+    monkeypatch.setattr("sentinel.baseline.cache._REMEMBERED", 10 * MINUTE)
+    gateways = [complete, cached(new_ids=False)]
+    async with watching(pinned, server(respond=lambda *asked: gateways[-1](*asked))) as running:
+        assert await running.until(lambda: running.comparison() == "cached", 5 * MINUTE)
+        gateways.pop()
+        await running.wait(13 * MINUTE)
+        assert (running.comparison(), running.said()) == ("no_worse", "")
 
 
 @in_virtual_time
