@@ -1,6 +1,6 @@
 """How soon `sentinel run` pages, and how seldom falsely: python -m tests.bench.paging [PART ...]
 
-RUNS sets the simulated runs, and ORDERS those of each tape. `drift` needs SHARED_DIR. `real` takes about an hour on a
+RUNS sets the simulated runs, and ORDERS those of each tape. `drift` needs SHARED_DIR. `real` takes over an hour on a
 CPU; it passes LLAMA_FLAGS to the server, and runs only the cases that match CASES, a regular expression.
 """
 
@@ -114,6 +114,10 @@ def context():
     """The costliest family, on the first five baselines."""
     pinned = baselines()[:5]
     _families(["context"], pinned)
+    for accuracy in (0.3, 0.0):
+        harm = partial(timed, lambda mind, accuracy=accuracy: mind.accuracy_by_family.update(context=accuracy))
+        (figures,) = simulated.medians(pinned, [harm])
+        print(f"\nTo {accuracy:.0%}: {' | '.join(f'{figure:,.0f}' for figure in figures)}", flush=True)
     print("\nAfter a day")
     _families(["context"], pinned, BUDGETS[:1], warm_up=DAY)
     print("\nWith 200 questions")
