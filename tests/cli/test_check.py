@@ -80,11 +80,9 @@ async def test_a_saved_baseline_gates_a_worse_model_and_refuses_another(tmp_path
     compare = "--probes", "arithmetic", "--baseline", baseline, "--fail-on", "critical"
     async with scripted() as endpoint:
         saved = await check(endpoint, "--probes", "arithmetic", "--trials", 0, "--save-baseline", baseline)
-        assert (saved.returncode, "1000 of 1000 right" in saved.stdout, "effective limit 11%" in saved.stdout) == (
-            0,
-            1,
-            1,
-        )
+        assert (saved.returncode, "1000 of 1000 right" in saved.stdout) == (0, True)
+        # Half the limit, under each wording's bound at three standard errors: 1 - 0.95 * 200 / 209.
+        assert "effective limit 9%" in saved.stdout
         assert (await check(endpoint, *compare)).returncode == 0
         endpoint.mind.accuracy = 0.6
         assert (await check(endpoint, *compare)).returncode == 1
