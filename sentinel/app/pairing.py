@@ -9,7 +9,7 @@ from sentinel.app.session import MOST_FAILURES, Session
 from sentinel.baseline import bank
 from sentinel.baseline.bank import Item
 from sentinel.baseline.file import ModelBaseline
-from sentinel.baseline.gate import Gate
+from sentinel.baseline.limits import gate_for
 from sentinel.core.cancel import all_of
 from sentinel.probes.trial import Question
 from sentinel.report.comparison import Flip
@@ -67,9 +67,7 @@ class Pairing:
         first: Collection[str] = (),
         ask_reference: AskReference | None = None,
     ) -> None:
-        """The operator's tasks are held to the limit by themselves, so that generated questions can't outweigh them."""
-        own = {item.family.name: limit for item in items if item.family.needs_tasks} | dict(own_limits or {})
-        self.gate = Gate([item.slot for item in items], limit, rng, own, first)
+        self.gate = gate_for(items, limit, rng, own_limits or {}, first)
         self.pairs: list[Pair] = []
         self.problems: dict[str, str] = {}
         """By family: why a question last got no pair of answers."""

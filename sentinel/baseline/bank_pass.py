@@ -7,8 +7,8 @@ from typing import Literal
 
 from sentinel.alerting.rules import Rule
 from sentinel.baseline.bank import Item
-from sentinel.baseline.gate import Gate, Group
-from sentinel.baseline.limits import limits
+from sentinel.baseline.gate import Group
+from sentinel.baseline.limits import gate_for, limits
 
 Status = Literal["running", "no_worse", "worse", "undecided", "recovered", "cached"]
 _MOST_TRIES = 8
@@ -24,8 +24,7 @@ class BankPass:
         self.tokens = 0.0
         """What the questions so far cost when they were recorded."""
         limit, own = limits(rules, model, {item.family.name for item in items})
-        own = {item.family.name: limit for item in items if item.family.needs_tasks} | own
-        self.gate = Gate([item.slot for item in items], limit, rng, own, suspects)
+        self.gate = gate_for(items, limit, rng, own, suspects)
         self._tries, self._waiting, self._open = Counter[int](), list[int](), 0
 
     def upcoming(self) -> Item | None:

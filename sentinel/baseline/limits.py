@@ -1,8 +1,11 @@
 """The gate's limits, from the rules on `accuracy_drop`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from random import Random
 
 from sentinel.alerting.rules import Rule
+from sentinel.baseline.bank import Item
+from sentinel.baseline.gate import Gate
 from sentinel.core.observation import ALL
 
 _NARROWEST, _WIDEST = 0.001, 0.99
@@ -23,3 +26,11 @@ def limits(rules: Sequence[Rule], model: str, families: Iterable[str]) -> tuple[
     pooled = [rule for rule in gated if rule.matches(model, ALL)]
     own = {name: [limit_of(it) for it in gated if it not in pooled and it.matches(model, name)] for name in families}
     return min(map(limit_of, pooled), default=_WIDEST), {name: min(each) for name, each in own.items() if each}
+
+
+def gate_for(
+    items: Sequence[Item], limit: float, rng: Random, own: Mapping[str, float], first: Collection[str]
+) -> Gate:
+    """The operator's tasks are held to the limit by themselves, so that generated questions can't outweigh them."""
+    tasks = {item.family.name: limit for item in items if item.family.needs_tasks}
+    return Gate([item.slot for item in items], limit, rng, tasks | dict(own), first)

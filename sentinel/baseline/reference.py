@@ -65,6 +65,9 @@ class Reference:
         levels = self.baseline.levels if self.baseline else ()
         return [level for level in levels if level.probe in self._terms.families and not self._terms.difference(level)]
 
+    def level(self, family: str) -> BaselineLevel | None:
+        return next((level for level in self.levels() if level.probe == family), None)
+
     def outdated(self) -> list[str]:
         """The families whose level was measured on other questions than today's."""
         return [

@@ -46,7 +46,7 @@ class ChangeWatch:
     def wait(self, model: Model) -> float:
         """Seconds until the model's next check. With no timer, only a sample brings one after the first."""
         watched, has_turn = model.watched, self._settings.probes.interval is not None or bool(model.samples)
-        if self._is_to_record(model) and (has_turn or watched.is_no_worse):
+        if self._is_to_record(model) and (has_turn or model.is_no_worse):
             return 0.0
         if not model.reference.traces or (watched.is_known and not has_turn):
             return math.inf
@@ -60,7 +60,7 @@ class ChangeWatch:
 
     def _is_to_record(self, model: Model) -> bool:
         watched = model.watched
-        is_wanted = model.reference.wants_traces or bool(watched.change and watched.is_no_worse)
+        is_wanted = model.reference.wants_traces or bool(watched.change and model.is_no_worse)
         return is_wanted and watched.record_due <= self._clock() and watched.short_due < math.inf and not model.failing
 
     async def _record(self, model: Model) -> int:

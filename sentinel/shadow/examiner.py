@@ -50,7 +50,7 @@ class Examiner:
 
     async def _paired(self, model: Model, era: Era, index: int) -> list[Result]:
         item, reference = era.bank.items[index], model.reference
-        level = next((level for level in reference.levels() if level.probe == item.family.name), None)
+        level = reference.level(item.family.name)
         if level is None or (question := bank.verified(item, era.digests[index])) is None:
             era.bank.miss(index, is_final=True)
             return []

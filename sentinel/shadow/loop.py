@@ -257,7 +257,7 @@ class ProbeLoop:
             arm = self.schedule.fresh(model.agenda)
             if not (self._pace.fits(arm.cost, is_rushed=True) and self._pace.can_spare(arm.cost)):
                 arm = min(model.agenda.levels, key=lambda arm: arm.cost)
-        level = next((level for level in reference.levels() if arm.family and level.probe == arm.family.name), None)
+        level = reference.level(arm.family.name) if arm.family else None
         return await self._examiner.ask(model, level, is_routine=job.purpose == "routine") if level else []
 
 

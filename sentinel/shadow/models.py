@@ -52,8 +52,6 @@ class Watched:
     short_due: float = 0.0
     long_due: float = 0.0
     record_due: float = 0.0
-    is_no_worse: bool = False
-    """By the bank, since the last change."""
     accepted: Traces | None = None
     """Those of a changed server that proved no worse. The next change is a change from them."""
     cleared: Change | None = None
@@ -122,6 +120,11 @@ class Model:
     def baseline_target(self) -> Target:
         target = self.reference.target(self.target)
         return self.routes.unmasked(target) if is_masked(target.path) else target
+
+    @property
+    def is_no_worse(self) -> bool:
+        """By the bank, since the last change."""
+        return self.era is not None and self.era.bank.status == "no_worse"
 
     @property
     def failing(self) -> bool:

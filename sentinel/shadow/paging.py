@@ -58,11 +58,10 @@ class Paging:
             era.bank.status = "cached"
         elif era.fallen and (era.bank.status != "running" or self._engine.urgent(model.name) & _series(era.fallen)):
             era.bank.status = "worse"
-        model.watched.is_no_worse = era.bank.status == "no_worse"
         self._engine.causes[model.name] = self._cause(model)
 
     def server_replaced(self, model: Model, *, is_rolled_back: bool) -> None:
-        model.era, model.watched.is_no_worse = None, False
+        model.era = None
         if is_rolled_back:
             self._on_transitions(self._engine.acquit(model.name, "the server replies as it did before the change"))
 
@@ -76,10 +75,12 @@ class Paging:
 
     def thinnest(self, model: Model) -> BaselineLevel | None:
         """The level whose accuracy is least surely known, if one needs more trials. Costly ones come last."""
+        if model.era is None or model.era.fallen:
+            return None
         known, families = model.reference.history.known, self._terms.families
         levels = [it for it in model.reference.levels() if it.bank and not families[it.probe].needs_tasks]
         thin = [it for it in levels if known(it) < (_FIRM_IF_COSTLY if it.cost > COSTLY else _FIRM)]
-        thin = [it for it in thin if (it.probe, it.level) not in model.problems and model.era and not model.era.fallen]
+        thin = [it for it in thin if (it.probe, it.level) not in model.problems]
         return min(thin, key=lambda level: (level.cost > COSTLY, known(level)), default=None)
 
     def recheck(self, model: Model) -> set[tuple[str, str]]:

@@ -137,10 +137,10 @@ class Pace:
 
     def may_rush(self) -> bool:
         """Whether a burst may go ahead of routine trials, and of its own share."""
-        return self._has_room() and self._clock() - self._last_routine < HEARTBEAT / 2
+        return self._has_room() and self._routine_can_wait()
 
     def is_bursts_turn(self) -> bool:
-        return self._owed_to_bursts > 0 and self._clock() - self._last_routine < HEARTBEAT / 2
+        return self._owed_to_bursts > 0 and self._routine_can_wait()
 
     def may_recheck(self, lead: float) -> bool:
         """With no lead, only on the timer and from what is earned. The stronger one is, the more savings it may use."""
@@ -165,6 +165,9 @@ class Pace:
         else:
             self._credit -= tokens
             self._owed_to_bursts += _BURST_TURN * tokens
+
+    def _routine_can_wait(self) -> bool:
+        return self._clock() - self._last_routine < HEARTBEAT / 2
 
     def _has_room(self) -> bool:
         kept = _KEPT_WHILE_RECHECKING if self.is_rechecking else _KEPT_BACK
