@@ -1,5 +1,6 @@
 """Turns the relay's copy of an exchange into labels, observations and, now and then, a sample."""
 
+import gc
 import re
 from collections.abc import Callable, Mapping
 from random import Random
@@ -178,12 +179,21 @@ class Inspector:
             )
         except Exception as error:
             self._failed("prompt_sums", error)
-        for signal, check in self._checks.items():
-            try:
-                if finding := check(turn):
-                    findings[signal] = finding
-            except Exception as error:
-                self._failed(signal, error)
+        return findings | self._judge(turn)
+
+    def _judge(self, turn: Turn) -> dict[str, Finding]:
+        findings: dict[str, Finding] = {}
+        # Checks stop at a limit of CPU time, which one full collection would use up.
+        gc.disable()
+        try:
+            for signal, check in self._checks.items():
+                try:
+                    if finding := check(turn):
+                        findings[signal] = finding
+                except Exception as error:
+                    self._failed(signal, error)
+        finally:
+            gc.enable()
         return findings
 
     def _target(self, model: str, dialect: Dialect, exchange: Exchange, prompt: Prompt) -> Target:

@@ -1,3 +1,4 @@
+import gc
 import gzip
 import json
 from random import Random
@@ -199,3 +200,33 @@ def test_nothing_but_the_sample_holds_users_text(fault):
     shown = repr(seen._replace(sample=None))
     assert "SECRET" not in shown
     assert "7734" not in shown
+
+
+@pytest.fixture
+def slow_collector(monkeypatch):
+    """The collector runs at every chance, and the checks' clock moves only then."""
+    runs, thresholds = [], gc.get_threshold()
+    for module in ("schema", "checks.reply_arithmetic"):
+        monkeypatch.setattr(f"sentinel.traffic.{module}.thread_time", lambda: len(runs))
+    gc.callbacks.append(lambda phase, _: runs.append(phase))
+    gc.set_threshold(1)
+    yield
+    gc.set_threshold(*thresholds)
+    gc.callbacks.pop()
+
+
+OBJECT = {"type": "json_schema", "json_schema": {"name": "s", "schema": {"required": ["city"]}}}
+TOOL = {"type": "function", "function": {"name": "weather", "parameters": {"required": ["city"]}}}
+
+
+@pytest.mark.parametrize(
+    ("signal", "exchange"),
+    [
+        ("reply_arithmetic_errors", chat(answer="4821 × 37 equals 178,277")),
+        ("reply_invalid_json", chat(answer="{}", response_format=OBJECT)),
+        ("reply_invalid_tool_calls", chat(calls=[("weather", "{}")], tools=[TOOL])),
+    ],
+)
+def test_a_garbage_collection_does_not_use_up_a_replys_time(signal, exchange, slow_collector):
+    assert value(signal, exchange) == 1
+    assert gc.isenabled()
