@@ -1,3 +1,4 @@
+import asyncio
 import json
 import logging
 
@@ -89,11 +90,13 @@ async def test_the_values_stay_out_of_logs_pages_and_files_even_where_the_text_i
     sections = {"sampling": {"text_in_evidence": True}, "files": {"state_dir": tmp_path}}
     async with scripted() as endpoint, on_samples(endpoint.url, "context", "256", **sections) as running:
         endpoint.mind.accuracy = 0
-        while not firing(running):
-            before = trials(running, "context_recall")
-            await chat(f"http://{running.listen}", TEXT, **HANDLING)
-            await eventually(lambda before=before: trials(running, "context_recall") > before)
-        pages = [await get(f"http://{running.admin}{path}") for path in ("/", "/api/status", "/metrics")]
-    shown = "".join([*pages, caplog.text, *(path.read_text() for path in tmp_path.iterdir())])
-    assert "zebra" in shown
+        pages = {}
+        # A burst's examples, which hold no user's text, can take the place of a sample's.
+        async with asyncio.timeout(30):
+            while not (firing(running) and "zebra" in pages.get("/api/status", "")):
+                before = trials(running, "context_recall")
+                await chat(f"http://{running.listen}", TEXT, **HANDLING)
+                await eventually(lambda before=before: trials(running, "context_recall") > before)
+                pages = {path: await get(f"http://{running.admin}{path}") for path in ("/", "/api/status", "/metrics")}
+    shown = "".join([*pages.values(), caplog.text, *(path.read_text() for path in tmp_path.iterdir())])
     assert "tenant-secret" not in shown
