@@ -6,6 +6,7 @@ import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
@@ -16,6 +17,7 @@ KIB = 1024
 MIB = 1024 * KIB
 CODE_FENCE = "remove the ``` lines that were copied with the text"
 
+_BLOCK = 64 * KIB
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _UNMARKED: dict[tuple[int, ...], list[str]] = {(1, 3): ["utf_16_le"], (0, 2): ["utf_16_be"]}
 """By where the first four bytes are NUL. Offered for every file, these would read "£5 5 €" as Chinese."""
@@ -43,7 +45,8 @@ def format_size(size: int) -> str:
 def read_bytes(path: Path, limit: int) -> bytes:
     """The content of a regular file of at most `limit` bytes."""
     with _opened(path, pipes=False) as file:
-        data = file.read(limit + 1)
+        # In blocks, since one read reserves all that it asks for, which counts against the monitor's memory.
+        data = b"".join(islice(iter(lambda: file.read(_BLOCK), b""), limit // _BLOCK + 1))
     if len(data) > limit:
         raise InputError(str(path), f"the file is larger than the limit of {format_size(limit)}")
     return data

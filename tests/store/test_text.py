@@ -108,3 +108,15 @@ def test_lines_stream_from_a_pipe():
 def test_an_endless_line_is_refused():
     lines = read_lines(write("f", "a\n" + "b" * 5000), 1024)
     assert refusal(list, lines) == "f:2: the line is longer than the limit of 1 KiB"
+
+
+def test_a_small_file_reserves_no_memory_for_its_limit(tmp_path):
+    (path := tmp_path / "small").write_text("a\n")
+    assert read_text(path, 2**60) == "a\n"
+
+
+@pytest.mark.parametrize("limit", [10, 2**16, 2**17 - 1, 2**17])
+def test_a_file_is_read_whole_at_its_limit_and_refused_one_byte_past_it(limit, tmp_path):
+    (path := tmp_path / "full").write_text("a" * limit)
+    assert read_text(path, limit) == "a" * limit
+    assert "larger than the limit" in refusal(read_text, path, limit - 1)
