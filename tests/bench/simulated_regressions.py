@@ -40,17 +40,17 @@ class RoundRobin(Schedule):
     recheck = burst
 
 
-def caller(seed, accuracy=HEALTHY):
-    return SimulatedCaller(Mind(Random(seed), accuracy=accuracy), keep_requests=False)
+def caller(seed):
+    return SimulatedCaller(Mind(Random(seed), accuracy=HEALTHY), keep_requests=False)
 
 
 def baseline(seed):
     return virtual_time.run(saved_baseline(settings(probes={"seed": seed}), caller(seed)))
 
 
-def watched(seed, pinned, accuracy=HEALTHY, budget=None):
+def watched(seed, pinned, budget=None):
     config = settings(probes={"seed": 1000 + seed, "tokens_per_hour": budget})
-    simulation = Simulation(config, caller(1000 + seed, accuracy))
+    simulation = Simulation(config, caller(1000 + seed))
     simulation.monitor.pin(pinned)
     return simulation
 
