@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 Role = Literal["system", "user", "assistant", "tool"]
 Finish = Literal["stop", "length", "tool_calls", "filtered", "repetition", "unknown"]
 Effort = Literal["low", "high"]
+ToolChoice = Literal["auto", "required", "none"]
 
 
 class ToolCall(NamedTuple):
@@ -55,6 +56,13 @@ class Prompt:
     """It only loads or unloads the model."""
     unloads: bool = False
     """The model leaves memory as soon as it has answered."""
+    stop: tuple[str, ...] = ()
+    """Untrusted when they come from live traffic."""
+    tool_choice: ToolChoice = "auto"
+    forced_tool: str = ""
+    """With a `tool_choice` of `required`, the only tool that will do."""
+    sampler: Mapping[str, float] = field(default_factory=dict)
+    """Settings beside the temperature, such as `top_p`."""
 
     @property
     def last_user_text(self) -> str:
@@ -91,3 +99,5 @@ class Reply:
     """An error that the body reports, even under a 200. It may quote the prompt."""
     build: str = field(default="", compare=False)
     """The server's own name for its configuration."""
+    unfinished: bool = field(default=False, compare=False)
+    """It is a stream that gave no finish reason, known or not."""

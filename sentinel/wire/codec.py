@@ -76,13 +76,14 @@ def parse_reply(
 
 def _frames(dialect: Dialect, body: bytes, content_type: str) -> Iterable[Frame] | None:
     """The body outranks its label: servers send a plain JSON error under a stream's content type."""
-    if body[:1] == b"{" or _OBJECT.match(body):
+    if body[:1] == b"{" or _OBJECT.match(body) or (not body and "ndjson" in content_type):
         return line_frames(body) if dialect.streams_lines and ("ndjson" in content_type or b"}\n{" in body) else None
     return sse_frames(body) if "event-stream" in content_type.lower() or _EVENTS.match(body) else None
 
 
 def _read_stream(dialect: Dialect, draft: Draft, frames: Iterable[Frame]) -> int | None:
     """Returns the offset at which the first token was complete."""
+    draft.streamed = True
     first, read_event = None, dialect.read_event
     for payload, offset, terminated in frames:
         if payload == b"[DONE]":
@@ -112,7 +113,7 @@ def _note_error(draft: Draft, document: Json) -> bool:
 
 
 def build_request(dialect: Dialect, prompt: Prompt, refused: frozenset[str] = frozenset()) -> dict[str, Any]:
-    """The body of a request that doesn't stream, less the fields that the endpoint has refused."""
+    """The body of a request, less the fields that the endpoint has refused."""
     settings = pick(prompt.reasoning, dialect.reasoning)
     if prompt.effort:
         set_effort(settings, prompt.effort)

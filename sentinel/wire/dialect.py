@@ -36,6 +36,10 @@ class Dialect:
     """The reasoning settings that it carries, as a tree of checks."""
     models_ending: str = "/models"
     """What takes the place of `ending` in the path that lists the models."""
+    has_stop: bool = True
+    has_tool_choice: bool = True
+    has_json_mode: bool = True
+    """It can ask for JSON with no schema."""
     streams_lines: bool = False
     """It streams NDJSON, not server-sent events."""
     least_max_tokens: int = 1

@@ -28,6 +28,7 @@ class Draft:
         "id",
         "model",
         "reasoning",
+        "streamed",
         "text",
         "tokens",
         "usage",
@@ -39,11 +40,11 @@ class Draft:
         self.reasoning: list[str] = []
         self.calls: dict[int | str, CallDraft] = {}
         self.tokens: list[Token] = []
-        self.finish: Finish = "unknown"
+        self.finish: Finish | None = None
         self.usage: Usage | None = None
         self.error: str | None = None
         self.model = self.id = self.build = ""
-        self.ended = False
+        self.streamed = self.ended = False
         self.declined = False
 
     def write(self, text: str, reasoning: str = "") -> None:
@@ -58,11 +59,13 @@ class Draft:
         return self.calls[key]
 
     def to_reply(self) -> Reply:
-        finish = self.finish if self.ended else "unknown"
+        finish: Finish = self.finish if self.finish and self.ended else "unknown"
         calls: tuple[ToolCall, ...] = ()
         if self.calls:
             calls = tuple(ToolCall(c.name, "".join(c.pieces) or c.default, c.id) for c in self.calls.values())
         if finish == "stop" and (calls or self.declined):
             finish = "tool_calls" if calls else "filtered"
         text, reasoning, tokens = "".join(self.text), "".join(self.reasoning), tuple(self.tokens)
-        return Reply(text, reasoning, calls, finish, self.usage, tokens, self.model, self.id, self.error, self.build)
+        envelope = self.model, self.id, self.error, self.build
+        unfinished = self.streamed and self.finish is None
+        return Reply(text, reasoning, calls, finish, self.usage, tokens, *envelope, unfinished)

@@ -7,6 +7,7 @@ from sentinel.core.chat import Message, Prompt, Tool
 from sentinel.wire import parts, reasoning, replay
 from sentinel.wire.dialect import Json
 from sentinel.wire.draft import Draft
+from sentinel.wire.steering import read_steering, write_steering
 from sentinel.wire.values import count, mapping, number, schema, text, usage
 
 MODELS_ENDING = "/api/tags"
@@ -69,15 +70,17 @@ def read_prompt(
         replayable=whole and bool(messages) and replay.carries_all(body, known, settings),
         asks_nothing=not messages,
         unloads=_unloads(body.get("keep_alive")),
+        **read_steering(options),
     )
 
 
 def write_settings(prompt: Prompt, settings: Json) -> Json:
     options = {**settings.get("options", {}), "num_predict": prompt.max_tokens, "temperature": prompt.temperature}
+    options |= write_steering(prompt)
     any_json = "json" if prompt.wants_json else None
     return {
         **settings,
-        "stream": False,
+        "stream": prompt.stream,
         "options": {name: value for name, value in options.items() if value is not None} or None,
         "format": any_json if prompt.json_schema is None else dict(prompt.json_schema),
         "logprobs": True if prompt.logprobs else None,

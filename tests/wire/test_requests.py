@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sentinel.core.chat import Message, Prompt, Tool
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import build_request, parse_request, probe_headers, thinking_allowance
-from sentinel.wire.transcript import read_transcript
+from sentinel.wire.transcript import STOPS, read_transcript
 from tests.wire.bodies import CALLS, HI, request
 
 every_dialect = pytest.mark.parametrize("name", DIALECTS)
@@ -38,6 +38,10 @@ def prompts(draw, name):
         max_tokens=draw(st.integers(1, 9999)),
         temperature=draw(st.none() | st.floats(0, 1)),
         logprobs=0 if name == "messages" else draw(st.integers(0, 5)),
+        stream=draw(st.booleans()),
+        stop=tuple(draw(st.lists(words, max_size=2 * DIALECTS[name].has_stop))),
+        tool_choice="required" if tools and DIALECTS[name].has_tool_choice and draw(st.booleans()) else "auto",
+        sampler=draw(st.sampled_from([{}, {"top_p": 0.9}])),
     )
 
 
@@ -45,10 +49,35 @@ def prompts(draw, name):
 @given(data=st.data())
 def test_a_built_request_parses_back_to_its_prompt(name, data):
     prompt = data.draw(prompts(name))
-    parsed = parse_request(DIALECTS[name], orjson.dumps(build_request(DIALECTS[name], replace(prompt, stream=True))))
+    parsed = parse_request(DIALECTS[name], orjson.dumps(build_request(DIALECTS[name], prompt)))
     if name == "completions":
-        parsed = replace(parsed, messages=read_transcript(parsed.last_user_text), replayable=True)
-    assert parsed == prompt
+        own = tuple(stop for stop in parsed.stop if stop not in STOPS)
+        parsed = replace(parsed, messages=read_transcript(parsed.last_user_text), replayable=True, stop=own)
+    is_steered = name != "completions" and (prompt.stop or prompt.tool_choice != "auto")
+    assert parsed == replace(prompt, replayable=not is_steered)
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "steering"),
+    [
+        ("chat", {"stop": "END"}, (("END",), "auto", "")),
+        ("chat", {"stop": ["", 7, "a" * 201, "b"], "tool_choice": ["required"]}, (("b",), "auto", "")),
+        ("chat", {"stop": ["END"], "include_stop_str_in_output": True}, ((), "auto", "")),
+        ("chat", {"tool_choice": {"type": "function", "function": {"name": "f"}}}, ((), "required", "f")),
+        ("chat", {"tool_choice": {"type": "allowed_tools"}}, ((), "auto", "")),
+        ("chat", {"tool_choice": "none"}, ((), "none", "")),
+        ("responses", {"tool_choice": {"type": "function", "name": "f"}}, ((), "required", "f")),
+        (
+            "messages",
+            {"stop_sequences": ["x"], "tool_choice": {"type": "tool", "name": "f"}},
+            (("x",), "required", "f"),
+        ),
+        ("ollama_chat", {"options": {"stop": ["x"]}, "tool_choice": "required"}, (("x",), "auto", "")),
+    ],
+)
+def test_stop_sequences_and_the_choice_of_a_tool_are_read_as_each_api_writes_them(name, fields, steering):
+    prompt = request(name, **fields)
+    assert (prompt.stop, prompt.tool_choice, prompt.forced_tool) == steering
 
 
 def test_a_completions_probe_ends_in_a_cue_and_stops_at_the_next_turn():

@@ -5,6 +5,7 @@ from sentinel.wire import parts, reasoning, replay
 from sentinel.wire.choices import first_choice, only_choice
 from sentinel.wire.dialect import Dialect, Json, UnreadableError
 from sentinel.wire.draft import Draft
+from sentinel.wire.steering import read_steering, write_steering, write_stream
 from sentinel.wire.values import arguments_text, count, mapping, mappings, number, text
 
 _REASONING = {
@@ -49,6 +50,7 @@ def _read_request(body: Json) -> Prompt:
         stream=body.get("stream") is True,
         reasoning=settings,
         replayable=all_text and all_functions and known_format and known,
+        **read_steering(body),
     )
 
 
@@ -76,9 +78,12 @@ def _write_request(prompt: Prompt, settings: Json) -> Json:
         "max_tokens": prompt.max_tokens,
         "temperature": None if reasoning.thinks(settings) else prompt.temperature,
         "tools": parts.write_function_tools(prompt),
+        "tool_choice": "required" if prompt.tool_choice == "required" else None,
         "response_format": parts.write_response_format(prompt),
         "logprobs": True if prompt.logprobs else None,
         "top_logprobs": prompt.logprobs or None,
+        **write_steering(prompt),
+        **write_stream(prompt),
         **settings,
     }
 

@@ -5,6 +5,7 @@ from sentinel.wire import parts, replay
 from sentinel.wire.choices import first_choice, only_choice
 from sentinel.wire.dialect import Dialect, Json, UnreadableError
 from sentinel.wire.draft import Draft
+from sentinel.wire.steering import read_steering, write_stream
 from sentinel.wire.transcript import STOPS, write_transcript
 from sentinel.wire.values import count, mapping, number, text
 
@@ -30,6 +31,7 @@ def _read_request(body: Json) -> Prompt:
         logprobs=count(body.get("logprobs")) or 0,
         stream=body.get("stream") is True,
         replayable=len(batch) == 1 and known_format and replay.carries_all(body, _KNOWN, {}),
+        **read_steering(body),
     )
 
 
@@ -37,7 +39,9 @@ def _write_request(prompt: Prompt, settings: Json) -> Json:
     verbatim = len(prompt.messages) == 1 and prompt.messages[0].tool_call_id == VERBATIM
     return {
         "prompt": prompt.messages[0].text if verbatim else write_transcript(prompt.messages),
-        "stop": None if verbatim else list(STOPS),
+        **prompt.sampler,
+        **write_stream(prompt),
+        "stop": [*prompt.stop, *(() if verbatim else STOPS)][: len(STOPS)] or None,
         "max_tokens": prompt.max_tokens,
         "temperature": prompt.temperature,
         "logprobs": prompt.logprobs or None,

@@ -6,6 +6,7 @@ from sentinel.core.chat import Message, Prompt, Role, ToolCall, Usage
 from sentinel.wire import parts, reasoning, replay
 from sentinel.wire.dialect import Dialect, Json, UnreadableError
 from sentinel.wire.draft import Draft
+from sentinel.wire.steering import read_steering, write_steering
 from sentinel.wire.values import arguments_object, arguments_text, count, mapping, mappings, number, text, usage
 
 DEFAULT_ANSWER_TOKENS = 1024
@@ -39,6 +40,7 @@ def _read_request(body: Json) -> Prompt:
         stream=body.get("stream") is True,
         reasoning=settings,
         replayable=all_text and known and known_format and all(e.get("type") in (None, "custom") for e in entries),
+        **read_steering(body),
     )
 
 
@@ -88,6 +90,9 @@ def _write_request(prompt: Prompt, settings: Json) -> Json:
         "max_tokens": cap,
         "temperature": None if reasoning.thinks(settings) else prompt.temperature,
         "tools": [parts.write_tool(tool, "input_schema") for tool in prompt.tools] or None,
+        "tool_choice": {"type": "any"} if prompt.tool_choice == "required" else None,
+        "stream": prompt.stream or None,
+        **write_steering(prompt, "stop_sequences"),
         **settings,
     }
 
@@ -179,6 +184,7 @@ DIALECT = Dialect(
     route="/v1/messages",
     ending="/v1/messages",  # With the version, since threads and sessions have messages too.
     has_tools=True,
+    has_json_mode=False,
     read_request=_read_request,
     write_request=_write_request,
     read_reply=_read_reply,

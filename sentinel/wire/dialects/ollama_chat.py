@@ -67,6 +67,7 @@ DIALECT = Dialect(
     route="/api/chat",
     ending="/api/chat",
     has_tools=True,
+    has_tool_choice=False,
     read_request=_read_request,
     write_request=_write_request,
     read_reply=_read_reply,

@@ -4,6 +4,7 @@ from sentinel.core.chat import Message, Prompt, Tool, ToolCall
 from sentinel.wire import parts, reasoning, replay
 from sentinel.wire.dialect import Dialect, Json, UnreadableError
 from sentinel.wire.draft import Draft
+from sentinel.wire.steering import read_steering
 from sentinel.wire.values import arguments_text, count, error_text, mapping, mappings, number, text
 
 _REASONING = {
@@ -42,6 +43,7 @@ def _read_request(body: Json) -> Prompt:
         stream=body.get("stream") is True,
         reasoning=settings,
         replayable=all_text and all_functions and known_format and known,
+        **read_steering(body),
     )
 
 
@@ -92,7 +94,10 @@ def _write_request(prompt: Prompt, settings: Json) -> Json:
         "text": form and {"format": {"type": form["type"], **form.get("json_schema", {})}},
         "include": [_LOGPROBS] if prompt.logprobs else None,
         "top_logprobs": prompt.logprobs or None,
+        "tool_choice": "required" if prompt.tool_choice == "required" else None,
+        "stream": prompt.stream or None,
         "store": False,
+        **prompt.sampler,
         **settings,
     }
 
@@ -186,6 +191,7 @@ def _read_event(draft: Draft, event: Json) -> None:
     elif kind in _LAST_EVENTS:
         response = mapping(event.get("response"))
         _read_outcome(draft, response, text(response.get("status")) or text(kind).removeprefix("response."))
+        draft.finish = draft.finish or "unknown"
         draft.ended = True
 
 
@@ -194,6 +200,7 @@ DIALECT = Dialect(
     route="/v1/responses",
     ending="/responses",
     has_tools=True,
+    has_stop=False,
     read_request=_read_request,
     write_request=_write_request,
     read_reply=_read_reply,
