@@ -130,12 +130,20 @@ def _traffic() -> list[Json]:
 
 def _live_checks() -> list[Json]:
     checks = _signals([name for name, signal in SIGNALS.items() if (signal.source, signal.kind) == (LIVE, "rate")])
-    faults, checked = (q.rate(q.select(f"signal_{n}_total", checks), "model, signal") for n in ("value", "trials"))
-    found = {"{{model}} {{signal}}": q.share(faults, checked)}
+
+    def share(slices: str, by: str) -> str:
+        return q.share(*(q.rate(q.select(f"signal_{n}_total", checks, slices), by) for n in ("value", "trials")))
+
+    found = {
+        "{{model}} {{signal}}": share('slice="all"', "model, signal"),
+        "{{model}} {{signal}} ({{slice}})": "(" + share('slice!="all"', "model, signal, slice") + ") > 0",
+    }
     tokens, prompts = (q.rate(q.select(f"prompt_tokens_{part}"), "model") for part in ("sum", "count"))
     sizes = {"{{model}} mean": q.share(tokens, prompts), "{{model}} 95th percentile": q.p95("prompt_tokens")}
     return [
-        graph("Faults in live replies", "Of the replies that each check applies to.", "percentunit", found),
+        graph(
+            "Faults in live replies", "Of the replies that each check applies to, and by tenant.", "percentunit", found
+        ),
         graph("Prompt tokens", "Compare with the lengths at which recall falls.", "short", sizes),
     ]
 

@@ -17,6 +17,7 @@ from sentinel.core.live import Load
 from sentinel.core.settings import Settings
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
+from sentinel.probes.catalogue import FAMILIES
 from sentinel.report.page.headline import headline
 from sentinel.report.page.standing import by_rule
 from sentinel.shadow.endpoint import CallError
@@ -26,6 +27,7 @@ from sentinel.wire.models import ModelInfo
 from tests.virtual_time import clock
 
 MODEL = "simulated"
+NO_PATHS = {"enabled": [name for name, family in FAMILIES.items() if not family.needs_tasks]}
 LATENCY, READ_RATE, WRITE_RATE = 0.2, 4000, 50
 """Seconds for each request, and tokens a second: about those of an 8B model on one GPU."""
 
@@ -80,7 +82,7 @@ def flipping(accuracy, flips, *, for_good):
         luck = mind.luck(question) if for_good else mind.rng
         if mind.seed is not None and luck.random() < flips / 2 / (accuracy if right else 1 - accuracy):
             right = not right
-        return complete(prompt, replace(mind, accuracy=float(right)))
+        return complete(prompt, replace(mind, accuracy=float(right), accuracy_by_family={"paths": float(right)}))
 
     return respond
 

@@ -11,10 +11,10 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import Series
 from sentinel.alerting.views import AlertView, SeriesView, State, Transition
 from sentinel.core.observation import ALL, OTHER, UNKNOWN, Clock, Observation
-from sentinel.core.signals import SIGNALS
+from sentinel.core.signals import LIVE, SIGNALS
 
 MAX_SERIES = 2_000
-"""Past this, new series are pooled as `other`."""
+"""Past this, new series are pooled as `other`. Tenants' series have a cap of their own, and don't count."""
 RETIRED_AFTER = 30 * 86_400.0
 """A series that has been silent this long, and isn't firing, gives up its place."""
 
@@ -42,10 +42,11 @@ class Engine:
         self._clock = clock
         self._started = clock()
         self._entries: dict[_Key, _Entry] = {}
+        self._tenant_keys: set[_Key] = set()
         self._absences: list[Absence] = []
         self._explanations: dict[str, str] = {}
-        self.causes: dict[str, str] = {}
-        """By model: the likely cause of a fall in its accuracy, in a sentence."""
+        self.causes: dict[str, dict[str, str]] = {}
+        """By model and slice, or else under `all`: the likely cause of a fall in accuracy, in a sentence."""
         self._expected_since: dict[str, float | None] = {}
         self.rules: tuple[Rule, ...] = ()
         self._limits: list[Rule] = []
@@ -81,7 +82,9 @@ class Engine:
         return transitions
 
     def _admit(self, key: _Key) -> _Entry:
-        if len(self._entries) >= MAX_SERIES:
+        if _is_tenants(key):
+            self._tenant_keys.add(key)
+        elif len(self._entries) - len(self._tenant_keys) >= MAX_SERIES:
             key = key[0], OTHER, OTHER
             if key in self._entries:
                 return self._entries[key]
@@ -107,7 +110,8 @@ class Engine:
 
     def _view(self, alert: Alert | Absence, now: float) -> AlertView:
         view = alert.view(now, self._explanations.get(alert.rule.signal, ""))
-        if view.state == "firing" and alert.rule.uses_recording and (cause := self.causes.get(view.model)):
+        causes = self.causes.get(view.model, {})
+        if view.state == "firing" and alert.rule.uses_recording and (cause := causes.get(view.slice, causes.get(ALL))):
             return replace(view, summary=f"{view.summary} {cause}")
         return view
 
@@ -135,6 +139,7 @@ class Engine:
             entry = self._entries[key]
             if not entry.absences and all(alert.state != "firing" for alert in entry.alerts):
                 del self._entries[key]
+                self._tenant_keys.discard(key)
         return transitions + self._drop_unnamed_errors()
 
     def _drop_unnamed_errors(self) -> list[Transition]:
@@ -200,10 +205,11 @@ class Engine:
         """The rules and slices that fire for a fall from the model's recorded baseline."""
         return [(it.rule.name, it.series.slice) for it in self._regressions(model) if it.state == "firing"]
 
-    def acquit(self, model: str, reason: str, rule: str | None = None) -> list[Transition]:
-        """End those alerts, of one rule or of all: their evidence is of a server that has gone."""
+    def acquit(self, model: str, reason: str, only: Collection[tuple[str, str]] | None = None) -> list[Transition]:
+        """End those alerts, or `only` some: their evidence is of a server that has gone."""
         now = self._clock()
-        alerts = [it for it in self._regressions(model) if it.state == "firing" and rule in (None, it.rule.name)]
+        firing = (it for it in self._regressions(model) if it.state == "firing")
+        alerts = [it for it in firing if only is None or (it.rule.name, it.series.slice) in only]
         transitions = self._withdraw(alerts, "no_data", reason, now)
         for alert in alerts:
             alert.restart(now)
@@ -217,10 +223,21 @@ class Engine:
 
     def retire(self, model: str) -> list[Transition]:
         """Drop a model's series and alerts altogether."""
+        self.causes.pop(model, None)
+        return self._drop([key for key in self._entries if key[1] == model])
+
+    def tenants(self) -> list[tuple[str, str]]:
+        """The models and slices that the values of a request header have given to the live checks."""
+        return sorted({key[1:] for key in self._tenant_keys})
+
+    def retire_tenant(self, model: str, slice_: str) -> list[Transition]:
+        return self._drop(sorted(key for key in self._tenant_keys if key[1:] == (model, slice_)))
+
+    def _drop(self, keys: Sequence[_Key]) -> list[Transition]:
         for absence in self._absences:
             absence.last_retired = absence.last_trial()
-        self.causes.pop(model, None)
-        gone = [self._entries.pop(key) for key in list(self._entries) if key[1] == model]
+        gone = [self._entries.pop(key) for key in keys]
+        self._tenant_keys.difference_update(keys)
         self._relink()
         alerts = [alert for entry in gone for alert in entry.alerts]
         return self._withdraw(alerts, "no_data", "its evidence was dropped", self._clock())
@@ -258,13 +275,18 @@ class Engine:
         kept = [entry.series.kept for key, entry in self._entries.items() if key[:2] == (signal, model)]
         return sorted((observation for part in kept for observation in part), key=lambda observation: observation.time)
 
-    def leads(self, model: str) -> dict[tuple[str, str], float]:
+    def leads(self, model: str, only: str | None = None) -> dict[tuple[str, str], float]:
         """By signal and slice, how strongly the latest trials point to an alert firing or resolving, from 0 to 1."""
         return {
             (signal, slice_): max(alert.judge.lead() for alert in entry.alerts)
             for (signal, name, slice_), entry in self._entries.items()
-            if name == model and entry.alerts
+            if name == model and only in (None, signal) and entry.alerts
         }
+
+    def is_over(self, signal: str, model: str, slice_: str) -> bool:
+        """Whether the series' recent trials are past a rule's limit, proven or not."""
+        entry = self._entries.get((signal, model, slice_))
+        return entry is not None and any(alert.state in ("pending", "firing") for alert in entry.alerts)
 
     def urgent(self, model: str) -> set[tuple[str, str]]:
         """The signals and slices on which the model pages, or on which all sight of it is lost."""
@@ -283,10 +305,16 @@ class Engine:
     def restore(self, document: object) -> None:
         """Replace all evidence with a dump. Raises ValueError, having changed nothing, if it is damaged."""
         tracked = saved.load(document, self._limits, self._clock())
-        if len(tracked) > MAX_SERIES + len(SIGNALS):
+        entries = {(s.signal.name, s.model, s.slice): _Entry(s, alerts) for s, alerts in tracked}
+        tenant_keys = set(filter(_is_tenants, entries))
+        if len(tracked) - len(tenant_keys) > MAX_SERIES + len(SIGNALS):
             raise ValueError(f"damaged evidence: more than {MAX_SERIES} series")
-        self._entries = {(s.signal.name, s.model, s.slice): _Entry(s, alerts) for s, alerts in tracked}
+        self._entries, self._tenant_keys = entries, tenant_keys
         self._relink()
+
+
+def _is_tenants(key: _Key) -> bool:
+    return key[2] not in (ALL, OTHER) and SIGNALS[key[0]].source == LIVE
 
 
 def _carried_over(old: Alert | None, rule: Rule, series: Series, now: float) -> Alert:

@@ -58,6 +58,7 @@ def why_no_page(model: Model, rules: Sequence[Rule], settings: Settings) -> tupl
         state = "is still learning one" if model.reference.is_learning else "has none in force"
         return NO_BASELINE, f"{lead}: that takes a baseline, and it {state}. Pin one with --baseline."
     watching = [rule for rule in rules if rule.enabled and rule.signal == "accuracy_drop" and rule.limit is not None]
+    levels = [level for level in levels if not level.is_path] or levels
     costs = [
         trials * level.cost
         for rule in watching

@@ -15,7 +15,7 @@ from sentinel.app.pairing import Pairing, recorded_items
 from sentinel.app.probing import enabled_families
 from sentinel.app.record import Recorder
 from sentinel.app.session import GiveUpError, Session, Step
-from sentinel.baseline.bank import Item
+from sentinel.baseline.bank import Item, build
 from sentinel.baseline.change import suspects
 from sentinel.baseline.draft import Draft
 from sentinel.baseline.file import BaselineFile, ModelBaseline
@@ -23,14 +23,17 @@ from sentinel.baseline.limits import is_gated, limits
 from sentinel.core.errors import InputError
 from sentinel.core.observation import ALL, Clock, Observation
 from sentinel.core.settings import Settings
-from sentinel.core.signals import SIGNALS
+from sentinel.core.signals import PATHS, SIGNALS
+from sentinel.probes.trial import Family
 from sentinel.report import gather
 from sentinel.report.view import Report
 from sentinel.shadow.change_watch import example_of, observations
 from sentinel.shadow.endpoint import Endpoint
+from sentinel.shadow.meaning import lacking
 from sentinel.shadow.models import Model
 from sentinel.store.baselines import load_baselines
 from sentinel.store.rules import load_rules
+from sentinel.wire.catalogue import DIALECTS
 
 DEFAULT_TRIALS = 20
 DEFAULT_BASELINE_TRIALS = 100
@@ -51,7 +54,10 @@ class Check:
         self._rules = [
             it.model_copy(update={"severity": "info"}) if it.signal == "server_change" else it for it in rules
         ]
-        self._families = enabled_families(settings)
+        pinned = load_baselines(settings.files.baseline) if settings.files.baseline else None
+        self._families = enabled_families(settings, pinned)
+        if self._families and all(it.path and it.path.needs_samples for it in self._families):
+            raise InputError("probes.enabled", f"{self._families[0].name} needs live traffic, so only `run` asks it")
         self.session = Session(settings, self._families, endpoint, clock)
         self._rng = Random(settings.probes.seed)
         self._models: list[Model] = []
@@ -62,8 +68,8 @@ class Check:
         self._recorded: list[ModelBaseline] = []
         self._judged_results: int | None = None
         """Those after so many were for the new baseline."""
-        if settings.files.baseline:
-            self.session.roster.pin(load_baselines(settings.files.baseline))
+        if pinned:
+            self.session.roster.pin(pinned)
 
     @property
     def observations(self) -> list[Observation]:
@@ -145,16 +151,19 @@ class Check:
     def _unmeasured(self, observed: list[Observation]) -> Iterator[Judgement]:
         """The rules of a family or a baseline level that gave no score. Leaving them out would pass for health."""
         scored = {(seen.model, SIGNALS[seen.signal].source) for seen in observed}
-        compared = {(seen.model, seen.slice) for seen in observed if seen.signal == "accuracy_drop"}
+        series = {seen[:3] for seen in observed}
         # A first fingerprint has nothing to be compared with.
-        asked = {family.name for family in self._families if not family.take_fingerprint}
+        asked = {it.name for it in self._families if not (it.take_fingerprint or it.path)}
         for rule, model in product(self._rules if self._count != 0 else (), self._models):
             family, reasons = SIGNALS[rule.signal].source, {key[0]: it.reason for key, it in model.problems.items()}
             applies = rule.enabled and rule.absent_for is None and names_model(rule.model, model.name)
             silent = {family: ALL} if family in asked and (model.name, family) not in scored else {}
+            if family == PATHS:
+                tried = (it.name for it in self._paths(model) if any_glob(rule.slice, it.name))
+                silent = {name: name for name in tried if (rule.signal, model.name, name) not in series}
             if rule.signal == "accuracy_drop" and model.name not in self._pairings:
                 pinned = (level.probe for level in model.reference.levels() if any_glob(rule.slice, level.probe))
-                silent = {name: name for name in pinned if (model.name, name) not in compared}
+                silent = {name: name for name in pinned if (rule.signal, model.name, name) not in series}
             for name, slice_ in silent.items() if applies else ():
                 reason = reasons.get(name, "no answer could be scored")
                 yield Judgement(rule, model.name, slice_, "inconclusive", NO_READING, (), reason)
@@ -189,13 +198,23 @@ class Check:
             self._pairings[model.name] = Pairing(session, model, items, limit, self._rng, own_limits=own, first=first)
             await self._pairings[model.name].run()
 
+    def _paths(self, model: Model) -> list[Family]:
+        """Those that no baseline judges, less those that the model's API has no place for."""
+        dialect = DIALECTS[model.target.dialect]
+        return [
+            it
+            for it in self._families
+            if it.path and it.plain and not model.reference.level(it.name)
+            if not lacking(dialect, build(it, it.levels[0], 0, None).prompt)
+        ]
+
     def _steps(self, model: Model) -> list[Step]:
         """Interleaved, so that a check that is cut short has something on every family."""
         trials, tasks, queues = self.session.trials, self.session.terms.tasks, list[list[Step]]()
         for level in () if model.name in self._items else model.reference.levels():
             count = min(DEFAULT_BASELINE_TRIALS, level.trials) if self._count is None else self._count
             queues.append([(f"{level.probe} against the baseline", partial(trials.compare, model, level))] * count)
-        for family in self._families:
+        for family in (*(it for it in self._families if not it.path), *self._paths(model)):
             count = DEFAULT_TRIALS if self._count is None else self._count
             if family.take_fingerprint:
                 count = int(count > 0 and not model.reference.traces)

@@ -44,7 +44,8 @@ class Compare:
         self.failure = "it was interrupted"
         """Why it could not run to its end, unless tokens or questions ran out."""
         self.failed_at = settings.upstream.url
-        families = enabled_families(settings)
+        opened = load_baselines(reference) if isinstance(reference, Path) else reference
+        families = enabled_families(settings, opened if isinstance(opened, BaselineFile) else None)
         if settings.probes.enabled is None and settings.files.tasks and not isinstance(reference, Path):
             families = [family for family in families if family.needs_tasks]
         # With its clock stopped, an hour's budget is one for the whole run.
@@ -52,11 +53,11 @@ class Compare:
         self._budget = Budget(min(most_tokens, sys.maxsize if hourly is None else hourly), lambda: 0.0)
         self._candidate = Session(settings, families, endpoint, clock, self._budget)
         self._reference: Session | BaselineFile
-        if isinstance(reference, Path):
-            self._reference, self._source = load_baselines(reference), str(reference)
+        if isinstance(opened, BaselineFile):
+            self._reference, self._source = opened, str(reference)
         else:
-            self._reference = Session(reference[0], families, reference[1], clock, self._budget)
-            self._source = reference[0].upstream.url
+            self._reference = Session(opened[0], families, opened[1], clock, self._budget)
+            self._source = opened[0].upstream.url
         self._wanted, self._limit, self._rng = reference_model, limit, Random(settings.probes.seed)
         self._model = self._reference_model = ""
         self._finding, self._notices, self._is_spent = Finding(), list[str](), False
@@ -114,7 +115,7 @@ class Compare:
         self._pin(model, baseline)
         items, left_out = recorded_items(session, model, baseline, self._rng)
         self._notices += left_out + model.reference.caveats()
-        own = [level.probe for level in baseline.levels if level.probe not in session.terms.families]
+        own = [level.probe for level in baseline.levels if not (level.is_path or level.probe in session.terms.families)]
         if own and session.settings.probes.enabled is None:
             self._notices.append(f"The baseline's {own[0]} are not compared; pass their file with --tasks.")
         if any(level.bank is None for level in baseline.levels):
@@ -124,7 +125,7 @@ class Compare:
                 "Record it again for a quicker verdict and a cause."
             )
         asked = {item.family.name for item in items}
-        lacking = [family for family in session.terms.families.values() if family.name not in asked]
+        lacking = [it for it in session.terms.families.values() if not (it.path or it.name in asked)]
         # A pass on generated questions would be taken for a pass on the tasks that were given.
         if not items or any(family.needs_tasks for family in lacking):
             why = (

@@ -22,7 +22,7 @@ from sentinel.core.chat import Usage
 from sentinel.core.clock import skew
 from sentinel.core.observation import ALL, Clock, Observation
 from sentinel.core.settings import Settings
-from sentinel.core.signals import EVERY_FAMILY, LIVE, SIGNALS
+from sentinel.core.signals import EVERY_FAMILY, LIVE, PATHS, SIGNALS
 from sentinel.core.task import Task
 from sentinel.report import gather
 from sentinel.report.view import Report
@@ -33,6 +33,7 @@ from sentinel.shadow.examiner import Examiner
 from sentinel.shadow.loop import ProbeLoop
 from sentinel.shadow.models import Model
 from sentinel.shadow.paging import Paging
+from sentinel.shadow.path_watch import PathWatch
 from sentinel.shadow.results import Call, Result
 from sentinel.shadow.roster import Roster
 from sentinel.shadow.send import Sender
@@ -47,8 +48,11 @@ from sentinel.telemetry.live import LiveMetrics
 from sentinel.telemetry.probing import ProbeMetrics
 from sentinel.telemetry.tracing import Tracing
 from sentinel.traffic.inspector import Inspector
+from sentinel.traffic.tenants import Tenants
 
 log = logging.getLogger(__name__)
+
+_PATHS_RECORDED = "a path that the baseline has is judged by accuracy_drop"
 
 
 class Monitor:
@@ -84,6 +88,7 @@ class Monitor:
             roster,
             self.trials,
             changes,
+            PathWatch(settings, self.trials, examiner, self.engine, clock),
             paging,
             examiner,
             sender,
@@ -93,7 +98,15 @@ class Monitor:
         )
         self._watchdog = Watchdog(settings, endpoint, sender, roster, clock, self.observe, self._pinged)
         rng = Random(settings.probes.seed)
-        self._inspector = Inspector(settings.sampling, rng, self.guard.failed, name_for=roster.name_for)
+        self._tenants = Tenants(self._retire_tenant)
+        self._inspector = Inspector(
+            settings.sampling,
+            rng,
+            self.guard.failed,
+            name_for=roster.name_for,
+            tenants=self._tenants,
+            families=self.families,
+        )
         self._live_metrics, self._probe_metrics = LiveMetrics(registry), ProbeMetrics(registry)
         takers = self.observe, self.loop.offer, sender.live_answered
         self.live = LiveTraffic(self._inspector, self._live_metrics, self.tracing, self.guard, *takers, clock, wall)
@@ -133,6 +146,16 @@ class Monitor:
                 if notice not in model.told:
                     model.told[notice] = self._clock()
                     log.warning("%s", notice)
+
+    def restore_evidence(self, document: object) -> None:
+        """Saved tenants take their places again, so that no series outlives its place."""
+        self.engine.restore(document)
+        for model, label in self.engine.tenants():
+            if not (self._settings.traffic.slice_header and self._tenants.hold(model, label, self._clock())):
+                self._retire_tenant(model, label)
+
+    def _retire_tenant(self, model: str, label: str) -> None:
+        self._changed(self.engine.retire_tenant(model, label))
 
     def set_rules(self, rules: Sequence[Rule]) -> None:
         self._changed(self.engine.set_rules(rules))
@@ -180,6 +203,10 @@ class Monitor:
             outdated = model.reference.outdated()
             if outdated and any(seen.slice in outdated for seen in self.engine.recent("accuracy_drop", model.name)):
                 self._changed(self.engine.forget("accuracy_drop", model.name, [ALL, *outdated]))
+            # Nor does a path get trials of its own once it has a level.
+            recorded = [level.probe for level in model.reference.levels() if level.is_path]
+            if recorded and any(seen.slice in recorded for seen in self.engine.recent("path_accuracy", model.name)):
+                self._changed(self.engine.forget("path_accuracy", model.name, recorded, _PATHS_RECORDED))
 
     def _unanswered(self) -> dict[str, str]:
         now, interval = self._clock(), self._settings.probes.interval
@@ -219,7 +246,13 @@ class Monitor:
                 continue
             reason = blind or problems.get(signal.source, "")
             if signal.source != EVERY_FAMILY and name not in fed:
-                reason = f"the {signal.source} family is not enabled"
+                reason = (
+                    "no path is enabled" if signal.source == PATHS else f"the {signal.source} family is not enabled"
+                )
+            elif (
+                signal.source == PATHS and not reason and any(it.is_path for m in known for it in m.reference.levels())
+            ):
+                reason = _PATHS_RECORDED
             elif name == "accuracy_drop" and not any(model.reference.levels() for model in self._probed()):
                 learning = self._settings.baseline.learn and not reason
                 reason = reason or ("a baseline is being learnt" if learning else "no baseline is pinned for the model")

@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Callable
 
+from sentinel.baseline.file import BaselineFile
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Settings, Upstream
-from sentinel.probes.catalogue import FAMILIES
+from sentinel.probes.catalogue import by_name
 from sentinel.probes.trial import Family
 from sentinel.proxy.endpoint import load_trust
 from sentinel.shadow.endpoint import Endpoint
@@ -14,9 +15,11 @@ from sentinel.store.credentials import read_api_key
 log = logging.getLogger(__name__)
 
 
-def enabled_families(settings: Settings) -> list[Family]:
-    enabled = settings.probes.enabled
-    chosen = [family for family in FAMILIES.values() if enabled is None or family.name in enabled]
+def enabled_families(settings: Settings, baseline: BaselineFile | None = None) -> list[Family]:
+    enabled, models = settings.probes.enabled, baseline.models if baseline else ()
+    recorded = [name for model in models for name in (*(level.probe for level in model.levels), *model.left_out)]
+    named = (each for name, each in by_name(settings.probes, recorded).items() if enabled is None or name in enabled)
+    chosen = list({family.name: family for each in named for family in each}.values())
     lacking = [family for family in chosen if family.needs_tasks and settings.files.tasks is None]
     if lacking and enabled is not None:
         raise InputError("probes.enabled", f"the {lacking[0].name} family needs your own questions; pass --tasks FILE")

@@ -10,7 +10,7 @@ from sentinel.app.session import MOST_FAILURES, Session, Step
 from sentinel.baseline.bank import Entry, Item, bank_of, by_digest
 from sentinel.baseline.draft import Answered, Draft, ModelDraft
 from sentinel.baseline.file import BaselineLevel, ModelBaseline
-from sentinel.baseline.study import NO_CAP, RECORDED_CAP, Study
+from sentinel.baseline.study import NO_CAP, RECORDED_CAP, RECORDED_PATH_CAP, Study, in_order
 from sentinel.baseline.terms import Terms
 from sentinel.core.chat import Usage
 from sentinel.core.observation import Outcome
@@ -35,11 +35,12 @@ class Recorder:
         self.model.traits = model.traits
         self._session, self._draft, self._trials = session, draft or Draft(), trials
         self._asked: set[str] = set()
+        self._left_out: dict[str, str] = {}
         self._earlier = defaultdict[tuple[str, str, int | None], deque[Answered]](deque)
 
     @property
     def families(self) -> list[Family]:
-        return sorted(self._session.terms.families.values(), key=lambda family: family.needs_long_prompts)
+        return in_order(self._session.terms.families.values())
 
     async def record(self) -> ModelBaseline | None:
         """None if no family has a level."""
@@ -47,7 +48,8 @@ class Recorder:
         for family in self.families:
             level = await self._tasks(family) if family.needs_tasks else (await self.study(family)).learnt
             levels += [level] if level else []
-        return head.model_copy(update={"levels": tuple(levels), "created": time.time()}) if levels else None
+        recorded = {"levels": tuple(levels), "left_out": self._left_out, "created": time.time()}
+        return head.model_copy(update=recorded) if levels else None
 
     async def begin(self) -> ModelBaseline:
         """Return the baseline with its traces, and no levels yet."""
@@ -72,7 +74,7 @@ class Recorder:
         """Unless it is to `measure`, it stops once the level is chosen."""
         session = self._session
         trials = max(self._trials or session.settings.baseline.trials, FEWEST_BASELINE_TRIALS)
-        cap = NO_CAP if self._trials else RECORDED_CAP
+        cap = NO_CAP if self._trials else RECORDED_PATH_CAP if family.path else RECORDED_CAP
         study = Study(family, session.terms.generators[family.name], trials, cap, by_wording=not self._trials)
 
         def steps() -> Iterator[Step]:
@@ -173,4 +175,6 @@ class Recorder:
         return answered
 
     def _leave_out(self, family: Family, why: str) -> None:
+        if family.path:
+            self._left_out[family.name] = why
         self.notices.append(f"The baseline for {self.model.name!r} has no {family.name} level: {why}.")

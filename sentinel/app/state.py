@@ -60,7 +60,7 @@ class SavedState:
         restorers: dict[str, Callable[[dict[str, Any]], None]] = {
             "budget": monitor.budget.restore,
             **saved.restorers(monitor.terms, lambda name: monitor.roster.model(name).reference),
-            "evidence": monitor.engine.restore,
+            "evidence": monitor.restore_evidence,
         }
         for name, restore in restorers.items():
             if name in kept:

@@ -46,7 +46,8 @@ class Item:
 
     @property
     def slot(self) -> Slot:
-        return Slot(self.family.name, self.wording, self.cost, self.was_right)
+        slot, path = Slot(self.family.name, self.wording, self.cost, self.was_right), self.family.path
+        return slot._replace(path="costly" if path.is_costly else "cheap", bases=path.bases) if path else slot
 
     def question(self) -> Question:
         return build(self.family, self.level, self.seed, self.wording, [self.task] if self.task else ())

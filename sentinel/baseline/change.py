@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from sentinel.baseline.file import Noise, Trace
 from sentinel.core.chat import Message, Prompt, Reply
@@ -85,7 +86,8 @@ def trace_of(prompt: str, reply: Reply) -> Trace:
     return Trace(prompt=prompt, prompt_tokens=read, text=text, chosen=chosen, top=tuple(tops))
 
 
-class _Pair(NamedTuple):
+@dataclass(frozen=True)
+class _Pair:
     """Two traces of one prompt. Past the first token that differs, they have nothing to do with each other."""
 
     before: Trace
@@ -99,7 +101,7 @@ class _Pair(NamedTuple):
             min(len(old), len(new)),
         )
 
-    @property
+    @cached_property
     def distance(self) -> float:
         return fmean(_distance(self.before.top[at], self.now.top[at]) for at in range(self.positions))
 
@@ -207,7 +209,7 @@ class Replay:
             return _change("numerics", words, sorted(scored, key=lambda pair: -pair.distance))
         shown = [pair for pair in self._pairs if pair.flipped]
         words = f"Its greedy replies to {len(shown)} of {len(self._pairs)} prompts differ"
-        before, now = (_repeats([pair[side] for pair in self._pairs]) for side in (0, 1))
+        before, now = _repeats([it.before for it in self._pairs]), _repeats([it.now for it in self._pairs])
         if now < _FEWER_REPEATS * before:
             return _change("sampler", f"{words}, and {now:.0%} of their words are repeats, from {before:.0%}.", shown)
         return _change("numerics", f"{words}.", shown)
@@ -225,7 +227,7 @@ class Replay:
         if len(offsets) < _COUNTS or not all(offsets):
             return None
         shown = [pair for pair in reversed(self._pairs) if pair.offset]
-        before, now = shown[0]
+        before, now = shown[0].before, shown[0].now
         words = f"The same prompt counted {before.prompt_tokens} tokens before and {now.prompt_tokens} now"
         # A token may join its neighbour in the template.
         if max(offsets) - min(offsets) <= 1:
@@ -248,8 +250,8 @@ class Replay:
 
 
 def _change(cause: Cause, sign: str, pairs: Sequence[_Pair]) -> Change:
-    before, now = next((pair for pair in pairs if pair.flipped), pairs[0])
-    return Change(cause, sign, before.prompt, before.text, now.text)
+    shown = next((pair for pair in pairs if pair.flipped), pairs[0])
+    return Change(cause, sign, shown.before.prompt, shown.before.text, shown.now.text)
 
 
 def _repeats(traces: Sequence[Trace]) -> float:

@@ -12,6 +12,7 @@ from sentinel.core.errors import unknown_name
 from sentinel.core.fingerprint import Fingerprint
 from sentinel.core.live import Target
 from sentinel.probes.catalogue import FAMILIES
+from sentinel.probes.paths import is_path
 from sentinel.wire.catalogue import DIALECTS
 
 _ENTRY = re.compile(r"[0-9a-f]{10}(/[0-9a-f]{1,12}){0,2}")
@@ -67,7 +68,7 @@ class BaselineLevel(Count):
     @field_validator("probe")
     @classmethod
     def _known_family(cls, name: str) -> str:
-        if name not in FAMILIES:
+        if name not in FAMILIES and not is_path(name):
             raise ValueError(unknown_name("probe family", name, FAMILIES))
         return name
 
@@ -89,6 +90,10 @@ class BaselineLevel(Count):
     @property
     def cost(self) -> float:
         return self.tokens / self.trials
+
+    @property
+    def is_path(self) -> bool:
+        return self.probe not in FAMILIES
 
 
 class Trace(_Record):
@@ -144,6 +149,8 @@ class ModelBaseline(_Record):
     created: float = Field(ge=0, le=1e11)
     """Unix time, in seconds."""
     levels: tuple[BaselineLevel, ...] = ()
+    left_out: dict[str, str] = {}
+    """The paths that were tried and have no level, each with the reason."""
     grader: int | None = Field(None, ge=1)
     """The version of the grader that marked the banks."""
     server: dict[str, str] = {}

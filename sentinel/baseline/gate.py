@@ -17,8 +17,10 @@ PASS_ODDS, FAIL_ODDS = 40, 1000
 COLLAPSE = 0.5
 """The pool can hide one dead family or wording, so each must also show that it has lost less than this."""
 _PASS_BETS, _FAIL_BETS = (0.1, 0.2, 0.35, 0.5, 0.7, 0.9), (0.2, 0.35, 0.5, 0.7, 0.9, 0.98)
-_CHEAP_PROOF, _COSTLY_PROOF = (400, 10), (100, 6)
-"""What rules out a collapse: these odds, or this many right answers kept before any is lost."""
+_CHEAP_PROOF, _COSTLY_PROOF = (COLLAPSE, 400, 10), (COLLAPSE, 100, 6)
+"""What rules out a fall of this share: these odds, or this many right answers kept before any is lost."""
+_PATH_PROOFS = {"cheap": _COSTLY_PROOF, "costly": (0.875, 100, 2)}
+"""There are many paths, and most of their faults spoil every reply."""
 _COSTLY, _COSTLY_RATIO = 1000, 10
 """A family is kept out of the pool if a question costs more than this, and that many times the usual one."""
 _GRAVE, _LAST_LOOK = 0.25, 1 / 200
@@ -32,6 +34,14 @@ class Slot(NamedTuple):
     wording: int | None = None
     cost: float = 0.0
     was_right: bool | None = None
+    path: Literal["cheap", "costly"] | None = None
+    """A path's is so easy that it would only dilute the pool, and joins it only if there is nothing else."""
+    bases: tuple[str, ...] = ()
+    """The simpler paths whose faults it shares. They go first, so that a verdict names the simplest."""
+
+
+def _place(slot: Slot, costs: Mapping[str, float]) -> tuple[float, int]:
+    return max([slot.cost, *(costs.get(base, 0.0) for base in slot.bases)]), len(slot.bases)
 
 
 @dataclass(slots=True)
@@ -143,22 +153,27 @@ class Gate:
         self._slots, self._asked = slots, set[int]()
         self._answers: dict[int, tuple[bool, bool] | None] = {}
         order = rng.sample(range(len(slots)), len(slots))
-        dear = max(_COSTLY, _COSTLY_RATIO * median(slot.cost for slot in slots)) if slots else 0
-        self.pool = Group(None, None, [index for index in order if slots[index].cost <= dear], limit)
+        joining = [index for index in order if not slots[index].path] or order
+        dear = max(_COSTLY, _COSTLY_RATIO * median(slots[index].cost for index in joining)) if slots else 0
+        self.pool = Group(None, None, [index for index in joining if slots[index].cost <= dear], limit)
+        pooled = set(self.pool.order)
         parts: dict[tuple[str, int | None], Group] = {}
         self._groups_of: dict[int, list[Group]] = {}
         for index in order:
-            family, wording, cost, _ = slots[index]
-            self._groups_of[index] = [self.pool] * (cost <= dear)
+            family, wording, cost, _, path, _ = slots[index]
+            self._groups_of[index] = [self.pool] * (index in pooled)
             for key in dict.fromkeys([(family, None), (family, wording)]):
                 if key not in parts and key[1] is None and own_limits and family in own_limits:
                     parts[key] = Group(*key, [], own_limits[family])
                 elif key not in parts:
-                    proof = _COSTLY_PROOF if cost > _COSTLY else _CHEAP_PROOF
-                    parts[key] = Group(*key, [], max(COLLAPSE, limit), *proof)
+                    share, odds, streak = (
+                        _PATH_PROOFS[path] if path else _COSTLY_PROOF if cost > _COSTLY else _CHEAP_PROOF
+                    )
+                    parts[key] = Group(*key, [], max(share, limit), odds, streak)
                 parts[key].order.append(index)
                 self._groups_of[index].append(parts[key])
-        cheapest = sorted(parts.values(), key=lambda group: slots[group.order[0]].cost)
+        costs = {slot.family: slot.cost for slot in slots}
+        cheapest = sorted(parts.values(), key=lambda group: _place(slots[group.order[0]], costs))
         self.groups = sorted([self.pool, *cheapest], key=lambda group: group.family not in first)
 
     @property

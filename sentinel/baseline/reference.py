@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from sentinel.baseline.file import BaselineLevel, ModelBaseline, Traces
 from sentinel.baseline.history import History
-from sentinel.baseline.study import Study
+from sentinel.baseline.study import Study, in_order
 from sentinel.baseline.terms import Terms
 from sentinel.baseline.wordings import Wordings
 from sentinel.core.fingerprint import Fingerprint
@@ -96,7 +96,7 @@ class Reference:
             return None
         self._retry(now)
         have = {level.probe for level in self.levels()}
-        for family in sorted(terms.families.values(), key=lambda family: family.needs_long_prompts):
+        for family in in_order(terms.families.values()):
             if family.name in have:
                 continue
             study, generator = self._studies.get(family.name), terms.generators[family.name]
@@ -172,6 +172,21 @@ class Reference:
             found.append(
                 f"The baseline for {self.model!r} lacks {unrecorded:,} of the {terms.distinct_tasks:,} tasks; "
                 "the rest are compared."
+            )
+        return found + (self._path_caveats(pinned) if pinned else [])
+
+    def _path_caveats(self, pinned: ModelBaseline) -> list[str]:
+        asked, found = [name for name, family in self._terms.families.items() if family.path], []
+        recorded = [level.probe for level in pinned.levels if level.is_path]
+        if lacking := [name for name in asked if name not in recorded and name not in pinned.left_out]:
+            found.append(
+                f"The baseline for {self.model!r} lacks these paths, so no fall on them can page or fail a comparison: "
+                f"{', '.join(lacking)}. Record it again."
+            )
+        if asked and (unasked := [name for name in recorded if name not in asked]):
+            found.append(
+                f"The baseline for {self.model!r} has paths that are not asked: {', '.join(unasked)}. "
+                "See --probes, probes.enabled and probes.temperatures."
             )
         return found
 

@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from sentinel.baseline.bank import Entry, bank_of
@@ -16,6 +16,8 @@ from sentinel.probes.trial import Family
 
 LEARNT_CAP, RECORDED_CAP, NO_CAP = (40_000, 30), (16_000, 40), (math.inf, 0)
 """A costly level stops at so many tokens, once it has so many trials. A bank needs 40 to prove that half are lost."""
+RECORDED_PATH_CAP = 32_000, 40
+"""A path is in no pool, so its own trials must be enough to show a fault that spoils only some replies."""
 CHEAP_TRIAL = 100
 """A level whose trials cost at most this many tokens can afford a full set of them for each wording."""
 
@@ -28,6 +30,13 @@ _FORGIVEN_CUTS = 3
 _MOST_ERRORS = 8
 """In a row, while other probes get through. The level is then dropped, so that later families have their turn."""
 _TOO_HARD = "the model gets too few of its questions right"
+
+
+def in_order(families: Iterable[Family]) -> list[Family]:
+    """Those whose baseline costs most come last."""
+    return sorted(
+        families, key=lambda it: (it.needs_long_prompts or bool(it.path and it.path.is_costly), bool(it.path))
+    )
 
 
 def generator_of(family: Family, tasks: Sequence[Task]) -> str:

@@ -21,7 +21,7 @@ Baseline = Annotated[
 ]
 Observations = Annotated[str | None, Option(metavar="FILE", help="Append every observation to this log.")]
 Model = Annotated[str | None, Option(metavar="NAME", help="Default: the endpoint's only model.")]
-Probes = Annotated[str | None, Option(metavar="a,b", help="The families to run. Default: all.")]
+Probes = Annotated[str | None, Option(metavar="a,b", help="Families and paths; 'paths' is every path. Default: all.")]
 Seed = Annotated[int | None, Option(help="Ask the same questions again.")]
 Json = Annotated[Path | None, Option(metavar="FILE", help="Write the results as JSON.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Write the results as one HTML page.")]

@@ -8,6 +8,8 @@ from sentinel.core.chat import Finish, Prompt, Reply, Usage
 from sentinel.core.observation import Observation
 
 Ending = Literal["complete", "client_left", "upstream_broke", "upstream_unreachable"]
+MAX_SLICE_LENGTH = 64
+"""Characters of `Exchange.slice`."""
 
 
 class Exchange(NamedTuple):
@@ -39,6 +41,8 @@ class Exchange(NamedTuple):
     """The copy was dropped because all copies together had reached their memory limit."""
     trace: Any = None
     """The request's trace context, opaque below `telemetry`."""
+    slice: str = ""
+    """The value of the header that `traffic.slice_header` names."""
 
 
 class Load(NamedTuple):
@@ -69,11 +73,13 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Shape:
-    """What a live request asks of the model, as sizes."""
+    """What a live request asks of the model, as sizes and settings."""
 
     tokens: int = 0
     digits: int = 0
     steps: int = 0
+    temperature: float | None = None
+    sampler: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +93,10 @@ class Sample:
     """None when the request lends only its shape, as is `reply`."""
     reply: Reply | None = None
     trace: Any = None
+
+    @property
+    def has_text(self) -> bool:
+        return self.prompt is not None and bool(self.prompt.last_user_text.strip())
 
 
 class Inspection(NamedTuple):
@@ -112,3 +122,5 @@ class Inspection(NamedTuple):
     sample: Sample | None = None
     sample_skipped: str = ""
     """Why a request that was drawn as a sample could not be one, as a label from a bounded set."""
+    paths: Sequence[str] = ()
+    """Those that the request took, if it has a `target`."""

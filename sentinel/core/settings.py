@@ -1,6 +1,7 @@
 """Every setting, with its default and its meaning."""
 
 import ipaddress
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
@@ -12,8 +13,11 @@ from pydantic import (
     ConfigDict,
     Field,
     SecretStr,
+    ValidationError,
     ValidationInfo,
+    ValidatorFunctionWrapHandler,
     WithJsonSchema,
+    WrapValidator,
     field_validator,
 )
 
@@ -22,6 +26,18 @@ from sentinel.core.duration import DURATION_SCHEMA, Duration, parse_duration
 LOOPBACK_TOKENS_PER_HOUR = 200_000
 REMOTE_TOKENS_PER_HOUR = 20_000
 FEWEST_BASELINE_TRIALS = 20
+
+
+def _temperature(value: object, read: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return read(value)
+    except ValidationError:
+        raise ValueError("expected a temperature from 0 to 5, or the word default") from None
+
+
+_Degrees = Annotated[float, Field(ge=0, le=5), AfterValidator(lambda value: round(value, 2))]
+Temperature = Annotated[_Degrees | Literal["default"], WrapValidator(_temperature)]
+DEFAULT_TEMPERATURES: tuple[Temperature, ...] = (0.7, "default")
 
 
 class Address(NamedTuple):
@@ -143,9 +159,24 @@ class Sampling(Section):
     """Let examples that hold users' text into logs, pages and the state folder."""
 
 
+def _slice_header(name: str) -> str:
+    if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]{1,100}", name, re.ASCII):
+        raise ValueError("write only the name of a header, such as X-Tenant")
+    if re.search(r"authorization|cookie|secret|password|credential|jwt|(?:key|token|auth|signature)$", name.lower()):
+        raise ValueError("its values become labels, so it can't be a header that carries keys or cookies")
+    return name
+
+
+class Traffic(Section):
+    slice_header: Annotated[str, AfterValidator(_slice_header)] | None = None
+    """A request header, such as a tenant's, whose values slice the checks on live replies. They become labels."""
+
+
 class Probes(Section):
     enabled: tuple[str, ...] | None = None
-    """The families to run. Default: all; [] for none."""
+    """The families and paths to run, with `paths` for every path. Default: all; [] for none."""
+    temperatures: tuple[Temperature, ...] = Field(DEFAULT_TEMPERATURES, max_length=8)
+    """Those of the sampled paths, with `default` for the server's own. Only these, and 0, can page."""
     levels: dict[str, tuple[str, ...]] = {}
     """For a family, the levels to draw from, in place of its defaults and the sizes seen in traffic."""
     models: tuple[str, ...] = ()
@@ -202,6 +233,7 @@ class Settings(Section):
     upstream: Upstream
     server: Server = Server()
     sampling: Sampling = Field(Sampling(), validate_default=True)
+    traffic: Traffic = Traffic()
     probes: Probes = Probes()
     baseline: Baselining = Baselining()
     files: Files = Files()

@@ -12,6 +12,8 @@ LIVE = "live"
 """The source of signals read from live traffic."""
 EVERY_FAMILY = "probes"
 """The source of signals that all families feed."""
+PATHS = "paths"
+"""The source of signals that every path feeds, each as its own slice."""
 LIVE_LEVEL = "live_"
 """Starts the `arithmetic_accuracy` slice of a size that live traffic asks for."""
 
@@ -33,7 +35,7 @@ class Signal:
     name: str
     kind: Kind
     source: str
-    """A probe family, `LIVE` or `EVERY_FAMILY`."""
+    """A probe family, `PATHS`, `LIVE` or `EVERY_FAMILY`."""
     worse: Worse
     meaning: str
     cell: Cell | None = None
@@ -120,6 +122,8 @@ _CATALOGUE = (
     Signal("spatial_accuracy", "rate", "spatial", "low",
            "Right answers about grids, containers and plans", _EMBODIED_FUNDAMENTAL),
     Signal("task_accuracy", "rate", "tasks", "low", "Right answers to your own questions", _INFORMAL_APPLICATION),
+    Signal("path_accuracy", "rate", PATHS, "low", "Sound replies to easy questions that are sent by one path",
+           remedy="The examples say what is wrong with the replies. Check the server's template, parsers and sampler."),
     Signal("fingerprint_change", "rate", "fingerprint", "high",
            "A fixed prompt's token count or log-probabilities have changed", slices=("template", "weights"),
            remedy="Change is not harm. Check that a rollout was meant, and watch accuracy_drop."),
@@ -127,7 +131,7 @@ _CATALOGUE = (
            slices=("template", "context_cut", "sampler", "numerics", "unknown"),
            remedy="The slice is the likely cause. Change is not harm: AccuracyDrop fires if it is worse."),
     Signal("accuracy_drop", "drop", EVERY_FAMILY, "high", "Accuracy lost against the baseline", control_known=True,
-           remedy="Find what changed in the weights, chat template or context size, and roll it back."),
+           remedy="Find what changed in the weights, chat template, context size or server, and roll it back."),
     Signal("probe_errors", "rate", EVERY_FAMILY, "high", "Probe requests that failed",
            remedy="Sentinel can't see the model. The alert's examples and Sentinel's log name the cause."),
     Signal("endpoint_unresponsive", "rate", EVERY_FAMILY, "high", "The endpoint accepts requests and answers none",
@@ -153,6 +157,19 @@ _CATALOGUE = (
            remedy="Check the weights, the chat template and the sampling settings."),
     Signal("reply_truncated", "rate", LIVE, "high", "Live replies ended by the token limit",
            remedy="Raise the callers' token limit, or look for replies that run on."),
+    Signal("reply_markup", "rate", LIVE, "high", "Live replies whose text holds template, reasoning or tool markup",
+           remedy="Check the chat template, its end token, and the server's reasoning and tool-call parsers."),
+    Signal("reply_debris", "rate", LIVE, "high", "Live replies with the tokeniser's marks, or with no spaces",
+           remedy="Check the tokeniser's files, and the server's version."),
+    Signal("reply_repetition", "rate", LIVE, "high",
+           "Live replies with a long run of one character, or a few sentences over and over",
+           remedy="Check the weights, the cache's precision and the sampling settings."),
+    Signal("reply_unfinished", "rate", LIVE, "high", "Live streams that closed with no finish",
+           remedy="Read the log of the server, and of any gateway before it."),
+    Signal("reply_stop_ignored", "rate", LIVE, "high", "Live replies that run on past a stop sequence",
+           remedy="Check the server's version, and that no gateway drops the field."),
+    Signal("reply_tool_choice_ignored", "rate", LIVE, "high", "Live replies that go against the request's tool_choice",
+           remedy=_CONSTRAIN),
 )
 # fmt: on
 

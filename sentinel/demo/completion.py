@@ -1,6 +1,7 @@
-"""What a server adds to the simulated model's answer: usage, and the cut at the token limit."""
+"""What a server adds to the simulated model's answer: its own faults, usage, and the cuts that were asked for."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import accumulate
 
@@ -8,6 +9,7 @@ import orjson
 
 from sentinel.core.chat import Prompt, Reply, Usage
 from sentinel.core.tokens import estimate_tokens
+from sentinel.demo import serving
 from sentinel.demo.mind import Mind
 from sentinel.demo.simulated import answer
 
@@ -21,8 +23,19 @@ def prompt_tokens(prompt: Prompt) -> int:
     return sum(map(estimate_tokens, texts)) + _TEMPLATE_TOKENS_PER_MESSAGE * len(prompt.messages)
 
 
-def complete(prompt: Prompt, mind: Mind) -> Reply:
-    return account(prompt, answer(prompt, mind))
+def complete(prompt: Prompt, mind: Mind, model: Callable[[Prompt, Mind], Reply] = answer) -> Reply:
+    faults, read = serving.striking(prompt, mind), prompt
+    serving.remember(prompt, mind)
+    for fault in faults:
+        read = fault.misread(read)
+    reply = model(read, mind)
+    if stops := [place for stop in read.stop if (place := reply.text.find(stop)) >= 0]:
+        reply = replace(reply, text=reply.text[: min(stops)], tokens=())
+    for fault in faults:
+        reply = fault.spoil(reply, mind)
+    reply = account(prompt, reply)
+    # Usage comes with the last event.
+    return replace(reply, usage=None) if reply.unfinished else reply
 
 
 def account(prompt: Prompt, reply: Reply) -> Reply:

@@ -17,6 +17,10 @@ class Mind:
     accuracy_by_family: dict[str, float] = field(default_factory=dict)
     seed: int | None = None
     """Stands for the weights: it settles every reply at temperature 0. Without one, all replies draw on `rng`."""
+    fault_share: float = 1.0
+    """The share of the requests on its path that a fault of the server spoils."""
+    prefixes: dict[int, None] = field(default_factory=dict)
+    """The hashes of the long system prompts that the server has read, oldest first."""
 
     def luck(self, question: str) -> Random:
         """Draws that depend only on the seed and the question."""

@@ -1,8 +1,7 @@
-"""The simulated model behind an OpenAI-style API, with vLLM's errors."""
+"""The simulated model behind OpenAI's API and Ollama's chat API, with vLLM's errors."""
 
-import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -13,8 +12,8 @@ from aiohttp import web
 
 from sentinel.core.chat import Prompt, Reply
 from sentinel.core.settings import Address
-from sentinel.demo import simulated
-from sentinel.demo.completion import account, prompt_tokens
+from sentinel.demo import ollama_forms, openai_forms, simulated
+from sentinel.demo.completion import complete, prompt_tokens
 from sentinel.demo.mind import Mind
 from sentinel.wire.catalogue import recognise
 from sentinel.wire.codec import parse_request
@@ -23,7 +22,6 @@ from sentinel.wire.limits import MAX_INFLATED_BYTES
 from sentinel.wire.transcript import read_transcript
 from sentinel.wire.values import BOM, load
 
-_PIECE = re.compile(r"\S+\s*|\s+")
 _ANY_PORT = Address("127.0.0.1", 0)
 
 
@@ -64,9 +62,11 @@ class SimulatedServer:
         if request.method == "GET" and request.path.endswith("/models"):
             card = {"id": self.model, "object": "model", "created": 0, "owned_by": "simulated"}
             return _json({"object": "list", "data": [{**card, "max_model_len": self.window}]})
+        if request.method == "GET" and request.path.endswith("/api/tags"):
+            return _json({"models": [{"name": self.model, "model": self.model}]})
         dialect = recognise(request.path)
-        if request.method != "POST" or dialect is None or dialect.name not in ("chat", "completions"):
-            return _error(404, "NotFoundError", "The simulated model serves chat completions, completions and models.")
+        if request.method != "POST" or dialect is None or dialect.name not in ("chat", "completions", "ollama_chat"):
+            return _error(404, "NotFoundError", "The simulated model serves chat, completions and the list of models.")
         return await self._generate(request, dialect)
 
     async def _generate(self, request: web.Request, dialect: Dialect) -> web.StreamResponse:
@@ -75,22 +75,28 @@ class SimulatedServer:
             prompt = parse_request(dialect, body)
         except UnreadableError as error:
             return _error(400, "BadRequestError", f"The request could not be read ({error.reason}).")
-        if not chat:
+        if dialect.name == "completions":
             prompt = replace(prompt, messages=read_transcript(prompt.last_user_text) or prompt.messages)
         if overflow := self._overflow(prompt):
             return _error(400, "BadRequestError", overflow)
-        reply = account(prompt, self._answer(prompt, self.mind))
+        reply = complete(prompt, self.mind, self._answer)
+        model = reply.model or self.model
+        if dialect.streams_lines and not prompt.stream:
+            return _json(ollama_forms.whole(model, reply))
+        if dialect.streams_lines:
+            lines = (orjson.dumps(line) + b"\n" for line in ollama_forms.lines(model, reply))
+            return await _stream(request, "application/x-ndjson", lines)
         head = {
             "id": f"{'chatcmpl' if chat else 'cmpl'}-{next(self._serial)}",
             "object": "chat.completion" if chat else "text_completion",
             "created": int(time.time()),
-            "model": reply.model or self.model,
+            "model": model,
         }
-        logprobs = _logprobs(reply, prompt.logprobs, chat)
-        if prompt.stream:
-            return await _stream(request, _events(head, reply, logprobs, chat, _wants_usage(body)))
-        said = {"message": _message(reply)} if chat else {"text": reply.text}
-        return _json({**head, "choices": [_choice(said, _finish(reply), logprobs)], "usage": _usage(reply)})
+        if not prompt.stream:
+            return _json(openai_forms.whole(head, reply, prompt.logprobs, chat))
+        events = [*map(orjson.dumps, openai_forms.events(head, reply, prompt.logprobs, chat, _wants_usage(body)))]
+        events += [b"[DONE]"] * (not reply.unfinished)
+        return await _stream(request, "text/event-stream", (b"data: %b\n\n" % event for event in events))
 
     def _overflow(self, prompt: Prompt) -> str:
         read, asked = prompt_tokens(prompt), prompt.max_tokens or 0
@@ -115,85 +121,11 @@ def _wants_usage(body: bytes) -> bool:
     return isinstance(options, dict) and options.get("include_usage") is True
 
 
-async def _stream(request: web.Request, events: Iterator[Json]) -> web.StreamResponse:
-    response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+async def _stream(request: web.Request, content_type: str, chunks: Iterable[bytes]) -> web.StreamResponse:
+    response = web.StreamResponse(headers={"Content-Type": content_type})
     with suppress(ConnectionError):  # A client may leave in mid-stream.
         await response.prepare(request)
-        for event in events:
-            await response.write(b"data: " + orjson.dumps(event) + b"\n\n")
-        await response.write_eof(b"data: [DONE]\n\n")
+        for chunk in chunks:
+            await response.write(chunk)
+        await response.write_eof()
     return response
-
-
-def _events(head: Json, reply: Reply, logprobs: Json | None, chat: bool, with_usage: bool) -> Iterator[Json]:
-    pieces: Iterator[Json]
-    if chat:
-        head = {**head, "object": "chat.completion.chunk"}
-        pieces = ({"delta": delta} for delta in _deltas(reply))
-    else:
-        pieces = ({"text": piece} for piece in _PIECE.findall(reply.text))
-    for piece in pieces:
-        yield {**head, "choices": [_choice(piece)]}
-    yield {**head, "choices": [_choice({"delta": {}} if chat else {"text": ""}, _finish(reply), logprobs)]}
-    if with_usage:
-        yield {**head, "choices": [], "usage": _usage(reply)}
-
-
-def _deltas(reply: Reply) -> Iterator[Json]:
-    yield {"role": "assistant", "content": ""}
-    yield from ({"reasoning": piece} for piece in _PIECE.findall(reply.reasoning))
-    yield from ({"content": piece} for piece in _PIECE.findall(reply.text))
-    for index, call in enumerate(_calls(reply)):
-        yield {"tool_calls": [{**call, "index": index, "function": {**call["function"], "arguments": ""}}]}
-        for piece in _PIECE.findall(call["function"]["arguments"]):
-            yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
-
-
-def _choice(said: Json, finish: str | None = None, logprobs: Json | None = None) -> Json:
-    return {"index": 0, **said, "logprobs": logprobs, "finish_reason": finish}
-
-
-def _message(reply: Reply) -> Json:
-    message: Json = {"role": "assistant", "content": reply.text}
-    if reply.reasoning:
-        message["reasoning"] = reply.reasoning
-    if reply.tool_calls:
-        message |= {"content": reply.text or None, "tool_calls": _calls(reply)}
-    return message
-
-
-def _calls(reply: Reply) -> list[Json]:
-    return [
-        {"id": call_id or f"call_{index}", "type": "function", "function": {"name": name, "arguments": arguments}}
-        for index, (name, arguments, call_id) in enumerate(reply.tool_calls)
-    ]
-
-
-def _finish(reply: Reply) -> str:
-    return {"filtered": "content_filter", "unknown": "stop"}.get(reply.finish, reply.finish)
-
-
-def _usage(reply: Reply) -> Json:
-    read, written = reply.usage or (0, 0)
-    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
-
-
-def _logprobs(reply: Reply, wanted: int, chat: bool) -> Json | None:
-    if not wanted or not reply.tokens:
-        return None
-    if not chat:
-        return {
-            "tokens": [token.text for token in reply.tokens],
-            "token_logprobs": [token.logprob for token in reply.tokens],
-            "top_logprobs": [dict(token.alternatives[:wanted]) for token in reply.tokens],
-        }
-    return {
-        "content": [
-            {**_scored(text, logprob), "top_logprobs": [_scored(*other) for other in others[:wanted]]}
-            for text, logprob, others in reply.tokens
-        ]
-    }
-
-
-def _scored(text: str, logprob: float) -> Json:
-    return {"token": text, "logprob": logprob, "bytes": list(text.encode())}

@@ -1,6 +1,7 @@
 """The simulated model. It answers by reading the prompt, so it is also a check on every generator."""
 
 from sentinel.core.chat import Prompt, Reply
+from sentinel.demo import serving
 from sentinel.demo.mind import Mind, Solver
 from sentinel.demo.solvers import (
     agents,
@@ -13,6 +14,7 @@ from sentinel.demo.solvers import (
     language,
     logic,
     noise,
+    paths,
     perturbation,
     procedure,
     spatial,
@@ -21,6 +23,7 @@ from sentinel.demo.solvers import (
 )
 
 SOLVERS: tuple[Solver, ...] = (
+    paths.SOLVER,
     context.SOLVER,
     noise.SOLVER,
     procedure.SOLVER,
@@ -39,6 +42,7 @@ SOLVERS: tuple[Solver, ...] = (
 )
 
 FAULTS: dict[str, str] = {name: effect for solver in SOLVERS for name, effect in solver.faults.items()}
+FAULTS |= {name: fault.effect for name, fault in serving.FAULTS.items()}
 
 
 def answer(prompt: Prompt, mind: Mind) -> Reply:

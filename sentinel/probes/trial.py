@@ -12,7 +12,7 @@ from sentinel.core.chat import Message, Prompt, Reply
 from sentinel.core.fingerprint import Fingerprint
 from sentinel.core.live import Sample, Shape
 from sentinel.core.observation import ALL, Outcome
-from sentinel.core.signals import SIGNALS
+from sentinel.core.signals import PATHS, SIGNALS
 from sentinel.core.task import Expected, Task
 from sentinel.core.tokens import TokenCounter, estimate_tokens
 
@@ -56,6 +56,10 @@ class Question:
     """Its reply is meant to be cut at `max_tokens`, so that is not raised and the cut is no truncation."""
     graded: bool = True
     """False if it has no right answer."""
+    judge: Callable[[Reply], "Grade"] | None = None
+    """Set if the whole reply is judged, and not only its answer."""
+    is_repeated: bool = False
+    """It is sent twice, and only the second reply counts."""
 
 
 def question(text: str, expected: Expected, *, max_tokens: int = 64, part: str = "") -> Question:
@@ -70,6 +74,8 @@ class Grade:
     """The answer that the reply gave, in the form of `Expected.value`; empty when it gave none."""
     confidence: float | None = None
     """As the reply stated it, in [0, 1]."""
+    fault: str = ""
+    """What is wrong with a reply that was judged whole, in a sentence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +128,20 @@ Trial = Generator[Question, Answer, list[Score]]
 
 
 @dataclass(frozen=True, slots=True)
+class Path:
+    """Marks a family that tests a way through the server, and not the model's wit. It is judged apart from the rest."""
+
+    is_taken: Callable[[Prompt, Reply], bool]
+    """Whether a live request went this way."""
+    advice: str = ""
+    """For a page, in a sentence."""
+    bases: tuple[str, ...] = ()
+    """The simpler paths whose faults it shares."""
+    is_costly: bool = False
+    needs_samples: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Family:
     name: str
     summary: str
@@ -149,8 +169,15 @@ class Family:
     take_fingerprint: Callable[[Sequence[Reply]], Fingerprint | None] | None = None
     """Set if a trial compares with `Scene.fingerprint` and not with a known answer, and so has no use for a sample.
     It makes a fingerprint from a trial's replies, if they are enough."""
+    borrows_text: bool = False
+    """A trial makes use of a sample's text."""
+    path: Path | None = None
+
+    @property
+    def source(self) -> str:
+        return PATHS if self.path else self.name
 
     @property
     def signals(self) -> list[str]:
         """Those of which the catalogue names it as the source."""
-        return [name for name, signal in SIGNALS.items() if signal.source == self.name]
+        return [name for name, signal in SIGNALS.items() if signal.source == self.source]

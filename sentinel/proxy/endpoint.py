@@ -46,6 +46,8 @@ class Endpoint:
         self._prefix = self._base.raw_path.rstrip("/")
         # Over TLS, Host has to agree with the name in the handshake.
         self._is_local = is_loopback(listen.host) and upstream.is_loopback and self._base.scheme == "http"
+        self._drops_connections = False
+        """llama.cpp does so after a stream, without saying so. A request that had been given that one would fail."""
         trust = load_trust(upstream.ca_file)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE, ssl=trust, socket_factory=_socket),
@@ -81,9 +83,13 @@ class Endpoint:
         # Given as an encoded path, query and all, the target is neither parsed nor requoted and can't name a host.
         url = self._base.with_path(self._prefix + target, encoded=True)
         middlewares = None if method == "POST" else (_once,)
-        return await self._session.request(
+        if self._drops_connections:
+            headers.setdefault("Connection", "close")
+        reply = await self._session.request(
             method, url, headers=headers, data=body, allow_redirects=False, middlewares=middlewares
         )
+        self._drops_connections = self._drops_connections or reply.headers.get("Server") == "llama.cpp"
+        return reply
 
     async def close(self) -> None:
         await self._session.close()

@@ -4,7 +4,7 @@ from time import monotonic
 
 from aiohttp import ClientResponse, web
 
-from sentinel.core.live import Ending, Exchange
+from sentinel.core.live import MAX_SLICE_LENGTH, Ending, Exchange
 from sentinel.proxy.copies import Copy, CopyBudget
 from sentinel.proxy.headers import key_header
 
@@ -54,7 +54,7 @@ class Record:
             self._arrivals.append(monotonic() - self._began)
         self._reply.add(chunk)
 
-    def close(self, request: web.BaseRequest, target: str) -> Exchange:
+    def close(self, request: web.BaseRequest, target: str, slice_header: str | None) -> Exchange:
         sent, reply, headers = self.upload.drop(), self._reply.drop(), request.headers
         ending = self.ending
         if ending == "client_left" and reply and b"".join(reply[-16:])[-32:].rstrip().endswith(_DONE):
@@ -78,4 +78,5 @@ class Record:
             "X-Sentinel-Skip" in headers or "X-Sentinel-Probe" in headers,
             self.upload.shed or self._reply.shed,
             parent and {"traceparent": parent, "tracestate": headers.get("tracestate", "")},
+            headers.get(slice_header, "")[:MAX_SLICE_LENGTH] if slice_header else "",
         )

@@ -43,6 +43,7 @@ class Proxy:
         clock: Clock = time.time,
         budget: CopyBudget | None = None,
         max_connections: int = sys.maxsize,
+        slice_header: str | None = None,
     ) -> None:
         self.inflight = self._arrivals = 0
         self._generating: dict[Record, None] = {}
@@ -53,6 +54,7 @@ class Proxy:
         self._on_exchange = on_exchange
         self._on_failure = on_failure
         self._clock = clock
+        self._slice_header = slice_header
         self._budget = budget or CopyBudget()
         self._listener: asyncio.Server | None = None
         self._resources = AsyncExitStack()
@@ -129,7 +131,7 @@ class Proxy:
             self.inflight -= 1
             self._generating.pop(record, None)
             try:
-                self._on_exchange(record.close(request, target))
+                self._on_exchange(record.close(request, target, self._slice_header))
             except Exception as error:
                 self._failed("exchange", error)
 

@@ -48,6 +48,7 @@ class Sidecar:
             self._failed,
             budget=copies,
             max_connections=settings.server.max_connections,
+            slice_header=settings.traffic.slice_header,
         )
         self._admin = Admin(self.link.get, self._metrics, self.drain)
         self._stack = contextlib.AsyncExitStack()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sentinel.baseline.change import Cause, Change
 from sentinel.baseline.gate import Gate, Group, Verdict
+from sentinel.probes.paths import path_named
 from sentinel.report.wording import plural
 
 
@@ -148,9 +149,10 @@ def _missed(group: Group) -> float | None:
 
 def _summary(gate: Gate | None, stopped: str) -> str:
     if gate is None:
-        return f"Undecided: {stopped} before any question was compared."
+        return f"Undecided before any question was compared: {stopped}."
     if gate.failed:
-        return f"Worse: {_counts(gate, gate.failed)}."
+        path = path_named(gate.failed.family or "")
+        return f"Worse: {_counts(gate, gate.failed)}.{f' {path.advice}' if path else ''}"
     limit = f"the limit of {100 * gate.limit:g}%"
     if gate.verdict == "no_worse":
         return f"No worse: any fall is under {limit}, with {_counts(gate, gate.pool)}."
@@ -158,7 +160,7 @@ def _summary(gate: Gate | None, stopped: str) -> str:
     if doubted.is_unseen and not stopped:
         return f"Undecided: most of the {_name(doubted)}questions got no answer."
     if not doubted.seen.trials:
-        return f"Undecided: {stopped or 'the questions ran out'} before any {_name(doubted)}question was compared."
+        return f"Undecided before any {_name(doubted)}question was compared: {stopped or 'the questions ran out'}."
     if stopped:
         return f"Undecided: {stopped}, with {_counts(gate, doubted)}."
     return f"Undecided: the questions ran out, with {_counts(gate, doubted)}; {limit} takes more of them to settle."

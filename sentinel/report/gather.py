@@ -14,6 +14,7 @@ from sentinel.baseline.history import effective_limit
 from sentinel.core.observation import Observation
 from sentinel.core.signals import SIGNALS
 from sentinel.probes.catalogue import FAMILIES
+from sentinel.probes.paths import path_named
 from sentinel.report.view import (
     AnswerResult,
     BaselineResult,
@@ -108,7 +109,7 @@ def alert_states(engine: Engine, behind: float = 0.0) -> tuple[RuleResult, ...]:
             threshold=thresholds[alert.rule],
             summary=alert.summary,
             reason=alert.reason,
-            advice=SIGNALS[alert.signal].advice,
+            advice=_advice(alert.signal, alert.slice),
             since=alert.since + behind,
             examples=alert.examples,
         )
@@ -130,11 +131,16 @@ def verdicts(judgements: Iterable[Judgement]) -> tuple[RuleResult, ...]:
             threshold=found.rule.limit,
             summary=found.rule.summary or SIGNALS[found.rule.signal].meaning,
             reason=found.reason,
-            advice=SIGNALS[found.rule.signal].advice,
+            advice=_advice(found.rule.signal, found.slice),
             examples=found.examples,
         )
         for found in judgements
     )
+
+
+def _advice(signal: str, slice_: str) -> str:
+    path = path_named(slice_) if signal in ("accuracy_drop", "path_accuracy") else None
+    return (path and path.advice) or SIGNALS[signal].advice
 
 
 def readings(observations: Iterable[Observation], *, by_level: bool = False) -> tuple[SignalResult, ...]:

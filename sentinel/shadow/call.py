@@ -5,6 +5,7 @@ import math
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 from sentinel.core.chat import Prompt, Reply
@@ -15,7 +16,7 @@ from sentinel.core.tokens import TokenCounter
 from sentinel.probes.grading import grade
 from sentinel.probes.trial import Grade, Question, UnsuitableError
 from sentinel.shadow.endpoint import CallError, Endpoint, Request
-from sentinel.shadow.meaning import Ability, LostAbilityError, RefusedError, cut_at, hear, require_answer
+from sentinel.shadow.meaning import Ability, LostAbilityError, RefusedError, cut_at, hear, lacking, require_answer
 from sentinel.shadow.models import Model
 from sentinel.shadow.results import Call, Result, excerpt
 from sentinel.shadow.send import Bill, Sender
@@ -63,15 +64,15 @@ class Caller:
 
         A `strict` question is a baseline's: no refusal is believed until it has been repeated.
         """
-        if question.prompt.tools and not DIALECTS[result.target.dialect].has_tools:
-            raise UnsuitableError(_NO_TOOLS)
+        if ability := lacking(DIALECTS[result.target.dialect], question.prompt):
+            raise UnsuitableError(_NO_TOOLS if ability is Ability.TOOLS else f"this API has no place for {ability}")
         counted = self._count_prompt(question.prompt)
         for tries_left in reversed(range(_MOST_TRIES)):
             request = self._fit(question, counted, model.traits, result, allowance, strict=strict)
             bill, reply, verdict = Bill(), None, Grade(Outcome.SKIPPED)
             try:
-                heard = await self._hear(request, model, result, bill, strict=strict)
-                verdict, cut = self._grade(question, request, heard, model.traits)
+                heard, graded = await self._answer(question, request, model, result, bill, strict=strict)
+                verdict, cut = self._learn(question, request, heard, graded, model.traits)
                 reply = heard
             except CallError as error:
                 if tries_left and self._adapt(error, request, model.traits, is_fixed=allowance is not None):
@@ -114,7 +115,7 @@ class Caller:
         if allowance is None:
             limits = traits.limits.in_force(scope_of(target))
             most = min(max(most, limits.get(FEWEST, 0)), limits.get(MOST, sys.maxsize))
-        prompt = replace(prompt, model=target.model, stream=False, reasoning=target.reasoning, max_tokens=most)
+        prompt = replace(prompt, model=target.model, reasoning=target.reasoning, max_tokens=most)
         if question.private and result.sample:
             prompt = prompt.handled_like(result.sample.prompt)
         refused = traits.refused_fields.in_force(likeness(target, prompt), sure=strict)
@@ -125,6 +126,23 @@ class Caller:
         if raised > needed and (window := traits.window(target)):
             raised = min(raised, int(window - 1.1 * counted * traits.scale) - 64)
         return max(needed, raised)
+
+    async def _answer(
+        self, question: Question, request: Request, model: Model, result: Result, bill: Bill, *, strict: bool
+    ) -> tuple[Reply, Grade]:
+        """Raises CallError unless the reply is the model's."""
+        traits, hear_ = model.traits, partial(self._hear, model=model, result=result, bill=bill, strict=strict)
+        if question.is_repeated:
+            await hear_(request)
+        reply = await hear_(request)
+        verdict = _grade(question, reply)
+        if not request.prompt.stream or reply.usage:
+            require_answer(reply, verdict, question.expected, traits)
+        elif verdict.outcome is not Outcome.CORRECT:
+            # A stream that breaks off counts no tokens, so it takes a whole reply to show that a model is there.
+            whole = await hear_(replace(request, prompt=replace(request.prompt, stream=False)))
+            require_answer(whole, _grade(question, whole), question.expected, traits)
+        return reply, verdict
 
     async def _hear(self, request: Request, model: Model, result: Result, bill: Bill, *, strict: bool) -> Reply:
         asked, traits, counted = request.prompt, model.traits, request.counted
@@ -149,12 +167,11 @@ class Caller:
                 why = f"the prompt doesn't fit the model's window{f' of {window:,} tokens' if window else ''}"
             raise LostAbilityError(why, refused.error.said) from None
 
-    def _grade(self, question: Question, request: Request, reply: Reply, traits: Traits) -> tuple[Grade, int | None]:
-        """With the tokens to which the prompt was cut, if it was. A wrong answer is then not the model's."""
+    def _learn(
+        self, question: Question, request: Request, reply: Reply, verdict: Grade, traits: Traits
+    ) -> tuple[Grade, int | None]:
+        """Return the grade, and the tokens to which the prompt was cut, if it was: a wrong answer then has none."""
         target, prompt, counted = request.target, request.prompt, request.counted
-        verdict = grade(question.expected, replace(reply, finish="stop") if question.clipped else reply)
-        verdict = verdict if question.graded else Grade(Outcome.SKIPPED)
-        require_answer(reply, verdict, question.expected, traits)
         for field in build_request(DIALECTS[target.dialect], prompt, request.refused).keys() - request.refused:
             traits.refused_fields.unlearn(likeness(target, prompt), field)
         if cut := cut_at(reply, request, traits, generated=not question.private):
@@ -191,3 +208,11 @@ class Caller:
         call = Call(request, result.level, question, verdict, reply, bill.cost, bill.started, self._clock(), trace)
         result.calls.append(call)
         self._on_call(call)
+
+
+def _grade(question: Question, reply: Reply) -> Grade:
+    if question.judge:
+        return question.judge(reply)
+    if not question.graded:
+        return Grade(Outcome.SKIPPED)
+    return grade(question.expected, replace(reply, finish="stop") if question.clipped else reply)

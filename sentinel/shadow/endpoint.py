@@ -24,6 +24,7 @@ from sentinel.wire.refusal import Kind, read_refusal, retry_after
 
 MAX_REPLY_BYTES = 8 * 2**20
 _ENVELOPE_BYTES, _BYTES_PER_TOKEN, _MOST_BYTES_PER_TOKEN, _BYTES_PER_LOGPROB = 8 * 2**10, 4, 24, 250
+_BYTES_PER_EVENT = 800
 _LISTING_TIMEOUT, _MOST_PAGES = 10.0, 50
 _KEY_VARIABLE = "$API_KEY"
 _FIX_KEY = "set upstream.api_key or upstream.api_key_file (SENTINEL_UPSTREAM__API_KEY) to a key that may use the model"
@@ -92,15 +93,19 @@ class Endpoint:
     async def ask(self, request: Request) -> Reply:
         target, document = request.target, self._body(request)
         headers = self._headers(target) | {"X-Sentinel-Probe": request.probe}
+        if request.prompt.stream:
+            # llama.cpp drops the connection after a stream without saying so, and the next request on it would fail.
+            headers["connection"] = "close"
         room = _room(request, len(json.dumps(document)))
-        body, content_type = await self._send(target.path, headers, document, self._timeout, room)
+        density = _BYTES_PER_EVENT if request.prompt.stream else _BYTES_PER_TOKEN
+        body, content_type = await self._send(target.path, headers, document, self._timeout, room, density)
         try:
             reply, first = parse_reply(DIALECTS[target.dialect], [body], content_type, "", request.prompt.max_tokens)
         except UnreadableError as error:
             raise CallError("broken", f"the reply is not one of the {target.dialect} API ({error.reason})") from None
         if reply.error is not None:
             raise CallError("broken", "the reply reports an error under a 200", self._redact(reply.error, target.path))
-        if first is not None and reply.finish == "unknown":
+        if first is not None and reply.finish == "unknown" and not request.prompt.stream:
             raise CallError("broken", "the reply is a stream that broke off")
         return reply
 
@@ -158,6 +163,7 @@ class Endpoint:
         document: dict[str, Any] | None,
         seconds: float,
         room: int = MAX_REPLY_BYTES,
+        bytes_per_token: int = _BYTES_PER_TOKEN,
     ) -> tuple[bytes, str]:
         query = {name: value.get_secret_value() for name, value in self._upstream.query.items()}
         data = None if document is None else json.dumps(document).encode()
@@ -185,7 +191,7 @@ class Endpoint:
             raise self._refusal(response, body, document or (), path)
         if not is_whole:
             cause = "the reply ran far past its token limit, and was cut off"
-            raise CallError("broken", cause, read=room // _BYTES_PER_TOKEN)
+            raise CallError("broken", cause, read=room // bytes_per_token)
         return body, response.content_type
 
     def _refusal(self, response: aiohttp.ClientResponse, body: bytes, sent: Collection[str], path: str) -> CallError:
@@ -208,6 +214,7 @@ def _room(request: Request, sent_bytes: int) -> int:
     """The most bytes that a reply within its reservation can take, in any script. It may quote the request."""
     prompt = request.prompt
     per_token = _MOST_BYTES_PER_TOKEN + (_BYTES_PER_LOGPROB * (prompt.logprobs + 1) if prompt.logprobs else 0)
+    per_token += _BYTES_PER_EVENT * prompt.stream
     most = max(
         _ENVELOPE_BYTES + 2 * sent_bytes + per_token * (prompt.max_tokens or 0), _BYTES_PER_TOKEN * request.reserved
     )

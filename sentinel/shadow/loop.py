@@ -6,9 +6,10 @@ import logging
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import starmap
 
 from sentinel.alerting.engine import Engine
-from sentinel.core.live import Inspection, Target
+from sentinel.core.live import Inspection, Sample, Target
 from sentinel.core.observation import Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.probes.trial import Family
@@ -17,6 +18,7 @@ from sentinel.shadow.examiner import Examiner
 from sentinel.shadow.masking import public_path
 from sentinel.shadow.models import Model
 from sentinel.shadow.paging import Paging
+from sentinel.shadow.path_watch import PathWatch
 from sentinel.shadow.results import Result
 from sentinel.shadow.roster import Roster
 from sentinel.shadow.schedule import Job, Schedule
@@ -44,6 +46,7 @@ class ProbeLoop:
         roster: Roster,
         trials: Trials,
         changes: ChangeWatch,
+        paths: PathWatch,
         paging: Paging,
         examiner: Examiner,
         sender: Sender,
@@ -54,7 +57,7 @@ class ProbeLoop:
         self.schedule, self._pace = Schedule(), Pace(sender.budget, settings.probes.interval, clock)
         self._probes, self._families = settings.probes, {family.name: family for family in families}
         self._roster, self._trials, self._sender = roster, trials, sender
-        self._changes, self._paging, self._examiner = changes, paging, examiner
+        self._changes, self._paths, self._paging, self._examiner = changes, paths, paging, examiner
         self._clock, self._engine, self._observe = clock, engine, observe
         self._sweep_tokens = min(SWEEP_SHARE * sender.budget.limit, LONGEST_SWEEP)
         self._rush_tokens = min(_RUSH_SHARE * sender.budget.limit, _LONGEST_RUSH)
@@ -65,6 +68,8 @@ class ProbeLoop:
     def offer(self, inspection: Inspection) -> None:
         if inspection.target is not None:
             self._roster.saw(inspection.target)
+            if self._paths.offer(self._roster.model(inspection.target.model), inspection):
+                self._wake.set()
         if inspection.sample is not None:
             self._roster.add_sample(inspection.sample, probing=bool(self._families) and not self._sender.paused)
             self._wake.set()
@@ -123,9 +128,12 @@ class ProbeLoop:
         if due := next((model for model in models if not self._changes.wait(model)), None):
             self._pace.charge(*await self._changes.check(due, sum(bool(it.reference.traces) for it in models)))
             return 0.0
+        for model in models:
+            if await self._paths.ask(model, self._pace, len(models)):
+                return 0.0
         job, wait = self._choose(models)
         if job is None:
-            return min([wait, *map(self._changes.wait, models)])
+            return min([wait, *map(self._changes.wait, models), *filter(None, map(self._paths.wait, models))])
         # Charged before it starts, so that other workers see it.
         expected = round(job.arm.cost)
         self._pace.start(expected, job.purpose)
@@ -162,7 +170,9 @@ class ProbeLoop:
             job = None
         if job is None and wait == 0:
             agendas = [model.agenda for model in models]
-            job = self.schedule.routine(agendas, cheapest=pace.in_debt())
+            waiting = {it.agenda: sum(sample.has_text for sample in it.samples) for it in models if not pace.in_debt()}
+            job = next(filter(None, starmap(self.schedule.lend, waiting.items())), None)
+            job = job or self.schedule.routine(agendas, cheapest=pace.in_debt())
             job = job if pace.can_spare(job.arm.cost) else self.schedule.routine(agendas, cheapest=True)
         if job is None and urgent:
             due = {
@@ -208,17 +218,20 @@ class ProbeLoop:
         if (levels and not agenda.arms) or (status == "cached" and not agenda.is_cached):
             agenda.sweep = self._sweep_tokens
         agenda.sweep = agenda.sweep if status in (None, "cached") else 0.0
-        agenda.fresh = agenda.arm("fresh") if status else None
+        agenda.fresh = agenda.arm("fresh") if status and not all(level.is_path for level in levels) else None
         agenda.bank, agenda.is_cached = None, status == "cached"
         item = model.era.bank.upcoming() if model.era else None
         if item and self._pace.fits(item.cost, is_rushed=self._is_rushed(model)):
             agenda.bank = agenda.arm("bank")
             agenda.bank.measured = item.cost
-        # Recorded traces do a fingerprint's work. If it is the only family, it is all that routine turns can ask.
-        families = [it for it in self._families.values() if not (it.take_fingerprint and model.reference.traces)]
+        recorded = {level.probe for level in levels}
+        families = [it for it in self._families.values() if self._has_trials(it, model, recorded)]
+        # With nothing else to ask, they go on all the same, since they are what keeps the model in sight.
         agenda.arms = [agenda.arm("trial", family) for family in families or self._families.values()]
         agenda.arms += [agenda.arm("baseline", self._families[level.probe], level.cost) for level in levels]
         agenda.arms += [agenda.arm("learn")] if study else []
+        asked = recorded | {family.name for family in families}
+        agenda.paths = [family for name, family in self._families.items() if family.path and name in asked]
         agenda.spare = None
         if self._probes.interval is not None and status != "running":
             if study and not study.family.needs_long_prompts:
@@ -226,12 +239,25 @@ class ProbeLoop:
             elif (thin := self._paging.thinnest(model)) and self._pace.fits(thin.cost, is_rushed=False):
                 agenda.spare = agenda.arm("baseline", self._families[thin.probe])
 
+    def _has_trials(self, family: Family, model: Model, recorded: set[str]) -> bool:
+        """Recorded traces do a fingerprint's work, and a baseline's level a path's."""
+        if family.path:
+            return model.has_settings if family.path.needs_samples else family.name not in recorded
+        return not (family.take_fingerprint and model.reference.traces)
+
+    def _sample_for(self, family: Family, model: Model) -> Sample | None:
+        """One with text waits for a family that can use it, if there is any."""
+        if family.take_fingerprint:
+            return None
+        may_take_text = family.borrows_text or not any(it.borrows_text for it in self._families.values())
+        return (model.take_sample(with_text=True) if may_take_text else None) or model.take_sample(with_text=False)
+
     async def _do(self, job: Job, model: Model) -> list[Result]:
         family = job.arm.family
         if family and job.arm.kind == "trial":
             # A burst uses generated text, so that its failures can be shown in full.
-            sampled = model.samples and job.purpose == "routine" and not family.take_fingerprint
-            result = await self._trials.probe(model, family, model.samples.pop() if sampled else None, job.focus)
+            sample = self._sample_for(family, model) if job.purpose == "routine" else None
+            result = await self._trials.probe(model, family, sample, job.focus)
             if result.saw_change:
                 self.start_over(model)
             return [result]

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from enum import StrEnum
 from random import Random
+from typing import Any, NamedTuple
 
 from sentinel.core.chat import Message, Prompt, Reply
 from sentinel.core.observation import Outcome
@@ -14,6 +15,7 @@ from sentinel.core.task import Expected
 from sentinel.probes.trial import Grade, UnsuitableError
 from sentinel.shadow.endpoint import CallError, Request
 from sentinel.shadow.traits import CUT, Traits, scope_of
+from sentinel.wire.dialect import Dialect
 
 PROOF = 4
 """The pairs that show an ability lost. Refusals that come at random pass a pair one time in four, at most."""
@@ -29,6 +31,28 @@ class Ability(StrEnum):
     EARLIER_CALLS = "a conversation with earlier tool calls"
     TOOLS = "tool calling"
     LENGTH = "a prompt of this length"
+    STREAM = "streaming"
+    FORMAT = "a JSON response format"
+    STOP = "stop sequences"
+    FORCED_CALL = "a required tool call"
+    SYSTEM = "a system prompt"
+
+
+class _Setting(NamedTuple):
+    fields: tuple[str, ...]
+    """Its names in the APIs."""
+    off: dict[str, Any]
+    """A prompt's fields when it does without."""
+
+
+_SETTINGS = {
+    Ability.STREAM: _Setting(("stream",), {"stream": False}),
+    Ability.FORMAT: _Setting(
+        ("response_format", "format", "text", "output_config"), {"wants_json": False, "json_schema": None}
+    ),
+    Ability.STOP: _Setting(("stop", "stop_sequences"), {"stop": ()}),
+    Ability.FORCED_CALL: _Setting(("tool_choice",), {"tool_choice": "auto"}),
+}
 
 
 class LostAbilityError(UnsuitableError):
@@ -63,7 +87,7 @@ async def hear(
             raise
         refusal = error
     else:
-        traits.lost -= {*_tool_abilities(prompt), *[Ability.LENGTH] * (counted >= _LONG)}
+        traits.lost -= {*_abilities(prompt), *[Ability.LENGTH] * (counted >= _LONG)}
         return reply
     ability = await _first_to_blame(suspects, prompt, send, refusal)
     if proof is None:
@@ -118,18 +142,37 @@ def cut_at(reply: Reply, request: Request, traits: Traits, *, generated: bool) -
     return read if has_stopped_growing else None
 
 
-def _tool_abilities(prompt: Prompt) -> list[Ability]:
-    has_called = any(message.tool_calls for message in prompt.messages)
-    return [Ability.EARLIER_CALLS] * has_called + [Ability.TOOLS] * bool(prompt.tools)
+def lacking(dialect: Dialect, prompt: Prompt) -> Ability | None:
+    """What the prompt needs, and the API has no way to say."""
+    has = {
+        Ability.TOOLS: dialect.has_tools,
+        Ability.STOP: dialect.has_stop,
+        Ability.FORCED_CALL: dialect.has_tool_choice,
+        Ability.FORMAT: dialect.has_json_mode or prompt.json_schema is not None,
+    }
+    return next((ability for ability in reversed(_abilities(prompt)) if not has.get(ability, True)), None)
+
+
+def _abilities(prompt: Prompt) -> list[Ability]:
+    """The narrowest first."""
+    used = [it for it, (_, off) in _SETTINGS.items() if any(getattr(prompt, name) != off[name] for name in off)]
+    used += [Ability.EARLIER_CALLS] * any(message.tool_calls for message in prompt.messages)
+    if prompt.tools:
+        return [*used, Ability.TOOLS]
+    return used + [Ability.SYSTEM] * (len(prompt.messages) > 1 and prompt.messages[0].role == "system")
 
 
 def _suspects(error: CallError, prompt: Prompt, counted: int) -> list[Ability]:
     """The abilities that may have been refused. An account, a quota, a filter or an outage is none."""
     if error.kind == "overflow":
         return [Ability.LENGTH] if counted >= _SHORT else []
+    used = _abilities(prompt)
     if error.kind == "tools":
-        return [Ability.TOOLS] if prompt.tools else []
-    return _tool_abilities(prompt) if error.kind == "other" and error.status in (400, 422) else []
+        return [it for it in used if it is not Ability.EARLIER_CALLS] if prompt.tools else []
+    if error.kind == "parameter":
+        named = [it for it in used if it in _SETTINGS and error.parameter in _SETTINGS[it].fields]
+        return named + [Ability.TOOLS] * (Ability.FORCED_CALL in named)
+    return used if error.kind == "other" and error.status in (400, 422) else []
 
 
 async def _first_to_blame(
@@ -148,10 +191,17 @@ async def _first_to_blame(
 
 def _without(ability: Ability, prompt: Prompt) -> Prompt:
     """Tools and calls become text of their size, so that a quota which stopped the question stops this too."""
+    if ability in _SETTINGS:
+        return replace(prompt, **_SETTINGS[ability].off)
     if ability is Ability.LENGTH:
         messages: tuple[Message, ...] = (Message("user", prompt.last_user_text[-_KEPT_CHARACTERS:]),)
+        prompt = _without(Ability.FORCED_CALL, prompt)
         return replace(prompt, messages=messages, tools=(), max_tokens=min(prompt.max_tokens or 1, _CONTROL_TOKENS))
+    if ability is Ability.SYSTEM:
+        system, first, *later = prompt.messages
+        return replace(prompt, messages=(first._replace(text=f"{system.text}\n\n{first.text}"), *later))
     kept = prompt.tools if ability is Ability.EARLIER_CALLS else ()
+    prompt = prompt if kept else _without(Ability.FORCED_CALL, prompt)
     removed: list[object] = [] if kept else [*prompt.tools]
     removed += [message for message in prompt.messages if message.tool_calls or message.role == "tool"]
     *earlier, last = (message for message in prompt.messages if message not in removed)

@@ -15,6 +15,7 @@ from sentinel.baseline.terms import Terms
 from sentinel.core.live import Sample, Shape, Target
 from sentinel.core.observation import Clock, Example
 from sentinel.shadow.masking import is_masked
+from sentinel.shadow.rounds import Round
 from sentinel.shadow.routes import Routes
 from sentinel.shadow.schedule import Agenda
 from sentinel.shadow.traits import Traits
@@ -84,7 +85,7 @@ class Model:
     def __init__(self, own_route: Target, terms: Terms, clock: Clock) -> None:
         self.name, self.routes = own_route.model, Routes(own_route, clock)
         self.traits, self.reference, self.agenda = Traits(clock), Reference(self.name, terms), Agenda()
-        self.watched, self.cache = Watched(), CacheSigns()
+        self.watched, self.cache, self.round = Watched(), CacheSigns(), Round()
         self.era: Era | None = None
         """None unless a rule judges it against a recorded baseline."""
         self.samples: list[Sample] = []
@@ -130,6 +131,9 @@ class Model:
     def failing(self) -> bool:
         return self.failures > 0
 
+    def has_fallen(self, slice_: str) -> bool:
+        return self.era is not None and any(fallen == slice_ for _, fallen in self.era.fallen)
+
     def saw(self, target: Target, now: float) -> None:
         self._requests, self.has_traffic, self.has_run = self.load(now) + 1, True, True
         self._last_request = self.last_seen = now
@@ -140,6 +144,16 @@ class Model:
 
     def add_shape(self, sample: Sample) -> None:
         self._shapes.append((sample.time, sample.shape))
+
+    @property
+    def has_settings(self) -> bool:
+        """Whether a sampled request has had sampling settings of its own."""
+        return any(shape.sampler or shape.temperature for _, shape in self._shapes)
+
+    def take_sample(self, *, with_text: bool) -> Sample | None:
+        """The newest, of those that have text or of those that don't."""
+        places = [place for place, sample in enumerate(self.samples) if sample.has_text is with_text]
+        return self.samples.pop(places[-1]) if places else None
 
     def shapes(self, now: float) -> tuple[Shape, ...]:
         return tuple(shape for time, shape in self._shapes if now - time < _SHAPE_AGE)

@@ -35,6 +35,7 @@ class Paging:
     ) -> None:
         self._terms, self._engine, self._clock = terms, engine, clock
         self._on_transitions, self._rng = on_transitions, Random(settings.probes.seed)
+        self._paths = {name: family.path for name, family in terms.families.items() if family.path}
 
     def review(self, model: Model) -> None:
         """Before each choice of a trial: begin an era if one is due, and act on what the last trials showed."""
@@ -58,7 +59,10 @@ class Paging:
             era.bank.status = "cached"
         elif era.fallen and (era.bank.status != "running" or self._engine.urgent(model.name) & _series(era.fallen)):
             era.bank.status = "worse"
-        self._engine.causes[model.name] = self._cause(model)
+        change = model.watched.change
+        self._engine.causes[model.name] = {ALL: self._cause(model)} | {
+            name: f"{path.advice} {change.words}" if change else path.advice for name, path in self._paths.items()
+        }
 
     def server_replaced(self, model: Model, *, is_rolled_back: bool) -> None:
         model.era = None
@@ -66,11 +70,16 @@ class Paging:
             self._on_transitions(self._engine.acquit(model.name, "the server replies as it did before the change"))
 
     def leads(self, model: Model) -> dict[tuple[str, str], float]:
-        """The engine's, less the pool's if one family explains it: following that would ask the sound ones too."""
+        """The engine's, less the pool's if one family explains it, and a path's if a simpler path does."""
         leads = self._engine.leads(model.name)
-        own = (lead for (signal, slice_), lead in leads.items() if signal == "accuracy_drop" and slice_ != ALL)
+        pooled = (arm.family.name for arm in model.agenda.levels if arm.family)
+        own = (leads.get(("accuracy_drop", name), 0.0) for name in pooled)
         if model.era and 2 * max(own, default=0.0) > leads.get(_POOL, 0.0):
             leads[_POOL] = 0.0
+        for name, path in self._paths.items():
+            if (lead := leads.get(key := ("accuracy_drop", name))) and not model.has_fallen(name):
+                simpler = (1.0 if model.has_fallen(it) else leads.get(("accuracy_drop", it), 0.0) for it in path.bases)
+                leads[key] = 0.0 if 2 * max(simpler, default=0.0) > lead else lead
         return leads
 
     def thinnest(self, model: Model) -> BaselineLevel | None:
@@ -78,28 +87,32 @@ class Paging:
         if model.era is None or model.era.fallen:
             return None
         known, families = model.reference.history.known, self._terms.families
-        levels = [it for it in model.reference.levels() if it.bank and not families[it.probe].needs_tasks]
+        levels = [
+            it for it in model.reference.levels() if it.bank and not (it.is_path or families[it.probe].needs_tasks)
+        ]
         thin = [it for it in levels if known(it) < (_FIRM_IF_COSTLY if it.cost > COSTLY else _FIRM)]
         thin = [it for it in thin if (it.probe, it.level) not in model.problems]
         return min(thin, key=lambda level: (level.cost > COSTLY, known(level)), default=None)
 
     def recheck(self, model: Model) -> set[tuple[str, str]]:
-        """The urgent series that are worth rechecking. One fallen family tells of a recovery for them all."""
+        """The urgent series that are worth rechecking: of the fallen, only those that speak for the rest."""
         urgent = self._engine.urgent(model.name)
         fallen = urgent & _series(model.era.fallen if model.era else ())
-        if not fallen:
+        paths = {slice_ for _, slice_ in fallen if slice_ in self._paths}
+        urgent -= {("accuracy_drop", name) for name in paths if paths.intersection(self._paths[name].bases)}
+        if not (fallen := {key for key in fallen if key[1] not in paths}):
             return urgent
-        leads, levels = self._engine.leads(model.name), model.reference.levels()
+        leads, levels = self._engine.leads(model.name, "accuracy_drop"), model.reference.levels()
         own = [level for level in levels if ("accuracy_drop", level.probe) in fallen]
         # If only the pool has fallen, a sound family would resolve its alert.
-        worst = max(levels, key=lambda level: leads.get(("accuracy_drop", level.probe), 0.0))
+        worst = max(levels, key=lambda level: (not level.is_path, leads.get(("accuracy_drop", level.probe), 0.0)))
         model.agenda.witness = min(own, key=lambda level: level.cost, default=worst).probe
         return urgent - fallen | {("accuracy_drop", model.agenda.witness) if own else _POOL}
 
     def _hurry_traces(self, model: Model, era: Era, *, has_paged: bool) -> None:
         """Just before a page, so that it can name the cause, and just after, to see a rollback sooner."""
-        watched, leads = model.watched, self._engine.leads(model.name)
-        strong = {slice_ for (signal, slice_), lead in leads.items() if signal == "accuracy_drop" and lead > _ALARM}
+        watched, leads = model.watched, self._engine.leads(model.name, "accuracy_drop")
+        strong = {slice_ for (_, slice_), lead in leads.items() if lead > _ALARM}
         is_new = bool(strong - era.alarms) and not era.fallen and era.bank.status != "running"
         if (is_new or (has_paged and watched.change)) and watched.short_due < math.inf:
             watched.short_due = 0.0
@@ -120,13 +133,22 @@ class Paging:
         return Era(self._clock(), terms.edition, questions, list(named), is_repeat=has_recovered)
 
     def _end_recovered(self, model: Model, before: Sequence[tuple[str, str]]) -> bool:
-        """Every family's alert would take hours to resolve by itself. If one is still due, it is soon proven again."""
+        """Every alert would take hours to resolve by itself. If one is still due, it is soon proven again.
+
+        Returns whether the last has ended.
+        """
         now = self._engine.fallen(model.name) if before else []
-        ended = {rule: slice_ for rule, slice_ in before if (rule, slice_) not in now}
-        ended = {rule: it for rule, it in ended.items() if it != ALL or all(other != rule for other, _ in now)}
-        for rule, slice_ in ended.items():
-            self._on_transitions(self._engine.acquit(model.name, f"fresh {slice_} questions show a recovery", rule))
-        return bool(ended)
+        ended = [(rule, slice_) for rule, slice_ in before if (rule, slice_) not in now]
+        for rule, slice_ in ended:
+            alike = {it for it in now if it[0] == rule and self._speaks_for(slice_, it[1])}
+            self._on_transitions(self._engine.acquit(model.name, f"fresh {slice_} questions show a recovery", alike))
+        return bool(ended) and not self._engine.fallen(model.name)
+
+    def _speaks_for(self, mended: str, other: str) -> bool:
+        """A family does for all families, but a path only for those that share its faults."""
+        if other in self._paths:
+            return mended in self._paths[other].bases
+        return mended != ALL and mended not in self._paths
 
     def _cause(self, model: Model) -> str:
         watched = model.watched

@@ -22,6 +22,8 @@ _CORE, _OTHER, _BASELINE = 4.0, 1.0, 16.0
 """Routine weights. All of a model's baseline levels share one, as does learning them."""
 _SWEEP, _LEAD, _PAGE = 1.0, 60.0, 600.0
 """Burst weights. The last is for the bank, and for a lead against a recorded baseline."""
+_LENDING, _LENDING_SLACK = 0.5, 5000
+"""For each token of other routine turns, samples' own turns may spend so many, and save up so many."""
 _LEAST_FRESH_COST = 40.0
 _UNKNOWN_COST, _LEAST_COST = 500.0, 200.0
 _PATIENCE = 12
@@ -43,6 +45,10 @@ class Arm:
     def cost(self) -> float:
         return _UNKNOWN_COST if self.measured is None else self.measured
 
+    @property
+    def is_path(self) -> bool:
+        return self.family is not None and self.family.path is not None
+
     def ran(self, tokens: int, trials: int) -> None:
         """A job that the endpoint couldn't serve costs nothing. It counts as costly, so that it comes round less."""
         cost = tokens / trials if tokens else 10 * _UNKNOWN_COST
@@ -52,8 +58,8 @@ class Arm:
         if self.family is None:
             return False
         if self.kind == "baseline":
-            return signal == "accuracy_drop" and slice_ in (ALL, self.family.name)
-        return signal in self.family.signals
+            return signal == "accuracy_drop" and (slice_ == self.family.name or (slice_ == ALL and not self.is_path))
+        return signal in self.family.signals and (slice_ == self.family.name or not self.is_path)
 
 
 @dataclass(slots=True)
@@ -72,6 +78,8 @@ class Agenda:
     def __init__(self) -> None:
         self.arms: list[Arm] = []
         """What can be asked now."""
+        self.paths: list[Family] = []
+        """The paths among them, which have a round of their own."""
         self.sweep = 0.0
         """The tokens that a burst over the baseline's levels has yet to spend."""
         self.fresh: Arm | None = None
@@ -94,7 +102,7 @@ class Agenda:
 
     @property
     def levels(self) -> list[Arm]:
-        return [arm for arm in self.arms if arm.kind == "baseline"]
+        return [arm for arm in self.arms if arm.kind == "baseline" and not arm.is_path]
 
     def has(self, arm: Arm) -> bool:
         return arm in (self.fresh, self.bank) or arm in self.arms
@@ -125,13 +133,15 @@ class Schedule:
     """A fair queue for each purpose. Trials advance their arm's clock, and the one that would finish first is next."""
 
     def __init__(self) -> None:
-        self._now = {"routine": 0.0, "burst": 0.0, "recheck": 0.0, "fresh": 0.0}
+        self._now = {"routine": 0.0, "burst": 0.0, "recheck": 0.0, "fresh": 0.0, "lent": 0.0}
+        self._lent = 0.0
+        """The tokens that samples' own turns have spent beyond their share."""
 
     def routine(self, agendas: Sequence[Agenda], *, cheapest: bool = False) -> Job:
         """Turns go by the root of the cost: a costly family gets more tokens than a cheap one, and fewer trials."""
         steps = {}
         for agenda in agendas:
-            arms = agenda.arms
+            arms = [arm for arm in agenda.arms if not arm.is_path] or agenda.arms
             if agenda.fresh and not cheapest:
                 arms = [*(arm for arm in arms if arm.kind != "baseline"), agenda.fresh]
             sharing = Counter(arm.kind for arm in arms)
@@ -139,7 +149,18 @@ class Schedule:
                 own = _CORE if arm.family and arm.family.core else _OTHER
                 weight = own if arm.kind == "trial" else _BASELINE / sharing[arm.kind]
                 steps[arm] = math.sqrt(max(arm.cost, _LEAST_COST)) / weight
-        return Job(min(steps, key=lambda arm: arm.cost) if cheapest else self._take("routine", steps))
+        arm = min(steps, key=lambda arm: arm.cost) if cheapest else self._take("routine", steps)
+        self._lent = max(self._lent - _LENDING * max(arm.cost, _LEAST_COST), -_LENDING_SLACK)
+        return Job(arm)
+
+    def lend(self, agenda: Agenda, waiting: int) -> Job | None:
+        """A turn for a family that can use a sample's text. When several are `waiting`, it is the cheapest one's."""
+        steps = {arm: arm.cost for arm in agenda.arms if arm.kind == "trial" and arm.family and arm.family.borrows_text}
+        if not (waiting and steps) or self._lent > 0:
+            return None
+        arm = self._take("lent", steps) if waiting == 1 else min(steps, key=steps.__getitem__)
+        self._lent += arm.cost
+        return Job(arm)
 
     def burst(self, leads: Mapping[Agenda, Leads], *, pages_only: bool = False) -> Job | None:
         """A trial for the bank, a sweep or a lead, if there is one."""

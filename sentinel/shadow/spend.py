@@ -20,7 +20,8 @@ RECHECK_SHARE = 0.2
 _SLACK = 0.1
 """The share of the budget that routine trials may spend ahead of their pace."""
 _KEPT_BACK, _KEPT_WHILE_RECHECKING = 0.1, 0.3
-"""The share of the budget that only rechecks and the heartbeat may spend."""
+"""The share of the budget that only rechecks, the heartbeat and paths may spend."""
+_KEPT_FROM_PATHS = 0.01
 _SPARE_BURSTS, _SPARE_BUDGET = 0.35, 0.75
 _BURST_TURN = 3
 """When both are due, a burst spends this many tokens for each routine one."""
@@ -138,6 +139,11 @@ class Pace:
     def may_rush(self) -> bool:
         """Whether a burst may go ahead of routine trials, and of its own share."""
         return self._has_room() and self._routine_can_wait()
+
+    def path_has_room(self, tokens: int) -> bool:
+        """Paths go on while bursts fill the hour, and during a page, which may name a family for one path's fault."""
+        kept = _KEPT_BACK if self.is_rechecking else _KEPT_FROM_PATHS
+        return self._budget.spent() + tokens < (1 - kept) * self._budget.limit
 
     def is_bursts_turn(self) -> bool:
         return self._owed_to_bursts > 0 and self._routine_can_wait()

@@ -215,10 +215,11 @@ class Trials:
         call = result.calls[-1]
         if call.grade.outcome is Outcome.TRUNCATED:
             note = f"No answer within the baseline's {allowance} tokens."
+        note = note or call.grade.fault
         score = Score("accuracy_drop", result.family.name, float(call.right), control, note=note)
         self._score(result, score, None if call.right else call)
         seen = result.observations.pop()._replace(recorded=result.recorded)
-        result.observations += [seen, seen._replace(slice=ALL)]
+        result.observations += [seen] if result.family.path else [seen, seen._replace(slice=ALL)]
         return call
 
     async def _ask_whole(

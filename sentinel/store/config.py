@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from sentinel.core.errors import InputError, unknown_name
 from sentinel.core.settings import Probes, Settings, Upstream
-from sentinel.probes.catalogue import FAMILIES
+from sentinel.probes.catalogue import FAMILIES, by_name
 from sentinel.store.credentials import KEY_RULE, fits_header, header_fault
 from sentinel.store.documents import json_errors, unique_keys
 from sentinel.store.environment import FIELDS, SECTIONS, is_mapping, read_variables, variable_for
@@ -19,7 +19,7 @@ from sentinel.store.validation import Location, unknown_key, validate
 from sentinel.store.yaml_tree import Node, parse_yaml
 
 MAX_CONFIG_BYTES = 256 * KIB
-LISTS = ("probes.enabled", "probes.models")
+LISTS = ("probes.enabled", "probes.models", "probes.temperatures")
 
 _FLAGS = {"upstream.url": "--upstream", "probes.enabled": "--probes", "probes.models": "--model"}
 _KEYS = ("upstream.api_key", "upstream.api_key_file")
@@ -178,9 +178,10 @@ def _upstream_faults(upstream: Upstream) -> Iterator[_Fault]:
 
 
 def _probe_faults(probes: Probes) -> Iterator[_Fault]:
+    known = by_name(probes)
     for index, name in enumerate(probes.enabled or ()):
-        if name not in FAMILIES:
-            yield ("probes", "enabled", index), unknown_name("probe family", name, FAMILIES)
+        if name not in known:
+            yield ("probes", "enabled", index), unknown_name("probe family", name, known)
     for name, levels in probes.levels.items():
         if name not in FAMILIES:
             yield ("probes", "levels", name), unknown_name("probe family", name, FAMILIES)

@@ -32,6 +32,7 @@ _CAUSES = {
     "float_parsing": "expected a number, such as 0.5",
     "greater_than_equal": "must be at least {ge}",
     "less_than_equal": "must be at most {le}",
+    "too_long": "may have at most {max_length} items",
 }
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sentinel.core.chat import Reply
 from sentinel.core.live import Exchange, Inspection, Target
-from sentinel.core.observation import Outcome
+from sentinel.core.observation import ALL, Outcome
 from sentinel.core.signals import SIGNALS
 from sentinel.telemetry import genai
 
@@ -48,7 +48,7 @@ class Tracing:
         for observation in inspection.observations:
             if SIGNALS[observation.signal].kind == "count":
                 attributes[f"sentinel.{observation.signal}"] = int(observation.value)
-            else:
+            elif observation.slice == ALL:
                 label = "fail" if observation.value else "pass"
                 evaluations.append(genai.evaluation(observation.signal, observation.value, label))
         times = exchange.started, exchange.started + exchange.duration

@@ -2,7 +2,7 @@
 
 import gc
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from random import Random
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from sentinel.core.live import Exchange, Inspection, Sample, Shape, Target
 from sentinel.core.observation import ALL, OTHER, UNKNOWN, Example, Observation
 from sentinel.core.settings import Sampling
 from sentinel.probes.grading import visible_text
+from sentinel.probes.trial import Family
 from sentinel.traffic.checks.catalogue import CHECKS
 from sentinel.traffic.checks.finding import SOUND, Check, Finding, Turn
 from sentinel.traffic.labels import ModelLabels, deployment, fits_a_label, other_route, probe_path
@@ -18,6 +19,7 @@ from sentinel.traffic.lending import lendable
 from sentinel.traffic.prompt_size import prompt_tokens
 from sentinel.traffic.prompt_sums import measure_sums
 from sentinel.traffic.slices import BLOCK
+from sentinel.traffic.tenants import Tenants
 from sentinel.wire.catalogue import recognise
 from sentinel.wire.codec import parse_reply, parse_request
 from sentinel.wire.dialect import Dialect, UnreadableError
@@ -45,6 +47,8 @@ class Inspector:
         *,
         checks: Mapping[str, Check] = CHECKS,
         name_for: Callable[[str], str] = str,
+        tenants: Tenants | None = None,
+        families: Iterable[Family] = (),
     ) -> None:
         """`on_failure` is given a stage and what it raised. The error's message may quote users' text."""
         self._sampling = sampling
@@ -52,11 +56,14 @@ class Inspector:
         self._checks = checks
         self._on_failure = on_failure
         self._models = ModelLabels(name_for)
+        self._tenants = tenants or Tenants()
+        self._paths = [(family.name, family.path.is_taken) for family in families if family.path]
         self._last_target: tuple[tuple[object, ...], Target] | None = None
 
     def forget(self, model: str) -> None:
         """Give a retired model's label to the next new name."""
         self._models.forget(model)
+        self._tenants.forget(model)
         self._last_target = None
 
     def glance(self, exchange: Exchange) -> Inspection:
@@ -77,19 +84,23 @@ class Inspector:
         model = self._model(exchange, prompt, reply)
         if model == OTHER:
             return self._unjudged(exchange, dialect, bodies)
-        findings = self._measure(Turn(prompt, reply, _answer(reply), dialect.has_tools))
+        # Ollama's generate applies the template too, unless a field such as `raw` says otherwise.
+        has_template = dialect.has_tools or (dialect.name == "ollama_generate" and prompt.replayable)
+        findings = self._measure(Turn(prompt, reply, _answer(reply), dialect.has_tools, has_template))
         now, reply_id = exchange.started + exchange.duration, _reply_id(reply)
         observations = [
             Observation(signal, model, ALL, value, None, now, "", _example(note, reply_id, now) if note else None)
             for signal, (value, note) in findings.items()
         ]
+        if exchange.slice:
+            observations += self._sliced(observations, model, exchange.slice, now)
         target = sample = None
         # A probe would load the model that this caller has just had unloaded.
         if model != UNKNOWN and not exchange.skip and not prompt.unloads:
             target = self._target(model, dialect, exchange, prompt)
         drawn = self._drawn(exchange)
         if drawn and target:
-            sample = self._sample(exchange, target, _shape(findings), prompt, reply)
+            sample = self._sample(exchange, target, _shape(findings, prompt), prompt, reply)
         return Inspection(
             dialect.route,
             model,
@@ -103,7 +114,14 @@ class Inspector:
             target=target,
             sample=sample,
             sample_skipped=_unfit(prompt, "no_model") if drawn and not target else "",
+            paths=[name for name, is_taken in self._paths if is_taken(prompt, reply)] if target else (),
         )
+
+    def _sliced(self, observations: list[Observation], model: str, value: str, now: float) -> list[Observation]:
+        """The checks of the reply again, under the value of the request's slice header."""
+        checks = [seen for seen in observations if seen.signal.startswith("reply_")]
+        label = self._tenants.label(model, value, now, faulty=any(seen.value for seen in checks))
+        return [seen._replace(slice=label) for seen in checks] if label else []
 
     def _unknown_route(self, exchange: Exchange) -> Inspection:
         known = recognise(exchange.target)
@@ -244,8 +262,9 @@ def _answer(reply: Reply) -> str:
     return visible_text(Reply(text)) if "<" in text or "[" in text else text
 
 
-def _shape(findings: Mapping[str, Finding]) -> Shape:
-    return Shape(*(int(findings.get(name, SOUND)[0]) for name in ("prompt_tokens", "prompt_digits", "prompt_steps")))
+def _shape(findings: Mapping[str, Finding], prompt: Prompt) -> Shape:
+    tokens, digits, steps = (int(findings.get(f"prompt_{name}", SOUND)[0]) for name in ("tokens", "digits", "steps"))
+    return Shape(tokens, digits, steps, prompt.temperature, prompt.sampler)
 
 
 def _reply_id(reply: Reply) -> str:

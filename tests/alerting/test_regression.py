@@ -53,7 +53,7 @@ def test_a_question_that_the_traces_show_to_be_harmed_needs_less_evidence():
 
 def test_a_page_says_from_what_to_what_and_why():
     engine = engine_for()
-    engine.causes["m"] = "The likely cause is a test."
+    engine.causes["m"] = {"all": "The likely cause is a test."}
     (page,) = [change.alert for change in paired(engine, 40, kept=25) if change.alert.state == "firing"]
     assert page.summary == (
         "accuracy_drop (middle) for m is 45.7% over 46 trials, with 100% right in the baseline and 54% now; "

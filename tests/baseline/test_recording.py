@@ -12,6 +12,7 @@ from sentinel.baseline.draft import Draft
 from sentinel.core.errors import InputError
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
+from sentinel.probes.paths import is_path
 from sentinel.shadow.endpoint import CallError
 from sentinel.store.baselines import MAX_MODEL_BYTES, load_baselines, save_baseline
 from sentinel.store.tasks import load_tasks
@@ -23,6 +24,7 @@ from tests.virtual_time import clock, in_virtual_time
 
 SMALL = settings(probes={"enabled": ["arithmetic", "code"]}, baseline={"trials": 30})
 ANY = settings(probes={"seed": 2})
+FEW = settings(probes={"seed": 2, "enabled": SMALL.probes.enabled})
 
 
 def model(seed=1, accuracy=0.9, **by_family):
@@ -55,7 +57,8 @@ async def test_with_the_default_baseline_an_identical_server_passes_cheaply_and_
     assert (same.verdict, same.changed, same.lost, same.tokens < 60_000) == ("no_worse", False, (), True)
     assert (other.verdict, other.cause, bool(other.lost and other.gained)) == ("no_worse", "numerics", True)
     assert f"{other.trials} questions ({len(other.lost)} lost, {len(other.gained)} gained)" in other.summary
-    assert min(family.trials for family in same.families) >= 6
+    least = {is_path(it.probe): it.trials for it in sorted(same.families, key=lambda it: -it.trials)}
+    assert least == {False: 6, True: 2}
 
 
 @pytest.mark.parametrize("family", ["tools", "context"])
@@ -76,7 +79,7 @@ def test_a_bank_names_each_question_once_and_favours_cheap_ones(default):
 async def test_a_question_that_would_come_out_otherwise_is_left_out(small, tmp_path):
     first = only(small).levels[0].bank.right.split()[0]
     (path := tmp_path / "baseline.json").write_text(small.read_text().replace(first, "0" * 10 + first[10:]))
-    found = await compared(path, ANY, model())
+    found = await compared(path, FEW, model())
     assert found.notices == (
         "1 of the baseline's 150 arithmetic questions can no longer be rebuilt exactly, and are left out.",
     )
@@ -115,7 +118,7 @@ async def test_a_family_that_fails_is_left_out_of_a_recording_and_blocks_a_pass(
     await check.run(learn=True)
     assert [level.probe for level in check.new_baseline().models[0].levels] == ["arithmetic"]
     assert check.warnings == ["The baseline for 'simulated' has no code level: the endpoint answered 500."]
-    found = await compared(small, ANY, SimulatedCaller(respond=no_code))
+    found = await compared(small, FEW, SimulatedCaller(respond=no_code))
     assert (found.verdict, found.notices) == (
         "undecided",
         ("8 code questions went unanswered: the endpoint answered 500.",),

@@ -6,6 +6,7 @@ from itertools import product
 from random import Random
 
 from sentinel.demo.mind import Mind
+from sentinel.probes.paths import is_path
 from tests import virtual_time
 from tests.bench.simulated_regressions import DAY, HOUR
 from tests.bench.verdicts import tally
@@ -38,7 +39,7 @@ async def _pod(pinned, server, seconds):
 
 
 def estimate():
-    print("| Accuracy | Trials a week | Pool | Families | Fleet | Together |\n|---|---|---|---|---|---|")
+    print("| Accuracy | Trials a week | Pool | Families | Paths | Fleet | Together |\n|---|---|---|---|---|---|---|")
     for accuracy in ACCURACIES:
         pinned = _recorded(accuracy)
         # A pod's first day is its busiest, and is taken for all seven.
@@ -48,11 +49,16 @@ def estimate():
             for level in pinned.models[0].levels
             if (counts := level.wordings or (level,))
         }
-        pool = pages_in_a_life(
-            *zip(*(part for each in parts.values() for part in each), strict=True), accuracy, POOL_RUNS
-        )
+        pooled = (part for name, each in parts.items() if not is_path(name) for part in each)
+        pool = pages_in_a_life(*zip(*pooled, strict=True), accuracy, POOL_RUNS)
         # A level with wordings is counted whole, and again for each, since its questions can all go to one.
-        series = [each for each in parts.values() if len(each) > 1] + [[it] for each in parts.values() for it in each]
+        series = [each for each in parts.values() if len(each) > 1] + [
+            [it] for name, each in parts.items() if not is_path(name) for it in each
+        ]
+        ways = [
+            pages_in_a_life(*zip(*each, strict=True), accuracy, RUNS) for name, each in parts.items() if is_path(name)
+        ]
+        paths = sum(mean for mean, _ in ways), math.hypot(*(error for _, error in ways))
         own = [pages_in_a_life(*zip(*each, strict=True), accuracy, RUNS) for each in series]
         # Twice, since the pool can page by itself while it is being asked one family's questions.
         families = 2 * sum(mean for mean, _ in own), 2 * math.hypot(*(error for _, error in own))
@@ -61,8 +67,8 @@ def estimate():
             for level in pinned.models[0].levels
             for size, fresh in parts[level.probe]
         )
-        cells = [f"{LIVES * mean:.3f} ± {LIVES * error:.3f}" for mean, error in (pool, families)]
-        total = LIVES * (pool[0] + families[0]) + fleet
+        cells = [f"{LIVES * mean:.3f} ± {LIVES * error:.3f}" for mean, error in (pool, families, paths)]
+        total = LIVES * (pool[0] + families[0] + paths[0]) + fleet
         print(f"| {accuracy:.0%} | {7 * day['all']:,} | {' | '.join(cells)} | {fleet:.3f} | {total:.2f} |", flush=True)
 
 

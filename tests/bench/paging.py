@@ -98,7 +98,7 @@ def _families(names, pinned, budgets=BUDGETS, **options):
 
 
 def families():
-    _families([level.probe for level in baselines()[0].models[0].levels if level.probe != "context"], baselines())
+    _families([name for name in simulated.families_of(baselines()[0]) if name != "context"], baselines())
 
 
 async def _with_more_context(seed, pinned):
@@ -106,7 +106,7 @@ async def _with_more_context(seed, pinned):
         settings(probes={"seed": seed, "enabled": ["context"]}), simulated.caller(seed), virtual_time.clock, 200
     )
     await check.run(learn=True)
-    levels = (*pinned.models[0].levels[:-1], *check.new_baseline().models[0].levels)
+    levels = (*(it for it in pinned.models[0].levels if it.probe != "context"), *check.new_baseline().models[0].levels)
     return BaselineFile(version=2, models=(pinned.models[0].model_copy(update={"levels": levels}),))
 
 
@@ -128,7 +128,7 @@ async def _learning(seed):
     async def collapse():
         return await timed(lambda mind: setattr(mind, "accuracy", 0.1), simulation)
 
-    async with Simulation(settings(probes={"seed": seed}), simulated.caller(seed)) as simulation:
+    async with Simulation(settings(probes=simulated.PROBES | {"seed": seed}), simulated.caller(seed)) as simulation:
         reference, began, found = simulation.reference(), virtual_time.clock(), []
         for condition in (lambda: reference.traces, reference.levels):
             await simulation.until(condition, DAY)
@@ -142,7 +142,7 @@ async def _learning(seed):
 
 
 def self_learnt():
-    names = "traces", "first level", "page for a collapse at minute 30, from then", "all but context", "every level"
+    names = "traces", "first level", "page for a collapse at minute 30, from then", "11 levels", "12 levels"
     runs = [virtual_time.run(_learning(seed)) for seed in range(5)]
     for name, minutes in zip(names, zip(*runs, strict=True), strict=True):
         print(f"Minutes to {name}: {median(minutes):.1f}, at most {max(minutes):.1f}")

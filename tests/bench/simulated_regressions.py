@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 from bisect import bisect_left
 from dataclasses import replace
 from functools import partial
@@ -9,18 +10,20 @@ from random import Random
 from statistics import median
 
 from sentinel.core.chat import Reply, Usage
+from sentinel.demo import serving
 from sentinel.demo.completion import complete, prompt_tokens
 from sentinel.demo.mind import Mind
 from sentinel.demo.simulated import FAULTS
 from sentinel.shadow.schedule import Job, Schedule
 from tests import virtual_time
-from tests.simulation import SimulatedCaller, Simulation, saved_baseline, settings
+from tests.simulation import NO_PATHS, SimulatedCaller, Simulation, saved_baseline, settings
 
 HEALTHY, DEGRADED = 0.9, 0.6
 HOUR, DAY = 3600, 86400
 WARM_UP = 2 * HOUR
 """Long enough for the burst at start to be over and paid for."""
 PATIENCE = 4 * DAY
+PROBES = NO_PATHS if os.environ.get("PATHS") == "off" else {}
 
 
 class RoundRobin(Schedule):
@@ -31,7 +34,7 @@ class RoundRobin(Schedule):
         self._turns = itertools.count()
 
     def routine(self, agendas, *, cheapest=False):
-        arms = [arm for agenda in agendas for arm in agenda.arms]
+        arms = [arm for agenda in agendas for arm in agenda.arms if not arm.is_path]
         return Job(arms[next(self._turns) % len(arms)])
 
     def burst(self, leads, *, pages_only=False):
@@ -45,11 +48,15 @@ def caller(seed):
 
 
 def baseline(seed):
-    return virtual_time.run(saved_baseline(settings(probes={"seed": seed}), caller(seed)))
+    return virtual_time.run(saved_baseline(settings(probes=PROBES | {"seed": seed}), caller(seed)))
+
+
+def families_of(pinned):
+    return [level.probe for level in pinned.models[0].levels if not level.is_path]
 
 
 def watched(seed, pinned, budget=None):
-    config = settings(probes={"seed": 1000 + seed, "tokens_per_hour": budget})
+    config = settings(probes=PROBES | {"seed": 1000 + seed, "tokens_per_hour": budget})
     simulation = Simulation(config, caller(1000 + seed))
     simulation.monitor.pin(pinned)
     return simulation
@@ -87,7 +94,7 @@ def degrade(family, mind):
 def against_round_robin(baselines):
     print(f"One family falls from {HEALTHY:.0%} to {DEGRADED:.0%}; medians of {len(baselines)} runs\n")
     print("| Family | Tokens | Round-robin tokens | Ratio |\n|---|---|---|---|")
-    families = [level.probe for level in baselines[0].models[0].levels]
+    families = families_of(baselines[0])
     cases = [partial(first_alert, partial(degrade, family)) for family in families]
     own, plain = ([tokens for _, tokens in medians(baselines, cases, round_robin=it)] for it in (False, True))
     for name, tokens, turns in zip([*families, "all together"], [*own, sum(own)], [*plain, sum(plain)], strict=True):
@@ -97,7 +104,7 @@ def against_round_robin(baselines):
 def hours_to_detect(baselines):
     print(f"Each fault, at the default budget; medians of {len(baselines)} runs\n")
     print("| Fault | The simulated model | Hours | Tokens |\n|---|---|---|---|")
-    faults = [fault for fault in FAULTS if fault != "tasks"]
+    faults = [fault for fault in FAULTS if fault != "tasks" and fault not in serving.FAULTS]
     cases = [partial(first_alert, lambda mind, fault=fault: mind.faults.add(fault)) for fault in faults]
     for fault, (hours, tokens) in zip(faults, medians(baselines, cases), strict=True):
         print(f"| `{fault}` | {FAULTS[fault]} | {hours:.2f} | {tokens:,.0f} |")
@@ -105,7 +112,7 @@ def hours_to_detect(baselines):
 
 def quiet_week(days=7):
     async def week():
-        async with Simulation(settings(), caller(1)) as simulation:
+        async with Simulation(settings(probes=PROBES), caller(1)) as simulation:
             await simulation.wait(days * DAY)
         return simulation
 
@@ -139,7 +146,7 @@ async def worst_hour(respond, reports_usage, budget, hours):
         spent.append((virtual_time.clock(), sum(reply.usage)))
         return reply if reports_usage else replace(reply, usage=None)
 
-    config = settings(probes={"tokens_per_hour": budget, "interval": 1, "concurrency": 4})
+    config = settings(probes=PROBES | {"tokens_per_hour": budget, "interval": 1, "concurrency": 4})
     async with Simulation(config, SimulatedCaller(Mind(accuracy=0.8), metered, keep_requests=False)) as simulation:
         await simulation.wait(hours * HOUR)
     times, totals = [at for at, _ in spent], [0, *itertools.accumulate(tokens for _, tokens in spent)]

@@ -15,10 +15,12 @@ from random import Random
 from statistics import median
 
 from sentinel.baseline.gate import Pairs
+from sentinel.demo import serving
 from sentinel.demo.mind import Mind
 from sentinel.store.baselines import load_baselines
 from tests import gates, taped, virtual_time
 from tests.bench.parts import run_parts
+from tests.bench.simulated_regressions import families_of
 from tests.bench.taping import answer_all
 from tests.simulation import SimulatedCaller, compared, recorded, settings
 
@@ -98,11 +100,12 @@ async def _simulated_runs(seed, path):
     reference = caller(seed)
     await recorded(path, settings(probes={"seed": seed}), reference)
     candidates = [("identical", caller(seed)), ("another seed", caller(seed + 1000))]
-    for level, weights in product(load_baselines(path).models[0].levels, (seed, seed + 1000)):
-        family = "context" if level.probe == "context" else "one other family"
-        candidates.append(
-            (f"{family} halved{', another seed' * (weights != seed)}", caller(weights, **{level.probe: 0.45}))
-        )
+    for name, weights in product(families_of(load_baselines(path)), (seed, seed + 1000)):
+        family = "context" if name == "context" else "one other family"
+        candidates.append((f"{family} halved{', another seed' * (weights != seed)}", caller(weights, **{name: 0.45})))
+    for fault in serving.FAULTS:
+        candidates.append(("a fault of the server", caller(seed)))
+        candidates[-1][1].mind.faults.add(fault)
     runs = [(name, await compared(path, settings(probes={"seed": seed + 2000}), each)) for name, each in candidates]
     return reference.tokens, path.stat().st_size, runs
 

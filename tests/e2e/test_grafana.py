@@ -16,6 +16,7 @@ from tests.test_grafana_files import DASHBOARD, alert_rules, panels
 FALLBACK = "\nor on () vector(0)"
 VARIABLES = json.loads(DASHBOARD.read_text())["templating"]["list"]
 TARGETS = {(panel["title"], target["refId"]): target["expr"] for panel in panels() for target in panel["targets"]}
+FAULTY_TENANTS = "Faults in live replies", "B"
 
 
 def filled(expr, **chosen):
@@ -62,7 +63,7 @@ def await_data(url, queries):
 
 
 def test_every_panel_has_data_from_the_demo(demo):
-    await_data(demo, {name: filled(expr) for name, expr in TARGETS.items()})
+    await_data(demo, {name: filled(expr) for name, expr in TARGETS.items() if name != FAULTY_TENANTS})
     await_evaluation(demo)
 
 
@@ -87,9 +88,9 @@ def test_every_alert_query_has_data_from_the_demo_or_needs_a_fault(demo):
     # The fallback would pass any query, so from here on it is left out.
     bare = {name: expr.removesuffix(FALLBACK) for name, expr in queries.items()}
     need_a_fault = {"SentinelRuleFiring", "SentinelMonitorFailing", "SentinelCannotPage", "SentinelAbsent"}
-    # The demo's users ask for no JSON, tool call, worked sum or long prompt, and a bias question is rare.
+    # The demo's users ask for no JSON, tool call, stop, worked sum or long prompt, and a bias question is rare.
     never_read = {"ReplyInvalidJsonHigh", "ReplyInvalidToolCallsHigh", "ReplyArithmeticErrorsHigh"}
-    never_read |= {"PromptTruncatedHigh", "NoiseBiasHigh"}
+    never_read |= {"ReplyStopIgnoredHigh", "ReplyToolChoiceIgnoredHigh", "PromptTruncatedHigh", "NoiseBiasHigh"}
     expected = {
         (group, title, ref): expr
         for (group, title, ref), expr in bare.items()
@@ -130,6 +131,16 @@ def shows(tmp_path):
 
 def test_with_no_sentinel_no_panel_shows_a_number(shows):
     shows([series("up", "1 1", job="db")], {name: [] for name in TARGETS})
+
+
+def test_a_tenant_has_a_line_only_while_its_replies_are_at_fault(shows):
+    labels = {"model": "m", "signal": "reply_markup"}
+    inputs = [
+        series(f"sentinel_signal_{name}_total", f"0+{step}x10", slice=tenant, **labels)
+        for tenant, faults, replies in (("all", 60, 1200), ("small", 60, 120), ("large", 0, 1080))
+        for name, step in (("value", faults), ("trials", replies))
+    ]
+    shows(inputs, {FAULTY_TENANTS: [(labels | {"slice": "small"}, 0.5)]}, at="10m")
 
 
 def test_rare_trials_are_all_counted_and_only_within_the_time_range(shows):

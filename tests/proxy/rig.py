@@ -103,7 +103,15 @@ class Rig:
     stack: AsyncExitStack = field(default_factory=AsyncExitStack)
 
     async def start(
-        self, *, url="http://127.0.0.1:{}", tls=None, on_exchange=None, budget=None, max_connections=10_000, **upstream
+        self,
+        *,
+        url="http://127.0.0.1:{}",
+        tls=None,
+        on_exchange=None,
+        budget=None,
+        max_connections=10_000,
+        slice_header=None,
+        **upstream,
     ):
         self.endpoint = await asyncio.start_server(
             lambda *ends: self.accepted.put_nowait(self._peer(*ends)),
@@ -121,6 +129,7 @@ class Rig:
             lambda stage, error: self.failures.append(stage),
             budget=budget,
             max_connections=max_connections,
+            slice_header=slice_header,
         )
         self.address = await self.proxy.start(Address("127.0.0.1", 0))
         self.stack.push_async_callback(self.proxy.drain, 0)

@@ -17,6 +17,13 @@ async def test_an_exchange_holds_both_bodies_and_no_key(rig):
     assert "SECRET" not in repr(got)
 
 
+@pytest.mark.parametrize(("header", "kept"), [("x-tenant", "a" * 64), ("X-Team", ""), (None, "")])
+async def test_the_slice_header_is_relayed_whole_and_noted_cut_short(unstarted, header, kept):
+    rig = await unstarted.start(slice_header=header)
+    seen, _ = await rig.round_trip(post(headers=["X-Tenant: " + "a" * 500]), ok())
+    assert (seen.values("x-tenant"), (await rig.exchange()).slice) == (["a" * 500], kept)
+
+
 @pytest.mark.parametrize("sent", [post(target="/v1/embeddings"), message(f"PUT {CHAT} HTTP/1.1", b"{}", ["Host: a"])])
 async def test_only_posts_on_known_routes_are_copied(rig, sent):
     await rig.round_trip(sent, ok())

@@ -87,6 +87,14 @@ async def test_a_connection_that_the_endpoint_closed_while_idle_is_not_used(rig)
     assert (seen.body, reply.status) == (b"2", 200)
 
 
+@pytest.mark.parametrize(("server", "asked"), [(b"llama.cpp", True), (b"uvicorn", False)])
+async def test_llama_cpp_which_drops_a_connection_after_a_stream_is_asked_to_close_each(rig, server, asked):
+    head = b"HTTP/1.1 200 OK\r\nServer: %b\r\nConnection: close\r\nContent-Length: 0\r\n\r\n" % server
+    first, _ = await rig.round_trip(post(b"1"), head)
+    second, _ = await rig.round_trip(post(b"2"), head)
+    assert (first.values("connection"), second.values("connection") == ["close"]) == ([], asked)
+
+
 async def test_an_idle_connection_is_given_up_before_the_endpoint_would_close_it(rig):
     assert KEEP_ALIVE < 4
     client, endpoint, _ = await rig.open(post(b"1"))

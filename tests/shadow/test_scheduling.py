@@ -15,7 +15,7 @@ from sentinel.shadow.endpoint import CallError
 from sentinel.wire.models import ModelInfo
 from tests.baseline.test_baselines import counts_only, is_sum
 from tests.bench.simulated_regressions import SPENDERS, worst_hour
-from tests.simulation import MODEL, SimulatedCaller, Simulation, saved_baseline, settings
+from tests.simulation import MODEL, NO_PATHS, SimulatedCaller, Simulation, saved_baseline, settings
 from tests.virtual_time import clock, in_virtual_time
 
 HOUR = 3600
@@ -161,7 +161,7 @@ async def test_a_long_prompt_that_finds_no_room_holds_up_no_cheap_trial():
 @in_virtual_time
 async def test_rising_evidence_starts_a_burst_and_no_family_starves():
     caller = SimulatedCaller(Mind(accuracy_by_family={"context": 0.8}))
-    async with Simulation(settings(baseline={"learn": False}), caller) as running:
+    async with Simulation(settings(probes=NO_PATHS, baseline={"learn": False}), caller) as running:
         await running.wait(HOUR)
         caller.mind.faults.add("composition")
         assert await running.until(lambda: "CompositionRatioHigh" in running.firing(), HOUR) < 15 * 60
@@ -195,8 +195,10 @@ async def test_core_families_and_the_baseline_get_most_of_the_budget():
     for family in running.registry.collect():
         if family.name == "sentinel_probe_tokens":
             for sample in family.samples:
-                spent[FAMILIES[sample.labels["probe"]].core] += sample.value
+                probe = sample.labels["probe"]
+                spent[FAMILIES[probe].core if probe in FAMILIES else "paths"] += sample.value
     assert spent[True] > spent[False]
+    assert spent["paths"] == pytest.approx(0.2 * 4 * 200_000, rel=0.05)
     assert spent.total() == running.caller.tokens
 
 

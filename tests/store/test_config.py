@@ -117,6 +117,12 @@ def test_a_bad_file_is_refused_with_its_line(text, message):
         ),
         ("SENTINEL_UPSTREAM__HEADERS__A", "b", "unknown variable; set SENTINEL_UPSTREAM__HEADERS to a JSON object"),
         ("SENTINEL_PROBES__CONCURRENCY", "0", "probes.concurrency: must be at least 1"),
+        (
+            "SENTINEL_PROBES__TEMPERATURES",
+            "0.3,hot",
+            "probes.temperatures: expected a temperature from 0 to 5, or the word default",
+        ),
+        ("SENTINEL_PROBES__TEMPERATURES", "1," * 9, "probes.temperatures: may have at most 8 items"),
         ("SENTINEL_PROBES__MODELS", "['a']", 'JSON needs straight double quotes (")'),
     ],
 )

@@ -26,6 +26,12 @@ def chat(prompt="Hello", answer="Hi there.", *, finish="stop", usage=None, calls
     return Exchange("POST", "/v1/chat/completions", 200, "complete", 100.0, 2.0, body, chunks)
 
 
+def with_reasoning(exchange, reasoning):
+    reply = json.loads(exchange.reply[0])
+    reply["choices"][0]["message"]["reasoning_content"] = reasoning
+    return exchange._replace(reply=[json.dumps(reply).encode()])
+
+
 def observed(signal, exchange):
     return next((seen for seen in inspector().inspect(exchange).observations if seen.signal == signal), None)
 

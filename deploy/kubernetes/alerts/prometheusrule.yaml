@@ -18,7 +18,7 @@ spec:
             scope: pod
           annotations:
             summary: accuracy_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
-            description: Accuracy lost against the baseline. Find what changed in the weights, chat template or context size, and roll it back.
+            description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
             runbook_url: docs/runbook.md#accuracydrop
         - alert: CompositionRatioHigh
           expr: |-
@@ -196,6 +196,17 @@ spec:
             summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
             runbook_url: docs/runbook.md#beliefdrophigh
+        - alert: PathAccuracyLow
+          expr: |-
+            (sentinel_alert_firing{rule="PathAccuracyLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="path_accuracy"}
+            or sentinel_alert_firing{rule="PathAccuracyLow"} * NaN)
+            and (sentinel_alert_firing{rule="PathAccuracyLow"}) > 0
+          labels:
+            scope: pod
+          annotations:
+            summary: path_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 50%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
+            runbook_url: docs/runbook.md#pathaccuracylow
         - alert: ServerChanged
           expr: |-
             (sentinel_alert_firing{rule="ServerChanged"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="server_change"}
@@ -295,6 +306,72 @@ spec:
             summary: reply_degenerate ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live replies that are empty, loop or hold stray characters. Check the weights, the chat template and the sampling settings.
             runbook_url: docs/runbook.md#replydegeneratehigh
+        - alert: ReplyMarkupHigh
+          expr: |-
+            (sentinel_alert_firing{rule="ReplyMarkupHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_markup"}
+            or sentinel_alert_firing{rule="ReplyMarkupHigh"} * NaN)
+            and (sentinel_alert_firing{rule="ReplyMarkupHigh"}) > 0
+          labels:
+            scope: pod
+          annotations:
+            summary: reply_markup ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            description: Live replies whose text holds template, reasoning or tool markup. Check the chat template, its end token, and the server's reasoning and tool-call parsers.
+            runbook_url: docs/runbook.md#replymarkuphigh
+        - alert: ReplyDebrisHigh
+          expr: |-
+            (sentinel_alert_firing{rule="ReplyDebrisHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_debris"}
+            or sentinel_alert_firing{rule="ReplyDebrisHigh"} * NaN)
+            and (sentinel_alert_firing{rule="ReplyDebrisHigh"}) > 0
+          labels:
+            scope: pod
+          annotations:
+            summary: reply_debris ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            description: Live replies with the tokeniser's marks, or with no spaces. Check the tokeniser's files, and the server's version.
+            runbook_url: docs/runbook.md#replydebrishigh
+        - alert: ReplyRepetitionHigh
+          expr: |-
+            (sentinel_alert_firing{rule="ReplyRepetitionHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_repetition"}
+            or sentinel_alert_firing{rule="ReplyRepetitionHigh"} * NaN)
+            and (sentinel_alert_firing{rule="ReplyRepetitionHigh"}) > 0
+          labels:
+            scope: pod
+          annotations:
+            summary: reply_repetition ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            description: Live replies with a long run of one character, or a few sentences over and over. Check the weights, the cache's precision and the sampling settings.
+            runbook_url: docs/runbook.md#replyrepetitionhigh
+        - alert: ReplyUnfinishedHigh
+          expr: |-
+            (sentinel_alert_firing{rule="ReplyUnfinishedHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_unfinished"}
+            or sentinel_alert_firing{rule="ReplyUnfinishedHigh"} * NaN)
+            and (sentinel_alert_firing{rule="ReplyUnfinishedHigh"}) > 0
+          labels:
+            scope: pod
+          annotations:
+            summary: reply_unfinished ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            description: Live streams that closed with no finish. Read the log of the server, and of any gateway before it.
+            runbook_url: docs/runbook.md#replyunfinishedhigh
+        - alert: ReplyStopIgnoredHigh
+          expr: |-
+            (sentinel_alert_firing{rule="ReplyStopIgnoredHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_stop_ignored"}
+            or sentinel_alert_firing{rule="ReplyStopIgnoredHigh"} * NaN)
+            and (sentinel_alert_firing{rule="ReplyStopIgnoredHigh"}) > 0
+          labels:
+            scope: pod
+          annotations:
+            summary: reply_stop_ignored ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            description: Live replies that run on past a stop sequence. Check the server's version, and that no gateway drops the field.
+            runbook_url: docs/runbook.md#replystopignoredhigh
+        - alert: ReplyToolChoiceIgnoredHigh
+          expr: |-
+            (sentinel_alert_firing{rule="ReplyToolChoiceIgnoredHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_tool_choice_ignored"}
+            or sentinel_alert_firing{rule="ReplyToolChoiceIgnoredHigh"} * NaN)
+            and (sentinel_alert_firing{rule="ReplyToolChoiceIgnoredHigh"}) > 0
+          labels:
+            scope: pod
+          annotations:
+            summary: reply_tool_choice_ignored ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            description: Live replies that go against the request's tool_choice. Check the chat template and the server's parser, or turn on constrained decoding.
+            runbook_url: docs/runbook.md#replytoolchoiceignoredhigh
         - alert: PromptTruncatedHigh
           expr: |-
             (sentinel_alert_firing{rule="PromptTruncatedHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="prompt_truncated"}
@@ -390,7 +467,7 @@ spec:
             scope: fleet
           annotations:
             summary: accuracy_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
-            description: Accuracy lost against the baseline. Find what changed in the weights, chat template or context size, and roll it back.
+            description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
             runbook_url: docs/runbook.md#accuracydrop
         - alert: CompositionRatioHigh
           expr: |-
@@ -657,6 +734,22 @@ spec:
             summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
             description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
             runbook_url: docs/runbook.md#beliefdrophigh
+        - alert: PathAccuracyLow
+          expr: |-
+            (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="PathAccuracyLow"})
+            * on (namespace, job, revision, model, slice) group_left ()
+            (sentinel:signal_value:rise1h{signal="path_accuracy"} / sentinel:signal_trials:rise1h{signal="path_accuracy"}))
+            and (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="PathAccuracyLow"})
+            * on (namespace, job, revision, model, slice) group_left ()
+            ((-1 * sentinel:signal_value:rise1h{signal="path_accuracy"} + 0.5 * sentinel:signal_trials:rise1h{signal="path_accuracy"}
+              > bool 2 * sqrt(sentinel:signal_trials:rise1h{signal="path_accuracy"}))
+            * (sentinel:signal_trials:rise1h{signal="path_accuracy"} >= bool 30))) > 0
+          labels:
+            scope: fleet
+          annotations:
+            summary: path_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
+            description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
+            runbook_url: docs/runbook.md#pathaccuracylow
         - alert: ProbeErrorsHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ProbeErrorsHigh"})
@@ -692,7 +785,7 @@ spec:
     - name: sentinel-health
       rules:
         - alert: SentinelRuleFiring
-          expr: (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
+          expr: (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|PathAccuracyLow|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
           labels:
             scope: pod
           annotations:

@@ -50,6 +50,8 @@ rules:
   - {name: FormatGapHigh, signal: format_gap, beyond: 15%, severity: warning}
   - {name: CodeBoundaryDropHigh, signal: code_boundary_drop, above: 20%, severity: warning}
   - {name: BeliefDropHigh, signal: belief_drop, above: 20%, severity: warning}
+  # For a path that the baseline lacks, or callers' own sampling settings. AccuracyDrop covers the rest.
+  - {name: PathAccuracyLow, signal: path_accuracy, below: 50%, severity: warning}
 
   # The server replies otherwise than its baseline did; the slice is the likely cause. Change is not harm.
   - {name: ServerChanged, signal: server_change, above: 0%, evidence: none, window: 1h, severity: warning}
@@ -66,6 +68,12 @@ rules:
   - {name: ReplyInvalidToolCallsHigh, signal: reply_invalid_tool_calls, above: 10%, evidence: 1e9, severity: warning}
   - {name: ReplyInvalidJsonHigh, signal: reply_invalid_json, above: 10%, evidence: 1e9, severity: warning}
   - {name: ReplyDegenerateHigh, signal: reply_degenerate, above: 10%, evidence: 1e9, severity: warning}
+  - {name: ReplyMarkupHigh, signal: reply_markup, above: 10%, evidence: 1e9, severity: warning}
+  - {name: ReplyDebrisHigh, signal: reply_debris, above: 10%, evidence: 1e9, severity: warning}
+  - {name: ReplyRepetitionHigh, signal: reply_repetition, above: 10%, evidence: 1e9, severity: warning}
+  - {name: ReplyUnfinishedHigh, signal: reply_unfinished, above: 10%, evidence: 1e9, severity: warning}
+  - {name: ReplyStopIgnoredHigh, signal: reply_stop_ignored, above: 10%, evidence: 1e9, severity: warning}
+  - {name: ReplyToolChoiceIgnoredHigh, signal: reply_tool_choice_ignored, above: 10%, evidence: 1e9, severity: warning}
   - {name: PromptTruncatedHigh, signal: prompt_truncated, above: 5%, evidence: 1e9, severity: warning}
   # Callers choose their own token limits, and some cut replies short on purpose.
   - {name: ReplyTruncatedHigh, signal: reply_truncated, above: 50%, evidence: 1e9, severity: info}

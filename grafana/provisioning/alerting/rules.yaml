@@ -56,7 +56,7 @@ groups:
           scope: pod
         annotations:
           summary: accuracy_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
-          description: Accuracy lost against the baseline. Find what changed in the weights, chat template or context size, and roll it back.
+          description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
           runbook_url: docs/runbook.md#accuracydrop
       - uid: sentinel-fb02e47b407c2d8b
         title: CompositionRatioHigh
@@ -890,6 +890,58 @@ groups:
           summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
           runbook_url: docs/runbook.md#beliefdrophigh
+      - uid: sentinel-9be19aa41316069c
+        title: PathAccuracyLow
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="PathAccuracyLow"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="PathAccuracyLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="path_accuracy"}
+                or sentinel_alert_firing{rule="PathAccuracyLow"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: path_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 50%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
+          runbook_url: docs/runbook.md#pathaccuracylow
       - uid: sentinel-630b310c5e43c0a1
         title: ServerChanged
         condition: C
@@ -1358,6 +1410,318 @@ groups:
           summary: reply_degenerate ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies that are empty, loop or hold stray characters. Check the weights, the chat template and the sampling settings.
           runbook_url: docs/runbook.md#replydegeneratehigh
+      - uid: sentinel-2754c925bf698d08
+        title: ReplyMarkupHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyMarkupHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyMarkupHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_markup"}
+                or sentinel_alert_firing{rule="ReplyMarkupHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: reply_markup ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live replies whose text holds template, reasoning or tool markup. Check the chat template, its end token, and the server's reasoning and tool-call parsers.
+          runbook_url: docs/runbook.md#replymarkuphigh
+      - uid: sentinel-1e54360a01c311a5
+        title: ReplyDebrisHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyDebrisHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyDebrisHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_debris"}
+                or sentinel_alert_firing{rule="ReplyDebrisHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: reply_debris ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live replies with the tokeniser's marks, or with no spaces. Check the tokeniser's files, and the server's version.
+          runbook_url: docs/runbook.md#replydebrishigh
+      - uid: sentinel-a593786d0dc5da19
+        title: ReplyRepetitionHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyRepetitionHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyRepetitionHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_repetition"}
+                or sentinel_alert_firing{rule="ReplyRepetitionHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: reply_repetition ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live replies with a long run of one character, or a few sentences over and over. Check the weights, the cache's precision and the sampling settings.
+          runbook_url: docs/runbook.md#replyrepetitionhigh
+      - uid: sentinel-0f8c5846ed7bb9c4
+        title: ReplyUnfinishedHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyUnfinishedHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyUnfinishedHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_unfinished"}
+                or sentinel_alert_firing{rule="ReplyUnfinishedHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: reply_unfinished ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live streams that closed with no finish. Read the log of the server, and of any gateway before it.
+          runbook_url: docs/runbook.md#replyunfinishedhigh
+      - uid: sentinel-c1b983f3fd8ec18e
+        title: ReplyStopIgnoredHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyStopIgnoredHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyStopIgnoredHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_stop_ignored"}
+                or sentinel_alert_firing{rule="ReplyStopIgnoredHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: reply_stop_ignored ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live replies that run on past a stop sequence. Check the server's version, and that no gateway drops the field.
+          runbook_url: docs/runbook.md#replystopignoredhigh
+      - uid: sentinel-6000c7ac0c103f30
+        title: ReplyToolChoiceIgnoredHigh
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyToolChoiceIgnoredHigh"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ReplyToolChoiceIgnoredHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_tool_choice_ignored"}
+                or sentinel_alert_firing{rule="ReplyToolChoiceIgnoredHigh"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: reply_tool_choice_ignored ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Live replies that go against the request's tool_choice. Check the chat template and the server's parser, or turn on constrained decoding.
+          runbook_url: docs/runbook.md#replytoolchoiceignoredhigh
       - uid: sentinel-eff305a37e87afdf
         title: PromptTruncatedHigh
         condition: C
@@ -1734,7 +2098,7 @@ groups:
           scope: fleet
         annotations:
           summary: accuracy_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
-          description: Accuracy lost against the baseline. Find what changed in the weights, chat template or context size, and roll it back.
+          description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
           runbook_url: docs/runbook.md#accuracydrop
       - uid: sentinel-7c3c36ab9e29d4de
         title: CompositionRatioHigh
@@ -2913,6 +3277,75 @@ groups:
           summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
           description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
           runbook_url: docs/runbook.md#beliefdrophigh
+      - uid: sentinel-55ecd0480f446f65
+        title: PathAccuracyLow
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="PathAccuracyLow"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="path_accuracy"} - (last_over_time(sentinel_signal_value_total{signal="path_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="path_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="path_accuracy"})
+                ) + 0.5 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="path_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="path_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="path_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="path_accuracy"})
+                )
+                  > bool 2 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="path_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="path_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="path_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="path_accuracy"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="path_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="path_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="path_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="path_accuracy"})
+                ) >= bool 30)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="PathAccuracyLow"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="path_accuracy"} - (last_over_time(sentinel_signal_value_total{signal="path_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="path_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="path_accuracy"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="path_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="path_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="path_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="path_accuracy"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: path_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
+          description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
+          runbook_url: docs/runbook.md#pathaccuracylow
       - uid: sentinel-7104751c4535f435
         title: ProbeErrorsHigh
         condition: C
@@ -3068,7 +3501,7 @@ groups:
             model:
               refId: A
               expr: |-
-                (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
+                (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|PathAccuracyLow|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
                 or on () vector(0)
               instant: true
               range: false

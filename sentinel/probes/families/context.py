@@ -119,4 +119,5 @@ FAMILY = Family(
     fit_level=_fit_level,
     core=True,
     needs_long_prompts=True,
+    borrows_text=True,
 )

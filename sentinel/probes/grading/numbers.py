@@ -27,7 +27,9 @@ _NOT_A_QUANTITY = re.compile(r"(?:\bstep |\bpassage |\bline |[a-z]\^|\w \[|第)\
 _CALL = re.compile(r"(?<![\w\\])(?!print\()[a-z_][a-z0-9_]{0,30}+\([^()\n]{1,400}+\)")
 _TIME = re.compile(r"(?<!\d)([012]?\d):([0-5]\d)(?!\d)")
 _CONTINENTAL = re.compile(
-    r"\b(?:ist|sind|und|der|das|antwort|ergebnis|beträgt|ergibt|es|el|respuesta|resultado|hay|tiene)\b", re.IGNORECASE
+    r"\b(?:ist|sind|und|der|das|antwort|ergebnis|beträgt|ergibt|es|respuesta|resultado|hay|tiene"
+    r"|el(?! (?-i:[A-Z][a-z])))\b",  # El Paso and El Niño are English too.
+    re.IGNORECASE,
 )
 _COMMA_GROUPS = re.compile(r"\d{1,3}(?:(?:,\d{3})+|(?:,\d\d)+,\d{3})(?:\.\d+)?")
 _POINT_GROUPS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sentinel.core.chat import Prompt, Reply
-from sentinel.traffic.slices import SLICE, blocks
+from sentinel.traffic.slices import SLICE, blocks, mentions
+
+ASKS_REPETITION = ("repeat", "repetit", "repit", " times", "wiederhol", "重复", "繰り返", "遍", "回")
 
 
 class Turn(NamedTuple):
@@ -14,9 +16,21 @@ class Turn(NamedTuple):
     """The reply's text, less any think blocks. Of a text longer than a `BLOCK`, only the end."""
     is_chat: bool
     """False for a plain completion, where the model only continues a text."""
+    has_template: bool
+    """The server, not the caller, puts the prompt in the model's chat template."""
 
     def prompt_blocks(self) -> Iterator[str]:
         return (block for message in self.prompt.messages for block in blocks(message.text))
+
+    def callers_blocks(self) -> Iterator[str]:
+        """Less the model's earlier turns, which a broken server would have marred too. A prefill is the caller's."""
+        messages = self.prompt.messages
+        texts = [message.text for message in messages if message.role != "assistant" or message is messages[-1]]
+        texts += (tool.description for tool in self.prompt.tools)
+        return (block for text in texts for block in blocks(text))
+
+    def asks_about(self, words: tuple[str, ...]) -> bool:
+        return any(mentions(piece, words) for piece in self.instructions())
 
     def prompt_holds(self, text: str) -> bool:
         for message in self.prompt.messages:

@@ -24,6 +24,7 @@ def check_reply_arithmetic(turn: Turn) -> Finding | None:
         return None
     prose = list(without_code(islice(slices(answer), MAX_SLICES)))
     finding, until = None, thread_time() + CPU_SECONDS
+    ends_early = turn.reply.unfinished or turn.reply.finish in ("length", "repetition")
     for number, equation in enumerate(_equations(prose), 1):
         failed: list[Reading] = []
         for reading in readings(equation):
@@ -34,7 +35,7 @@ def check_reply_arithmetic(turn: Turn) -> Finding | None:
                 return finding
             failed.append(reading)
         else:
-            was_cut = turn.reply.finish in ("length", "repetition") and not equation.after.strip(" .,")
+            was_cut = ends_early and not equation.after.strip(" .,")
             if failed and not was_cut and not in_doubt(equation, failed):
                 return finding if _is_excused(turn, prose, equation) else fault(_describe(number, failed[0]))
         if thread_time() > until:

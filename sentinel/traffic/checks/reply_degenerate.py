@@ -3,9 +3,9 @@
 import re
 from itertools import islice
 
-from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import ASKS_REPETITION, SOUND, Finding, Turn, fault
 from sentinel.traffic.code_spans import without_code
-from sentinel.traffic.slices import mentions, slices
+from sentinel.traffic.slices import slices
 
 _LOOP_WINDOW = 16_384
 _ANCHOR = 32
@@ -18,7 +18,6 @@ _ITEM = re.compile(r'[\n"|<\[{]|^[^ ]*, ?[^ ]*$')
 _MOST_ITEMS = 200
 _SLICES_READ = 16
 
-_ASKS_REPETITION = ("repeat", "repetit", "repit", " times", "wiederhol", "重复", "繰り返", "遍", "回")
 _ABOUT_WRITING = re.compile(
     r"translat|tradu[cz]|übersetz|unicode|utf-?8|encod|mojibake|homoglyph|alphabet|chinese|mandarin|japanese|kanji"
     r"|korean|russian|ukrainian|cyrillic|arabic|hebrew|thai|hindi"
@@ -75,10 +74,7 @@ def _loop(turn: Turn, text: str) -> Finding | None:
     # So are equal items of a list, a table or JSON, such as one label for each of twenty reviews.
     if not cut and _ITEM.search(unit) and not tail.endswith(unit * _MOST_ITEMS):
         return None
-    for piece in turn.instructions():
-        if mentions(piece, _ASKS_REPETITION):
-            return None
-    if turn.prompt_holds(unit * 3):
+    if turn.asks_about(ASKS_REPETITION) or turn.prompt_holds(unit * 3):
         return None
     return fault(f"The reply ends in a loop of {period} characters, repeated at least {turns} times")
 

@@ -9,7 +9,7 @@ MAX_CALLS = 32
 
 def check_reply_tool_calls(turn: Turn) -> Finding | None:
     prompt, calls = turn.prompt, turn.reply.tool_calls
-    if not calls or turn.reply.finish in ("length", "filtered"):
+    if not calls or turn.reply.unfinished or turn.reply.finish in ("length", "filtered"):
         return None
     tools = {tool.name: tool for tool in prompt.tools}
     finding, until = None, deadline()

@@ -47,6 +47,8 @@ RIGHT = cases(
         "答案是六十四。",
     ),
     (number(1250), "$1,250.00", "(1250).", r"\boxed{1{,}250}", "１２５０", "1 250", r"\(1\,250\)", "1.25e3"),
+    (number(2125), "Hay 2.125 litros", "El total: 2.125"),
+    (number(2.125), "El Paso got 2.125 inches"),
     (number(1250), "Das Ergebnis ist 1.250.", "one thousand two hundred and fifty", "1.25 thousand", "125*10=1250"),
     (number(42), "42. This is because 6 x 7 makes it, and 6 x 6 is 36.", "42\n\nWe take 6 groups of 7."),
     (number(42), "The product is 42. This is because we add 6 to itself 7 times.", "42, since 6 x 7 is 40 + 2"),

@@ -148,5 +148,6 @@ FAMILY = Family(
     default_levels=("passages6", "tools6", "passages16"),
     trial=_trial,
     plain=_plain,
+    borrows_text=True,
     baseline_levels=("passages2", "passages6"),
 )

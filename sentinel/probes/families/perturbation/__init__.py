@@ -112,4 +112,5 @@ FAMILY = Family(
     baseline_levels=("lookup", "total", "steps2"),
     fit_level=_fit_level,
     core=True,
+    borrows_text=True,
 )

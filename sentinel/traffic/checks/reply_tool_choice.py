@@ -1,0 +1,22 @@
+"""`reply_tool_choice_ignored`: the reply calls no tool though one was required, the wrong one, or one though barred."""
+
+from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+
+
+def check_reply_tool_choice(turn: Turn) -> Finding | None:
+    prompt, calls = turn.prompt, turn.reply.tool_calls
+    if prompt.tool_choice == "auto" or not prompt.tools:
+        return None
+    if prompt.tool_choice == "none":
+        return fault("The request allowed no tool call, and the reply has one") if calls else SOUND
+    forced = prompt.forced_tool
+    # A tool that the server runs itself leaves no call to see.
+    if forced and all(tool.name != forced for tool in prompt.tools):
+        return None
+    if not calls:
+        ended_by_itself = turn.reply.finish == "stop" and not prompt.stop
+        return fault("The request required a tool call, and the reply has none") if ended_by_itself else None
+    if not forced or any(call.name == forced for call in calls):
+        return SOUND
+    is_whole = turn.reply.finish == "tool_calls"
+    return fault("The request named the tool to call, and the reply calls another") if is_whole else None
