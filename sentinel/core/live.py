@@ -81,6 +81,11 @@ class Shape:
     temperature: float | None = None
     sampler: Mapping[str, float] = field(default_factory=dict)
 
+    @property
+    def has_settings(self) -> bool:
+        """Whether the request has sampling settings of its own."""
+        return bool(self.sampler or self.temperature)
+
 
 @dataclass(frozen=True, slots=True)
 class Sample:

@@ -148,7 +148,7 @@ class Model:
     @property
     def has_settings(self) -> bool:
         """Whether a sampled request has had sampling settings of its own."""
-        return any(shape.sampler or shape.temperature for _, shape in self._shapes)
+        return any(shape.has_settings for _, shape in self._shapes)
 
     def take_sample(self, *, with_text: bool) -> Sample | None:
         """The newest, of those that have text or of those that don't."""

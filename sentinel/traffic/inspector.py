@@ -84,8 +84,7 @@ class Inspector:
         model = self._model(exchange, prompt, reply)
         if model == OTHER:
             return self._unjudged(exchange, dialect, bodies)
-        # Ollama's generate applies the template too, unless a field such as `raw` says otherwise.
-        has_template = dialect.has_tools or (dialect.name == "ollama_generate" and prompt.replayable)
+        has_template = dialect.has_tools or (dialect.templates_prompts and prompt.replayable)
         findings = self._measure(Turn(prompt, reply, _answer(reply), dialect.has_tools, has_template))
         now, reply_id = exchange.started + exchange.duration, _reply_id(reply)
         observations = [

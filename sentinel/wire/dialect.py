@@ -40,6 +40,8 @@ class Dialect:
     has_tool_choice: bool = True
     has_json_mode: bool = True
     """It can ask for JSON with no schema."""
+    templates_prompts: bool = False
+    """Though it is no chat API, it puts a prompt in the chat template, unless a field such as `raw` says otherwise."""
     streams_lines: bool = False
     """It streams NDJSON, not server-sent events."""
     least_max_tokens: int = 1

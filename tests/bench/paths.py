@@ -8,23 +8,17 @@ import math
 import os
 import sys
 import tempfile
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from sentinel.demo.serving import FAULTS
 from tests import virtual_time
 from tests.bench import simulated_regressions as simulated
+from tests.bench.paging import RUNS, baselines
 from tests.bench.parts import run_parts
 from tests.bench.real_paths import real_faults
 from tests.serving_faults import PATH_OF, REPORTED
-
-RUNS = int(os.environ.get("RUNS", 15))
-
-
-@cache
-def baselines():
-    return [simulated.baseline(seed) for seed in range(RUNS)]
 
 
 async def timed(harm, path, patience, simulation):

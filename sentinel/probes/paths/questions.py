@@ -121,9 +121,14 @@ def forced_calling(rng: Random) -> Posed:
     return calling(rng, "Say hello to them.").sent(tool_choice="required")
 
 
-def reading_a_result(rng: Random) -> Posed:
+def _where(rng: Random) -> tuple[str, str, Posed]:
+    """A person, their town, and the question that asks for it."""
     name, town = invented.people(rng, 1)[0], invented.places(rng, 1)[0]
-    posed = _posed(f"Which town does {name} live in?", Expected("text", town), judging.word)
+    return name, town, _posed(f"Which town does {name} live in?", Expected("text", town), judging.word)
+
+
+def reading_a_result(rng: Random) -> Posed:
+    name, town, posed = _where(rng)
     asked = Message("assistant", "", (ToolCall(_FIND.name, json.dumps({"name": name}), _CALL_ID),))
     result = Message("tool", json.dumps({"town": town}), tool_call_id=_CALL_ID)
     return posed.sent(messages=(*posed.prompt.messages, asked, result), tools=(_FIND,))
@@ -131,8 +136,7 @@ def reading_a_result(rng: Random) -> Posed:
 
 def _recalling(rng: Random) -> tuple[str, Posed]:
     """A fact, and a question on it."""
-    name, town = invented.people(rng, 1)[0], invented.places(rng, 1)[0]
-    asked = _posed(f"Which town does {name} live in?", Expected("text", town), judging.word)
+    name, town, asked = _where(rng)
     return f"{name} lives in the town of {town}.", asked
 
 

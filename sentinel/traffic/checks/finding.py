@@ -19,6 +19,11 @@ class Turn(NamedTuple):
     has_template: bool
     """The server, not the caller, puts the prompt in the model's chat template."""
 
+    @property
+    def ended_by_itself(self) -> bool:
+        """A stop sequence gives the same finish reason as the model's own end."""
+        return self.reply.finish == "stop" and not self.prompt.stop
+
     def prompt_blocks(self) -> Iterator[str]:
         return (block for message in self.prompt.messages for block in blocks(message.text))
 
@@ -28,6 +33,9 @@ class Turn(NamedTuple):
         texts = [message.text for message in messages if message.role != "assistant" or message is messages[-1]]
         texts += (tool.description for tool in self.prompt.tools)
         return (block for text in texts for block in blocks(text))
+
+    def caller_wrote(self, *texts: str) -> bool:
+        return any(mentions(block, texts) for block in self.callers_blocks())
 
     def asks_about(self, words: tuple[str, ...]) -> bool:
         return any(mentions(piece, words) for piece in self.instructions())

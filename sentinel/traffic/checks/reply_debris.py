@@ -44,11 +44,9 @@ def _marks(turn: Turn, answer: str) -> str:
         if all(_is_spoken_of(prose, found) for found in islice(pattern.finditer(prose), MOST_MARKS)):
             continue
         topics = _ABOUT_TOKENS + _ABOUT_BYTES if "<0x" in name else _ABOUT_TOKENS
-        if turn.asks_about(topics) or mentions(prose.lower(), topics):
+        if turn.asks_about(topics) or mentions(prose.lower(), topics) or turn.caller_wrote(*_SIGNS):
             return ""
-        return (
-            "" if any(mentions(block, _SIGNS) for block in turn.callers_blocks()) else f"The reply's text holds {name}"
-        )
+        return f"The reply's text holds {name}"
     return ""
 
 
@@ -65,8 +63,6 @@ def _is_spoken_of(prose: str, found: re.Match[str]) -> bool:
 def _lost_spaces(turn: Turn, prose: str) -> str:
     for start, end in spaceless_sentences(prose):
         if not is_mentioned(prose, start, end):
-            is_asked = turn.asks_about(_ABOUT_SPACES) or any(
-                prose[start : end - 1] in it for it in turn.callers_blocks()
-            )
+            is_asked = turn.asks_about(_ABOUT_SPACES) or turn.caller_wrote(prose[start : end - 1])
             return "" if is_asked else f"The reply holds a sentence of {end - start} characters with no spaces"
     return ""

@@ -73,8 +73,7 @@ def _think_tag(turn: Turn) -> str:
     opened = not opens and f"\n{used[0][0]}\n" in prose and bool(prose[: used[0].start()].strip())
     if closes > opens + opened and any(tag[0] in THINK_CLOSES for tag in used):
         return "The reply's text closes a think block that it did not open"
-    ended_by_itself = reply.finish == "stop" and not turn.prompt.stop
-    if not closes and ended_by_itself:
+    if not closes and turn.ended_by_itself:
         return "The reply's text opens a think block and never closes it"
     return ""
 

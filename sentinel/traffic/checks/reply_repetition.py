@@ -63,7 +63,7 @@ def _run(turn: Turn, text: str) -> str:
 
 
 def _is_asked(turn: Turn, character: str, length: int) -> bool:
-    if turn.asks_about(_ASKS_A_RUN) or any(character * 16 in block for block in turn.callers_blocks()):
+    if turn.asks_about(_ASKS_A_RUN) or turn.caller_wrote(character * 16):
         return True
     numbers = _NUMBER.findall(turn.prompt.last_user_text[-SLICE:])
     return any(abs(int(number) - length) <= length / 5 for number in numbers)

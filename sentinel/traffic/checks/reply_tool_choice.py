@@ -14,8 +14,7 @@ def check_reply_tool_choice(turn: Turn) -> Finding | None:
     if forced and all(tool.name != forced for tool in prompt.tools):
         return None
     if not calls:
-        ended_by_itself = turn.reply.finish == "stop" and not prompt.stop
-        return fault("The request required a tool call, and the reply has none") if ended_by_itself else None
+        return fault("The request required a tool call, and the reply has none") if turn.ended_by_itself else None
     if not forced or any(call.name == forced for call in calls):
         return SOUND
     is_whole = turn.reply.finish == "tool_calls"

@@ -39,6 +39,7 @@ DIALECT = Dialect(
     route="/api/generate",
     ending="/api/generate",
     has_tools=False,
+    templates_prompts=True,
     read_request=_read_request,
     write_request=_write_request,
     read_reply=_read_reply,
