@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from sentinel.alerting.readings import NO_READING
-from sentinel.alerting.regression import Regression
+from sentinel.alerting.regression import Regression, shares_right
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import Sequential
 from sentinel.alerting.series import Series
@@ -39,7 +39,13 @@ class Alert:
         return AlertView(
             rule.name, rule.severity, rule.signal, series.model, series.slice, self.state, self.since, reading,
             rule.limit_words, sentence(rule, self._finding(reading)), reason, series.examples,
+            *self._shares(reading),
         )  # fmt: skip
+
+    def _shares(self, reading: Reading) -> tuple[float, float] | tuple[None, None]:
+        if self.rule.signal != "accuracy_drop" or not (latest := self.series.latest(reading.trials)):
+            return None, None
+        return shares_right(latest)
 
     def _finding(self, reading: Reading) -> str:
         rule, series = self.rule, self.series

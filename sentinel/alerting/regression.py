@@ -4,6 +4,7 @@ Two detectors look for a fall of over half the limit. The paired one sets the ba
 which cancels the luck of the questions. The standing one weighs every trial, so it goes on when the bank is spent.
 """
 
+from collections.abc import Sequence
 from statistics import fmean
 
 from sentinel.alerting.detector import Detector
@@ -13,7 +14,7 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import RESOLVE_EVIDENCE, Sequential
 from sentinel.alerting.series import RECENT, Series
 from sentinel.alerting.views import Reading, State
-from sentinel.core.observation import Recorded
+from sentinel.core.observation import Observation, Recorded
 
 EVIDENCE = {"fresh": 1e8, "again": 1e8, "paired": 1e6, "suspect": 1e3}
 """By the kind of trial. A pod has millions of fresh trials in a year, and a few thousand paired ones in its life.
@@ -25,6 +26,12 @@ _RESOLVE_IF_SLIGHT = 1e5
 
 def over_half(rule: Rule) -> Excess:
     return sides("drop", "above", (rule.limit or 0.0) / 2)[0]
+
+
+def shares_right(trials: Sequence[Observation]) -> tuple[float, float]:
+    """In the baseline, and now."""
+    before = fmean(seen.recorded.before if seen.recorded else seen.control or 0.0 for seen in trials)
+    return before, fmean(seen.value for seen in trials)
 
 
 class Regression(Sequential):
@@ -93,9 +100,7 @@ class Regression(Sequential):
         return self._shares(self.span) if self._is_recorded else None
 
     def _shares(self, trials: int) -> tuple[float, float]:
-        latest = self._series.latest(trials)
-        before = fmean(seen.recorded.before if seen.recorded else seen.control or 0.0 for seen in latest)
-        return before, fmean(seen.value for seen in latest)
+        return shares_right(self._series.latest(trials))
 
     def reading(self) -> Reading:
         if (shares := self.shares()) is None:

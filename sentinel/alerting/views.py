@@ -57,6 +57,10 @@ class AlertView:
     """Why there is no data."""
     examples: tuple[Example, ...] = ()
     """The latest failures, newest first."""
+    before: float | None = None
+    """For `accuracy_drop`: the share of the reading's questions that the baseline got right."""
+    after: float | None = None
+    """And the share that is right now."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,6 +42,8 @@ class Example:
     note: str = ""
     curl: str = ""
     """Repeats the request. Empty when the text is withheld."""
+    name: str = ""
+    """What `sentinel ask` builds the question from. Only a baseline's questions have one."""
 
 
 class Recorded(NamedTuple):

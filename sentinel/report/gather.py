@@ -113,6 +113,8 @@ def alert_states(engine: Engine, behind: float = 0.0) -> tuple[RuleResult, ...]:
             advice=_advice(alert.signal, alert.slice),
             since=alert.since + behind,
             examples=alert.examples,
+            before=alert.before,
+            after=alert.after,
         )
         for alert in engine.alerts()
     )

@@ -28,6 +28,10 @@ class RuleResult:
     advice: str = ""
     since: float | None = None
     examples: tuple[Example, ...] = ()
+    before: float | None = None
+    """For `accuracy_drop`: the share of the reading's questions that the baseline got right."""
+    after: float | None = None
+    """And the share that is right now."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +99,16 @@ class AnswerResult:
 
 
 @dataclass(frozen=True, slots=True)
+class Launch:
+    """The verdict with which the report of a check opens."""
+
+    verdict: Literal["launch", "dont_launch", "not_known"]
+    title: str
+    reasons: tuple[str, ...]
+    """Whole sentences, the weightiest first."""
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
     mode: Literal["run", "check"]
     time: float
@@ -114,3 +128,5 @@ class Report:
     answers: tuple[AnswerResult, ...] = ()
     unanswered: tuple[str, ...] = ()
     """The probed models whose probes get no answer now. A notice says why."""
+    launch: Launch | None = None
+    """Only from `check`."""
