@@ -14,9 +14,9 @@ from sentinel.core.observation import ALL, OTHER, UNKNOWN, Clock, Observation
 from sentinel.core.signals import LIVE, SIGNALS
 
 MAX_SERIES = 2_000
-"""Past this, new series are pooled as `other`. Tenants' series have a cap of their own, and don't count."""
+"""Series, not counting those of tenants. Further ones are pooled as `other`, which is never judged."""
 RETIRED_AFTER = 30 * 86_400.0
-"""A series that has been silent this long, and isn't firing, gives up its place."""
+"""How long a series may be silent. It then gives up its place, unless it is firing."""
 
 _MAX_COUNT = 1e18
 _SIGHT = "probe_errors", ALL

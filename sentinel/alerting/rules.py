@@ -18,6 +18,7 @@ from sentinel.core.signals import SIGNALS, Kind
 
 VERSION = 1
 MAX_RULES = 500
+"""Rules, in all files together. More are refused."""
 DEFAULT_EVIDENCE = 10_000.0
 DEFAULT_WINDOW = 900.0
 RESERVED_LABELS = frozenset(

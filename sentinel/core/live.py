@@ -9,7 +9,7 @@ from sentinel.core.observation import Observation
 
 Ending = Literal["complete", "client_left", "upstream_broke", "upstream_unreachable"]
 MAX_SLICE_LENGTH = 64
-"""Characters of `Exchange.slice`."""
+"""Characters in a value of `traffic.slice_header`. A longer one is cut."""
 
 
 class Exchange(NamedTuple):

@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from regex import Pattern
 
 MATCH_SECONDS = 0.1
+"""Matching a task's pattern against one reply. A slower match gets no grade."""
 MAX_PATTERN = 10_000
-"""Characters, once its counted repeats are written out, as the compiler does."""
+"""Characters in a task's pattern, with its counted repeats written out. A longer one is refused."""
 ONLY_JSON = Demand("is_json", (Expected("json", "JSON"),))
 
 _PIECE = re.compile(r"\\.|\[(?:\\.|[^\]\\]){0,200}\]|\{(\d{1,12})[\d,]*\}|.", re.DOTALL)

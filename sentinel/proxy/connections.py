@@ -15,7 +15,8 @@ REFUSALS: dict[Shortage, str] = {
     "file_descriptors": "Sentinel has run out of file descriptors; raise its limit (ulimit -n).",
 }
 SPARE_DESCRIPTORS = 12
-"""Never taken by a client, so that health checks are answered and the monitor can be restarted."""
+"""File descriptors kept back, so that health checks are answered and the monitor can be restarted. With twice as many
+left a request gets 503, and with only these a new connection is closed."""
 LEAST_READ, _MOST_READ, _ALL_READS = 16 << 10, 256 << 10, 8 << 20
 """Large reads cost less CPU, but a stalled upload holds several. So they shrink as connections grow in number."""
 

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 MAX_BODY_BYTES = 16 << 20
+"""The copy of one request or reply body. The request is relayed, and counted as unobserved: `too_large`."""
 MAX_TOTAL_BYTES = 64 << 20
+"""All copies, of requests in flight and of those that wait for the monitor. A further request is relayed, and counted
+as unobserved: `shed`."""
 CHUNK_OVERHEAD = 48
-"""What Python spends on holding one chunk, so that a body sent byte by byte is bounded too."""
+"""What Python spends on holding one chunk. It counts towards a copy, so a body sent byte by byte is bounded too."""
 
 
 @dataclass(slots=True)

@@ -17,10 +17,13 @@ from sentinel.core.settings import Address, Upstream, is_loopback
 from sentinel.proxy.connections import LEAST_READ, SPARE_DESCRIPTORS, is_among_last
 
 MAX_LINE_BYTES = 64 << 10
+"""A request line, or one header. A request gets 400, and a reply becomes 502."""
 MAX_HEADERS = 256
+"""Headers in one message. A request gets 400, and a reply becomes 502."""
 BUFFER_BYTES = 64 << 10
 KEEP_ALIVE = 2.0
-"""Well under the 5 s after which vLLM and llama.cpp close an idle connection, so that no request meets the close."""
+"""Reuse of an idle connection to the endpoint. It is closed, well before the 5 s at which vLLM and llama.cpp would
+close it, so that no request meets their close."""
 _NO_DNS_NAME = re.compile(r"(localhost|[0-9.]*|\[.*\])(:[0-9]*)?", re.IGNORECASE)
 
 

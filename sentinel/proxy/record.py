@@ -10,6 +10,7 @@ from sentinel.proxy.headers import key_header
 
 CLIENT_LEFT = 499
 TIMED_CHUNKS = 256
+"""Chunks of a reply whose arrival is timed. A first token that comes later has no time to first token."""
 _DONE = (b"\ndata: [DONE]", b"\ndata:[DONE]")
 
 

@@ -12,9 +12,10 @@ from sentinel.proxy.copies import CHUNK_OVERHEAD, CopyBudget
 from sentinel.relay.pipe import Finish, Get, Keep, Page, Pipe, Start, Update
 
 RECORD_ROOM = 16 << 20
-"""How far the queue may overdraw the copies' budget, so that a request that was not copied is still counted."""
+"""Room beyond that of the copies, for some 25,000 requests that wait only to be counted. Later ones are only in
+`sentinel_requests_uncounted_total`."""
 PATIENCE = 3.0
-"""A monitor that has owed an answer for this many seconds counts as down."""
+"""How long the monitor may owe the relay an answer. It then counts as down."""
 
 _BATCH_DELAY, _HEARTBEAT = 0.05, 1.0
 _BATCH_BYTES = 256 << 10

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 
 MAX_WAITING_BYTES = 4 << 20
+"""Log lines that wait for stderr. Later ones are dropped, and counted in `sentinel_log_lines_dropped_total`."""
 _LINE_OVERHEAD = 64
 
 

@@ -20,7 +20,9 @@ Launch = Callable[[socket.socket], Coroutine[Any, Any, str]]
 """Runs a monitor on this end of the pipe, and says how it ended. Cancelling it ends the monitor at once."""
 
 FROZEN_AFTER = 60.0
+"""How long the monitor may be frozen. It is then killed, and started again."""
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.5, 30.0
+"""The first and the longest wait before a monitor is started again. It doubles while the monitor keeps dying."""
 _STEADY_AFTER = 120.0
 """A monitor that has run this long earns its successor the shortest back-off again."""
 _LAST_BATCHES, _LAST_SAVE = 2.0, 8.0

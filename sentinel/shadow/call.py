@@ -33,6 +33,7 @@ _INDISPENSABLE = frozenset({"model", "messages", "prompt", "input", "max_complet
 _MOST_TRIES = 16
 _FEWEST_TO_FINISH = 64
 _LONGEST_CURL = 100_000
+"""Characters in an example's `curl` command. A longer request gets no command."""
 
 
 class Caller:

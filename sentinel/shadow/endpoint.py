@@ -23,6 +23,7 @@ from sentinel.wire.models import ModelInfo, models_path, next_page, read_models
 from sentinel.wire.refusal import Kind, read_refusal, retry_after
 
 MAX_REPLY_BYTES = 8 * 2**20
+"""The reply to a probe, whatever its token limit. The connection is closed."""
 _ENVELOPE_BYTES, _BYTES_PER_TOKEN, _MOST_BYTES_PER_TOKEN, _BYTES_PER_LOGPROB = 8 * 2**10, 4, 24, 250
 _BYTES_PER_EVENT = 800
 _LISTING_TIMEOUT, _MOST_PAGES = 10.0, 50

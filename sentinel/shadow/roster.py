@@ -18,9 +18,11 @@ from sentinel.traffic.labels import fits_a_label
 from sentinel.wire.catalogue import DIALECTS, recognise
 from sentinel.wire.models import LATEST, PROPERTIES_PATH, ModelInfo, read_slot_count, tagged
 
-BUSIEST, MOST_MODELS = 3, 16
+BUSIEST = 3
+MOST_MODELS = 16
+"""Models that are probed. Further matches of `probes.models` are not."""
 WAITING_SAMPLES = 16
-"""For all models together."""
+"""Samples that wait in memory, for all models together. The oldest is dropped."""
 _RETIRED_AFTER = 3600.0
 _SKIP_AGE = 3600.0
 """A reason for a skip that hasn't come up again in this time is no longer shown."""

@@ -14,7 +14,8 @@ from sentinel.store.state import write_atomic
 from sentinel.store.text import KIB
 
 MAX_MODEL_BYTES = 240 * KIB
-"""`kubectl apply` keeps a copy of a ConfigMap, as a JSON string, in an annotation of at most 256 KiB."""
+"""One model in a baseline that is being saved. Its largest banks are thinned at random, since `kubectl apply` keeps a
+copy of a ConfigMap, as a JSON string, in an annotation of at most 256 KiB."""
 _SPREAD = {"models", "levels", "traces", "short", "server"}
 """The fields that get a line for each item."""
 

@@ -20,6 +20,7 @@ from sentinel.store.validation import Location, unknown_key, validate
 from sentinel.store.yaml_tree import Node, parse_yaml
 
 MAX_CONFIG_BYTES = 256 * KIB
+"""The config file. A larger one is refused before it is parsed."""
 LISTS = ("probes.enabled", "probes.models", "probes.temperatures")
 
 _FLAGS = {"upstream.url": "--upstream", "probes.enabled": "--probes", "probes.models": "--model"}

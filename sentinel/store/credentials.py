@@ -7,6 +7,7 @@ from sentinel.core.settings import Upstream
 from sentinel.store.text import KIB, read_text
 
 MAX_KEY_BYTES = 64 * KIB
+"""The key file. A larger one is refused."""
 KEY_RULE = "a key must be one line of printable ASCII"
 
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")

@@ -11,6 +11,7 @@ from sentinel.store.text import CODE_FENCE, MIB, read_text
 from sentinel.store.validation import Model, validate
 
 MAX_DOCUMENT_BYTES = 16 * MIB
+"""A baseline file. A larger one is refused before it is parsed."""
 
 
 class _RepeatedKeyError(ValueError):

@@ -5,6 +5,7 @@ from pathlib import Path
 from sentinel.core.errors import InputError
 
 MAX_FILES = 100
+"""Rules or baseline files in a folder. A folder with more is refused."""
 _SUFFIXES = {"YAML": (".yaml", ".yml"), "JSON": (".json",)}
 
 

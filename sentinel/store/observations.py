@@ -21,7 +21,9 @@ from sentinel.store.lines import LineFile
 from sentinel.store.text import KIB, MIB, read_lines
 
 MAX_PENDING = 50_000
+"""Observations that wait in memory while the disk or a full pipe refuses writes. Later ones are dropped."""
 MAX_LINE = 64 * KIB
+"""A line of the observations log, which may have any number. A replay refuses a longer one."""
 
 _START = b'{"signal":'
 _STRING = re.compile(r'"(?:[^"\\]|\\.?)*+"?')

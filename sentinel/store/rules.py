@@ -10,6 +10,7 @@ from sentinel.store.validation import validate
 from sentinel.store.yaml_tree import Node, parse_yaml
 
 MAX_RULES_BYTES = 256 * KIB
+"""One rules file. A larger one is refused before it is parsed."""
 
 
 def default_rules_path() -> Path:

@@ -18,6 +18,7 @@ from sentinel.store.text import MIB, format_size, read_text
 
 VERSION = 1
 MAX_STATE_BYTES = 64 * MIB
+"""One file in the state folder. A larger one is neither written nor read."""
 
 log = logging.getLogger(__name__)
 

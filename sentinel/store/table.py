@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 MAX_TITLE_LINES = 20
+"""Lines of title above a table's header. A header further down is not found."""
 
 _DELIMITERS = ",;\t|"
 _MAX_CELL = 2**31 - 1

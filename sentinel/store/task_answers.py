@@ -25,7 +25,7 @@ from sentinel.store.task_request import LeftOutError, Request, read_call, texts
 from sentinel.store.task_rows import Cell, data_of, inside, text_of, unfolded
 
 MAX_VALUES = 50
-"""In one row. Each is one more reading of every reply."""
+"""Answers or tests in one task, each one more reading of every reply. More are refused."""
 SENTENCE_WORDS, PARAGRAPH_WORDS = 6, 25
 READINGS = frozenset({"choice", "index_from_0", "index_from_1"})
 """What a whole number beside options may be: an option's text, or its place."""

@@ -15,8 +15,9 @@ from sentinel.store.text import MIB, format_size, read_text
 from sentinel.store.yaml_tree import MAX_DEPTH, Node, parse_yaml
 
 MAX_TASKS_BYTES = 16 * MIB
+"""A tasks file in CSV or JSON. A larger one is refused before it is parsed."""
 MAX_YAML_BYTES = 1 * MIB
-"""Lower, since YAML is far slower to read."""
+"""A tasks file in YAML, which is far slower to read. A larger one is refused before it is parsed."""
 LISTS = ("tasks", "examples", "tests", "samples", "goldens", "items", "questions", "rows", "data")
 """The keys under which an object may hold the rows."""
 

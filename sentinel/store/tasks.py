@@ -15,9 +15,12 @@ from sentinel.store.task_request import LeftOutError, Request, read_request, tex
 from sentinel.store.task_rows import read_rows
 
 MAX_TASKS = 20_000
+"""Tasks in a file. More are refused."""
 MAX_GROUPS = 50
-"""Each group is a series in Prometheus."""
+"""Groups of tasks, each a series in Prometheus. More under `group` are refused; a `category`, `subject` or `topic` that
+would make more is not used."""
 MAX_LABEL = 80
+"""Characters in a task's `id` or `group`. A longer one is refused, but a `category`, `subject` or `topic` is cut."""
 
 _MOST_NAMED = 8
 

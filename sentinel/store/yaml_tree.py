@@ -16,8 +16,9 @@ from sentinel.core.errors import InputError
 from sentinel.store.text import CODE_FENCE
 
 MAX_DEPTH = 32
+"""Levels of nesting in YAML. A deeper file is refused."""
 MAX_ALIAS_GROWTH = 1_000_000
-"""How many characters aliases may add to a document."""
+"""Characters that aliases may add to a YAML file, roughly. One that grows more is refused."""
 
 _NODE_COST = 25
 """What a repeated value costs beyond its text, so that a bomb of tiny values is stopped soon too."""

@@ -20,7 +20,7 @@ class Calculation(NamedTuple):
 
 
 CANDIDATES_AT_EACH_END = 25
-"""Of one slice. More than this is a table, not a question."""
+"""Possible calculations read at each end of one piece. The middle is not read: more is a table, not a question."""
 
 _TIMES = frozenset(("*", "×", "x", "·", LOOSE_TIMES))
 _AMBIGUOUS = frozenset(("-", "/", "x", "·", LOOSE_TIMES))

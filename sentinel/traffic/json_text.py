@@ -7,6 +7,7 @@ from typing import Any
 from sentinel.traffic.schema import broken_keyword
 
 MAX_JSON_CHARACTERS = 131_072
+"""Characters in a JSON reply, or in a tool call's arguments. A longer one is not judged."""
 
 
 class _NotANumberError(ValueError):

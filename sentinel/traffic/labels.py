@@ -7,7 +7,9 @@ from urllib.parse import quote, unquote
 from sentinel.core.observation import OTHER, UNKNOWN
 
 MAX_MODELS = 50
+"""Names in the label `model`. Any further one is `other`, which is counted but never judged, sampled or probed."""
 MAX_MODEL_LENGTH = 200
+"""Printable characters in a model's name. Any other name is `other`."""
 
 _ROUTES = {
     "models": "/v1/models",

@@ -9,6 +9,7 @@ from sentinel.traffic.prompt_size import sample_characters
 from sentinel.wire.codec import parse_handling
 
 MAX_SAMPLE_CHARACTERS = 1_000_000
+"""Characters of text in a sample. Only the shape of a larger one is kept."""
 
 _KEYS = frozenset({"key", "api_key", "api-key", "apikey", "x-api-key", "subscription-key", "access_token"})
 

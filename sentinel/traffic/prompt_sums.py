@@ -13,7 +13,8 @@ from sentinel.traffic.slices import SLICE, has_ascii_digit, slices
 from sentinel.traffic.wording import with_signs
 
 SLICES_AT_EACH_END = 16
-"""A question comes before or after its documents, so the middle of a long run of figures is not read."""
+"""Pieces with numbers that are read for calculations, at each end of a prompt. The middle is not read, since a question
+comes before or after its documents."""
 
 _NEAR = 80
 _FAR_FROM_NUMBERS = re.compile(rf"(?:^|[0-9])[^0-9]{{{2 * _NEAR},}}+")

@@ -12,8 +12,11 @@ from time import thread_time
 from typing import Any
 
 CPU_SECONDS = 0.01
+"""CPU time for checking one reply against its schemas. The rest is taken as met."""
 MAX_NODES = 5000
+"""Values in a caller's schema. A larger one is taken as met."""
 MAX_PATTERN_TEXT = 200
+"""Characters of a text that is matched against a schema's `pattern`. For a longer one it is taken as met."""
 
 _NEVER_RUN = frozenset(("patternProperties", "unevaluatedProperties", "unevaluatedItems", "$dynamicRef"))
 # Under these, a keyword that is taken as met can turn a valid document into an invalid one.

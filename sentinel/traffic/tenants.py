@@ -7,7 +7,7 @@ from sentinel.core.live import MAX_SLICE_LENGTH
 from sentinel.core.observation import ALL, OTHER
 
 MAX_PLACES = 50
-"""Pairs of a model and a value."""
+"""Pairs of a model and a value of `traffic.slice_header`. A value with no place counts only under `all`."""
 IDLE_SECONDS = 3600.0
 FAULTS_TO_ENTER = 3
 HALF_LIFE = 1000

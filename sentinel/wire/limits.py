@@ -1,9 +1,11 @@
 """The limits on what is read. A body past one is unreadable, and is relayed all the same."""
 
 MAX_INFLATED_BYTES = 16 * 1024 * 1024
+"""A compressed body, once it is inflated. The request is relayed, and counted as unobserved: `too_large`."""
 
 MAX_CONTAINERS = 1_000_000
-"""Opening braces and brackets in one JSON document. Each takes some 100 bytes once it is parsed."""
+"""Opening braces and brackets in one JSON body, each some 100 bytes once parsed. The request is relayed, and counted as
+unobserved: `too_large`."""
 
 MAX_NESTING = 1024
 """Of a whole body. This is orjson's own limit."""

@@ -7,7 +7,8 @@ BOX_OPEN, BOX_CLOSE = "\x02", "\x03"
 """What `\\boxed{…}` and `<answer>…</answer>` become."""
 
 HEAD_CHARS, TAIL_CHARS = 20_000, 100_000
-"""An answer opens or closes a reply, so the middle of a longer one is not read."""
+"""Characters graded at the start and at the end of a prose reply. The middle of a longer one is not read, since an
+answer opens or closes a reply."""
 
 _CHARACTERS = str.maketrans(
     {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}

@@ -18,6 +18,7 @@ from sentinel.probes.grading.visible import split_thinking
 from sentinel.probes.grading.yes_no import yes_no_mentions
 
 MAX_EXPECTED_CHARS = 20_000
+"""Characters in an expected answer. A task with more is refused, and such a live reply is not replayed."""
 
 _OPTION = re.compile(r"(?:^|(?<=\s))(?:\(([A-Za-z])\)|([A-Za-z])\)|([A-Z])[.:])[ \t]")
 _LETTER = re.compile(r"(?:option )?\(?([a-z])(?:[).:](?: .*)?)?", re.IGNORECASE | re.ASCII)

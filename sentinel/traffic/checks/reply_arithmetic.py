@@ -13,7 +13,9 @@ from sentinel.traffic.notation import normalise
 from sentinel.traffic.slices import BLOCK, slices
 
 MAX_SLICES = 16
+"""Pieces of a reply that are read for equations. The rest is not read."""
 CPU_SECONDS = 0.02
+"""CPU time for one reply's equations. The rest are taken as sound."""
 
 _OPERATIONS = {"+": "addition", "-": "subtraction", "*": "multiplication", "/": "division", "^": "power"}
 

@@ -9,6 +9,7 @@ from sentinel.traffic.slices import SLICE, mentions
 from sentinel.traffic.spacing import SHORTEST, spaceless_sentences
 
 _READ = 4 * SLICE
+"""Characters of a reply that are read for debris. The rest is not read."""
 _SIGNS = ("Ġ", "Ċ", "▁", "<0x", "<unk>", "[UNK_BYTE_")
 _MARKS = {
     # In Maltese these are capitals, so they start a word or follow another capital.

@@ -17,6 +17,7 @@ _ENDED_LOOP = (300, 8)
 _ITEM = re.compile(r'[\n"|<\[{]|^[^ ]*, ?[^ ]*$')
 _MOST_ITEMS = 200
 _SLICES_READ = 16
+"""Pieces of a reply that are read for odd characters. The rest is not read."""
 
 _ABOUT_WRITING = re.compile(
     r"translat|tradu[cz]|übersetz|unicode|utf-?8|encod|mojibake|homoglyph|alphabet|chinese|mandarin|japanese|kanji"

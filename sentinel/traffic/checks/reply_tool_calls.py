@@ -5,6 +5,7 @@ from sentinel.traffic.json_text import MAX_JSON_CHARACTERS, json_fault
 from sentinel.traffic.schema import deadline
 
 MAX_CALLS = 32
+"""Tool calls judged in one reply. The rest are not judged."""
 
 
 def check_reply_tool_calls(turn: Turn) -> Finding | None:
