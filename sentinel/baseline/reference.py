@@ -57,6 +57,10 @@ class Reference:
     def is_learning(self) -> bool:
         return self._terms.learn and not self.pinned and bool(self._terms.families) and self._idle_since == math.inf
 
+    @property
+    def studying(self) -> Study | None:
+        return next((study for study in self._studies.values() if not study.done), None)
+
     def target(self, current: Target) -> Target:
         return self.baseline.target(current) if self.baseline else current
 

@@ -111,6 +111,11 @@ class Study:
     def level(self) -> str:
         return self._levels[-1]
 
+    @property
+    def left(self) -> int:
+        """About how many questions remain, if this level passes."""
+        return len(self.plan()) - (0 if self.allowance is None else self._tally.trials)
+
     def next_wording(self) -> int | None:
         return None if self.allowance is None else next(self._turns, None)
 

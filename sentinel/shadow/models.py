@@ -111,6 +111,10 @@ class Model:
         """When a trial last got an answer, and why the last trial didn't finish."""
         self.last_seen = clock()
         """When it last answered a request or a probe."""
+        self.answered_at: float | None = None
+        """When it last answered a probe or a ping of this process."""
+        self.answers = 0
+        """How many of this process's graded questions it has answered."""
         self.has_traffic = False
         self._requests, self._last_request = 0.0, self.last_seen
         self._shapes: deque[tuple[float, Shape]] = deque(maxlen=_SHAPES)

@@ -22,7 +22,7 @@ _SLACK = 0.1
 _KEPT_BACK, _KEPT_WHILE_RECHECKING = 0.1, 0.3
 """The share of the budget that only rechecks, the heartbeat and paths may spend."""
 _KEPT_FROM_PATHS = 0.01
-_SPARE_BURSTS, _SPARE_BUDGET = 0.35, 0.75
+SPARE_BURSTS, _SPARE_BUDGET = 0.35, 0.75
 _BURST_TURN = 3
 """When both are due, a burst spends this many tokens for each routine one."""
 _SAVED = TypeAdapter(list[tuple[int, NonNegativeInt]])
@@ -134,7 +134,7 @@ class Pace:
     def has_spare(self) -> bool:
         """Whether there are tokens that a lead won't miss."""
         limit = self._budget.limit
-        return self._bursts.total() < _SPARE_BURSTS * limit and self._budget.spent() < _SPARE_BUDGET * limit
+        return self._bursts.total() < SPARE_BURSTS * limit and self._budget.spent() < _SPARE_BUDGET * limit
 
     def may_rush(self) -> bool:
         """Whether a burst may go ahead of routine trials, and of its own share."""
