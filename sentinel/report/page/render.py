@@ -14,12 +14,10 @@ from sentinel.report.comparison_forms import HEADERS, cells
 from sentinel.report.page import bars, failure_map, plots, standing
 from sentinel.report.page.headline import headline
 from sentinel.report.view import Report
-from sentinel.report.wording import interval_words, plural, printable, value_words
+from sentinel.report.wording import command_note, interval_words, plural, printable, span, value_words
 
 if TYPE_CHECKING:
     from jinja2 import Environment
-
-_UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
 
 def render_page(report: Report) -> str:
@@ -77,10 +75,11 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(moment=_moment, span=_span, plural=plural, percent="{:.0%}".format)
+    environment.filters.update(moment=_moment, span=span, plural=plural, percent="{:.0%}".format)
     environment.filters.update(thousands="{:,}".format)
     environment.globals.update(ALL=ALL, SIGNALS=SIGNALS, bar=bars.draw, tone=standing.tone, word=standing.word)
     environment.globals.update(value_words=value_words, interval_words=interval_words, FRAME=plots.FRAME)
+    environment.globals.update(command_note=command_note)
     return environment
 
 
@@ -91,10 +90,3 @@ def _visible(value: object) -> object:
 
 def _moment(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
-
-
-def _span(seconds: float) -> str:
-    for unit, length in _UNITS:
-        if seconds >= 2 * length:
-            return f"{seconds // length:.0f} {unit}"
-    return f"{max(seconds, 0):.0f} s"
