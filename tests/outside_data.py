@@ -1,4 +1,13 @@
-"""Real replies that other people published, read from the folder that the `shared` fixture gives."""
+"""Real replies that other people published, read from the folder that the `shared` fixture gives.
+
+- `data/gsm8k/`: openai/grade-school-math (MIT). `data/bbh/`: suzgunmirac/BIG-Bench-Hard (MIT). `data/llmdrift/`:
+  lchen001/LLMDrift (Apache-2.0). Their replies and labels are the work of their authors.
+- `schemas/grafana/`: grafana/grafana-foundation-sdk's JSON Schemas. `schemas/prometheus-operator/`: that project's
+  CRDs. `schemas/rollouts/`: the CRDs of the rollout controllers.
+- `tiktoken-cache/`: tiktoken's `cl100k_base`.
+
+That folder is `SHARED_DIR`. A test that lacks it, or a server, is skipped, except in CI, where it fails.
+"""
 
 import csv
 import json

@@ -1,4 +1,31 @@
-"""False pages in 100 pod-years, for the default baseline of the simulated model and a harmless rollout every week."""
+"""False pages in 100 pod-years, for the default baseline of the simulated model and a harmless rollout every week.
+
+The target is fewer than one in 100 pod-years, with a harmless rollout every week that flips 13% of the answers. It is
+met. These are expected pages in 100 pod-years, with their standard errors:
+
+Accuracy  Families' trials in a pod's week  Slice `all`    Families and wordings  Paths          Fleet of 100  Together
+80%       73,885                            0.150 ± 0.068  0.184 ± 0.043          0.092 ± 0.016  0.058         0.48
+90%       72,968                            0.035 ± 0.007  0.102 ± 0.021          0.048 ± 0.007  0.000         0.19
+
+So rare an event can't be waited for, and these are estimates:
+
+- A pod's are by importance sampling. Each run draws a luckier baseline than the truth and, from a random trial on,
+  worse answers, so that the real detectors and controls do page. It then counts for its likelihood ratio. There are
+  3,000 runs for `all` and 600 for each other series, at the start of a pod's week and again at a random age. A test
+  checks the method against plain counting, at an evidence low enough to count. Its weights are heavy-tailed, so the
+  errors are rough.
+- The fleet's is a sum over every baseline that could have been recorded, with a normal tail for each hour's trials.
+  Each of Prometheus's 60 looks an hour is taken as a new chance.
+- Bank sizes and trial counts are those of the simulated model's default baseline, on a pod's first and busiest day. The
+  whole bank is taken to be asked after each rollout, though the gate ends it sooner.
+- The paths are taken to be no more accurate than the families, and to flip as often.
+- A question is asked once for each server, so flips at random and flips for good give the same estimate.
+- Pods are taken to be independent. Pods that share a bank and a greedy server tend to page together: the mean is the
+  same, in fewer incidents. A fresh question is taken to be an independent draw at a steady accuracy.
+
+`harmless` plays 40 such rollouts through the whole monitor for two hours, ten for each accuracy and kind of flip. None
+pages; all prove no worse, and stop warning.
+"""
 
 import math
 from collections import Counter

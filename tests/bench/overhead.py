@@ -1,6 +1,62 @@
 """What Sentinel costs live traffic, beside a bare aiohttp relay and nginx: python -m tests.bench.overhead [PART ...]
 
 It needs Linux, two idle cores, wrk and nginx. Set TIKTOKEN_CACHE_DIR to count tokens as the image does.
+
+Each proxy has one core, which Sentinel's two processes share; a minimal endpoint and the load share the other. Sentinel
+has its default settings, probes and tiktoken included, and observed 100% of requests. A request holds 1 KB, and a
+stream has 100 chunks, 20 ms apart. The three take short turns for five rounds. Figures are medians, and a ratio is the
+median of each round's ratio. The machine's speed varies, so trust the ratios, and those to about 0.1. Memory is the sum
+of both processes' resident sizes, so the libraries that they share count twice.
+
+`cost`                                  nginx   Bare aiohttp relay  Sentinel  Over bare  In two more runs  Target
+CPU per request, relay process          20 µs   231 µs              284 µs    1.22       1.26, 1.12        1.25
+CPU per request, both processes                                     462 µs    2.03       2.06, 1.99        2
+CPU per streamed chunk, relay process   18 µs   46 µs               47 µs     1.11       1.13, 1.04        1.15
+CPU per streamed chunk, both processes                              57 µs     1.34       1.38, 1.21
+Added latency, median                   39 µs   240 µs              274 µs    1.18       1.70, 1.10        1.75
+Memory, 100 streams                     11 MiB  42 MiB              177 MiB              176, 177 MiB      180 MiB
+
+The CPU per request is at its targets or just over them. The endpoint's reply is one word repeated, so every request
+also pays for a finding and its example.
+
+`stalls` gives the 99th percentile of how late the chunks of ten other streams come, in the worst of five runs of 10 s.
+Each disturbance is repeated 0.2 s after it ends. The target is under 20 ms. The bare relay has no pages, so its figure
+for scrapes is the machine's own noise.
+
+While there are                                                           Bare aiohttp relay  Sentinel
+13 MB replies of log-probabilities                                        30.0 ms             5.3 ms
+15 MB replies of `{}`, which are copied and then found too large to read  26.8 ms             9.0 ms
+Scrapes of all three pages, with 50 models                                19.7 ms             17.0 ms
+1 MB prompts and 128,000-token probes                                     13.6 ms             13.0 ms
+
+- `streams`. Result: 2,000 of 2,000 concurrent streams arrive whole, at a peak of 271 MiB.
+- `soak`. Result: 169 MiB after 50,000 requests, and the same after 500,000.
+- `uploads`. Result: 1,400 uploads of 1.2 MB at once peak at 390 MiB, or 410 MiB if the endpoint reads nothing for 10 s
+  (target: under 500).
+
+`growth` sends prompts with a product on every line, the costliest kind to inspect. Its CPU includes the scrapes that
+wait for each result:
+
+Prompt  CPU per request  Peak memory over idle
+100 KB  70 ms            1.2 MiB
+1 MB    90 ms            6.0 MiB
+10 MB   269 ms           59.7 MiB
+
+Peak memory
+-----------
+
+Measured apart from this benchmark. These are the sums of both processes' peak resident sizes (`VmHWM`), with tiktoken
+loaded, on Python 3.11 and x86-64 Linux, against the simulated model and a mock on loopback.
+
+Load                                                                                    MiB
+Probing with every family                                                               167
+Bursts of 100 requests of 1 MiB, past the limits on copies                              273
+Bursts of 8 requests of 15 MiB of text                                                  368
+The same, each of 440,000 short messages                                                513
+The same, each of a million small JSON objects and more short strings: the worst found  689
+`sentinel drain`, a third process under the same limit                                  60 more
+
+`sentinel drain` takes about 1 s of CPU.
 """
 
 import asyncio

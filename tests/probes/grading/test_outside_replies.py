@@ -1,4 +1,26 @@
-"""Agreement with other people's grading of real replies. Run with `-s` to see the figures."""
+"""Agreement with other people's grading of real replies. Run with `-s` to see the figures.
+
+The data is not in this repository; `tests/outside_data.py` names the files that the folder must hold. The grader has no
+rule for any one set, and the figures do not depend on hardware. Nearly all of these replies mark their answer, so they
+say little about how prose is read. The figures are not blind: each change to the rules is checked against them. No set
+here has strings or symbols as its answers, so those rules are tested only on replies written for the tests.
+
+Real replies                          Published         This grader
+GSM8K, 5,276 model solutions          a label for each  agrees with 5,276
+BIG-Bench Hard, boolean expressions   92.8%             93.6%
+BIG-Bench Hard, date understanding    87.2%             87.2%
+BIG-Bench Hard, multistep arithmetic  47.6%             47.6%
+BIG-Bench Hard, navigate              96.4%             96.4%
+BIG-Bench Hard, object counting       93.2%             93.2%
+GPT-4 on primes, March 2023           84.0%             84.0%
+GPT-4 on primes, June 2023            51.1%             51.1%
+
+The gap on boolean expressions is two replies that loop until they are cut off. The data has no finish reason, so they
+are graded on their last words.
+
+The replies, labels and accuracies are the work of the authors of `openai/grade-school-math` (MIT),
+`suzgunmirac/BIG-Bench-Hard` (MIT) and `lchen001/LLMDrift` (Apache-2.0), all on GitHub.
+"""
 
 import pytest
 

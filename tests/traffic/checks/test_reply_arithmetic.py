@@ -1,3 +1,11 @@
+"""The check on equations in live replies. `-s -k human_solutions` prints the figures below.
+
+Measured on the 1,319 human-written solutions of GSM8K's test set, with the calculator annotations removed:
+
+- As written. Accused: 2 of 1,319 (0.15%). Both equations are false as written: `32 - 20 = 300` and `364 / 4 = 273`.
+- With one result raised by 1 to 9, seeded. Accused: 760 of 1,258 (60%).
+"""
+
 import json
 import re
 from random import Random
