@@ -1,4 +1,10 @@
-"""The e-detector (Shin, Ramdas and Rinaldo, arXiv 2203.03532): evidence that a bounded excess has a positive mean."""
+"""The e-detector (Shin, Ramdas and Rinaldo, arXiv 2203.03532): evidence that a bounded excess has a positive mean.
+
+Each trial gives an excess z, whose mean is positive when the reading is over the limit. Let -c be the least that z
+could have been, as known before the trial. For each bet λ, M becomes (M + 1)(1 + λz/c), and the evidence is the mean M.
+While the limit holds and trials are independent, the mean run to a false alert is at least a rule's `evidence`, for
+each series and direction. Live requests are not independent, so the default rules on them ask for 1e9.
+"""
 
 import math
 

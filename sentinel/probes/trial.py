@@ -2,6 +2,19 @@
 
 A trial is a generator: it yields questions, is sent their graded answers, and returns its scores. `shadow` owns
 the endpoint, the budget, the grading and the evidence, so a family does no I/O and can't fail a request.
+
+A family must keep to these:
+
+- Give each series at most one score per trial, and never choose a level by earlier scores. The bound on false alerts
+  rests on both.
+- Mark a question `private` if it holds text from `scene.sample`. It is then sent with that request's routing and
+  privacy fields.
+- Declare what it needs, such as `needs_tasks` in its `Family`, or `needs_alternatives` in a `Question`. No code outside
+  `probes/` may test a family's name.
+- Raise `UnsuitableError` with a reason when the endpoint can't serve the trial.
+- Raise `version` when the `plain` questions change, so that older baselines are not compared with them.
+
+With `plain` and `baseline_levels`, a family joins baselines and `accuracy_drop`.
 """
 
 from collections.abc import Callable, Generator, Sequence

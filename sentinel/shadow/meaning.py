@@ -1,6 +1,19 @@
 """What a call was: an answer, a lost ability, or lost sight. Nothing else decides that.
 
 Only the first two can count against the model. Lost sight is a `CallError`, and is whatever isn't shown to be more.
+
+A gateway can write a 200 of its own, so these are lost sight: a stream that broke off, a reply that a filter emptied,
+and an empty reply that counts no tokens. So is any reply whose usage is 0, or is missing where there used to be one,
+until such a reply has held a right answer.
+
+Before a refusal scores 0, Sentinel sends four more pairs, with and without
+the ability, each in random order. One answer with it, or one failure without it, ends the matter. So random errors, or
+one bad backend in a rota, don't page. While the ability stays lost, each trial sends one pair.
+
+An endpoint may also cut a long prompt without a word. Sentinel sees that when the reported count equals the window or,
+for generated English of 900 tokens or more, is under 60% of its own count or the same for three different prompts. The
+cut is reported as the server's, and is no trial of `context_recall`. It pages only if the model misses baseline
+questions because of it.
 """
 
 from collections.abc import Awaitable, Callable

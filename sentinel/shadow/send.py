@@ -1,4 +1,19 @@
-"""One request: it waits for room, is paid for and sent, and gives way to live traffic."""
+"""One request: it waits for room, is paid for and sent, and gives way to live traffic.
+
+What a request costs, if it:
+
+- Is answered, with usage: that usage, reasoning included.
+- Gets a 3xx, a 4xx other than a timeout, or no connection: nothing.
+- May have been billed: no usage, any 5xx, a timeout, a broken connection, or it was cancelled: its reservation.
+- Runs past its reservation, with no usage: what Sentinel counts in the reply, which is graded as if cut at the
+  reservation.
+
+Sentinel closes the connection once a reply is longer than any within its reservation could be: 8 KiB, twice the request
+and 24 bytes for each token, and more when streamed or with log-probabilities. So an endpoint that ignores the token
+limit, or adds a long prompt of its own, can overshoot by one request; reservations allow for it for the next hour. Most
+probes aren't streamed, so an endpoint that writes a whole reply before it sends any may bill for more than Sentinel
+reads.
+"""
 
 import asyncio
 import math

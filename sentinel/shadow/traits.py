@@ -1,4 +1,9 @@
-"""What has been learnt about a model from its own replies. There is no table of quirks by model name."""
+"""What has been learnt about a model from its own replies. There is no table of quirks by model name.
+
+A lesson applies only to requests with the same model, path and reasoning settings. A refused field is also kept apart
+by whether the request has tools or a JSON format, and by how many log-probabilities it asks for. A lesson lapses after
+30 s, and lasts four times as long each time that it is learnt again, up to an hour.
+"""
 
 import json
 import math

@@ -1,4 +1,9 @@
-"""Finds the equations between plain numbers in a text, and tells whether they hold."""
+"""Finds the equations between plain numbers in a text, and tells whether they hold.
+
+An equation is recomputed in exact fractions, and is sound if rounding, a percentage, a remainder, a running total or a
+decimal comma explains it. These are not judged: algebra, words within a side, dates, times, ranges, a change of unit,
+modular arithmetic, other bases, and what is quoted, supposed, refuted or given by the user.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,9 @@
-"""`prompt_digits` and `prompt_steps`: how hard a calculation the user asks for."""
+"""`prompt_digits` and `prompt_steps`: how hard a calculation the user asks for.
+
+A bracket that is multiplied counts as the largest number in it. Prose also puts `-`, `/` and `x` between numbers, so
+with no other sign they count only beside a cue such as "what is" or `= ?`, or alone in the message. A word problem that
+names no operation counts as 0.
+"""
 
 import re
 from collections import deque

@@ -1,6 +1,15 @@
 """Validation against a caller's JSON Schema, which is untrusted: nothing is fetched, and time is bounded.
 
 A keyword whose cost can't be bounded is taken as met. So a fault that is reported is certain, and some are missed.
+
+These are taken as met:
+
+- a `$ref` that isn't a pointer into the same schema, and `$dynamicRef`;
+- a `pattern`, unless it starts with `^`, has no groups and at most two open-ended repeats, and the text is ASCII of up
+  to 200 characters;
+- `patternProperties`, `unevaluatedProperties`, `unevaluatedItems`, `format` and a fractional `multipleOf`;
+- `uniqueItems` on objects, or on more than 100 items;
+- a whole schema that is malformed, has more than 5,000 values, or has a nested `$id` or `$schema`.
 """
 
 import re

@@ -1,4 +1,9 @@
-"""Which values of `traffic.slice_header` have a slice of their own."""
+"""Which values of `traffic.slice_header` have a slice of their own.
+
+Only a request that was answered well can take a place. When they are full, a value takes the place with the fewest
+recent faults once it has three more than twice as many. Any value can take a place that has no recent fault and has
+been idle for an hour. The loser's evidence and alerts end.
+"""
 
 from collections import Counter
 from collections.abc import Callable
