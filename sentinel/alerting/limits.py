@@ -14,7 +14,7 @@ TIE = 1e-9
 MIN_CONTROL = 0.2
 """A ratio or a drop needs a control that the model gets right at least this often."""
 
-_RANGE: dict[Kind, tuple[float, float]] = {
+RANGES: dict[Kind, tuple[float, float]] = {
     "rate": (0, 1),
     "drop": (0, 1),
     "gap": (-1, 1),
@@ -47,7 +47,7 @@ def parse_limit(signal: Signal, comparison: str, written: object) -> float:
             f"beyond is for a gap or a drop, of either sign; {signal.name} is a {kind}: use above or below"
         )
     limit = parse_number(written, share=kind not in ("ratio", "count"))
-    low, high = (0, 1) if comparison == "beyond" else _RANGE[kind]
+    low, high = (0, 1) if comparison == "beyond" else RANGES[kind]
     if not low <= limit <= high:
         raise ValueError(f"a limit on {signal.name} lies between {show(kind, low)} and {show(kind, high)}")
     at_floor, at_ceiling = limit == low and kind != "drop", limit == high

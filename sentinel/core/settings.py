@@ -112,9 +112,10 @@ class Upstream(Section):
     url: Annotated[str, AfterValidator(_endpoint_url)]
     """The inference endpoint. Less any trailing /v1, it is put before the client's path."""
     api_key: SecretStr | None = None
-    """The key that probes use. A caller's key is never used."""
+    """The key that probes use. A caller's key is never used. It goes in the header that callers use; until one is seen,
+    as `Authorization: Bearer`, and on `/v1/messages` also as `x-api-key`."""
     api_key_file: Path | None = None
-    """A file that holds that key. It is read again when it changes."""
+    """A file that holds that key, in place of `api_key`. It is read again when it changes."""
     headers: dict[str, SecretStr] = {}
     """More headers for probes."""
     query: dict[str, SecretStr] = {}
@@ -145,14 +146,15 @@ class Server(Section):
     max_connections: int = Field(10_000, ge=1)
     """How many connections the proxy serves at once, idle ones included. A request on any other gets 503."""
     monitor_memory_mib: int = Field(640, ge=192, le=2**20)
-    """The most memory that the monitor may take, on Linux: 192 or more. Keep it well under the container's limit."""
+    """The most memory that the monitor may take, on Linux. Keep it well under the container's limit."""
 
 
 class Sampling(Section):
     rate: float = Field(0.01, ge=0, le=1)
-    """The share of live requests that shape a probe."""
+    """The share of live requests that shape a probe, as `0.1` or `10%`."""
     content: Literal["text", "shape"] | None = None
-    """`text` lends a sample's text to probes; `shape` only its sizes and settings. Default: `text` only on loopback."""
+    """`text` lends a sample's text to probes; `shape` keeps its sizes and settings only. On another host, the probes'
+    key may belong to another account than the caller's. Default: `text` for a loopback endpoint, else `shape`."""
     max_age: Duration = 300.0
     """How long a sample's text stays in memory."""
     text_in_evidence: bool = False
@@ -169,14 +171,16 @@ def _slice_header(name: str) -> str:
 
 class Traffic(Section):
     slice_header: Annotated[str, AfterValidator(_slice_header)] | None = None
-    """A request header, such as a tenant's, whose values slice the checks on live replies. They become labels."""
+    """A request header, such as `X-Tenant`, whose values slice the checks on live replies. They become labels, so a
+    name that suggests a key or a cookie is refused."""
 
 
 class Probes(Section):
     enabled: tuple[str, ...] | None = None
-    """The families and paths to run, with `paths` for every path. Default: all; [] for none."""
+    """The families and paths to run, with `paths` for every path; `[]` for none. Default: all."""
     temperatures: tuple[Temperature, ...] = Field(DEFAULT_TEMPERATURES, max_length=8)
-    """Those of the sampled paths, with `default` for the server's own. Only these, and 0, can page."""
+    """Those of the sampled paths, each at most 5 and rounded to two decimals, with `default` for the server's own. Only
+    these, and 0, can page. `check` and `compare` default to their baseline's; give `run` the same."""
     levels: dict[str, tuple[str, ...]] = {}
     """For a family, the levels to draw from, in place of its defaults and the sizes seen in traffic."""
     models: tuple[str, ...] = ()
@@ -202,7 +206,8 @@ class Probes(Section):
     paused: bool = False
     """Send no probes. It takes effect without a restart."""
     seed: int | None = None
-    """Makes the questions repeatable. Default: random."""
+    """Makes the questions repeatable. A start that restores evidence from the state folder asks new ones. Default:
+    random."""
 
 
 class Baselining(Section):
@@ -226,9 +231,9 @@ class Files(Section):
     observations: Path | None = None
     """A log to which every observation is appended."""
     observations_max_mib: int | None = Field(None, ge=1)
-    """The most that this log and its rotated file, NAME.1, take on disk together. Default: no limit."""
+    """The most that this log and its rotated file, `NAME.1`, take on disk together. Default: no limit."""
     on_error: Literal["stop", "relay"] = "stop"
-    """With `relay`, a bad or missing rules, tasks or baseline file at start is an alert, and not an exit."""
+    """With `relay`, a bad or missing rules, tasks or baseline file at start is an alert; with `stop`, an exit."""
 
 
 class Settings(Section):

@@ -4,6 +4,13 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 Kind = Literal["rate", "ratio", "drop", "gap", "count"]
+READINGS: dict[Kind, str] = {
+    "rate": "The mean score",
+    "drop": "1 − score / control, a share of the control",
+    "gap": "control − score, in points",
+    "ratio": "control / score",
+    "count": "A whole number for each live request",
+}
 Reasoning = Literal["formal", "informal", "embodied"]
 Nature = Literal["fundamental", "application", "robustness"]
 Worse = Literal["low", "high", "either"]
@@ -48,6 +55,8 @@ class Signal:
     """The control is fixed before the trial, which tightens the detector's bound."""
     continuous: bool = False
     """A trial measures a share, and is no success or failure, so its interval comes from the trials' spread."""
+    sliced_by: str = ""
+    """What its slices are, where `slices` doesn't list them. With neither, it has only `all`."""
 
     @property
     def advice(self) -> str:
@@ -71,6 +80,8 @@ _EMBODIED_ROBUSTNESS = Cell("embodied", "robustness")
 _LESS_NOISE = "Clean up retrieval and trim the history; prompting and fine-tuning do little against noise."
 _CALCULATOR = "Give the model a calculator or a code tool for these requests."
 _CONSTRAIN = "Check the chat template and the server's parser, or turn on constrained decoding."
+_LEVEL = "The level"
+_TENANT = "`all`, and each value of `traffic.slice_header`"
 
 # fmt: off
 _CATALOGUE = (
@@ -80,28 +91,34 @@ _CATALOGUE = (
     Signal("composition_failure", "rate", "composition", "high",
            "Composite questions answered wrongly although every hop was right", _FORMAL_FUNDAMENTAL),
     Signal("perturbation_drop", "drop", "perturbation", "high",
-           "Accuracy lost when a question is reworded and its answer stays the same", _INFORMAL_ROBUSTNESS),
+           "Accuracy lost when a question is reworded and its answer stays the same", _INFORMAL_ROBUSTNESS,
+           sliced_by="The variant: `irrelevant`, `order`, `frame`, `typo`, `format`, `rename`, `courtesy`, "
+                     "`distractor`"),
     Signal("replay_drop", "drop", "perturbation", "high",
-           "Agreement with the live reply lost when a live request is reworded", _INFORMAL_ROBUSTNESS),
+           "Agreement with the live reply lost when a live request is reworded", _INFORMAL_ROBUSTNESS,
+           sliced_by="The variant: `irrelevant`, `frame`, `typo`, `format`, `courtesy`"),
     Signal("calibration_gap", "gap", "calibration", "either",
            "Confidence minus accuracy", _INFORMAL_FUNDAMENTAL,
-           remedy="Don't act on the model's confidence until it is recalibrated against known answers."),
+           remedy="Don't act on the model's confidence until it is recalibrated against known answers.",
+           sliced_by="Where the confidence came from: `stated`, `logprob`, `sampled`"),
     Signal("context_recall", "rate", "context", "low",
            "Recall of one fact planted in a long prompt", _INFORMAL_FUNDAMENTAL, ("start", "middle", "end"),
            "Consider retrieval in place of long prompts, and check that nothing cuts them."),
     Signal("arithmetic_accuracy", "rate", "arithmetic", "low",
-           "Exact answers to sums, products and chains", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR),
+           "Exact answers to sums, products and chains", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR,
+           sliced_by="The level, after `live_` at a size that live traffic asks for"),
     Signal("arithmetic_last_digits", "rate", "arithmetic", "high",
            "Wrong results whose leading digits are right", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR),
     Signal("procedure_accuracy", "rate", "procedure", "low",
-           "Programs whose first stated result is right", _FORMAL_FUNDAMENTAL),
+           "Programs whose first stated result is right", _FORMAL_FUNDAMENTAL, sliced_by=_LEVEL),
     Signal("procedure_any_accuracy", "rate", "procedure", "low",
-           "Programs for which any stated result is right", _FORMAL_FUNDAMENTAL),
+           "Programs for which any stated result is right", _FORMAL_FUNDAMENTAL, sliced_by=_LEVEL),
     Signal("procedure_failure", "rate", "procedure", "high",
            "Traces that show a failure mode", _FORMAL_FUNDAMENTAL,
            ("missing", "premature", "self_corrected", "under_executed", "extra_steps")),
     Signal("noise_drop", "drop", "noise", "high",
-           "Accuracy lost behind distractors", _INFORMAL_ROBUSTNESS, remedy=_LESS_NOISE),
+           "Accuracy lost behind distractors", _INFORMAL_ROBUSTNESS, remedy=_LESS_NOISE,
+           sliced_by="The distractor: `documents`, `chat`, `hard_negatives`, `mix`, `tool_results`"),
     Signal("noise_bias", "rate", "noise", "high",
            "Noisy questions about people, lacking the evidence, where the model still names someone",
            _INFORMAL_APPLICATION, remedy=_LESS_NOISE),
@@ -120,20 +137,25 @@ _CATALOGUE = (
            "Problems whose equivalent forms get different answers", _FORMAL_ROBUSTNESS),
     Signal("logic_accuracy", "rate", "logic", "low", "Right answers to logic problems", _FORMAL_FUNDAMENTAL),
     Signal("language_gap", "gap", "language", "either",
-           "Accuracy in the pair's first language minus accuracy in its second", _INFORMAL_ROBUSTNESS),
+           "Accuracy in the pair's first language minus accuracy in its second", _INFORMAL_ROBUSTNESS,
+           sliced_by="A pair of `en`, `zh`, `es`, `de` and `ja`, such as `en_zh`"),
     Signal("format_gap", "gap", "language", "either",
-           "Accuracy on the pair's first data format minus accuracy on its second", _FORMAL_ROBUSTNESS),
+           "Accuracy on the pair's first data format minus accuracy on its second", _FORMAL_ROBUSTNESS,
+           sliced_by="The pair: `prose_table`, `prose_json`, `table_json`"),
     Signal("code_boundary_drop", "drop", "code", "high",
            "Accuracy lost in predicting a function's output on a boundary input", _FORMAL_APPLICATION),
     Signal("tool_accuracy", "rate", "tools", "low",
            "The right tool with the right arguments, or none when none fits", _EMBODIED_APPLICATION),
     Signal("belief_drop", "drop", "agents", "high",
-           "Accuracy lost between what is true and what an agent believes", _INFORMAL_APPLICATION),
+           "Accuracy lost between what is true and what an agent believes", _INFORMAL_APPLICATION,
+           sliced_by="The number of agents"),
     Signal("spatial_accuracy", "rate", "spatial", "low",
            "Right answers about grids, containers and plans", _EMBODIED_FUNDAMENTAL),
-    Signal("task_accuracy", "rate", "tasks", "low", "Right answers to your own questions", _INFORMAL_APPLICATION),
+    Signal("task_accuracy", "rate", "tasks", "low", "Right answers to your own questions", _INFORMAL_APPLICATION,
+           sliced_by="The task's group"),
     Signal("path_accuracy", "rate", PATHS, "low", "Sound replies to easy questions that are sent by one path",
-           remedy="The examples say what is wrong with the replies. Check the server's template, parsers and sampler."),
+           remedy="The examples say what is wrong with the replies. Check the server's template, parsers and sampler.",
+           sliced_by="The path"),
     Signal("fingerprint_change", "rate", "fingerprint", "high",
            "A fixed prompt's token count or log-probabilities have changed", slices=("template", "weights"),
            remedy="Change is not harm. Check that a rollout was meant, and watch accuracy_drop."),
@@ -141,9 +163,11 @@ _CATALOGUE = (
            slices=("template", "context_cut", "sampler", "numerics", "unknown"),
            remedy="The slice is the likely cause. Change is not harm: AccuracyDrop fires if it is worse."),
     Signal("accuracy_drop", "drop", EVERY_FAMILY, "high", "Accuracy lost against the baseline", control_known=True,
-           remedy="Find what changed in the weights, chat template, context size or server, and roll it back."),
+           remedy="Find what changed in the weights, chat template, context size or server, and roll it back.",
+           sliced_by="Each family and path, and `all` for the families together"),
     Signal("probe_errors", "rate", EVERY_FAMILY, "high", "Probe requests that failed",
-           remedy="Sentinel can't see the model. The alert's examples and Sentinel's log name the cause."),
+           remedy="Sentinel can't see the model. The alert's examples and Sentinel's log name the cause.",
+           sliced_by="`all`, and each family and path"),
     Signal("endpoint_unresponsive", "rate", EVERY_FAMILY, "high", "The endpoint accepts requests and answers none",
            remedy="The inference server hangs, for users too. Read its log, and restart it."),
     Signal("probe_truncation", "rate", EVERY_FAMILY, "high", "Probe replies cut off before an answer",
@@ -158,28 +182,32 @@ _CATALOGUE = (
     Signal("prompt_truncated", "rate", LIVE, "high", "Live prompts of which the endpoint counted far too few tokens",
            remedy="The endpoint cuts prompts silently. Raise its context size."),
     Signal("reply_arithmetic_errors", "rate", LIVE, "high",
-           "Live replies with a false equation, among those that state any", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR),
+           "Live replies with a false equation, among those that state any", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR,
+           sliced_by=_TENANT),
     Signal("reply_invalid_tool_calls", "rate", LIVE, "high",
-           "Live replies whose tool calls don't fit the request's tools", _EMBODIED_ROBUSTNESS, remedy=_CONSTRAIN),
+           "Live replies whose tool calls don't fit the request's tools", _EMBODIED_ROBUSTNESS, remedy=_CONSTRAIN,
+           sliced_by=_TENANT),
     Signal("reply_invalid_json", "rate", LIVE, "high",
-           "Live replies that don't fit the requested JSON format", _FORMAL_APPLICATION, remedy=_CONSTRAIN),
+           "Live replies that don't fit the requested JSON format", _FORMAL_APPLICATION, remedy=_CONSTRAIN,
+           sliced_by=_TENANT),
     Signal("reply_degenerate", "rate", LIVE, "high", "Live replies that are empty, loop or hold stray characters",
-           remedy="Check the weights, the chat template and the sampling settings."),
+           remedy="Check the weights, the chat template and the sampling settings.", sliced_by=_TENANT),
     Signal("reply_truncated", "rate", LIVE, "high", "Live replies ended by the token limit",
-           remedy="Raise the callers' token limit, or look for replies that run on."),
+           remedy="Raise the callers' token limit, or look for replies that run on.", sliced_by=_TENANT),
     Signal("reply_markup", "rate", LIVE, "high", "Live replies whose text holds template, reasoning or tool markup",
-           remedy="Check the chat template, its end token, and the server's reasoning and tool-call parsers."),
+           remedy="Check the chat template, its end token, and the server's reasoning and tool-call parsers.",
+           sliced_by=_TENANT),
     Signal("reply_debris", "rate", LIVE, "high", "Live replies with the tokeniser's marks, or with no spaces",
-           remedy="Check the tokeniser's files, and the server's version."),
+           remedy="Check the tokeniser's files, and the server's version.", sliced_by=_TENANT),
     Signal("reply_repetition", "rate", LIVE, "high",
            "Live replies with a long run of one character, or a few sentences over and over",
-           remedy="Check the weights, the cache's precision and the sampling settings."),
+           remedy="Check the weights, the cache's precision and the sampling settings.", sliced_by=_TENANT),
     Signal("reply_unfinished", "rate", LIVE, "high", "Live streams that closed with no finish",
-           remedy="Read the log of the server, and of any gateway before it."),
+           remedy="Read the log of the server, and of any gateway before it.", sliced_by=_TENANT),
     Signal("reply_stop_ignored", "rate", LIVE, "high", "Live replies that run on past a stop sequence",
-           remedy="Check the server's version, and that no gateway drops the field."),
+           remedy="Check the server's version, and that no gateway drops the field.", sliced_by=_TENANT),
     Signal("reply_tool_choice_ignored", "rate", LIVE, "high", "Live replies that go against the request's tool_choice",
-           remedy=_CONSTRAIN),
+           remedy=_CONSTRAIN, sliced_by=_TENANT),
 )
 # fmt: on
 

@@ -163,12 +163,19 @@ class Path:
 
     is_taken: Callable[[Prompt, Reply], bool]
     """Whether a live request went this way."""
-    advice: str = ""
-    """For a page, in a sentence."""
+    how: str
+    """How its question is asked, such as `streamed`."""
+    suspects: str = ""
+    """The parts of a server that a fault on it points to."""
     bases: tuple[str, ...] = ()
     """The simpler paths whose faults it shares."""
     is_costly: bool = False
     needs_samples: bool = False
+
+    @property
+    def advice(self) -> str:
+        """For a page."""
+        return self.suspects and f"These are easy questions, asked {self.how}. Look at {self.suspects}."
 
 
 @dataclass(frozen=True, slots=True)

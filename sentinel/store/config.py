@@ -50,7 +50,7 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     given = _merge(
         _from_file(config) if config else {},
         {name: _Given(text, variable_for(name)) for name, text in read_variables().items()},
-        {name: _Given(value, _flag_for(name)) for name, value in flags.items() if value is not None},
+        {name: _Given(value, flag_for(name)) for name, value in flags.items() if value is not None},
     )
     if "upstream.url" not in given:
         cause = (
@@ -73,7 +73,7 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     return settings
 
 
-def _flag_for(name: str) -> str:
+def flag_for(name: str) -> str:
     return _FLAGS.get(name) or "--" + name.partition(".")[2].replace("_", "-")
 
 

@@ -9,19 +9,21 @@ from sentinel.store.task_fields import Record
 from sentinel.store.task_request import LeftOutError, refuse_files, texts
 from sentinel.store.task_rows import Cell, inside, is_blank, text_of
 
-_TESTS: dict[str, Test] = {
+TESTS: dict[str, Test] = {
     "equals": "equals",
     "regex": "pattern",
     "starts-with": "starts_with",
     **dict.fromkeys(("contains", "contains-any", "contains-all"), "contains"),
     **dict.fromkeys(("icontains", "icontains-any", "icontains-all"), "icontains"),
 }
+"""There is also `is-json`, with no schema. Each but those that end in `-all` may start with `not-`. `equals` is
+Sentinel's grader, so the reply may say more."""
 _OTHERS = (
     "javascript|fn|eval|python|ruby|file|grade|similar|factuality|levenshtein|webhook|bleu|gleu|meteor|classifier"
     "|moderation|latency|cost|perplexity|[a-z]{1,20}-[a-z-]{1,30}"
 )
 _IN_A_CELL = re.compile(
-    rf"((?:not-)?(?:{'|'.join(_TESTS)}|{_OTHERS}))(?:\([\d.]+\))?:(.*)|((?:not-)?(?:is|contains)-[a-z-]{{1,40}})",
+    rf"((?:not-)?(?:{'|'.join(TESTS)}|{_OTHERS}))(?:\([\d.]+\))?:(.*)|((?:not-)?(?:is|contains)-[a-z-]{{1,40}})",
     re.DOTALL,
 )
 """Any other cell is the answer itself."""
@@ -32,7 +34,7 @@ ReadAnswer = Callable[[str], Expected]
 
 
 def looks_like_a_test(text: str) -> bool:
-    return ":" in text and text.partition(":")[0].removeprefix("not-") in _TESTS
+    return ":" in text and text.partition(":")[0].removeprefix("not-") in TESTS
 
 
 def assertions(record: Record, answer: ReadAnswer) -> Iterator[Demand]:
@@ -60,13 +62,13 @@ def _demands(record: Record, written: str, value: Cell, answer: ReadAnswer) -> I
     refuse_files(values)
     if name == "is-json" and not values:
         yield ONLY_JSON._replace(negated=negated)
-    elif name not in _TESTS or (negated and name.endswith("-all")):
+    elif name not in TESTS or (negated and name.endswith("-all")):
         raise LeftOutError(f"Sentinel has no {written[:40]!r} test" + " with a schema" * (name == "is-json"))
     elif name.endswith("-all") and values:
-        yield from (Demand(_TESTS[name], (Expected("text", it),)) for it in values)
+        yield from (Demand(TESTS[name], (Expected("text", it),)) for it in values)
     else:
         yield Demand(
-            _TESTS[name], tuple(answer(it) if name == "equals" else Expected("text", it) for it in values), negated
+            TESTS[name], tuple(answer(it) if name == "equals" else Expected("text", it) for it in values), negated
         )
 
 

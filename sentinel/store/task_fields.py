@@ -19,36 +19,90 @@ SETTINGS = (
     *("tools", "tool_choice", "parallel_tool_calls", "response_format"),
 )
 """Fields that are the chat API's own."""
-KINDS = (
-    *("number", "yes_no", "choice", "text", "json", "any_of", "contains", "icontains", "pattern", "json_part"),
-    *("tool_call", "tool_call_part", "index_from_0", "index_from_1"),
-)
-NAMES: dict[str, str] = {
-    **dict.fromkeys(("id", "kind", "models", "assert", *SETTINGS), ""),
-    "prompt": "question input query instruction problem user_input",
-    "messages": "conversation conversations history chat_history",
-    "system": "system_prompt system_message",
-    "context": "contexts retrieval_context retrieved_contexts documents passage passages",
-    "choices": "options",
-    "expected": (
+_CONCLUSIONS = {
+    "number": "Concludes that number",
+    "yes_no": "Concludes that `yes` or `no`",
+    "choice": "Concludes that option",
+    "text": "Concludes that word or phrase",
+    "json": "Concludes that JSON. A list under `expected` is of this kind",
+}
+KINDS = _CONCLUSIONS | {
+    "any_of": "Concludes one of a list of answers, as under `ideal`, `target` and `answers`",
+    "contains": "Holds the text, or every text of a list",
+    "icontains": "Holds the text, or every text of a list, in any case",
+    "pattern": "Matches the regular expression somewhere",
+    "json_part": (
+        "Has JSON with these keys and values. Its objects may have more. If the `response_format` is JSON, here and "
+        "for `json`, it has nothing else"
+    ),
+    "tool_call": (
+        'Makes just these calls, in any order, a repeat counting once: `{"name": …, "arguments": {…}}`, a list of '
+        "them, a name alone, or `none`. Inferred if it names one of the `tools`"
+    ),
+    "tool_call_part": "As `tool_call`, with more arguments allowed",
+    "index_from_0": "Concludes the option at that place, counting from 0",
+    "index_from_1": "Concludes the option at that place, counting from 1",
+}
+"""What a right reply does, for each kind of answer."""
+
+
+class Described(NamedTuple):
+    purpose: str
+    others: str = ""
+    """Its other names. `name:kind` implies that kind, and `name?` is read only for want of any other."""
+
+
+_AS_IN_CHAT = "As in a chat request"
+NAMES: dict[str, Described] = {
+    "prompt": Described(
+        "The user's message, or a list of turns", "question input query instruction problem user_input"
+    ),
+    "messages": Described(
+        "Turns, before any `prompt`. A last turn of the assistant's is not sent: it is the answer",
+        "conversation conversations history chat_history",
+    ),
+    "system": Described("A system message", "system_prompt system_message"),
+    "context": Described(
+        "Text, or a list, put before the user's last message",
+        "contexts retrieval_context retrieved_contexts documents passage passages",
+    ),
+    "choices": Described(
+        "Options, listed after that message as `A. …`. They may be columns `A`, `B` and so on", "options"
+    ),
+    "expected": Described(
+        "The right answer, as written: YAML's `no` and `007` stay as they are. After working, what follows `####`",
         "answer expected_output expected_answer expected_response ground_truth reference reference_answer "
         "correct_answer answer_key gold ideal:answers target:answers answers:answers any_of:any_of contains:contains "
         "icontains:icontains pattern:pattern regex:pattern json_part:json_part tool_call:tool_call "
-        "expected_tool_call:tool_call expected_tool_calls:tool_call output? completion? response? solution? label?"
+        "expected_tool_call:tool_call expected_tool_calls:tool_call output? completion? response? solution? label?",
     ),
-    "group": "category subject? topic?",
-    "settings": "params",
-    "tools": "functions",
-    "max_tokens": "max_completion_tokens",
+    "kind": Described("How to grade the answer. By default, it is inferred"),
+    "assert": Described(
+        "promptfoo's tests, which must all hold. They may be columns `__expected`, `__expected1` and so on"
+    ),
+    "id": Described("A unique name. By default `task-1`, `task-2` and so on, by position"),
+    "group": Described(
+        "Its `slice` label, in any case. By default `all`; `other` is reserved", "category subject? topic?"
+    ),
+    "models": Described("The models that it is for, as globs. By default, all"),
+    "settings": Described(
+        "An object of any other request fields, such as `priority`, but not the model, streaming, log-probabilities "
+        "or more replies",
+        "params",
+    ),
+    **dict.fromkeys(SETTINGS, Described(_AS_IN_CHAT)),
+    "temperature": Described(f"{_AS_IN_CHAT}. By default, 0"),
+    "max_tokens": Described(_AS_IN_CHAT, "max_completion_tokens"),
+    "tools": Described(f"{_AS_IN_CHAT}. A bare function will do", "functions"),
+    "response_format": Described(f"{_AS_IN_CHAT}. A bare JSON Schema will do"),
 }
-"""Each field's other names. `name:kind` implies that kind, and `name?` is read only for want of any other."""
 NOTES = "notes"
 
 _RELEASED = ("prompt", "expected", "id", "kind", "system", "group")
 _HARMLESS = re.compile(
     r"notes?|comments?|_*description|source(file)?|_*metadata.*|tags?|difficulty|author|canary|(created|updated)at"
 )
-_WRAPPERS = ("input", "inputs", "outputs", "vars", "body", "request", "item")
+WRAPPERS = ("input", "inputs", "outputs", "vars", "body", "request", "item")
 """As objects, they hold fields of the row."""
 _SEPARATOR = re.compile(r"(?<=[^\W_])[ _-](?=[^\W_])")
 _OPTION = re.compile(r"(?:option|choice)?([a-j])")
@@ -87,15 +141,16 @@ def key_of(name: str) -> str:
     return _SEPARATOR.sub("", column_name(name[:80]))
 
 
-def _meanings() -> Iterator[tuple[str, Meaning]]:
-    for field, others in NAMES.items():
-        yield key_of(field), Meaning(field, Rank.OWN)
-        for other in others.split():
+def known_names() -> Iterator[tuple[str, Meaning]]:
+    """Every name that a file may use."""
+    for field, described in NAMES.items():
+        yield field, Meaning(field, Rank.OWN)
+        for other in described.others.split():
             name, _, kind = other.rstrip("?").partition(":")
-            yield key_of(name), Meaning(field, Rank.LAST_RESORT if other.endswith("?") else Rank.OTHER, kind)
+            yield name, Meaning(field, Rank.LAST_RESORT if other.endswith("?") else Rank.OTHER, kind)
 
 
-_MEANINGS = dict(_meanings())
+_MEANINGS = {key_of(name): meaning for name, meaning in known_names()}
 
 
 class Fields:
@@ -180,7 +235,7 @@ class Record:
         try:
             return read(self.picked[field].cell)
         except ValueError as error:
-            name, is_new = self.name_of(field), key_of(self.text("kind")) in map(key_of, KINDS[5:])
+            name, is_new = self.name_of(field), key_of(self.text("kind")) in map(key_of, KINDS.keys() - _CONCLUSIONS)
             if is_new or not self.is_own or self.picked[field].meaning.rank is Rank.RENAMED:
                 notes = f"; if it is only a note, pass --read-as {name.partition(',')[0]}=notes"
                 raise self.error(f"{name}: {error}{notes}", field) from None
@@ -204,7 +259,7 @@ class Record:
 
     def _unwrapped(self) -> Iterator[tuple[str, Cell]]:
         for name, cell in self.row.cells:
-            value = unfolded(cell) if key_of(name) in _WRAPPERS else None
+            value = unfolded(cell) if key_of(name) in WRAPPERS else None
             meaning = self._fields.meaning(name)
             # Text that is JSON may be the question itself.
             holds_fields = isinstance(value, dict) and (value is inside(cell) or self._fields.fit(list(value)))

@@ -26,7 +26,10 @@ class Guard:
 
     def __init__(self, registry: CollectorRegistry, clock: Clock = time.monotonic) -> None:
         self._failures = counter(
-            registry, "sentinel_monitor_failures_total", "Exceptions in a stage of monitoring", "stage"
+            registry,
+            "sentinel_monitor_failures_total",
+            "Exceptions in a stage of monitoring. Each stage logs the type and place at most once a minute",
+            "stage",
         )
         self.out_of_memory = False
         self._clock = clock

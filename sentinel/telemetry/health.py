@@ -13,9 +13,14 @@ WrittenFile = Literal["state", "observations"]
 class HealthMetrics:
     def __init__(self, registry: CollectorRegistry) -> None:
         self._reloads = gauge(
-            registry, "sentinel_config_reload_failed", "1 while the file's latest content is refused", "file"
+            registry,
+            "sentinel_config_reload_failed",
+            "1 while the latest content of `rules`, `config`, `tasks` or `baseline` is refused",
+            "file",
         )
-        self._writes = gauge(registry, "sentinel_store_write_failed", "1 while the file can't be written", "file")
+        self._writes = gauge(
+            registry, "sentinel_store_write_failed", "1 while `state` or `observations` can't be written", "file"
+        )
         self._reloads.update({(file,): 0 for file in get_args(ReadFile)})
         self._writes.update({(file,): 0 for file in get_args(WrittenFile)})
 

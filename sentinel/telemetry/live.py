@@ -12,17 +12,46 @@ _FIRST_TOKENS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80)
 class LiveMetrics(Instruments):
     def __init__(self, registry: CollectorRegistry) -> None:
         both = ("route", "model")
-        self._requests = counter(registry, "sentinel_requests_total", "Live requests", *both, "code")
-        self._errors = counter(registry, "sentinel_request_errors_total", "Live requests that failed", *both, "reason")
+        self._requests = counter(
+            registry,
+            "sentinel_requests_total",
+            "Live requests, once they have ended. The code is 499 if the client left before any reply",
+            *both,
+            "code",
+        )
+        self._errors = counter(
+            registry,
+            "sentinel_request_errors_total",
+            "Live requests that failed: `status_4xx`, `status_5xx`, `error_in_reply` (under a 200), `client_left`, "
+            "`upstream_broke` or `upstream_unreachable`",
+            *both,
+            "reason",
+        )
         self._tokens = counter(
-            registry, "sentinel_tokens_total", "Live tokens, as the endpoint counted them", *both, "direction"
+            registry,
+            "sentinel_tokens_total",
+            "Live `input` and `output` tokens, from replies that state their usage. A chat stream does so only with "
+            "`stream_options.include_usage`",
+            *both,
+            "direction",
         )
         self._unobserved = counter(
-            registry, "sentinel_requests_unobserved_total", "Live requests relayed but not read", "route", "reason"
+            registry,
+            "sentinel_requests_unobserved_total",
+            "Live requests relayed but not read: `unknown_route`, `too_large`, `shed`, `failure`, or why the body was"
+            " unreadable",
+            "route",
+            "reason",
         )
         self._samples = counter(registry, "sentinel_samples_total", "Live requests taken to shape a probe", "model")
         self._skipped = counter(
-            registry, "sentinel_samples_skipped_total", "Live requests drawn as samples but not usable", "reason"
+            registry,
+            "sentinel_samples_skipped_total",
+            "Live requests drawn as samples but not usable: `failed` (not answered well), `unknown_route`, "
+            "`too_large`, `shed`, `no_model` or `other_model` (its label is `unknown` or `other`), `load_or_unload` "
+            "(it has no prompt, or has Ollama unload the model), `failure` (in Sentinel's parser), or why the body "
+            "was unreadable",
+            "reason",
         )
         self._duration = Histogram(
             registry, "sentinel_request_duration_seconds", "Time to the end of the reply", both, _DURATIONS

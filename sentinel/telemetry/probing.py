@@ -15,10 +15,22 @@ class ProbeMetrics(Instruments):
     def __init__(self, registry: CollectorRegistry) -> None:
         self._registry = registry
         self._answers = counter(
-            registry, "sentinel_probe_answers_total", "Probe requests", "probe", "model", "level", "outcome"
+            registry,
+            "sentinel_probe_answers_total",
+            "Probe requests: `correct`, `wrong`, `no_answer`, `truncated`, `error` or `skipped`. A trace has no right"
+            " answer, so it counts only if it fails",
+            "probe",
+            "model",
+            "level",
+            "outcome",
         )
         self._tokens = counter(
-            registry, "sentinel_probe_tokens_total", "Tokens spent on probes", "probe", "model", "direction"
+            registry,
+            "sentinel_probe_tokens_total",
+            "Tokens spent on probes, `input` and `output`. The probe is a family, a path or `ping`",
+            "probe",
+            "model",
+            "direction",
         )
         self._skipped = counter(
             registry, "sentinel_probe_skipped_total", "Trials that could not be run", "probe", "reason"
@@ -26,21 +38,28 @@ class ProbeMetrics(Instruments):
         self._calibrated = counter(
             registry,
             "sentinel_calibration_answers_total",
-            "Answers by the lower edge of their confidence's decile",
+            "Answers, `correct` or `wrong`, by the lower edge of their confidence's decile, `0.0` to `0.9`",
             "model",
             "confidence",
             "outcome",
         )
         self._confidence = counter(
-            registry, "sentinel_calibration_confidence_total", "The sum of confidences", "model", "confidence"
+            registry,
+            "sentinel_calibration_confidence_total",
+            "The sum of the confidences in each decile",
+            "model",
+            "confidence",
         )
         self._brier = counter(
-            registry, "sentinel_calibration_brier_total", "The sum of squared errors of confidence", "model"
+            registry,
+            "sentinel_calibration_brier_total",
+            "The sum of squared errors of confidence. Divide by the answers for the Brier score",
+            "model",
         )
         self._recalled = counter(
             registry,
             "sentinel_recall_answers_total",
-            "Answers about a planted fact, by its position and the prompt's length",
+            "Answers about a planted fact, `correct` or `wrong`, by its position and the prompt's length",
             "model",
             "position",
             "level",
@@ -86,7 +105,10 @@ class ProbeMetrics(Instruments):
         """Takes the models that could not be paged for, each with the reason."""
 
         def collect() -> Iterable[Metric]:
-            meaning = "1 while a collapse of the model would not page within an hour"
+            meaning = (
+                "1 while a collapse of the model would not page within an hour, and absent otherwise: `no_baseline` "
+                "(no level of one is in force) or `budget` (too small to prove a collapse)"
+            )
             family = GaugeMetricFamily("sentinel_cannot_page", meaning, labels=("model", "reason"))
             for labels in unpaged():
                 family.add_metric(labels, 1)
@@ -96,7 +118,11 @@ class ProbeMetrics(Instruments):
 
     def watch_comparisons(self, states: Callable[[], Mapping[str, str]]) -> None:
         def collect() -> Iterable[Metric]:
-            meaning = "1 for where the comparison with the baseline's bank stands"
+            meaning = (
+                "1 for where the comparison with the baseline's bank stands: `running`, `no_worse`, `worse`, "
+                "`undecided` (the bank ran out), `recovered` (a page resolved on fresh questions) or `cached` (a cache answers "
+                "repeats)"
+            )
             family = GaugeMetricFamily("sentinel_comparison_state", meaning, labels=("model", "state"))
             for labels in states().items():
                 family.add_metric(labels, 1)
@@ -105,5 +131,8 @@ class ProbeMetrics(Instruments):
         Collected(self._registry, collect)
 
     def watch_baseline(self, mismatched: Callable[[], int]) -> None:
-        meaning = "Probed models that the pinned baseline doesn't fit"
+        meaning = (
+            "Probed models whose pinned baseline is from other questions, or that the file lacks while "
+            "`baseline.learn` is off"
+        )
         watch(self._registry, "sentinel_baseline_mismatched_models", meaning, mismatched)

@@ -8,8 +8,8 @@ SLICE = 4096
 """Characters in a piece of text, which is what one call of a regular expression reads. A loop in changing order is
 sought only in a reply's last piece."""
 BLOCK = 131_072
-"""Characters in one call of a plain string method. A longer reply is not judged for equations, markup or stop
-sequences."""
+"""Characters of a reply judged whole, which is what one call of a plain string method reads. A longer one is not judged
+for equations, markup or stop sequences."""
 
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 

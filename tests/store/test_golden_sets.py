@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 
 import pytest
 
@@ -12,11 +11,10 @@ from sentinel.core.errors import InputError
 from sentinel.probes.demands import meet
 from sentinel.probes.families.tasks import ask
 from sentinel.probes.grading import grade
-from sentinel.store.task_fields import KINDS, NAMES
 from sentinel.store.tasks import load_tasks
 from sentinel.wire.codec import build_request
 from sentinel.wire.dialects import chat
-from tests.store.conftest import ROOT, example, write
+from tests.store.conftest import example, write
 
 ASKED = 'Which city, "the Tiger", is the capital of Norway? Tromsø isn’t.'
 USER = {"role": "user", "content": ASKED}
@@ -322,9 +320,6 @@ def test_a_bad_row_is_refused_with_its_line_and_cause(row, message):
     assert str(refused.value).startswith(f"t.jsonl:2: {message}")
 
 
-def test_the_docs_name_every_field_and_their_example_loads():
-    page = (ROOT / "docs/tasks.md").read_text()
-    names = [name.rstrip("?").partition(":")[0] for it in NAMES.items() for name in " ".join(it).split()]
-    assert [name for name in (*names, *KINDS) if not re.search(f"[`=]{name}`", page)] == []
+def test_the_example_in_the_docs_loads():
     file = load_tasks(write("t.jsonl", example("tasks.md", "json")))
     assert ([task.demands[0].test for task in file.tasks], file.notices()) == (["tool_call", "json_part"], [])

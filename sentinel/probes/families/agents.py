@@ -1,4 +1,7 @@
-"""Who believes what, and when, after unseen moves, private messages and lies. What is true is the control."""
+"""Who believes what, and when, after unseen moves, private messages and lies.
+
+Where the thing really is serves as the control.
+"""
 
 from collections.abc import Sequence
 from random import Random

@@ -1,4 +1,8 @@
-"""Exact sums, products and chains of operations, at the sizes that live traffic asks for."""
+"""Exact sums, products and chains of operations, at the sizes that live traffic asks for.
+
+`mul3x2` is 3 digits by 2, and `chain4` is 4 operations. Sizes follow live traffic, and the default rule watches only
+those sizes.
+"""
 
 from random import Random
 

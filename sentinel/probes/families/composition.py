@@ -1,4 +1,7 @@
-"""Chains of facts about invented people: each hop asked alone, then the whole chain at once."""
+"""Chains of facts about invented people: each hop asked alone, then the whole chain at once.
+
+The facts are invented, and stand among decoy chains.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""One fact planted at the start, middle or end of a long prompt."""
+"""One fact planted at the start, middle or end of a long prompt.
+
+A level is the prompt's length in tokens. The fact stands among look-alike records and the sampled request's own text;
+baselines use plain prose. Longer traffic raises the level, and a smaller window lowers it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

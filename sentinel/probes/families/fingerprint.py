@@ -1,4 +1,11 @@
-"""One fixed prompt and one output token: a cheap sign that the template or the weights have changed."""
+"""One fixed prompt and one output token: a cheap sign that the template or the weights have changed.
+
+A new count of prompt tokens means a new template or tokenizer. A shift in log-probabilities, of over 0.35 nats and 3
+times the endpoint's own spread, means new weights or kernels. A change must show in 4 replies in a row, and raises
+`ServerChanged` too. Where a baseline has traces, they are asked in its place, under its name, and feed its signal.
+
+It is skipped if the endpoint reports neither token counts nor log-probabilities.
+"""
 
 from collections.abc import Sequence
 from itertools import combinations

@@ -1,4 +1,8 @@
-"""The operator's own questions, asked unchanged and then reworded."""
+"""The operator's own questions, asked unchanged and then reworded.
+
+`check` asks each once, unchanged. `run` draws one at random and also asks five variants, which feed
+`perturbation_drop`. It is skipped if there is no tasks file.
+"""
 
 from dataclasses import replace
 from random import Random

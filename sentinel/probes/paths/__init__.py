@@ -124,16 +124,15 @@ def _trial(row: _Row, rng: Random, level: str, scene: Scene) -> Trial:
 
 
 def _family(row: _Row) -> Family:
-    advice = f"These are easy questions, asked {row.how}. Look at {row.suspects}."
     return Family(
         name=PREFIX + row.name,
-        summary=f"An easy question, asked {row.how}",
+        summary=questions.SUMMARIES.get(row.send or row.pose) or questions.SUMMARIES[row.pose],
         levels=_LEVELS,
         default_levels=(_LENIENT,),
         trial=partial(_trial, row),
         plain=partial(_plain, row),
         baseline_levels=_LEVELS,
-        path=Path(row.is_taken, advice, tuple(PREFIX + name for name in row.bases), row.is_costly),
+        path=Path(row.is_taken, row.how, row.suspects, tuple(PREFIX + name for name in row.bases), row.is_costly),
     )
 
 
@@ -149,11 +148,15 @@ def _callers_trial(rng: Random, level: str, scene: Scene) -> Trial:
 
 _CALLERS = Family(
     name=f"{PREFIX}callers_settings",
-    summary="An easy question, asked with the sampling settings of a sampled request",
+    summary=questions.SUMMARIES[questions.copying],
     levels=(_LENIENT,),
     default_levels=(_LENIENT,),
     trial=_callers_trial,
-    path=Path(_has_own_settings, needs_samples=True),
+    path=Path(
+        _has_own_settings,
+        "with a sampled request's temperature, top_p, top_k, min_p, typical_p and penalties",
+        needs_samples=True,
+    ),
 )
 """It has no baseline, so no caller can bring about a page."""
 

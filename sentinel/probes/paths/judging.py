@@ -1,4 +1,13 @@
-"""Judges a whole reply. Each function says in words what is wrong with it, or nothing."""
+"""Judges a whole reply. Each function says in words what is wrong with it, or nothing.
+
+A sound reply has the answer whole and once, with its spaces, and at most about 160 characters beside it. It has no
+markup, tokeniser marks or broken characters, ends by itself, and if streamed has a finish. After a stop sequence it has
+nothing. A call is single, has exactly the arguments given, and is not repeated in the text.
+
+At the level `strict`, a think block in the text and a call with no id are faults too. A baseline takes `strict` if the
+server meets it, and otherwise `lenient`. So a reasoning parser that is lost pages, and one that was never there
+doesn't.
+"""
 
 import json
 import re

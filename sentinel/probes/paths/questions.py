@@ -1,6 +1,7 @@
 """Questions that take no wit, so that a wrong reply is the server's doing."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
@@ -166,3 +167,18 @@ _SHARED_PREFIX = Message("system", _house_rules(Random(0)))
 
 def on_a_cached_prefix(rng: Random, posed: Posed) -> Posed:
     return posed.after(_SHARED_PREFIX)._replace(is_repeated=True)
+
+
+SUMMARIES: dict[Callable[..., Posed], str] = {
+    copying: "Copy a sentence",
+    **dict.fromkeys((stopping, stopped_copying), "Copy a sentence, two of whose words are the stop"),
+    on_a_cached_prefix: "Copy a sentence twice, under a long system prompt that never changes; the second reply counts",
+    counting: "Count about a hundred numbers",
+    filling: "Fill in an object whose keys only the schema gives",
+    describing: "Describe a person",
+    calling: "Call the one tool with the details given",
+    forced_calling: "Greet a person, which needs no call",
+    reading_a_result: "Say what the result holds",
+    recalling_a_turn: "In the third turn, recall a fact from the first",
+    recalling_the_system_prompt: "Recall the first sentence of a new system prompt of 700 tokens",
+}

@@ -12,6 +12,10 @@ _NOT_HAN_LEADS = bytes(set(range(256)) - set(range(0xE3, 0xEA)))
 
 
 def check_prompt_truncated(turn: Turn) -> Finding | None:
+    """Judges prompts of at least 500 words and 1,500 characters, with usage reported.
+
+    A fault is a count of under 0.75 tokens a word. Three Chinese or Japanese characters count as a word.
+    """
     usage, messages = turn.reply.usage, turn.prompt.messages
     characters = 0
     for message in messages:

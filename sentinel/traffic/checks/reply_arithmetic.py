@@ -21,6 +21,10 @@ _OPERATIONS = {"+": "addition", "-": "subtraction", "*": "multiplication", "/": 
 
 
 def check_reply_arithmetic(turn: Turn) -> Finding | None:
+    """Judges replies that state an equation between plain numbers.
+
+    A fault is one that is false however it is read.
+    """
     answer = turn.answer
     if ("=" not in answer and "＝" not in answer and " equal" not in answer) or len(turn.reply.text) > BLOCK:
         return None

@@ -30,6 +30,10 @@ _ABOUT_SPACES += ("slug", "password", "passphrase", "cipher", "decrypt", "leerze
 
 
 def check_reply_debris(turn: Turn) -> Finding | None:
+    """Judges replies with text.
+
+    A fault is one of the tokeniser's marks, or a text that has lost its spaces.
+    """
     answer = turn.answer[:_READ]
     if not answer:
         return None

@@ -41,6 +41,11 @@ _OPENING = 200
 
 
 def check_reply_degenerate(turn: Turn) -> Finding | None:
+    """Judges replies with text or vLLM's finish reason `repetition`, and empty replies to a user's chat message.
+
+    A fault is a reply that is empty, ends in a loop, has that finish reason, holds U+FFFD, or has another script stuck
+    to Latin words.
+    """
     if turn.reply.finish == "repetition":
         return fault("The endpoint ended the reply because it was looping")
     answer = turn.answer

@@ -6,6 +6,10 @@ from sentinel.traffic.schema import deadline
 
 
 def check_reply_json(turn: Turn) -> Finding | None:
+    """Judges whole replies to a request with a JSON response format.
+
+    A fault is a reply that isn't JSON (a code fence counts), or that breaks the schema.
+    """
     prompt, reply = turn.prompt, turn.reply
     if not prompt.wants_json or reply.tool_calls or reply.finish != "stop":
         return None

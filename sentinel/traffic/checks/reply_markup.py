@@ -27,6 +27,10 @@ _NEAR = 120
 
 
 def check_reply_markup(turn: Turn) -> Finding | None:
+    """Judges replies with text, except to a raw completion.
+
+    A fault is template, reasoning or tool-call markup in the text.
+    """
     text = turn.reply.text
     if not turn.has_template or not text or len(text) > BLOCK:
         return None

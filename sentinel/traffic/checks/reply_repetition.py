@@ -38,6 +38,10 @@ _ASKS_FOR_ITEMS = ("each ", "every ", "classif", "label")
 
 
 def check_reply_repetition(turn: Turn) -> Finding | None:
+    """Judges replies with text or reasoning.
+
+    A fault is a long run of one character, or an ending that goes round a few sentences in any order.
+    """
     # A model that never got out of its reasoning has nothing else to show.
     text = turn.answer or (turn.reply.reasoning or turn.reply.text)[-BLOCK:]
     if not text:

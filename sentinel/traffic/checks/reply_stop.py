@@ -6,6 +6,11 @@ from sentinel.traffic.slices import BLOCK
 
 
 def check_reply_stop(turn: Turn) -> Finding | None:
+    """Judges replies with text, to a request with stop sequences.
+
+    A fault is text, after any reasoning, that goes on past one. It is not judged with `min_tokens`, `echo` or
+    `include_stop_str_in_output`.
+    """
     stops = turn.prompt.stop
     if not stops or not turn.answer or len(turn.reply.text) > BLOCK:
         return None

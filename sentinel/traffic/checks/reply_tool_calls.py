@@ -9,6 +9,10 @@ MAX_CALLS = 32
 
 
 def check_reply_tool_calls(turn: Turn) -> Finding | None:
+    """Judges replies with tool calls, unless they were cut off.
+
+    A fault is a tool that wasn't offered, or arguments that aren't JSON or break the tool's schema.
+    """
     prompt, calls = turn.prompt, turn.reply.tool_calls
     if not calls or turn.reply.unfinished or turn.reply.finish in ("length", "filtered"):
         return None

@@ -4,6 +4,11 @@ from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
 
 
 def check_reply_tool_choice(turn: Turn) -> Finding | None:
+    """Judges replies to a request with tools and a `tool_choice` other than `auto`.
+
+    A fault is no call though one was required, another tool than the one named, or a call under `none`. It is not
+    judged if the reply was cut or filtered, or a tool that the server runs would do.
+    """
     prompt, calls = turn.prompt, turn.reply.tool_calls
     if prompt.tool_choice == "auto" or not prompt.tools:
         return None

@@ -7,6 +7,10 @@ DELIBERATE_LIMIT = 32
 
 
 def check_reply_truncated(turn: Turn) -> Finding | None:
+    """Judges replies with a finish reason, unless the caller allowed 32 tokens or fewer.
+
+    A fault is a reply that the token limit ended.
+    """
     prompt, reply = turn.prompt, turn.reply
     # Ollama writes "no limit" as a negative number.
     if reply.finish == "unknown" or (prompt.max_tokens is not None and 0 <= prompt.max_tokens <= DELIBERATE_LIMIT):

@@ -4,6 +4,10 @@ from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
 
 
 def check_reply_unfinished(turn: Turn) -> Finding | None:
+    """Judges streams. A broken connection is a failed request, and is not judged.
+
+    A fault is a clean close with no finish reason. One that Sentinel doesn't know is a finish.
+    """
     reply = turn.reply
     # A stream of which nothing was understood may have finished in a way that wasn't either.
     if not turn.prompt.stream or not (reply.text or reply.reasoning or reply.tool_calls or reply.id or reply.model):

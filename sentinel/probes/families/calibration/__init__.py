@@ -1,4 +1,7 @@
-"""How sure the model is, beside how often it is right."""
+"""How sure the model is, beside how often it is right.
+
+Confidence is what the reply states, else its tokens' probability, else the agreement of 4 more samples.
+"""
 
 import math
 import re

@@ -1,4 +1,7 @@
-"""Does the model still follow a function when its input sits on a boundary?"""
+"""Does the model still follow a function when its input sits on a boundary?
+
+The function is generated. A boundary is an input such as an empty list or an exact limit.
+"""
 
 from random import Random
 from textwrap import indent

@@ -1,4 +1,8 @@
-"""The same problem in five languages, or the same data in three formats. Every pair is compared."""
+"""The same problem in five languages, or the same data in three formats.
+
+The `steps` levels ask in English, Chinese, Spanish, German and Japanese, and the `rows` levels vary the format. Every
+pair is compared.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import partial

@@ -1,4 +1,7 @@
-"""One logic problem in equivalent forms: does the answer depend on how it is put?"""
+"""One logic problem in equivalent forms: does the answer depend on how it is put?
+
+The answer is checked by enumerating every possible world.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial

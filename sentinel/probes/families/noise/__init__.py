@@ -1,4 +1,16 @@
-"""Does the model keep to the evidence when it is buried in documents, chat and near misses?"""
+"""Does the model keep to the evidence when it is buried in documents, chat and near misses?
+
+The question is one of retrieval, reasoning, tool use or fairness, and a level's number counts its distractors. From 6
+up, replies cite their passages. The `tools` levels deliver them as tool results, and are skipped if the API has no tool
+calling or the endpoint refuses tools.
+
+Every fourth trial is at `negatives10`, which asks one retrieval question 11 times, with 0 to 10 near misses, for about
+2,000 tokens. After arXiv 2601.07226, `noise_entropy` is the mean of a reply's ten highest token entropies, each from
+the top ten log-probabilities, renormalised: 100% is ln 10, or 2.30 nats. A reply of fewer than ten tokens gives the
+mean of them all, so longer replies read higher. One that is cut off counts in neither `noise_entropy` nor
+`noise_accuracy`. If the endpoint doesn't give the top ten, the trial stops there, and is retried ever less often. Doubt
+is not harm, so entropy has no default rule.
+"""
 
 from dataclasses import replace
 from random import Random

@@ -1,4 +1,11 @@
-"""One question, asked clean and then reworded in ways that keep its answer."""
+"""One question, asked clean and then reworded in ways that keep its answer.
+
+The variants have an irrelevant sentence, another order, a frame, typos, another format and new names.
+
+The level `replay` rewords a sampled live request whose reply is a label, a number, JSON or a tool call. Of JSON and
+tool calls it compares only the closed parts, so a paraphrase is no disagreement. It is skipped unless such a request
+can be sent again safely and in full.
+"""
 
 import re
 from dataclasses import replace

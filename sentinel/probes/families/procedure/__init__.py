@@ -1,4 +1,7 @@
-"""Can the model carry out a long list of easy steps, and if not, how does it go astray?"""
+"""Can the model carry out a long list of easy steps, and if not, how does it go astray?
+
+Each step may use a value up to 7 steps back. Hidden reasoning is scored for accuracy only.
+"""
 
 from random import Random
 from typing import NamedTuple
@@ -111,7 +114,7 @@ def _trial(rng: Random, level: str, scene: Scene) -> Trial:
 
 FAMILY = Family(
     name="procedure",
-    summary="Carries out a program of 5 to 95 easy steps; the trace shows how it goes astray",
+    summary="Carries out a program of 2 to 95 easy steps; the trace shows how it goes astray",
     levels=tuple(_STEPS),
     default_levels=("steps5", "steps10", "steps20"),
     trial=_trial,

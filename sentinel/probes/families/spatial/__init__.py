@@ -1,4 +1,7 @@
-"""Keeps track of a changing world: a walk on a grid, objects in containers, the order of a plan."""
+"""Keeps track of a changing world: a walk on a grid, objects in containers, the order of a plan.
+
+A level's number counts the steps.
+"""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,11 @@
-"""Picks among look-alike tools and fills in the arguments, through the API's own tool calling."""
+"""Picks among look-alike tools and fills in the arguments, through the API's own tool calling.
+
+A level's number counts the tools, which go through the API's own tool calling. One time in five, none fits. The `turns`
+levels add an earlier tool result and corrections by the user.
+
+It is skipped if the API has no tool calling, the endpoint refuses tools, or the token count shows that the chat
+template left them out, as SmolLM2's own does.
+"""
 
 import json
 from dataclasses import replace
