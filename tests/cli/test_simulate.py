@@ -14,7 +14,7 @@ from sentinel.demo.simulated import FAULTS
 from sentinel.demo.solvers.perturbation import REVIEW_PROMPTS
 from tests.cli.commands import running_sentinel, sentinel
 from tests.endpoint import CHAT, chat, eventually
-from tests.processes import ROOT, SENTINEL, fetch, free_port, started
+from tests.processes import SENTINEL, fetch, free_port, started
 
 SUMS = [f"What is {number} * 7?" for number in range(40)]
 TOOL = {"type": "function", "function": {"name": "get_weather", "parameters": {"type": "object"}}}
@@ -128,6 +128,5 @@ async def test_bad_usage_exits_2_with_one_plain_line(flags, message):
     assert (done.returncode, message in done.stderr, done.stderr.count("\n")) == (2, True, 1), done.stderr
 
 
-async def test_the_help_and_the_manual_list_every_fault():
+async def test_the_help_lists_every_fault():
     assert set(FAULTS) <= set(re.findall(r"\w+", (await sentinel("simulate", "--help")).stdout))
-    assert dict(re.findall(r"^\| `(\w+)` \| (.+) \|$", (ROOT / "docs/simulate.md").read_text(), re.MULTILINE)) == FAULTS

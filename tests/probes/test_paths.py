@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -160,8 +159,3 @@ ASK = Prompt((Message("user", "Hi"),), temperature=0)
 def test_a_live_request_is_counted_on_the_paths_that_it_takes(fields, taken):
     found = [name for name, it in PATHS.items() if it.path.is_taken(replace(ASK, **fields), Reply("Hello"))]
     assert found == [f"path_{name}" for name in taken.split()]
-
-
-def test_the_manual_lists_every_path():
-    table = (Path(__file__).parents[2] / "docs/paths.md").read_text().partition("\n## ")[0]
-    assert set(re.findall(r"`(path_[\w.]+)`", table)) == PATHS.keys()

@@ -1,4 +1,3 @@
-import re
 import shlex
 from pathlib import Path
 
@@ -8,8 +7,7 @@ from sentinel.core.settings import Address
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.store.config import load_settings
 from sentinel.store.credentials import read_api_key
-from sentinel.store.environment import FIELDS
-from tests.store.conftest import ROOT, example, refusal, write
+from tests.store.conftest import example, refusal, write
 
 URL = {"upstream.url": "http://127.0.0.1:1"}
 
@@ -186,14 +184,6 @@ def test_a_key_file_overrides_a_lower_key_and_can_be_rotated(monkeypatch):
     assert refusal(read_api_key, upstream) == "key: a key must be one line of printable ASCII"
     write("key", "\n")
     assert refusal(read_api_key, upstream) == "key: the key file is empty"
-
-
-def test_the_docs_list_every_setting_with_its_real_default():
-    rows = dict(re.findall(r"^\| `(\w+\.\w+)` \| (.+?) \|", (ROOT / "docs/settings.md").read_text(), re.MULTILINE))
-    assert rows.keys() == FIELDS.keys()
-    stated = {name: default.strip("`") for name, default in rows.items() if default.startswith("`")}
-    assert load_settings(None, URL | stated) == load_settings(None, URL)
-    assert all(FIELDS[name].is_required() or FIELDS[name].default in (None, (), {}) for name in rows.keys() - stated)
 
 
 def test_the_examples_in_the_docs_load(monkeypatch):

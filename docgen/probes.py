@@ -1,0 +1,75 @@
+"""The page of families and paths."""
+
+import inspect
+from collections.abc import Iterator
+from random import Random
+
+from docgen.docstrings import paragraphs
+from docgen.markdown import code, table
+from sentinel.core.signals import SIGNALS
+from sentinel.core.task import Expected, Task
+from sentinel.probes.catalogue import FAMILIES
+from sentinel.probes.paths import judging, paths
+from sentinel.probes.trial import Family, Scene
+
+_SEED = 1
+_SCENE = Scene(tasks=[Task("capital", "What is the capital of Australia?", Expected("text", "Canberra"))])
+_MOST_LINES = 14
+
+
+def blocks() -> Iterator[str]:
+    yield "## Families"
+    core = code(*(name for name, family in FAMILIES.items() if family.core))
+    yield f"Core families, which get most of the budget: {core}."
+    yield "Levels are listed easiest first, with the defaults in bold. An example's arrow marks the expected answer."
+    for family in FAMILIES.values():
+        yield from _family(family)
+    yield from _paths()
+
+
+def _family(family: Family) -> Iterator[str]:
+    yield f"### {code(family.name)}"
+    yield f"{family.summary}."
+    yield from paragraphs(inspect.getmodule(family.trial))[1:]
+    yield _signals(family)
+    yield _levels(family)
+    if family.baseline_levels:
+        yield f"A baseline chooses from: {', '.join(family.baseline_levels)}"
+    yield f"Example ({code(family.levels[0])}):"
+    yield _example(family)
+
+
+def _signals(family: Family) -> str:
+    rows = ((code(name), SIGNALS[name].meaning, ", ".join(SIGNALS[name].cell or ["none"])) for name in family.signals)
+    return table(("[Signal](signals.md)", "Measures", "Cell on the failure map"), rows)
+
+
+def _levels(family: Family) -> str:
+    return "Levels: " + ", ".join(f"**{it}**" if it in family.default_levels else it for it in family.levels)
+
+
+def _example(family: Family) -> str:
+    draw = Random(_SEED), family.levels[0], _SCENE
+    asked = family.plain(*draw) if family.plain else next(family.trial(*draw))
+    lines = "\n\n".join(message.text for message in asked.prompt.messages).splitlines()
+    if len(lines) > _MOST_LINES:
+        lines = [*lines[:3], "…", *(line for line in lines[3:-3] if asked.expected.value in line), "…", *lines[-3:]]
+    if asked.prompt.tools:
+        lines.append(f"(tools: {', '.join(tool.name for tool in asked.prompt.tools)})")
+    return "\n".join(("````text", *lines, "", f"→ {asked.expected.value}", "````"))
+
+
+def _paths() -> Iterator[str]:
+    families = paths()
+    rows = (
+        (code(it.name) + " (costly)" * path.is_costly, it.summary, path.how, path.suspects, code(*path.bases))
+        for it in families
+        if (path := it.path)
+    )
+    yield "## Paths"
+    yield table(("Path", "The question", "Asked", "On a fault, look at", "Shares the faults of"), rows)
+    yield "There is a sampled path for each of [`probes.temperatures`](settings.md#probes)."
+    yield _signals(families[0])
+    yield _levels(families[0])
+    yield "### A sound reply"
+    yield from paragraphs(judging)[1:]

@@ -1,0 +1,15 @@
+"""The page of simulated faults."""
+
+from collections.abc import Iterator
+
+from docgen.markdown import code, table
+from sentinel.demo import serving, simulated
+
+
+def blocks() -> Iterator[str]:
+    faults = sorted(simulated.FAULTS.items())
+    yield "Each is a value for `sentinel simulate --fault`."
+    yield "## Faults of the model"
+    yield table(("Fault", "The model"), ((code(name), it) for name, it in faults if name not in serving.FAULTS))
+    yield "## Faults of the server"
+    yield table(("Fault", "The server"), ((code(name), it) for name, it in faults if name in serving.FAULTS))
