@@ -31,12 +31,13 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rewrites the committed files that are generated from the rules and the settings.
+# Rewrites the committed files that are generated from the rules and the code.
 exports: .venv/.runtime
 	$(BIN)/sentinel rules export --format prometheus > rules/prometheus.yaml
 	$(BIN)/sentinel rules export --format operator > deploy/kubernetes/alerts/prometheusrule.yaml
 	$(BIN)/sentinel rules export --format grafana > grafana/provisioning/alerting/rules.yaml
 	$(BIN)/python -m grafana.dashboard > grafana/dashboards/sentinel.json
+	$(BIN)/python -m docgen
 	cp rules/default.yaml deploy/kubernetes/vllm/rules.yaml
 	$(BIN)/sentinel schema rules > rules/rules.schema.json
 	$(BIN)/sentinel schema config > rules/config.schema.json
