@@ -13,6 +13,7 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import Transition
 from sentinel.app.announce import announce
 from sentinel.app.blind_spots import silent_cut, why_no_page, why_unanswered
+from sentinel.app.canary import canary_state
 from sentinel.app.findings import NO_WORSE, cache_notice, comparison_notice
 from sentinel.app.live import LiveTraffic
 from sentinel.app.probing import enabled_families
@@ -114,6 +115,7 @@ class Monitor:
         self._probe_metrics.watch_baseline(lambda: sum(model.reference.is_uncovered() for model in self._probed()))
         self._probe_metrics.watch_paging(lambda: [(name, label) for name, (label, _) in self._unpaged().items()])
         self._probe_metrics.watch_comparisons(lambda: {it.name: it.era.bank.status for it in self._probed() if it.era})
+        self._probe_metrics.watch_canaries(self._canary_states)
         watch_engine(registry, self.engine)
 
     async def probe(self) -> None:
@@ -217,6 +219,10 @@ class Monitor:
     def _unpaged(self) -> dict[str, tuple[str, str]]:
         found = {model.name: why_no_page(model, self.engine.rules, self._settings) for model in self._probed()}
         return {name: why for name, why in found.items() if any(why)}
+
+    def _canary_states(self) -> dict[str, str]:
+        is_paused, blind = self.sender.paused, self._unanswered()
+        return {it.name: canary_state(it, is_paused=is_paused, is_unanswered=it.name in blind) for it in self._probed()}
 
     def _probed(self) -> list[Model]:
         return self.roster.probed() if self.families else []

@@ -130,6 +130,19 @@ class ProbeMetrics(Instruments):
 
         Collected(self._registry, collect)
 
+    def watch_canaries(self, states: Callable[[], Mapping[str, str]]) -> None:
+        def collect() -> Iterable[Metric]:
+            meaning = (
+                "1 for what a rollout's gate may conclude about each probed model: the state of its comparison with a"
+                " pinned baseline, or else not_pinned, mismatched, paused, unanswered or not_compared"
+            )
+            family = GaugeMetricFamily("sentinel_canary_state", meaning, labels=("model", "state"))
+            for labels in states().items():
+                family.add_metric(labels, 1)
+            return [family]
+
+        Collected(self._registry, collect)
+
     def watch_baseline(self, mismatched: Callable[[], int]) -> None:
         meaning = (
             "Probed models whose pinned baseline is from other questions, or that the file lacks while "
