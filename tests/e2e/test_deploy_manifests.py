@@ -33,6 +33,13 @@ EVERY_VALUE = {
     "env": [{"name": "SENTINEL_SAMPLING__CONTENT", "value": "shape"}],
     "podMonitor": {"labels": {"release": "prometheus"}},
 }
+WORKLOADS = {
+    "Deployment": "apps/v1",
+    "StatefulSet": "apps/v1",
+    "Rollout": "argoproj.io/v1alpha1",
+    "LeaderWorkerSet": "leaderworkerset.x-k8s.io/v1",
+}
+CHOSEN = {"sentinel-sidecar": "enabled"}
 
 
 def output(*command, **options):
@@ -79,13 +86,49 @@ def containers(objects):
     return {container["name"]: container for container in pod.get("initContainers", []) + pod["containers"]}
 
 
+def pod_template():
+    """A user's own, which the restricted policy allows."""
+    locked = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+    pod = {
+        "securityContext": {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}},
+        "initContainers": [{"name": "fetch", "image": "fetch", "securityContext": locked}],
+        "containers": [{"name": "model", "image": "model", "securityContext": locked}],
+        "volumes": [{"name": "weights", "emptyDir": {}}],
+    }
+    return {"metadata": {"labels": {"app": "model"}}, "spec": pod}
+
+
+def workload(kind, name="model", labels=CHOSEN):
+    spec = {"selector": {"matchLabels": {"app": "model"}}, "template": pod_template()}
+    if kind == "LeaderWorkerSet":
+        spec = {"leaderWorkerTemplate": {"size": 2, "leaderTemplate": pod_template(), "workerTemplate": pod_template()}}
+    return {"apiVersion": WORKLOADS[kind], "kind": kind, "metadata": {"name": name, "labels": labels}, "spec": spec}
+
+
+def serving_template(workload):
+    spec = workload["spec"]
+    return spec["leaderWorkerTemplate"]["leaderTemplate"] if "leaderWorkerTemplate" in spec else spec["template"]
+
+
+def with_component(folder, objects, **kustomization):
+    shutil.copytree(DEPLOY / "kubernetes/component", folder / "component")
+    (folder / "own.yaml").write_text("\n---\n".join(map(json.dumps, objects)))
+    kustomization |= {"resources": ["own.yaml"], "components": ["component"]}
+    (folder / "kustomization.yaml").write_text(json.dumps(kustomization))
+    return kustomize(folder)
+
+
 def test_a_real_apiserver_accepts_every_manifest_under_the_restricted_policy(shared, tmp_path):
     needs_root()
     rendered = {"example": kustomize(), "least": chart(LEAST_VALUES), "every": chart(EVERY_VALUE)}
+    rendered |= {gate: kustomize(EXAMPLE.parent / gate) for gate in ("argo", "flagger")}
+    rendered["patched"] = with_component(tmp_path, map(workload, WORKLOADS))
     for name, text in rendered.items():
         (tmp_path / name).write_text(text)
     accepted = output(KUBE_CHECK, *(tmp_path / name for name in rendered))
-    assert accepted.count("(server dry run)") == sum(len(by_kind(text)) for text in rendered.values()) == 16
+    kinds = [each["kind"] for text in rendered.values() for each in YAML(typ="safe").load_all(text) if each]
+    assert accepted.count("(server dry run)") == len(kinds)
+    assert set(kinds) >= {*WORKLOADS, "AnalysisTemplate", "MetricTemplate", "Canary", "PodMonitor", "PrometheusRule"}
 
 
 @pytest.mark.parametrize("render", [kustomize, functools.partial(chart, EVERY_VALUE)], ids=["example", "chart"])
@@ -102,33 +145,76 @@ def test_selectors_and_ports_lead_to_sentinel(render):
     assert [port["targetPort"] for port in service["ports"]] == [proxy]
     [scrape] = monitor["podMetricsEndpoints"]
     assert {"name": scrape["port"], "containerPort": admin} in sentinel["ports"]
-    relabelled = {step["targetLabel"]: step["sourceLabels"] for step in scrape["relabelings"]}
-    assert relabelled == {"revision": ["__meta_kubernetes_pod_label_pod_template_hash"]}
+    assert {step["targetLabel"] for step in scrape["relabelings"]} == {"revision"}
+    assert scrape["relabelings"][0]["sourceLabels"] == ["__meta_kubernetes_pod_label_pod_template_hash"]
     restricted = {port["port"]: "from" in rule for rule in policy["ingress"] for port in rule["ports"]}
     assert restricted == {proxy: False, admin: True}
 
 
-def test_the_component_changes_only_labelled_deployments_and_none_of_their_containers(tmp_path):
-    def deployment(name, labels):
-        pod = {"initContainers": [{"name": "fetch"}], "containers": [{"name": "model"}], "volumes": [{"name": "own"}]}
-        metadata = {"name": name, "labels": labels}
-        return {
-            "apiVersion": "apps/v1",
-            "kind": "Deployment",
-            "metadata": metadata,
-            "spec": {"template": {"spec": pod}},
-        }
+@pytest.mark.parametrize("kind", WORKLOADS)
+def test_the_component_adds_the_sidecar_to_a_labelled_workload_and_changes_nothing_else(kind, tmp_path):
+    own = [workload(kind), workload(kind, "other", {"team": "a"})]
+    built = {each["metadata"]["name"]: each for each in YAML(typ="safe").load_all(with_component(tmp_path, own))}
+    sidecar = YAML(typ="safe").load(tmp_path / "component/sidecar.yaml")["spec"]["template"]
+    expected = serving_template(own[0])
+    expected["metadata"]["labels"] |= built["sentinel"]["spec"]["selector"]["matchLabels"]
+    for field in "initContainers", "volumes":
+        expected["spec"][field][:0] = sidecar["spec"][field]
+    assert [built["model"], built["other"]] == own
 
-    own = [deployment("chosen", {"sentinel-sidecar": "enabled"}), deployment("other", {"team": "a"})]
-    shutil.copytree(DEPLOY / "kubernetes/component", tmp_path / "component")
-    (tmp_path / "own.yaml").write_text("\n---\n".join(map(json.dumps, own)))
-    (tmp_path / "kustomization.yaml").write_text("resources: [own.yaml]\ncomponents: [component]\n")
-    built = {each["metadata"]["name"]: each for each in YAML(typ="safe").load_all(kustomize(tmp_path))}
-    assert built["other"] == own[1]
-    after = containers({"Deployment": built["chosen"]})
-    assert after.pop("sentinel")["restartPolicy"] == "Always"
-    assert after == containers({"Deployment": own[0]})
-    assert {"name": "own"} in built["chosen"]["spec"]["template"]["spec"]["volumes"]
+
+def test_the_sidecar_follows_a_renamed_image_config_map_and_secret_in_every_workload(tmp_path):
+    built = by_kind(
+        with_component(
+            tmp_path,
+            map(workload, WORKLOADS),
+            namePrefix="own-",
+            images=[{"name": "sentinel-sidecar", "newName": "own/sidecar"}],
+            configMapGenerator=[{"name": "sentinel", "literals": ["config.yaml={}"]}],
+            secretGenerator=[{"name": "model-key", "literals": ["api-key=k"]}],
+        )
+    )
+    for kind in WORKLOADS:
+        pod = serving_template(built[kind])["spec"]
+        files, key, *_ = pod["volumes"]
+        assert pod["initContainers"][0]["image"].startswith("own/sidecar:")
+        assert files["configMap"]["name"] == built["ConfigMap"]["metadata"]["name"]
+        assert key["secret"]["secretName"] == built["Secret"]["metadata"]["name"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "spec", "lacking"),
+    [
+        ("Rollout", {"workloadRef": {"kind": "Deployment", "name": "model"}}, "/spec/template"),
+        ("LeaderWorkerSet", {"leaderWorkerTemplate": {"workerTemplate": pod_template()}}, "leaderTemplate"),
+    ],
+)
+def test_the_component_refuses_a_workload_with_no_template_for_the_sidecar(kind, spec, lacking, tmp_path):
+    with pytest.raises(AssertionError, match=lacking):
+        with_component(tmp_path, [workload(kind) | {"spec": spec}])
+
+
+def test_the_example_rollout_runs_the_deployments_pods_and_gives_the_gate_its_arguments():
+    objects = by_kind(kustomize(EXAMPLE.parent / "argo"))
+    rollout, deployment, template = (objects[kind] for kind in ("Rollout", "Deployment", "AnalysisTemplate"))
+    assert rollout["spec"]["workloadRef"]["name"] == deployment["metadata"]["name"]
+    assert (rollout["spec"]["selector"], 0) == (deployment["spec"]["selector"], deployment["spec"]["replicas"])
+    analysis = rollout["spec"]["strategy"]["canary"]["steps"][-1]["analysis"]
+    assert analysis["templates"] == [{"templateName": template["metadata"]["name"]}]
+    given = {arg["name"]: arg["valueFrom"] for arg in analysis["args"]}
+    assert set(given) == {arg["name"] for arg in template["spec"]["args"] if "value" not in arg}
+    assert given["revision"] == {"podTemplateHashValue": "Latest"}
+
+
+def test_the_example_canary_sends_traffic_through_sentinel_and_keeps_the_stable_pods_admin_port_closed():
+    objects, plain = by_kind(kustomize(EXAMPLE.parent / "flagger")), by_kind(kustomize())
+    canary, [port] = objects["Canary"]["spec"], plain["Service"]["spec"]["ports"]
+    assert canary["targetRef"]["name"] == objects["Deployment"]["metadata"]["name"]
+    assert canary["service"].items() <= port.items()
+    assert canary["analysis"]["metrics"][0]["templateRef"]["name"] == objects["MetricTemplate"]["metadata"]["name"]
+    [(label, name)] = objects["Deployment"]["spec"]["selector"]["matchLabels"].items()
+    [selector] = objects["NetworkPolicy"]["spec"]["podSelector"]["matchExpressions"]
+    assert selector == {"key": label, "operator": "In", "values": [name, f"{name}-primary"]}
 
 
 def test_editing_the_examples_rules_does_not_restart_the_model(tmp_path):
