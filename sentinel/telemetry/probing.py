@@ -134,7 +134,7 @@ class ProbeMetrics(Instruments):
         def collect() -> Iterable[Metric]:
             meaning = (
                 "1 for what a rollout's gate may conclude about each probed model: the state of its comparison with a"
-                " pinned baseline, or else not_pinned, mismatched, paused, unanswered or not_compared"
+                " pinned baseline, or else `not_pinned`, `mismatched`, `paused`, `unanswered` or `not_compared`"
             )
             family = GaugeMetricFamily("sentinel_canary_state", meaning, labels=("model", "state"))
             for labels in states().items():
