@@ -24,7 +24,8 @@ class Absence:
         if series.signal.name != self.rule.signal:
             return False
         globs = (self.model,) if self.model else ()
-        is_model = not globs or (series.model != OTHER and names_model(globs, series.model))
+        is_named = series.model != OTHER and names_model(globs, series.model) and not self.rule.excludes(series.model)
+        is_model = is_named or not (globs or self.rule.exclude_model)
         return is_model and (not self.rule.slice or (series.slice != OTHER and any_glob(self.rule.slice, series.slice)))
 
     def last_trial(self) -> float | None:
@@ -42,6 +43,8 @@ class Absence:
     def view(self, now: float, explanation: str = "") -> AlertView:
         rule, last = self.rule, self.last_trial()
         subject = f"{rule.signal} for {self.model}" if self.model else rule.signal
+        if rule.exclude_model:
+            subject += f" (leaving out {', '.join(rule.exclude_model)})"
         silence = "has had no trial since Sentinel started"
         if last is not None:
             silence = f"last had a trial {format_duration(max(round(now - last), 0))} ago"

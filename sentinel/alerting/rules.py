@@ -6,7 +6,16 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, WithJsonSchema, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import InitErrorDetails, ValidationError
 
 from sentinel.alerting.limits import COMPARISONS, TIE, Comparison, Excess, parse_limit, parse_number, show, sides
@@ -44,6 +53,22 @@ def _refusal(where: tuple[str | int, ...], cause: str) -> ValidationError:
     return ValidationError.from_exception_data("rules", [details], hide_input=True)
 
 
+def _labels(written: object) -> dict[str, str]:
+    if not isinstance(written, Mapping) or len(written) > 20:
+        raise ValueError("write up to 20 labels as a mapping, such as {team: search}")
+    for name, value in written.items():
+        if not re.fullmatch(_IDENTIFIER, str(name)):
+            raise _refusal((str(name),), "a label's name is a letter, then letters, digits or underscores")
+        if name in RESERVED_LABELS:
+            raise _refusal((name,), f"Sentinel or Prometheus sets the label {name!r}; choose another name")
+        if not _is_text(value) or len(str(value)) > 200:
+            raise _refusal((str(name),), "a label's value is text of up to 200 characters; put it in quotes")
+    return {str(name): str(value) for name, value in written.items()}
+
+
+Labels = Annotated[dict[str, str], BeforeValidator(_labels)]
+
+
 class _Strict(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, use_attribute_docstrings=True, hide_input_in_errors=True, allow_inf_nan=False
@@ -60,7 +85,7 @@ class Rule(_Strict):
     """One limit on one signal, judged for each model and slice."""
 
     name: Annotated[str, WithJsonSchema({"type": "string", "pattern": _IDENTIFIER})]
-    """The alert's name: letters, digits and underscores."""
+    """The alert's name: a letter, then letters, digits or underscores. Unique, whatever the case."""
     signal: Annotated[str, WithJsonSchema({"enum": sorted(SIGNALS)})]
     """What is measured."""
     below: Number = None
@@ -80,7 +105,9 @@ class Rule(_Strict):
     enabled: bool = True
     """False keeps the rule in the file without judging it."""
     model: Globs = ()
-    """The models to judge: a name or a glob, or a list of them. By default, all."""
+    """The models to judge: a name or a glob (`*`, `?`), or a list of them. By default, all."""
+    exclude_model: Globs = ()
+    """The models to leave out, even if `model` matches them: a name or a glob, or a list of them."""
     slice: Globs = ()
     """The slices to judge: a name or a glob, or a list of them. By default, all."""
     evidence: Evidence = DEFAULT_EVIDENCE
@@ -94,10 +121,10 @@ class Rule(_Strict):
     """Don't fire on fewer trials than this."""
     min_share: Number = None
     """For a count: the share of requests in the window that must cross the limit. By default, any one."""
-    labels: dict[str, str] = Field(default_factory=dict)
-    """Added to the exported alert, for routing."""
+    labels: Labels = Field(default_factory=dict)
+    """Added to the exported alert, for routing. Names that Sentinel or Prometheus sets are refused."""
     summary: Annotated[str, Field(max_length=500)] = ""
-    """Your own words, put before the reading and the limit."""
+    """Your own words, put before the reading and the limit. Plain text, never a template."""
 
     @model_validator(mode="before")
     @classmethod
@@ -142,12 +169,13 @@ class Rule(_Strict):
             raise ValueError("write a duration longer than zero and no longer than 365d")
         return seconds
 
-    @field_validator("model", "slice", mode="before")
+    @field_validator("model", "exclude_model", "slice", mode="before")
     @classmethod
     def _globs(cls, written: object, info: ValidationInfo) -> tuple[str, ...]:
         items = written if isinstance(written, list | tuple) else [written]
         if written == [] or len(items) > 100 or not all(_is_text(item) and 0 < len(str(item)) <= 300 for item in items):
-            raise ValueError("write a name or a glob, or a list of up to 100; leave the field out to match all")
+            purpose = "exclude none" if info.field_name == "exclude_model" else "match all"
+            raise ValueError(f"write a name or a glob, or a list of up to 100; leave the field out to {purpose}")
         globs = tuple(str(item) for item in items)
         if OTHER in globs:
             raise ValueError(f"{OTHER!r} pools everything past a cap on labels, and is never judged")
@@ -175,20 +203,6 @@ class Rule(_Strict):
         if share is not None and not 0 < share <= 1:
             raise ValueError("a share of requests is above 0% and at most 100%")
         return share
-
-    @field_validator("labels", mode="before")
-    @classmethod
-    def _labels(cls, written: object) -> dict[str, str]:
-        if not isinstance(written, Mapping) or len(written) > 20:
-            raise ValueError("write up to 20 labels as a mapping, such as {team: search}")
-        for name, value in written.items():
-            if not re.fullmatch(_IDENTIFIER, str(name)):
-                raise _refusal((str(name),), "a label's name is a letter, then letters, digits or underscores")
-            if name in RESERVED_LABELS:
-                raise _refusal((name,), f"Sentinel or Prometheus sets the label {name!r}; choose another name")
-            if not _is_text(value) or len(str(value)) > 200:
-                raise _refusal((str(name),), "a label's value is text of up to 200 characters; put it in quotes")
-        return {str(name): str(value) for name, value in written.items()}
 
     @model_validator(mode="after")
     def _fields_agree(self) -> Self:
@@ -263,7 +277,19 @@ class Rule(_Strict):
         return " ".join(map(str, (*parts, self.absent_for)))
 
     def matches(self, model: str, slice_: str) -> bool:
-        return OTHER not in (model, slice_) and names_model(self.model, model) and any_glob(self.slice, slice_)
+        return OTHER not in (model, slice_) and self.judges(model) and any_glob(self.slice, slice_)
+
+    def judges(self, model: str) -> bool:
+        return names_model(self.model, model) and not self.excludes(model)
+
+    def excludes(self, model: str) -> bool:
+        return bool(self.exclude_model) and names_model(self.exclude_model, model)
+
+    @property
+    def watched(self) -> tuple[str, ...]:
+        """Each glob of `model` that `exclude_model` leaves something of, or "" for all models."""
+        left = (glob for glob in self.model or ("",) if not _takes_all(self.exclude_model, glob or "*"))
+        return tuple(dict.fromkeys(left))
 
 
 def any_glob(globs: tuple[str, ...], name: str) -> bool:
@@ -275,6 +301,12 @@ def names_model(globs: tuple[str, ...], model: str) -> bool:
     """Ollama's tag `:latest` may be written or left out."""
     bare = model.removesuffix(":latest")
     return any_glob(globs, model) or any_glob(globs, bare) or f"{bare}:latest" in globs
+
+
+def _takes_all(globs: tuple[str, ...], inner: str) -> bool:
+    """Whether the globs match every model that `inner` does. A `?` is too short to stand for its `*`."""
+    able = tuple(glob for glob in globs if glob == inner or "*" not in inner or "?" not in glob)
+    return bool(able) and names_model(able, inner)
 
 
 def _is_text(written: object) -> bool:
@@ -292,6 +324,10 @@ class RuleFile(_Strict):
 
     version: Literal[1] = 1
     """The version of this format."""
+    extends: Annotated[Literal["default"] | None, WithJsonSchema({"const": "default"})] = None
+    """With `default`, this file's rules are laid over the built-in ones, by name and field. `null` clears a field."""
+    labels: Labels = Field(default_factory=dict)
+    """Labels for every rule of this file, and those that it inherits. A rule's own win."""
     rules: Annotated[tuple[Rule, ...], Field(max_length=MAX_RULES)]
     """Each rule is one limit on one signal."""
 
@@ -307,6 +343,11 @@ class RuleFile(_Strict):
         if version != VERSION or isinstance(version, bool):
             raise _refusal(("version",), f"write `version: {VERSION}`")
         cls._refuse_unknown_fields(written)
+        if written.get("extends", "default") != "default":
+            cause = (
+                "write `extends: default`; only the built-in rules can be extended, and a folder joins your own files"
+            )
+            raise _refusal(("extends",), cause)
         rules = written.get("rules")
         if not isinstance(rules, list | tuple) or len(rules) > MAX_RULES:
             raise _refusal(("rules",), f"write a list of up to {MAX_RULES} rules, or [] for none")

@@ -1,28 +1,25 @@
 """The commands that work on rules without an endpoint, and `sentinel schema`."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sentinel.alerting.engine import Engine
 from sentinel.alerting.export.render import DEFAULT_RUNBOOK_URL, export_rules
-from sentinel.alerting.rules import Rule
-from sentinel.alerting.views import Transition
+from sentinel.alerting.replay import Replay, recount
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Observation
+from sentinel.report.replay import replay_summary
 from sentinel.store.observations import read_observations
-from sentinel.store.rules import load_rules
+from sentinel.store.rules import MAX_WARNINGS, check_rules, load_rules, load_rules_and_warn
 from sentinel.store.schemas import config_schema, rules_schema
 
 rules_app = typer.Typer(help="Check, replay and export alert rules.", no_args_is_help=True)
 
 _RULES_HELP = "A rules file, or a folder of them. Default: the built-in rules."
-_TICK = 1.0
-"""Seconds between looks at the clock, as in a running sidecar."""
 RulesOption = Annotated[Path | None, typer.Option("--rules", metavar="PATH", help=_RULES_HELP)]
 
 
@@ -38,20 +35,38 @@ class SchemaName(StrEnum):
 
 
 @rules_app.command()
-def check(path: Annotated[Path | None, typer.Argument(help=_RULES_HELP)] = None) -> None:
-    """Check that rules are valid."""
-    rules = load_rules(path)
+def check(
+    path: Annotated[Path | None, typer.Argument(help=_RULES_HELP)] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 2 on a warning too.")] = False,
+) -> None:
+    """Check that rules are valid, and warn of any that can't do what it seems to."""
+    rules, warnings = check_rules(path)
+    for warning in warnings:
+        typer.echo(warning, err=True)
     disabled = sum(not rule.enabled for rule in rules)
-    count = f"{len(rules)} rule{'' if len(rules) == 1 else 's'}" + (f", {disabled} disabled" if disabled else "")
-    typer.echo(f"{path or 'built-in rules'}: OK, {count}")
+    counts = _count(len(rules), "rule") + (f", {disabled} disabled" if disabled else "")
+    if warnings:
+        counts += f", {_count(len(warnings), 'warning')}" + (" or more" if len(warnings) == MAX_WARNINGS else "")
+    fails = strict and bool(warnings)
+    typer.echo(f"{path or 'built-in rules'}: {'refused by --strict' if fails else 'OK'}, {counts}")
+    if fails:
+        raise typer.Exit(2)
 
 
 @rules_app.command()
 def replay(
-    observations: Annotated[Path, typer.Argument(help="A log that --observations wrote.")], rules: RulesOption = None
+    observations: Annotated[Path, typer.Argument(help="A log that --observations wrote.")],
+    rules: RulesOption = None,
+    summary: Annotated[
+        bool, typer.Option("--summary", help="For people: what fired, when and for how long, and what had no data.")
+    ] = False,
 ) -> None:
     """Run rules over a log of observations, and print a JSON line for each change of state."""
-    for line, transition in _transitions(load_rules(rules), _not_empty(observations)):
+    log = _not_empty(observations)
+    if summary:
+        typer.echo(replay_summary(recount(load_rules_and_warn(rules), log)))
+        return
+    for line, transition in Replay(load_rules(rules)).play(log):
         alert = transition.alert
         change = {"line": line, "rule": alert.rule, "model": alert.model, "slice": alert.slice, "state": alert.state}
         typer.echo(json.dumps(change))
@@ -74,6 +89,10 @@ def schema_command(name: Annotated[SchemaName, typer.Argument(help="The kind of 
     typer.echo(json.dumps(rules_schema() if name is SchemaName.RULES else config_schema(), indent=2))
 
 
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def _not_empty(path: Path) -> Iterator[tuple[int, Observation]]:
     """Printing nothing for an empty log would read as "no rule fired"."""
     entry = None
@@ -81,22 +100,3 @@ def _not_empty(path: Path) -> Iterator[tuple[int, Observation]]:
         yield entry
     if entry is None:
         raise InputError(str(path), "the log has no observations")
-
-
-def _transitions(rules: Sequence[Rule], log: Iterable[tuple[int, Observation]]) -> Iterator[tuple[int, Transition]]:
-    """The clock follows the log. It never runs backwards, and stands still on lines that have no time."""
-    now = ticked = 0.0
-    engine: Engine | None = None
-
-    def clock() -> float:
-        return now
-
-    for line, observation in log:
-        now = max(now, observation.time)
-        if engine is None:
-            engine, ticked = Engine(rules, clock), now
-        changes: list[Transition] = []
-        if now - ticked >= _TICK:
-            changes, ticked = engine.tick(), now
-        for change in (*changes, *engine.observe(observation._replace(time=now))):
-            yield line, change

@@ -1,68 +1,89 @@
 """Rules from a file, a folder or the built-in default."""
 
+import logging
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
-from sentinel.alerting.rules import MAX_RULES, Rule, RuleFile
+from sentinel.alerting.lint import Doubt, doubts, label_doubts, misspelt_override
+from sentinel.alerting.rules import MAX_RULES, Rule
 from sentinel.core.errors import InputError
 from sentinel.store.folders import files_in, is_folder
-from sentinel.store.text import KIB, read_text
-from sentinel.store.validation import validate
-from sentinel.store.yaml_tree import Node, parse_yaml
+from sentinel.store.rule_file import Written, built_in_rules, default_rules_path, read_rule_file
+from sentinel.store.validation import Location
 
-MAX_RULES_BYTES = 256 * KIB
-"""One rules file. A larger one is refused before it is parsed."""
+MAX_WARNINGS = 100
+"""Warnings about rules that are shown. Later ones are not looked for."""
 
-
-def default_rules_path() -> Path:
-    """The wheel carries the built-in rules beside this module; a checkout has them under rules/."""
-    packaged = Path(__file__).with_name("default.yaml")
-    return packaged if packaged.exists() else Path(__file__).parents[2] / "rules" / "default.yaml"
+log = logging.getLogger(__name__)
 
 
 def load_rules(path: Path | None) -> tuple[Rule, ...]:
+    return _load(path)[0]
+
+
+def check_rules(path: Path | None) -> tuple[tuple[Rule, ...], list[str]]:
+    """The rules, and the first warnings about them, each with its file and line."""
+    rules, files = _load(path)
+    return rules, list(islice(_warnings(files), MAX_WARNINGS))
+
+
+def load_rules_and_warn(path: Path | None) -> tuple[Rule, ...]:
+    rules, warnings = check_rules(path)
+    for warning in warnings:
+        log.warning("%s", warning)
+    return rules
+
+
+def _load(path: Path | None) -> tuple[tuple[Rule, ...], list[Written]]:
     path = path or default_rules_path()
-    files = files_in(path) if is_folder(path) else [path]
-    if not files:
+    paths = files_in(path) if is_folder(path) else [path]
+    if not paths:
         raise InputError(str(path), "the folder has no .yaml or .yml file")
-    rules: list[Rule] = []
+    files: list[Written] = []
     defined: dict[str, str] = {}
-    for file in files:
-        root = _read(file)
-        _claim_names(root, file, defined)
-        rules += _validate(root, file).rules
-        if len(rules) > MAX_RULES:
+    for each in paths:
+        files.append(read_rule_file(each, defined))
+        if len(defined) > MAX_RULES:
             raise InputError(str(path), f"the folder has more than the limit of {MAX_RULES} rules")
-    return tuple(rules)
+    rules = _joined(files)
+    if len(rules) > MAX_RULES:
+        raise InputError(str(path), f"with the built-in ones, there are more than the limit of {MAX_RULES} rules")
+    return rules, files
 
 
-def _read(path: Path) -> Node:
-    """An editor empties a file before it writes it. Taking that for "no rules" would resolve every alert."""
-    source = str(path)
-    root = parse_yaml(read_text(path, MAX_RULES_BYTES), source)
-    if root is None:
-        raise InputError(source, "the file is empty; for no rules, write 'version: 1' and 'rules: []'")
-    if not isinstance(root.value, dict):
-        raise InputError(source, "expected 'version: 1' and a 'rules:' list", root.line)
-    if "groups" in root.value or "apiVersion" in root.value:
-        raise InputError(source, "this is a file for Prometheus, Grafana or Kubernetes, not Sentinel's rules")
-    listed = root.value.get("rules")
-    if listed.is_null if listed else root.value.keys() <= {"version"}:
-        raise InputError(
-            source, "the file lists no rules; if that is meant, write 'rules: []'", root.line_of(["rules"])
-        )
-    return root
+def _joined(files: list[Written]) -> tuple[Rule, ...]:
+    """The built-in rules come in once, however many files extend them, and a changed one keeps its place."""
+    extending = [file.content for file in reversed(files) if file.content.extends]
+    shared = {name: value for content in extending for name, value in content.labels.items()}
+    rules = [_labelled(rule, shared) for rule in _inherited(files)]
+    own = {rule.name.lower(): _labelled(rule, file.content.labels) for file in files for rule in file.content.rules}
+    return tuple(({rule.name.lower(): rule for rule in rules} | own).values())
 
 
-def _validate(root: Node, path: Path) -> RuleFile:
-    return validate(RuleFile, root.data(), lambda location: (str(path), root.line_of(location)))
+def _labelled(rule: Rule, labels: dict[str, str]) -> Rule:
+    return rule.model_copy(update={"labels": labels | rule.labels}) if labels else rule
 
 
-def _claim_names(root: Node, path: Path, defined: dict[str, str]) -> None:
-    listed = root.value.get("rules") if isinstance(root.value, dict) else None
-    for rule in listed.value if listed and isinstance(listed.value, list) else ():
-        name = rule.value.get("name") if isinstance(rule.value, dict) else None
-        if name and isinstance(name.value, str):
-            if name.value.lower() in defined:
-                cause = f"a rule named {name.value[:80]!r} is already defined at {defined[name.value.lower()]}"
-                raise InputError(str(path), cause, name.line)
-            defined[name.value.lower()] = f"{path}:{name.line}"
+def _inherited(files: list[Written]) -> list[Rule]:
+    return [*map(Rule.model_validate, built_in_rules().values())] if any(file.content.extends for file in files) else []
+
+
+def _warnings(files: list[Written]) -> Iterator[str]:
+    names = {rule.name.lower() for file in files for rule in file.content.rules}
+    untouched = [rule for rule in _inherited(files) if rule.name.lower() not in names]
+    first: dict[str, Written] = {}
+    for file in files:
+        yield from _located(file, (), label_doubts(file.content.labels))
+        for name, value in file.content.labels.items() if file.content.extends else ():
+            if (winner := first.setdefault(name, file)).content.labels[name] != value:
+                cause = f"the inherited rules take the label {name!r} from {winner.path}; set it on this file's rules"
+                yield from _located(file, (), [(("labels", name), cause)])
+        for index, rule in enumerate(file.content.rules):
+            misspelt = () if rule.name.lower() in built_in_rules() else misspelt_override(rule, untouched)
+            yield from _located(file, ("rules", index), (*misspelt, *doubts(rule)), f"{rule.name}: ")
+
+
+def _located(file: Written, within: Location, found: Iterable[Doubt], subject: str = "") -> Iterator[str]:
+    for place, cause in found:
+        yield f"{file.path}:{file.root.line_of((*within, *place))}: warning: {subject}{cause}"

@@ -12,7 +12,22 @@ _PERCENTAGE = {"type": "string", "pattern": r"^(100|\d{1,2}(\.\d+)?) ?%$"}
 
 
 def rules_schema() -> dict[str, Any]:
-    return _DIALECT | RuleFile.model_json_schema() | {"title": "Sentinel rules", "required": ["rules"]}
+    """A rule must be whole, unless its file extends the built-in ones: then a name will do, and null clears a field."""
+    schema = RuleFile.model_json_schema()
+    del schema["required"], schema["properties"]["rules"]["items"], schema["properties"]["extends"]["default"]
+    schema["properties"]["rules"]["type"] = ["array", "null"]
+    whole = schema["$defs"]["Rule"]
+    fields = {name: _clearable(name, name not in whole["required"]) for name in whole["properties"]}
+    schema["$defs"]["Override"] = whole | {"title": "Override", "properties": fields, "required": ["name"]}
+    laid_over = {"properties": {"rules": {"items": {"$ref": "#/$defs/Override"}}}}
+    alone = {"properties": {"rules": {"type": "array", "items": {"$ref": "#/$defs/Rule"}}}, "required": ["rules"]}
+    either = {"if": {"required": ["extends"]}, "then": laid_over, "else": alone}
+    return _DIALECT | schema | {"title": "Sentinel rules"} | either
+
+
+def _clearable(name: str, is_optional: bool) -> dict[str, Any]:
+    field = {"$ref": f"#/$defs/Rule/properties/{name}"}
+    return {"anyOf": [field, {"type": "null"}]} if is_optional else field
 
 
 def config_schema() -> dict[str, Any]:

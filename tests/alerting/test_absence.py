@@ -54,3 +54,14 @@ def test_time_spent_stopped_is_not_silence(clock):
     restarted = Engine(engine.rules, clock)
     restarted.restore(engine.dump())
     assert after(restarted, clock, 29) == []
+
+
+def test_an_excluded_model_is_not_watched_and_its_trials_do_not_end_the_silence(clock):
+    fields = {"absent_for": "30m", "exclude_model": "draft"}
+    engine = Engine([rule(ERRORS, **fields), rule(ERRORS, "Named", model=["main", "draft"], **fields)], clock)
+    feed(engine, ERRORS, [0], model="main")
+    after(engine, clock, 20)
+    feed(engine, ERRORS, [0], model="draft:latest")
+    feed(engine, ERRORS, [0], model="other")
+    after(engine, clock, 20)
+    assert [(alert.model, alert.state) for alert in engine.alerts()] == [("", "firing"), ("main", "firing")]

@@ -138,3 +138,13 @@ def test_a_rule_that_no_longer_applies_resolves(engine, rules):
     feed(engine, RECALL, [0] * 10)
     assert moves(engine.set_rules(rules)) == [("firing", "ok")]
     assert all(alert.state == "no_data" for alert in engine.alerts())
+
+
+def test_excluding_a_model_ends_its_alert_and_leaves_the_others(clock):
+    engine = Engine([rule(below=0.8)], clock)
+    for model in ("main", "draft-1"):
+        feed(engine, "context_recall", [0] * 20, model=model)
+    changes = engine.set_rules([rule(below=0.8, exclude_model="draft-*")])
+    assert [(change.alert.model, change.alert.state) for change in changes] == [("draft-1", "ok")]
+    assert feed(engine, "context_recall", [0] * 20, model="draft-2") == []
+    assert (only(engine).model, only(engine).state) == ("main", "firing")

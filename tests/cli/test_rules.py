@@ -26,10 +26,10 @@ def rules(tmp_path):
 
 @pytest.fixture
 def replay(tmp_path, rules):
-    def play(fields, records):
+    def play(fields, records, *flags):
         log = tmp_path / "log.jsonl"
         log.write_text("".join(json.dumps(record) + "\n" for record in records))
-        return run("replay", log, "--rules", rules(fields)).splitlines()
+        return run("replay", log, "--rules", rules(fields), *flags).splitlines()
 
     return play
 
@@ -53,7 +53,15 @@ def firings(lines):
 def test_check_counts_the_rules(rules):
     path = rules("signal: context_recall, below: 80%, enabled: false")
     assert run("check", path) == f"{path}: OK, 1 rule, 1 disabled\n"
-    assert run("check").startswith("built-in rules: OK, ")
+    assert run("check", "--strict").startswith("built-in rules: OK, ")
+
+
+@pytest.mark.parametrize(("flags", "code", "verdict"), [([], 0, "OK"), (["--strict"], 2, "refused by --strict")])
+def test_a_warning_fails_only_a_strict_check(rules, flags, code, verdict):
+    path = rules("signal: context_recall, above: 80%")
+    result = CliRunner().invoke(rules_app, ["check", str(path), *flags])
+    assert (result.exit_code, result.stdout) == (code, f"{path}: {verdict}, 1 rule, 1 warning\n")
+    assert result.stderr.startswith(f"{path}:3: warning: Mine: context_recall is worse when low")
 
 
 def test_check_refuses_a_bad_file(rules):
@@ -79,6 +87,44 @@ def test_a_window_follows_the_time_in_the_log(replay):
 def test_a_gap_in_the_log_fires_absent_for_and_a_step_back_does_not(replay):
     records = [RECALL | {"value": 1, "time": START + after} for after in (0, 3000, -9000, 6000, 10_000)]
     assert firings(replay("signal: context_recall, absent_for: 1h", records)) == [5, 5]
+
+
+def test_a_summary_times_what_happened_between_lines_and_names_what_had_no_data(tmp_path):
+    rules, log = tmp_path / "rules.yaml", tmp_path / "log.jsonl"
+    rules.write_text("""rules:
+      - {name: Digits, signal: prompt_digits, at_least: 4, window: 10m, severity: info}
+      - {name: Silent, signal: context_recall, absent_for: 1h}
+      - {name: Recall, signal: context_recall, below: 80%, severity: critical}
+      - {name: Plain, signal: context_recall, below: 80%, evidence: none, slice: end}
+      - {name: Unproven, signal: context_recall, below: 80%, evidence: 1e15, slice: end}
+      - {name: Fine, signal: prompt_digits, at_least: 9}
+      - {name: Tools, signal: tool_accuracy, below: 50%}
+      - {name: Off, signal: tool_accuracy, below: 50%, enabled: false}""")
+    records = [{"signal": "prompt_digits", "model": "m\x1b", "value": 5, "time": START}]
+    records += [RECALL | {"slice": part, "value": 0, "time": START + 60} for part in ["middle", "end"] * 15]
+    records += [RECALL | {"value": 0, "time": START + 7200}]
+    log.write_text("".join(json.dumps(record) + "\n" for record in records))
+    assert run("replay", log, "--rules", rules, "--summary").split("\n\n") == [
+        "32 observations from 2027-01-15 08:00:00 to 10:00:00 UTC (2h).",
+        "Still firing at the end:\n  Recall (critical) for m\n    since 2027-01-15 08:01:00 UTC (1h59m) on middle, end",
+        "Fired and ended:\n"
+        "  Plain (warning) for m\n    2027-01-15 08:01:00 to 08:16:00 UTC (15m) on end; ended for lack of data\n"
+        "  Silent (warning)\n    2027-01-15 09:01:00 to 10:00:00 UTC (59m)\n"
+        "  Digits (info) for 'm\\x1b'\n    2027-01-15 08:00:00 to 08:10:00 UTC (10m)",
+        "Over the limit at the end, but not proven (1): Unproven",
+        "Never fired (1): Fine",
+        "Never had data (1): Tools\n",
+    ]
+
+
+def test_a_summary_of_a_log_without_times_goes_by_line_and_folds_a_flapping_alert(replay):
+    records = [RECALL | {"value": value} for value in [0, 1] * 5]
+    assert replay("signal: context_recall, below: 50%, evidence: none", records, "--summary")[2:] == [
+        "Fired and ended:",
+        "  Mine (warning) for m",
+        "    2 earlier times, from line 1",
+        *(f"    line {line} to line {line + 1} on middle" for line in (5, 7, 9)),
+    ]
 
 
 def test_an_empty_log_is_not_taken_for_health(replay):

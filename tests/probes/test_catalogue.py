@@ -9,6 +9,7 @@ from string import ascii_uppercase
 
 import pytest
 
+from sentinel.alerting.slices import can_occur
 from sentinel.core.chat import Reply
 from sentinel.core.observation import Outcome
 from sentinel.core.signals import SIGNALS
@@ -94,6 +95,7 @@ def test_the_text_alone_gives_the_expected_answer(name, level):
         assert [score for score in scores if not has_a_described_slice(score)] == []
         assert all((score.control is not None) == SIGNALS[score.signal].has_control for score in scores)
         assert not any(score.failure for score in scores)
+        assert [score for score in scores if not can_occur(score.signal, score.slice)] == []
 
 
 @pytest.mark.parametrize(("name", "level"), GENERATED)

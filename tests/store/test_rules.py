@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from sentinel.store.rules import load_rules
+from sentinel.store.rules import load_rules, load_rules_and_warn
 from sentinel.store.watch import Watched
 from tests.store.conftest import ROOT, refusal, write
 
@@ -93,3 +93,11 @@ def test_vanishing_and_coming_back_are_each_one_change(path):
     assert [watched.changed(), watched.changed()] == [True, False]
     write(file, RULES)
     assert [watched.changed(), watched.changed()] == [True, False]
+
+
+def test_a_warning_is_logged_with_the_line_of_its_glob_and_the_rule_still_loads(caplog):
+    [rule] = load_rules_and_warn(write("r.yaml", RULES + "    model:\n      - a\n      - '!b'"))
+    assert rule.model == ("a", "!b")
+    assert caplog.messages == [
+        "r.yaml:8: warning: Low: model: a glob has no '!', so '!b' matches nothing; write `exclude_model: 'b'`"
+    ]

@@ -21,6 +21,8 @@ def test_the_committed_schema_is_current(name, schema):
 
 def test_real_files_fit():
     assert fits(rules_schema(), (ROOT / "rules/default.yaml").read_text())
+    assert fits(rules_schema(), "extends: default\nlabels: {team: a}")
+    assert fits(rules_schema(), "extends: default\nrules: [{name: A, slice: null, exclude_model: [a, b*]}]")
     assert fits(config_schema(), example("settings.md", "yaml"))
     assert fits(config_schema(), "upstream: {api_key: null}\nsampling:\nprobes: {interval: off, enabled: []}")
 
@@ -29,6 +31,9 @@ def test_real_files_fit():
     ("schema", "text"),
     [
         (rules_schema, "version: 1"),
+        (rules_schema, "extends: base.yaml"),
+        (rules_schema, "rules: [{name: AccuracyDrop, above: 5%}]"),
+        (rules_schema, "extends: default\nrules: [{name: AccuracyDrop, severity: page}]"),
         (rules_schema, "rules: [{name: A, signal: context_recal, below: 80%}]"),
         (rules_schema, "rules: [{name: A, signal: context_recall, bellow: 80%}]"),
         (config_schema, "probe: {}"),

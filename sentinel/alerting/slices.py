@@ -1,0 +1,59 @@
+"""The slices that each signal can have."""
+
+from functools import cache
+from itertools import combinations
+
+from sentinel.alerting.rules import any_glob
+from sentinel.core.observation import ALL
+from sentinel.core.signals import LIVE_LEVEL, SIGNALS
+from sentinel.probes.catalogue import FAMILIES
+from sentinel.probes.families.language.stories import LANGUAGES
+from sentinel.probes.families.language.tables import FORMATS
+from sentinel.probes.paths import is_path, paths
+from sentinel.probes.variants import VARIANTS
+
+_SAMPLED = "path_sampled_"
+
+
+@cache
+def _open_sets() -> dict[str, tuple[str, ...]]:
+    """Those that the catalogue of signals doesn't fix."""
+    every = [*FAMILIES.values(), *paths()]
+    sums, steps = FAMILIES["arithmetic"].levels, FAMILIES["procedure"].levels
+    return {
+        "accuracy_drop": (ALL, *(family.name for family in every if family.baseline_levels)),
+        "probe_errors": (ALL, *(family.name for family in every)),
+        "path_accuracy": tuple(family.name for family in every if family.path),
+        "arithmetic_accuracy": (*sums, *(LIVE_LEVEL + level for level in sums)),
+        "procedure_accuracy": steps,
+        "procedure_any_accuracy": steps,
+        "perturbation_drop": (*VARIANTS, "order", "rename", "distractor"),
+        "replay_drop": VARIANTS,
+        "calibration_gap": ("stated", "logprob", "sampled"),
+        "noise_drop": ("documents", "chat", "hard_negatives", "mix", "tool_results"),
+        "language_gap": tuple(map("_".join, combinations(LANGUAGES, 2))),
+        "format_gap": tuple(map("_".join, combinations(FORMATS, 2))),
+        "belief_drop": tuple("23456"),
+    }
+
+
+def slices_of(signal: str) -> tuple[str, ...] | None:
+    """None where the operator names them: the groups of tasks, and tenants."""
+    if signal == "task_accuracy" or signal.startswith("reply_"):
+        return None
+    return SIGNALS[signal].slices or _open_sets().get(signal, (ALL,))
+
+
+def can_occur(signal: str, glob: str) -> bool:
+    """A sampled path is named by its temperature, which the settings choose."""
+    known = slices_of(signal)
+    if known is None or any(any_glob((glob,), name) for name in known):
+        return True
+    if not any(name.startswith(_SAMPLED) for name in known):
+        return False
+    return is_path(glob) or (bool({"*", "?"} & set(glob)) and any(any_glob((glob,), name) for name in _sampled()))
+
+
+@cache
+def _sampled() -> tuple[str, ...]:
+    return (f"{_SAMPLED}default", *(f"{_SAMPLED}{hundredths / 100:g}" for hundredths in range(1, 501)))
