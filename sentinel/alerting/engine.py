@@ -176,7 +176,7 @@ class Engine:
         self._absences = []
         for rule in self.rules:
             if rule.enabled and rule.absent_for is not None:
-                for model in dict.fromkeys(rule.model or ("",)):
+                for model in rule.watched:
                     absence = before.pop((rule.name, model), None) or Absence(rule, model, now)
                     absence.rule = rule
                     self._absences.append(absence)

@@ -8,7 +8,7 @@ from itertools import product
 from random import Random
 
 from sentinel.alerting.readings import NO_READING
-from sentinel.alerting.rules import any_glob, names_model
+from sentinel.alerting.rules import any_glob
 from sentinel.alerting.verdicts import Judgement, judge
 from sentinel.app import gating
 from sentinel.app.census import Census
@@ -170,7 +170,7 @@ class Check:
         asked = {it.name for it in self._families if not (it.take_fingerprint or it.path or it.needs_tasks)}
         for rule, model in product(self._rules if self._count != 0 else (), self._models):
             family, reasons = SIGNALS[rule.signal].source, {key[0]: it.reason for key, it in model.problems.items()}
-            applies = rule.enabled and rule.absent_for is None and names_model(rule.model, model.name)
+            applies = rule.enabled and rule.absent_for is None and rule.judges(model.name)
             silent = {family: ALL} if family in asked and (model.name, family) not in scored else {}
             if family == PATHS:
                 tried = (it.name for it in self._paths(model) if any_glob(rule.slice, it.name))

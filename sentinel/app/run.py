@@ -28,7 +28,8 @@ from sentinel.report import routes
 from sentinel.report.view import Report
 from sentinel.store.baselines import load_baselines
 from sentinel.store.config import load_settings
-from sentinel.store.rules import default_rules_path, load_rules
+from sentinel.store.rule_file import default_rules_path
+from sentinel.store.rules import load_rules, load_rules_and_warn
 from sentinel.store.tasks import load_tasks
 from sentinel.telemetry.health import HealthMetrics, ReadFile
 
@@ -78,7 +79,7 @@ class Run:
         health = HealthMetrics(self._registry)
         files = self.files = OperatorFiles(health, start.kept, keep)
         read = partial(files.open, strict=start.is_first and paths.on_error == "stop")
-        rules = read("rules", paths.rules or default_rules_path(), load_rules, None)
+        rules = read("rules", paths.rules or default_rules_path(), load_rules_and_warn, None)
         tasks = read("tasks", paths.tasks, partial(_read_tasks, read_as=paths.tasks_read_as), None)
         baseline = read("baseline", paths.baseline, load_baselines, None)
         endpoint = open_endpoint(settings)
