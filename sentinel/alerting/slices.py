@@ -9,7 +9,7 @@ from sentinel.core.signals import LIVE_LEVEL, SIGNALS
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.families.language.stories import LANGUAGES
 from sentinel.probes.families.language.tables import FORMATS
-from sentinel.probes.paths import is_path, paths
+from sentinel.probes.paths import paths
 from sentinel.probes.variants import VARIANTS
 
 _SAMPLED = "path_sampled_"
@@ -49,9 +49,7 @@ def can_occur(signal: str, glob: str) -> bool:
     known = slices_of(signal)
     if known is None or any(any_glob((glob,), name) for name in known):
         return True
-    if not any(name.startswith(_SAMPLED) for name in known):
-        return False
-    return is_path(glob) or (bool({"*", "?"} & set(glob)) and any(any_glob((glob,), name) for name in _sampled()))
+    return any(name.startswith(_SAMPLED) for name in known) and any(any_glob((glob,), name) for name in _sampled())
 
 
 @cache

@@ -1,5 +1,5 @@
-# Sentinel's default rules. Copy this file, edit it and pass it with --rules: it reloads when it changes.
-# `sentinel rules check FILE` checks it. docs/rules.md lists every field.
+# Sentinel's default rules. To change some, pass --rules a file that says `extends: default` and lists only the
+# names and fields that differ. It reloads when it changes. `sentinel rules check FILE` checks it. See docs/rules.md.
 #
 # A rule is judged for each model and slice, and fires only once the evidence shows that its limit is crossed.
 #   critical: worse than the baseline.   warning: a weakness, or lost sight.   info: describes, needs no action.
