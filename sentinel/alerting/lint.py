@@ -6,10 +6,10 @@ from difflib import get_close_matches
 
 from sentinel.alerting.limits import show
 from sentinel.alerting.overlay import nearest
-from sentinel.alerting.rules import Rule
-from sentinel.alerting.slices import can_occur, slices_of
+from sentinel.alerting.rules import Rule, any_glob
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
+from sentinel.probes.slices import slices_of, with_any_temperature
 
 Doubt = tuple[tuple[str | int, ...], str]
 """Where in the rule, and what is wrong with what to write instead."""
@@ -96,9 +96,9 @@ def _as_globs(pattern: str) -> str:
 
 
 def _impossible_slice(signal: str, glob: str) -> str:
-    if can_occur(signal, glob):
+    known = slices_of(signal)
+    if known is None or any(any_glob((glob,), name) for name in with_any_temperature(known)):
         return ""
-    known = slices_of(signal) or ()
     if known == (ALL,):
         hint = "it has no slices, so leave the field out"
     elif glob.lower() == ALL and ALL not in known:

@@ -9,7 +9,6 @@ from string import ascii_uppercase
 
 import pytest
 
-from sentinel.alerting.slices import can_occur
 from sentinel.core.chat import Reply
 from sentinel.core.observation import Outcome
 from sentinel.core.signals import SIGNALS
@@ -21,6 +20,7 @@ from sentinel.probes import families
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.families.fingerprint import QUESTION, fingerprint_of
 from sentinel.probes.grading import grade
+from sentinel.probes.slices import slices_of
 from sentinel.probes.trial import Answer, Grade, Scene
 from tests.probes.harness import play
 from tests.probes.playing import constant, sample
@@ -95,7 +95,7 @@ def test_the_text_alone_gives_the_expected_answer(name, level):
         assert [score for score in scores if not has_a_described_slice(score)] == []
         assert all((score.control is not None) == SIGNALS[score.signal].has_control for score in scores)
         assert not any(score.failure for score in scores)
-        assert [score for score in scores if not can_occur(score.signal, score.slice)] == []
+        assert all(score.slice in (slices_of(score.signal) or [score.slice]) for score in scores)
 
 
 @pytest.mark.parametrize(("name", "level"), GENERATED)

@@ -3,7 +3,6 @@
 from functools import cache
 from itertools import combinations
 
-from sentinel.alerting.rules import any_glob
 from sentinel.core.observation import ALL
 from sentinel.core.signals import LIVE_LEVEL, SIGNALS
 from sentinel.probes.catalogue import FAMILIES
@@ -44,14 +43,9 @@ def slices_of(signal: str) -> tuple[str, ...] | None:
     return SIGNALS[signal].slices or _open_sets().get(signal, (ALL,))
 
 
-def can_occur(signal: str, glob: str) -> bool:
-    """A sampled path is named by its temperature, which the settings choose."""
-    known = slices_of(signal)
-    if known is None or any(any_glob((glob,), name) for name in known):
-        return True
-    return any(name.startswith(_SAMPLED) for name in known) and any(any_glob((glob,), name) for name in _sampled())
-
-
 @cache
-def _sampled() -> tuple[str, ...]:
-    return (f"{_SAMPLED}default", *(f"{_SAMPLED}{hundredths / 100:g}" for hundredths in range(1, 501)))
+def with_any_temperature(slices: tuple[str, ...]) -> tuple[str, ...]:
+    """A sampled path is named by its temperature, which the settings choose."""
+    if not any(name.startswith(_SAMPLED) for name in slices):
+        return slices
+    return (*slices, f"{_SAMPLED}default", *(f"{_SAMPLED}{hundredths / 100:g}" for hundredths in range(1, 501)))
