@@ -16,6 +16,8 @@ from sentinel.core.signals import LIVE, SIGNALS
 
 ALPHA = 0.025
 """The most that a whole run risks calling anything crossed for a model that meets every limit."""
+CHANGES = ("server_change", "fingerprint_change")
+"""One trial of these is a whole comparison with a recording, and no sample."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,11 @@ class Judgement:
     examples: tuple[Example, ...]
     reason: str = ""
     """Why it is inconclusive."""
+    before: float | None = None
+    after: float | None = None
+    """For `accuracy_drop`: the shares of its questions that the baseline got right, and that are right now."""
+    is_suspect: bool = False
+    """It is inconclusive, but would have been crossed had it been the only limit to be judged."""
 
 
 def judge(
@@ -53,7 +60,7 @@ def judge(
         if rule.evidence != "none" and not _obstacle(rule, trials)
     }
     cutoff = _cutoff(list(chances.values()))
-    return [_judgement(*case, proven=chances.get(index, 1.0) <= cutoff) for index, case in enumerate(cases)]
+    return [_judgement(*case, chances.get(index, 1.0), cutoff, whole) for index, case in enumerate(cases)]
 
 
 def _cutoff(chances: list[float]) -> float:
@@ -69,24 +76,28 @@ def _obstacle(rule: Rule, trials: list[Observation]) -> str:
     return TOO_HARD if rule.kind in ("ratio", "drop") and controls < MIN_CONTROL * len(trials) - TIE else ""
 
 
-def _judgement(rule: Rule, trials: list[Observation], *, proven: bool) -> Judgement:
+def _judgement(
+    rule: Rule, trials: list[Observation], chance: float, cutoff: float, whole: Collection[tuple[str, str, str]]
+) -> Judgement:
     reading, reason = read(rule.kind, trials), _obstacle(rule, trials)
     sums = sum(trial.value for trial in trials), sum(trial.control or 0.0 for trial in trials), len(trials)
     over = any(side(*sums) > rule.crossed_past for side in rule.sides)
     # No interval can lie wholly on one side of a limit such as `below: 100%`: the trials themselves decide.
     plain = rule.evidence == "none" or any(min(side.room(), (-side).room()) <= TIE for side in rule.sides)
+    is_enough = len(trials) > 1 or trials[0][:3] in whole or rule.signal in CHANGES
     verdict: Verdict
     if reason:
         verdict = "inconclusive"
-    elif over and (plain or proven):
+    elif over and (plain or chance <= cutoff):
         verdict = "crossed"
-    elif not over and (plain or _clear(rule, reading)):
+    elif not over and is_enough and (plain or _clear(rule, reading)):
         verdict = "within"
     else:
         verdict, reason = "inconclusive", "too few trials to tell"
     failures = [trial.example for trial in reversed(trials) if trial.example]
     examples = tuple(sorted(failures, key=lambda example: not example.curl)[:EXAMPLES])
-    return Judgement(rule, trials[0].model, trials[0].slice, verdict, reading, examples, reason)
+    suspect = verdict == "inconclusive" and over and chance <= ALPHA
+    return Judgement(rule, trials[0].model, trials[0].slice, verdict, reading, examples, reason, is_suspect=suspect)
 
 
 def _clear(rule: Rule, reading: Reading) -> bool:

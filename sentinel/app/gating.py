@@ -8,15 +8,19 @@ from sentinel.alerting.series import EXAMPLES
 from sentinel.alerting.verdicts import Judgement
 from sentinel.alerting.views import Reading, Verdict
 from sentinel.app.pairing import Pairing
-from sentinel.baseline.gate import Gate, Group
+from sentinel.baseline.gate import Gate, Group, Pairs
 from sentinel.baseline.limits import is_gated, limit_of
 from sentinel.core.observation import ALL
 
 _POOLED = "it is within the limit together with the other families; alone, only a collapse is ruled out"
 
 
+def _pairs(group: Group) -> Pairs:
+    return group.counted if group.family is None else group.seen
+
+
 def reading_of(group: Group) -> Reading:
-    pairs = group.counted if group.family is None else group.seen
+    pairs = _pairs(group)
     return read_pairs(pairs.trials, pairs.now, pairs.before, pairs.kept)
 
 
@@ -31,9 +35,11 @@ def judgements(rules: Sequence[Rule], model: str, pairing: Pairing) -> Iterator[
                     pair for pair in pairing.pairs if pair.was_right and group.family in (None, pair.item.family.name)
                 ]
                 examples = [example for pair in lost if (example := pair.result.observations[0].example)]
-                yield Judgement(
-                    rule, model, slice_, verdict, reading_of(group), tuple(examples[::-1][:EXAMPLES]), reason
+                pairs, latest = _pairs(group), tuple(examples[::-1][:EXAMPLES])
+                before, after = (
+                    (pairs.before / pairs.trials, pairs.now / pairs.trials) if pairs.trials else (None, None)
                 )
+                yield Judgement(rule, model, slice_, verdict, reading_of(group), latest, reason, before, after)
 
 
 def _verdict(gate: Gate, group: Group, limit: float) -> tuple[Verdict, str]:
@@ -42,6 +48,6 @@ def _verdict(gate: Gate, group: Group, limit: float) -> tuple[Verdict, str]:
         return "crossed", ""
     if group.most_fall <= limit and not any(map(gate.holds_up, parts)):
         return "within", ""
-    if group.streak and gate.verdict == "no_worse" and gate.limit <= limit and group.seen.trials:
+    if group.streak and gate.verdict == "no_worse" and gate.limit <= limit and group.seen.trials > 1:
         return "within", _POOLED
     return "inconclusive", "too few trials to tell"

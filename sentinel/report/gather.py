@@ -136,6 +136,8 @@ def verdicts(judgements: Iterable[Judgement]) -> tuple[RuleResult, ...]:
             reason=found.reason,
             advice=_advice(found.rule.signal, found.slice),
             examples=found.examples,
+            before=found.before,
+            after=found.after,
         )
         for found in judgements
     )
