@@ -31,11 +31,12 @@ def build_app(wanted: str = "") -> typer.Typer:
     app.callback()(_options)
     for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
         module, attribute = _COMMANDS[name]
-        command = getattr(import_module(f"sentinel.cli.{module}"), attribute)
+        source = import_module(f"sentinel.cli.{module}")
+        command = getattr(source, attribute)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=getattr(source, "COMMAND_CLASS", None))(command)
     return app
 
 

@@ -10,7 +10,7 @@ VERSION = 1
 
 
 def render_json(report: Report) -> str:
-    document = {"version": VERSION, **asdict(report)}
+    document = {"version": VERSION, "launch": None, **asdict(report)}
     for row in (*document["rules"], *document["signals"], *document["levels"]):
         _flatten_reading(row)
     if report.mode == "check":
