@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 from random import Random
+from statistics import fmean
 
 from sentinel.alerting.readings import NO_READING
 from sentinel.alerting.rules import any_glob
@@ -16,6 +17,7 @@ from sentinel.app.pairing import Pairing, recorded_items
 from sentinel.app.probing import enabled_families
 from sentinel.app.record import Recorder
 from sentinel.app.session import GiveUpError, Session, Step
+from sentinel.app.tally import Tally, tallies
 from sentinel.baseline.bank import Item, build
 from sentinel.baseline.change import suspects
 from sentinel.baseline.draft import Draft
@@ -50,6 +52,8 @@ class Check:
         """Why not every trial has run; empty once they have."""
         self.warnings: list[str] = []
         """About the new baseline."""
+        self.suspects: set[tuple[str, str, str]] = set()
+        """By rule, model and slice: the limits that the last report left unsettled although they look crossed."""
         self._settings, self._clock, self._count = settings, clock, trials
         # A launch is meant to change the server, so that alone must not stop it.
         rules = load_rules(settings.files.rules)
@@ -115,6 +119,9 @@ class Check:
     def census(self) -> Census:
         return Census(self.session, self._models if self._count != 0 else (), self._results)
 
+    def tallies(self) -> list[Tally]:
+        return tallies(self._results)
+
     def report(self) -> Report:
         notices = [f"Stopped early, so these are the results so far: {self.unfinished}."] if self.unfinished else []
         census = self.census()
@@ -134,6 +141,7 @@ class Check:
         )
         seen = self.observations
         judgements = [*self._judged(seen, census), *self._unmeasured(seen), *census.unmeasured(self._rules)]
+        self.suspects = {(it.rule.name, it.model, it.slice) for it in judgements if it.is_suspect}
         report = gather.check_report(snapshot, self._rules, judgements, seen, self.session.results)
         paired = {
             ("accuracy_drop", name, group.family or ALL): gating.reading_of(group)
@@ -160,7 +168,17 @@ class Check:
             is_paired = found.model in self._pairings and is_gated(found.rule)
             # One family's errors are news only when there are some.
             if not is_paired and (found.rule.signal != "probe_errors" or found.slice == ALL or found.reading.value):
-                yield found
+                yield self._with_shares(found, seen) if found.rule.signal == "accuracy_drop" else found
+
+    def _with_shares(self, found: Judgement, seen: list[Observation]) -> Judgement:
+        """A trial's control is a bound under the baseline's accuracy, so the share before comes from the baseline."""
+        reference = next(model.reference for model in self._models if model.name == found.model)
+        own = [it for it in seen if it[:2] == ("accuracy_drop", found.model) and found.slice in (ALL, it.slice)]
+        known = [(level.right / level.trials, it.value) for it in own if (level := reference.level(it.slice))]
+        if not known:
+            return found
+        before, after = map(fmean, zip(*known, strict=True))
+        return replace(found, before=before, after=after)
 
     def _unmeasured(self, observed: list[Observation]) -> Iterator[Judgement]:
         """The rules of a family or a baseline level that gave no score. Leaving them out would pass for health."""

@@ -105,6 +105,7 @@ class Compare:
             flips=pairing.flips() if pairing else (),
             tokens=sum(each.tokens for each in self._sessions()),
             stopped=stopped,
+            is_cut_short=bool(self.failure),
             notices=notices,
         )
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Callable
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -13,9 +13,11 @@ from rich.console import Console
 
 from sentinel.alerting.views import SEVERITIES
 from sentinel.app.check import DEFAULT_TRIALS, Check
+from sentinel.app.launch import decide
 from sentinel.app.probing import open_endpoint
 from sentinel.cli import options
-from sentinel.cli.outputs import refuse_unwritable, showing_progress, write_text, writing
+from sentinel.cli.outputs import refuse_unwritable, showing_progress, writing
+from sentinel.cli.report_files import ReportFiles, files_read, reporting_command
 from sentinel.cli.runtime import until_stopped
 from sentinel.core.clock import steady
 from sentinel.core.errors import InputError
@@ -31,6 +33,8 @@ from sentinel.store.config import load_settings
 from sentinel.store.draft import DraftFile
 from sentinel.store.observations import ObservationLog
 from sentinel.telemetry.logs import log_to_stderr
+
+COMMAND_CLASS = reporting_command("check")
 
 
 class FailOn(StrEnum):
@@ -71,8 +75,9 @@ def check(
     observations: options.Observations = None,
     fail_on: Annotated[FailOn, typer.Option(help="The lowest severity that makes the exit status 1.")] = FailOn.WARNING,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if a rule is inconclusive.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Print every reading, not only each rule's worst.")] = False,
 ) -> None:
-    """Probe an endpoint once, and judge the results by the rules."""
+    """Probe an endpoint once, and say by the rules whether to launch it."""
     flags = {
         "upstream.url": upstream,
         "probes.models": None if model is None else [model],
@@ -84,42 +89,45 @@ def check(
         "files.baseline": baseline,
         "files.observations": observations,
     }
-    if trials == 0 and save_baseline is None:
-        raise InputError("--trials", "0 measures nothing, unless --save-baseline is given")
-    log_to_stderr(logging.ERROR)
-    settings = load_settings(config, flags)
     failing = SEVERITIES[SEVERITIES.index(fail_on.value) :]
-    renderings: list[tuple[Path | None, Callable[[Report], str]]] = [
-        (json, render_json),
-        (html, render_page),
-        (junit, lambda report: render_junit(report, failing, strict=strict)),
-    ]
-    outputs = [settings.files.observations, *(path for path, _ in renderings)]
-    inputs = [config, settings.files.rules, settings.files.tasks]
-    refuse_unwritable(outputs, [*inputs, settings.files.baseline, save_baseline])
-    draft = None
-    if save_baseline:
-        draft = DraftFile(save_baseline)
-        refuse_unwritable([draft.path if save_baseline.is_dir() else save_baseline], inputs)
-        baselines.require_mergeable(save_baseline)
+    with ReportFiles(
+        "check", (config, rules, tasks, baseline, save_baseline), json=json, html=html, junit=junit
+    ) as files:
+        if trials == 0 and save_baseline is None:
+            raise InputError("--trials", "0 measures nothing, unless --save-baseline is given")
+        log_to_stderr(logging.ERROR)
+        settings = load_settings(config, flags)
+        inputs = [config, *files_read(settings)]
+        files.claim([*inputs, settings.files.baseline, save_baseline], others=[settings.files.observations])
+        draft = None
+        if save_baseline:
+            draft = DraftFile(save_baseline)
+            refuse_unwritable([draft.path if save_baseline.is_dir() else save_baseline], inputs)
+            baselines.require_mergeable(save_baseline)
 
-    done = uvloop.run(_run(settings, trials, draft))
-    report = done.report()
-    print_report(report, Console(highlight=False))
-    for path, render in renderings:
-        if path:
-            write_text(path, render(report))
-    if settings.files.observations:
-        _log_observations(done, settings.files.observations, settings.files.observations_max_mib)
-    if save_baseline and draft:
-        try:
-            _save_baseline(done, save_baseline, draft, report)
-        except InputError as error:
-            # A model that is too broken for a baseline has failed the check, which says more than bad usage.
-            if not _crossed(report, failing) - {"probe_errors"}:
-                raise
-            typer.echo(f"sentinel: {error}", err=True)
-    raise typer.Exit(_exit_status(done, report, failing, strict=strict, saved=save_baseline is not None))
+        done = uvloop.run(_run(settings, trials, draft))
+        report, saved, save_error = done.report(), list[Path](), None
+        if save_baseline and draft:
+            try:
+                saved = _save_baseline(done, save_baseline, draft, report)
+            except InputError as error:
+                save_error = error
+        decision = decide(done, report, failing, strict=strict, saved=bool(saved), save_error=save_error)
+        notices = *report.notices, *(f"Saved the baseline to {path}." for path in saved)
+        report = replace(report, launch=decision.launch)
+        print_report(replace(report, notices=notices), Console(highlight=False), in_full=full)
+        files.write(
+            json=lambda: render_json(report),
+            html=lambda: render_page(report),
+            junit=lambda: render_junit(report, failing, status=decision.status, strict=strict),
+        )
+        if settings.files.observations:
+            _log_observations(done, settings.files.observations, settings.files.observations_max_mib)
+    if decision.error:
+        raise decision.error
+    if save_error:
+        typer.echo(f"sentinel: {save_error}", err=True)
+    raise typer.Exit(decision.status)
 
 
 async def _run(settings: Settings, trials: int | None, draft: DraftFile | None) -> Check:
@@ -144,42 +152,20 @@ def _log_observations(done: Check, path: Path, max_mib: int | None) -> None:
         log.flush()
 
 
-def _save_baseline(done: Check, path: Path, draft: DraftFile, report: Report) -> None:
+def _save_baseline(done: Check, path: Path, draft: DraftFile, report: Report) -> list[Path]:
     if done.unfinished:
         resumable = ". Run the same command again to go on from here" if draft.draft.models else ""
         raise InputError(str(path), f"no baseline was saved: {done.unfinished.rstrip('.')}{resumable}")
     for warning in done.warnings:
         typer.echo(f"sentinel: {printable(warning)}", err=True)
-    new = done.new_baseline()
+    new, saved = done.new_baseline(), []
     for baseline in new.models if new else ():
         if lost := baselines.families_lost(path, baseline):
             typer.echo(f"sentinel: unlike the one that it replaces, this baseline has no {', '.join(lost)}.", err=True)
         with writing(path):
-            typer.echo(f"Saved the baseline to {baselines.save_baseline(path, baseline)}.")
+            saved.append(baselines.save_baseline(path, baseline))
     for model in report.models:
         draft.finish(model)
     if new is None:
         raise InputError(str(path), "no baseline was saved: no level was mostly right")
-
-
-def _crossed(report: Report, failing: tuple[str, ...]) -> set[str]:
-    return {result.signal for result in report.rules if result.severity in failing and result.state == "crossed"}
-
-
-def _exit_status(done: Check, report: Report, failing: tuple[str, ...], *, strict: bool, saved: bool) -> int:
-    """A check that could not be made never passes, and an endpoint that fails is not a model that crossed a limit."""
-    crossed = _crossed(report, failing)
-    if not crossed - {"probe_errors"}:
-        if not (done.has_grades or saved):
-            why = done.unfinished or next((problem.reason for problem in report.problems), "no reply could be scored")
-            raise InputError(report.upstream, f"nothing could be measured: {why}")
-        if done.unfinished:
-            raise InputError(report.upstream, f"the check didn't finish: {done.unfinished}")
-        if not crossed and (unseen := done.census().unseen):
-            (_, group), why = next(iter(unseen.items()))
-            raise InputError(report.upstream, printable(f"no task of the group {group!r} got a grade: {why}"))
-        if not (saved or any(result.reading.trials for result in report.rules)):
-            raise InputError(report.upstream, "no rule had any data, so nothing was judged; check --rules and --probes")
-    if crossed:
-        return 1
-    return 3 if strict and any(it.state == "inconclusive" and it.severity in failing for it in report.rules) else 0
+    return saved

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,18 +13,18 @@ from rich.console import Console
 from sentinel.app.compare import DEFAULT_LIMIT, DEFAULT_MOST_TOKENS, Compare
 from sentinel.app.probing import open_endpoint
 from sentinel.cli import options
-from sentinel.cli.outputs import refuse_unwritable, showing_progress, write_text
+from sentinel.cli.outputs import showing_progress
+from sentinel.cli.report_files import ReportFiles, files_read, reporting_command
 from sentinel.cli.runtime import until_stopped
 from sentinel.core.clock import steady
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Settings
-from sentinel.report.comparison import Comparison
 from sentinel.report.comparison_forms import comparison_json, comparison_junit, print_comparison
 from sentinel.report.page.render import render_comparison
 from sentinel.store.config import load_settings
 from sentinel.telemetry.logs import log_to_stderr
 
-_STATUS = {"no_worse": 0, "worse": 1, "undecided": 3}
+COMMAND_CLASS = reporting_command("compare")
 _REFERENCE_MODEL = "The reference's model. Default: the candidate's, or else its only one."
 
 
@@ -53,36 +52,39 @@ def compare(
     ] = None,
 ) -> None:
     """Say whether a server is worse than a reference. Exits 0 if it is not, 1 if it is, and 3 if that isn't settled."""
-    share = options.parse_share("--limit", limit)
-    if not 0 < share < 1:
-        raise InputError("--limit", "it must be above 0% and below 100%; write it as 10% or 0.1")
-    log_to_stderr(logging.ERROR)
-    flags: dict[str, Any] = {"probes.enabled": probes, "probes.seed": seed, "files.tasks": tasks}
-    flags["files.tasks_read_as"] = options.parse_read_as(read_as)
-    settings = _settings("CANDIDATE", candidate, config, flags | {"probes.models": None if model is None else [model]})
-    source: Path | Settings = Path(reference)
-    if "://" in reference or (re.fullmatch(r"[\w.-]+:\d+(/.*)?", reference) and not Path(reference).exists()):
-        own = {
-            "probes.models": [reference_model] if reference_model else [],
-            "upstream.api_key_file": reference_key_file,
-        }
-        source = _settings("REFERENCE", reference, config, flags | own)
-    renderings: list[tuple[Path | None, Callable[[Comparison], str]]] = [
-        (json, comparison_json),
-        (html, render_comparison),
-        (junit, comparison_junit),
-    ]
-    refuse_unwritable((path for path, _ in renderings), (config, settings.files.tasks, Path(reference)))
+    with ReportFiles(
+        "compare", (config, tasks, reference, reference_key_file), json=json, html=html, junit=junit
+    ) as files:
+        share = options.parse_share("--limit", limit)
+        if not 0 < share < 1:
+            raise InputError("--limit", "it must be above 0% and below 100%; write it as 10% or 0.1")
+        log_to_stderr(logging.ERROR)
+        flags: dict[str, Any] = {"probes.enabled": probes, "probes.seed": seed, "files.tasks": tasks}
+        flags["files.tasks_read_as"] = options.parse_read_as(read_as)
+        settings = _settings(
+            "CANDIDATE", candidate, config, flags | {"probes.models": None if model is None else [model]}
+        )
+        source: Path | Settings = Path(reference)
+        if "://" in reference or (re.fullmatch(r"[\w.-]+:\d+(/.*)?", reference) and not Path(reference).exists()):
+            own = {
+                "probes.models": [reference_model] if reference_model else [],
+                "upstream.api_key_file": reference_key_file,
+            }
+            source = _settings("REFERENCE", reference, config, flags | own)
+        theirs = files_read(source) if isinstance(source, Settings) else [source]
+        files.claim([config, *files_read(settings), *theirs])
 
-    done = uvloop.run(_run(settings, source, reference_model=reference_model, limit=share, most_tokens=max_tokens))
-    found = done.report()
-    print_comparison(found, Console(highlight=False))
-    for path, render in renderings:
-        if path:
-            write_text(path, render(found))
-    if found.verdict == "undecided" and done.failure:
+        done = uvloop.run(_run(settings, source, reference_model=reference_model, limit=share, most_tokens=max_tokens))
+        found = done.report()
+        print_comparison(found, Console(highlight=False))
+        files.write(
+            json=lambda: comparison_json(found),
+            html=lambda: render_comparison(found),
+            junit=lambda: comparison_junit(found),
+        )
+    if found.status == 2:
         raise InputError(done.failed_at, f"the comparison didn't finish: {done.failure}")
-    raise typer.Exit(_STATUS[found.verdict])
+    raise typer.Exit(found.status)
 
 
 def _settings(argument: str, url: str, config: Path | None, flags: dict[str, Any]) -> Settings:

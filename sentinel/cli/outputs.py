@@ -1,4 +1,4 @@
-"""What `check` and `compare` write: their files, and their progress."""
+"""What `check` and `compare` write: where they may, and their progress."""
 
 import contextlib
 import math
@@ -14,7 +14,6 @@ from rich.progress import Progress as Bars
 from sentinel.app.session import Progress
 from sentinel.core.errors import InputError
 from sentinel.report.wording import printable
-from sentinel.store.state import write_atomic
 
 _LINE_EVERY = 10.0
 
@@ -41,11 +40,6 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(str(path), f"can't write here: {error.strerror or error}") from None
-
-
-def write_text(path: Path, text: str) -> None:
-    with writing(path):
-        write_atomic(path, text.encode(errors="replace"))
 
 
 @contextlib.contextmanager

@@ -1,11 +1,13 @@
 """One view of a comparison. The terminal text, the page, JSON and JUnit all render it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sentinel.baseline.change import Cause, Change
-from sentinel.baseline.gate import Gate, Group, Verdict
+from sentinel.baseline.gate import Gate, Group, Pairs, Verdict
 from sentinel.probes.paths import path_named
+from sentinel.report.phrases import listed
+from sentinel.report.view import Launch
 from sentinel.report.wording import plural
 
 
@@ -49,6 +51,9 @@ class FamilyResult:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
+    launch: Launch
+    status: int
+    """The command's exit status."""
     verdict: Verdict
     summary: str
     changed: bool | None
@@ -72,7 +77,8 @@ class Comparison:
     @property
     def change_words(self) -> str:
         if self.change:
-            return f"The server has changed ({self.cause}). {self.change.words}"
+            cause = "" if self.cause == "unknown" else f" ({self.cause})"
+            return f"The server has changed{cause}. {self.change.words}"
         if self.changed is None:
             return "Whether the server has changed could not be told."
         blind = "" if self.long_prompt else " They have no long prompt, so a smaller window would go unseen."
@@ -102,13 +108,18 @@ def comparison_of(
     flips: Sequence[Flip],
     tokens: int,
     stopped: str,
+    is_cut_short: bool,
     notices: Sequence[str],
 ) -> Comparison:
-    """`stopped` is why it ended before the gate did, if it did."""
+    """`stopped` is why it ended before the gate did, if it did. Unless it `is_cut_short`, its tokens ran out."""
     families = tuple(_family(gate, group, levels) for group in gate.families) if gate else ()
+    verdict, summary = gate.verdict if gate else "undecided", _summary(gate, stopped)
+    launch, status = _launch(gate, summary, is_cut_short=is_cut_short)
     return Comparison(
-        verdict=gate.verdict if gate else "undecided",
-        summary=_summary(gate, stopped),
+        launch=launch,
+        status=status,
+        verdict=verdict,
+        summary=summary,
         changed=changed,
         cause=change.cause if change else None,
         change=change,
@@ -125,6 +136,21 @@ def comparison_of(
         gained=tuple(flip for flip in flips if not flip.is_lost),
         notices=tuple(notices),
     )
+
+
+def _launch(gate: Gate | None, summary: str, *, is_cut_short: bool) -> tuple[Launch, int]:
+    def reasons(status: int) -> tuple[str, str]:
+        return summary, f"The exit status is {status}."
+
+    if gate and gate.failed:
+        where = f" at {gate.failed.family}" if gate.failed.family else ""
+        title = f"Don't launch: worse than the reference{where}, {_shares(_pairs(gate, gate.failed))}"
+        return Launch("dont_launch", title, reasons(1)), 1
+    if gate and gate.verdict == "no_worse":
+        return Launch("launch", f"Launch: no worse than the reference, {_shares(gate.total)}", reasons(0)), 0
+    if is_cut_short:
+        return Launch("not_known", "Not known: the comparison was cut short", reasons(2)), 2
+    return Launch("not_known", "Not known: too few answers to prove a fall or rule it out", reasons(3)), 3
 
 
 def _family(gate: Gate, group: Group, levels: Mapping[str, str]) -> FamilyResult:
@@ -151,8 +177,7 @@ def _summary(gate: Gate | None, stopped: str) -> str:
     if gate is None:
         return f"Undecided before any question was compared: {stopped}."
     if gate.failed:
-        path = path_named(gate.failed.family or "")
-        return f"Worse: {_counts(gate, gate.failed)}.{f' {path.advice}' if path else ''}"
+        return " ".join([f"Worse: {_counts(gate, gate.failed)}.", *_blame(gate, gate.failed)])
     limit = f"the limit of {100 * gate.limit:g}%"
     if gate.verdict == "no_worse":
         return f"No worse: any fall is under {limit}, with {_counts(gate, gate.pool)}."
@@ -169,6 +194,25 @@ def _summary(gate: Gate | None, stopped: str) -> str:
     return f"Undecided: the questions ran out, with {_counts(gate, doubted)}; {limit} takes more of them to settle."
 
 
+def _blame(gate: Gate, failed: Group) -> Iterator[str]:
+    """The gate asks the simplest paths first, so of those that lost as much, the first is the likeliest cause."""
+    losers = [failed] if failed.family else [it for it in gate.families if it.seen.lost > it.seen.gained]
+    losers.sort(key=lambda group: -group.seen.fall)
+    if losers and not failed.family and len(gate.families) > 1:
+        counts = (f"{it.family} ({it.seen.lost:,} of {it.seen.before:,})" for it in losers)
+        yield f"The lost answers are in {listed(counts)}."
+    if losers and (path := path_named(losers[0].family or "")) and path.advice:
+        yield path.advice
+
+
+def _pairs(gate: Gate, group: Group) -> Pairs:
+    return group.seen if group.family else gate.total
+
+
+def _shares(pairs: Pairs) -> str:
+    return f"{pairs.before / pairs.trials:.0%} before, {pairs.now / pairs.trials:.0%} now"
+
+
 def _name(group: Group) -> str:
     return f"{group.family} " if group.family else ""
 
@@ -180,7 +224,7 @@ def _part(group: Group) -> str:
 
 
 def _counts(gate: Gate, group: Group) -> str:
-    pairs, wording = group.seen if group.family else gate.total, _part(group)
+    pairs, wording = _pairs(gate, group), _part(group)
     before, now = (f"{right / max(pairs.trials, 1):.0%}" for right in (pairs.before, pairs.now))
     questions = plural(pairs.trials, f"{_name(group)}question")
     return f"{before} right before and {now} now on {questions}{wording} ({pairs.lost:,} lost, {pairs.gained:,} gained)"

@@ -9,18 +9,18 @@ from rich.console import Console
 from rich.text import Text
 
 from sentinel.report.comparison import Comparison, FamilyResult, Flip
-from sentinel.report.junit import suite_text
-from sentinel.report.terminal import WIDTH_IN_A_LOG, table_of
+from sentinel.report.junit import suite_for, suite_text
+from sentinel.report.terminal import WIDTH_IN_A_LOG, print_launch, shortened, table_of
 from sentinel.report.wording import plural, printable
 
 VERSION = 1
 HEADERS = "Family", "Questions", "Before", "Now", "Lost", "Gained", "Could have missed"
-_STYLES = {"worse": "bold red", "no_worse": "bold green", "undecided": "bold yellow"}
 _SHOWN, _LONGEST = 3, 240
+_FEWEST_FOR_SHARE = 10
 
 
 def cells(family: FamilyResult) -> tuple[str, ...]:
-    before, now = (f"{right / family.trials:.0%}" if family.trials else "–" for right in (family.before, family.now))
+    before, now = (_share(right, family.trials) for right in (family.before, family.now))
     missed = "any fall" if family.could_have_missed is None else f"a fall of {family.could_have_missed:.0%}"
     return (
         f"{family.probe} {family.level}",
@@ -33,13 +33,24 @@ def cells(family: FamilyResult) -> tuple[str, ...]:
     )
 
 
+def _share(right: int, trials: int) -> str:
+    if trials < _FEWEST_FOR_SHARE:
+        return f"{right} of {trials}" if trials else "–"
+    return f"{right / trials:.0%}"
+
+
 def print_comparison(found: Comparison, console: Console) -> None:
+    with console:  # One write, so that `| head` breaks no pipe.
+        _print_comparison(found, console)
+
+
+def _print_comparison(found: Comparison, console: Console) -> None:
     def say(line: str = "", style: str = "") -> None:
         console.print(Text(printable(line), style), soft_wrap=True)
 
     if not console.is_terminal:
         console.width = WIDTH_IN_A_LOG
-    say(found.summary, _STYLES[found.verdict])
+    print_launch(found.launch, console)
     say(f"\n{found.change_words}")
     if (change := found.change) and change.before != change.after:
         for line in _fields({"Asked": change.prompt, "Before": change.before, "Now": change.after}):
@@ -67,13 +78,13 @@ def _flip_lines(flip: Flip) -> Iterator[str]:
 
 def _fields(fields: dict[str, str]) -> Iterator[str]:
     for name, text in fields.items():
-        if line := " ".join(text.split()):
-            short = line if len(line) <= _LONGEST else f"{line[: _LONGEST // 2]} … {line[-_LONGEST // 2 :]}"
-            yield f"  {name + ':':<10}{short}"
+        if line := shortened(text, _LONGEST):
+            yield f"  {name + ':':<10}{line}"
 
 
 def comparison_json(found: Comparison) -> str:
     document = {"version": VERSION, **asdict(found)}
+    del document["status"]
     for flip in (*document["lost"], *document["gained"]):
         del flip["is_lost"]
     return json.dumps(document, indent=1, allow_nan=False) + "\n"
@@ -81,13 +92,18 @@ def comparison_json(found: Comparison) -> str:
 
 def comparison_junit(found: Comparison) -> str:
     """The verdict is one case, which fails unless it is a pass, as the exit status does."""
-    suite = ElementTree.Element("testsuite", name="sentinel compare")
+    suite = suite_for("sentinel compare", found.launch)
     case = ElementTree.SubElement(suite, "testcase", classname=printable(found.candidate.model), name="no worse")
     rows = [", ".join(map(": ".join, zip(HEADERS, cells(family), strict=True))) for family in found.families]
     lost = [line for flip in found.lost[:20] for line in ("", *_flip_lines(flip))]
-    text = printable("\n".join([found.summary, found.change_words, *rows, found.missed_words, *found.notices, *lost]))
+    text = printable(
+        "\n".join(
+            [found.launch.title, found.summary, found.change_words, *rows, found.missed_words, *found.notices, *lost]
+        )
+    )
     if found.verdict == "no_worse":
         ElementTree.SubElement(case, "system-out").text = text
     else:
-        ElementTree.SubElement(case, "failure", type=found.verdict, message=printable(found.summary)).text = text
+        message = printable(f"{found.launch.title}. {found.summary}")
+        ElementTree.SubElement(case, "failure", type=found.verdict, message=message).text = text
     return suite_text(suite)

@@ -1,30 +1,46 @@
 """The view as terminal text. Everything from a model goes in as plain text, never as markup."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from sentinel.alerting.verdicts import CHANGES
 from sentinel.core.observation import ALL, Example
+from sentinel.core.signals import EVERY_FAMILY, SIGNALS
 from sentinel.report.noise_curve import ACCURACY, CURVES, ENTROPY, noise_curve
-from sentinel.report.view import Report, RuleResult
-from sentinel.report.wording import interval_words, printable, value_words
+from sentinel.report.phrases import listed, place, reading_words, share_words
+from sentinel.report.view import Launch, Report, RuleResult
+from sentinel.report.wording import interval_words, plural, printable, value_words
 
 _STYLES = {"crossed": "bold red", "firing": "bold red", "within": "green", "ok": "green", "pending": "yellow"}
-_WORDS = {"inconclusive": "not enough evidence", "no_data": "no data"}
+_VERDICT_STYLES = {"launch": "bold green", "dont_launch": "bold red", "not_known": "bold yellow"}
+_WORDS = {"inconclusive": "not settled", "no_data": "no data"}
+_WORST_FIRST = ("crossed", "inconclusive", "within")
+_KEY_NOTE = "First set API_KEY in your shell to a key for this endpoint. Sentinel never writes the key down."
+_MOST_FINDINGS, _LONGEST_TEXT = 3, 400
 WIDTH_IN_A_LOG = 130
 
 
-def example_lines(example: Example, *, curl: bool = True) -> Iterator[str]:
+def example_lines(example: Example, *, curl: bool = True, is_short: bool = False) -> Iterator[str]:
     fields = {"Asked": example.question, "Expected": example.expected, "Reply": example.reply, "Note": example.note}
     for name, text in fields.items():
         if text:
-            yield f"{name + ':':<10}" + printable(text).replace("\n", "\n" + " " * 10)
+            shown = shortened(text, _LONGEST_TEXT) if is_short else text
+            yield f"{name + ':':<10}" + printable(shown).replace("\n", "\n" + " " * 10)
     if curl and example.curl:
         yield f"Repeat:   {printable(example.curl)}"
+        if "$API_KEY" in example.curl:
+            yield " " * 10 + _KEY_NOTE
+
+
+def shortened(text: str, longest: int) -> str:
+    """On one line, with both its ends."""
+    line = " ".join(text.split())
+    return line if len(line) <= longest else f"{line[: longest // 2]} … {line[-longest // 2 :]}"
 
 
 def table_of(*headers: str) -> Table:
@@ -33,52 +49,99 @@ def table_of(*headers: str) -> Table:
     return Table(*columns, box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
 
 
-def rules_table(results: Iterable[RuleResult]) -> Table:
+def rules_table(results: Iterable[RuleResult], slices: Sequence[str] = ()) -> Table:
+    """`slices` stand in for the results' own."""
     table = table_of("Rule", "Slice", "Reading", "95% interval", "Trials", "Alerts when", "Result")
-    for result in results:
-        signal, reading = result.signal, result.reading
-        cells = result.rule, result.slice, value_words(signal, reading), interval_words(signal, reading)
+    for index, result in enumerate(results):
+        is_plain = result.before is not None or result.signal in CHANGES
+        interval = "" if is_plain else interval_words(result.signal, result.reading)
+        cells = result.rule, slices[index] if slices else result.slice, reading_words(result), interval
+        limit = f"falls {result.limit}" if result.signal == "accuracy_drop" else result.limit
         state = Text(_WORDS.get(result.state, result.state), _STYLES.get(result.state, "dim"))
-        table.add_row(*(Text(printable(cell)) for cell in (*cells, str(reading.trials), result.limit)), state)
+        table.add_row(*(Text(printable(cell)) for cell in (*cells, str(result.reading.trials), limit)), state)
     return table
 
 
-def print_finding(result: RuleResult, console: Console, longest_curl: int = 1000) -> None:
-    where = "" if result.slice == ALL else f" at {result.slice}"
-    title = f"{result.rule} ({result.severity}){where}: {result.summary}"
+def print_launch(launch: Launch, console: Console) -> None:
+    console.print(Text(printable(launch.title), _VERDICT_STYLES[launch.verdict]), soft_wrap=True)
+    for reason in launch.reasons:
+        console.print(Text(printable(f"  {reason}")), soft_wrap=True)
+
+
+def print_finding(result: RuleResult, console: Console, *, in_full: bool = True, longest_curl: int = 1000) -> None:
+    title = f"{place(result)} ({result.severity}): {result.summary}"
     console.print(Text(printable(title), "bold red"), soft_wrap=True)
     for example in result.examples[:1]:
-        for line in example_lines(example, curl=len(example.curl) <= longest_curl):
+        for line in example_lines(example, curl=len(example.curl) <= longest_curl, is_short=not in_full):
             console.print(Text(f"  {line}".replace("\n", "\n  ")), soft_wrap=True)
     if result.advice:
         console.print(Text(f"  Advice:   {result.advice}"), soft_wrap=True)
     console.print()
 
 
-def print_report(report: Report, console: Console) -> None:
+def print_report(report: Report, console: Console, *, in_full: bool = False) -> None:
     if not console.is_terminal:
         console.width = WIDTH_IN_A_LOG
-    for model in report.models:
-        console.print(Text(printable(f"Model {model} at {report.upstream}"), "bold"))
-        results = [result for result in report.rules if result.model == model]
-        if results:
-            console.print(rules_table(results))
-        for table in filter(None, (_unruled_table(report, model), _curve_table(report, model))):
-            console.print(table)
-        for result in {result.rule: result for result in results if result.state == "crossed"}.values():
-            print_finding(result, console)
-    for line in _notes(report):
-        console.print(Text(printable(line)), soft_wrap=True)
+    with console:  # One write, so that `| head` breaks no pipe.
+        if report.launch:
+            print_launch(report.launch, console)
+            console.print()
+        for model in report.models:
+            _print_model(report, model, console, in_full=in_full)
+        for line in _notes(report, in_full=in_full):
+            console.print(Text(printable(line)), soft_wrap=True)
 
 
-def _unruled_table(report: Report, model: str) -> Table | None:
+def _print_model(report: Report, model: str, console: Console, *, in_full: bool) -> None:
+    console.print(Text(printable(f"Model {model} at {report.upstream}"), "bold"))
+    results = [result for result in report.rules if result.model == model]
+    if results:
+        console.print(rules_table(results) if in_full else _brief_table(results))
+    # The curve is long, and no rule reads it: it is news only to one who asked for its family alone.
+    sources = {SIGNALS[it.signal].source for it in report.signals} - {EVERY_FAMILY}
+    curve = _curve_table(report, model) if in_full or len(sources) == 1 else None
+    for table in filter(None, (_unruled_table(report, model, in_full=in_full), curve)):
+        console.print(table)
+    crossed = defaultdict[str, list[RuleResult]](list)
+    for result in sorted(results, key=lambda result: (result.severity != "critical", result.severity == "info")):
+        if result.state == "crossed":
+            crossed[result.rule].append(result)
+    for first, *_ in list(crossed.values())[: None if in_full else _MOST_FINDINGS]:
+        print_finding(first, console, in_full=in_full)
+
+
+def _brief_table(results: Sequence[RuleResult]) -> Table:
+    """Every crossed limit, and of each other rule the pool or else its worst slice."""
+    by_rule = defaultdict[str, list[RuleResult]](list)
+    for result in results:
+        by_rule[result.rule].append(result)
+    rows: list[tuple[RuleResult, str]] = []
+    for own in by_rule.values():
+        worst = min(own, key=_badness)
+        label = worst.slice if len(own) == 1 or worst.slice == ALL else f"{worst.slice} (worst of {len(own)})"
+        rows += [(it, it.slice) for it in own if it.state == "crossed"] or [(worst, label)]
+    rows.sort(key=lambda row: _WORST_FIRST.index(row[0].state))
+    return rules_table(*zip(*rows, strict=True))
+
+
+def _badness(result: RuleResult) -> tuple[int, bool, float]:
+    value, worse = result.reading.value or 0.0, SIGNALS[result.signal].worse
+    return _WORST_FIRST.index(result.state), result.slice != ALL, {"low": value, "high": -value}.get(worse, -abs(value))
+
+
+def _unruled_table(report: Report, model: str, *, in_full: bool) -> Table | None:
     ruled = {(result.signal, result.model, result.slice) for result in report.rules}
-    table = table_of("Signal with no rule", "Slice", "Reading", "95% interval", "Trials")
+    readings = defaultdict[str, list[str]](list)
     for found in report.signals:
-        if found.model == model and found.signal not in CURVES and (found.signal, model, found.slice) not in ruled:
-            words = value_words(found.signal, found.reading), interval_words(found.signal, found.reading)
-            cells = found.signal, found.slice, *words, str(found.reading.trials)
-            table.add_row(*(Text(printable(cell)) for cell in cells))
+        signal = SIGNALS[found.signal]
+        is_news = found.reading.value if signal.source == EVERY_FAMILY else in_full or signal.worse == "low"
+        is_shown = found.signal in CURVES or (found.signal, model, found.slice) in ruled
+        if is_news and found.model == model and not is_shown:
+            words = share_words(found.signal, found.reading)
+            readings[found.signal].append(words if found.slice == ALL else f"{words} at {found.slice}")
+    table = table_of("Signal with no rule", "Reading")
+    for name, each in readings.items():
+        table.add_row(name, Text(printable(", ".join(each))))
     return table if table.row_count else None
 
 
@@ -91,10 +154,11 @@ def _curve_table(report: Report, model: str) -> Table | None:
     return table if table.row_count else None
 
 
-def _notes(report: Report) -> Iterator[str]:
-    for found in report.calibration:
+def _notes(report: Report, *, in_full: bool) -> Iterator[str]:
+    for found in report.calibration if in_full else ():
         yield f"Brier score of {found.model}: {found.brier:.3f}"
-    for level in report.baselines:
+    is_compared = any(result.signal == "accuracy_drop" for result in report.rules)
+    for level in report.baselines if in_full or not is_compared else ():
         limit = (
             "" if level.effective_limit is None else f"; effective limit {level.effective_limit:.0%} on new questions"
         )
@@ -102,11 +166,13 @@ def _notes(report: Report) -> Iterator[str]:
             f"Baseline of {level.model}, {level.probe} {level.level}: "
             f"{level.right} of {level.trials} right within {level.allowance} tokens{limit}"
         )
+    unmeasured = defaultdict[str, list[str]](list)
     for problem in report.problems:
-        yield f"Not measured: {problem.probe} {problem.level}: {problem.reason}"
-    yield from report.notices
-    states = Counter(result.state for result in report.rules)
-    yield (
-        f"{states['crossed']} crossed, {states['within']} within, {states['inconclusive']} with not enough evidence. "
-        f"{len(report.answers):,} requests, {report.tokens_spent:,} tokens."
-    )
+        unmeasured[problem.reason].append(f"{problem.probe} {problem.level}".strip())
+    for reason, names in unmeasured.items():
+        yield f"Not measured: {', '.join(names) if in_full else listed(names)}: {reason}"
+    yield from dict.fromkeys(report.notices)
+    states = Counter[str](result.state for result in report.rules)
+    counts = ", ".join(f"{states[state]:,} {_WORDS.get(state, state)}" for state in _WORST_FIRST)
+    spent = f"{plural(len(report.answers), 'request')}, {plural(report.tokens_spent, 'token')}."
+    yield f"Limits: {counts}. {spent}{'' if in_full else ' --full prints every reading.'}" if states else spent

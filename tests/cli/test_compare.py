@@ -1,4 +1,5 @@
 import asyncio
+import html
 import json
 import signal
 from xml.etree import ElementTree
@@ -33,7 +34,8 @@ async def compare(folder, *words):
 async def test_a_renamed_server_that_is_no_worse_exits_0_and_says_what_could_be_missed(baseline, tmp_path):
     async with scripted(model="renamed") as endpoint:
         done, found = await compare(tmp_path, baseline, endpoint.url)
-    assert (done.returncode, done.stdout.split(":")[0], "could have missed" in done.stdout) == (0, "No worse", True)
+    assert (done.returncode, "could have missed" in done.stdout) == (0, True)
+    assert done.stdout.startswith("Launch: no worse than the reference, 100% before, 100% now\n  No worse: ")
     assert [found[key] for key in ("version", "verdict", "changed", "cause")] == [1, "no_worse", False, None]
     assert found["trials"] == sum(request.probe == "arithmetic" for request in endpoint.received) < 80
     assert 0.05 < found["could_have_missed"] <= 0.1
@@ -45,7 +47,10 @@ async def test_a_worse_server_exits_1_and_its_replies_stay_text_in_every_output(
         done, found = await compare(tmp_path, baseline, endpoint.url, "--html", page, "--junit", junit)
     assert (done.returncode, found["verdict"], found["changed"]) == (1, "worse", True)
     assert found["tokens"] == 30 * len(endpoint.received)
-    assert (done.stdout.startswith("Worse: 100% right before and 0% now"), "\x1b" in done.stdout) == (True, False)
+    title, summary, *_ = done.stdout.splitlines()
+    assert title == "Don't launch: worse than the reference at arithmetic, 100% before, 0% now"
+    assert (summary.startswith("  Worse: 100% right before and 0% now"), "\x1b" in done.stdout) == (True, False)
+    assert all(title in text for text in (found["launch"]["title"], html.unescape(page.read_text()), junit.read_text()))
     assert (found["lost"][0]["curl"] != "", found["families"][0]["now"]) == (True, 0)
     assert ("<script>" in page.read_text(), "&lt;script&gt;" in page.read_text()) == (False, True)
     assert ElementTree.parse(junit).find(".//failure").get("type") == "worse"

@@ -1,0 +1,126 @@
+"""The files that --json, --html and --junit name. However a command ends, none keeps an earlier run's verdict."""
+
+import argparse
+import contextlib
+import os
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Self, get_args
+
+import typer
+from typer.core import TyperCommand
+
+from sentinel.cli.outputs import refuse_unwritable, writing
+from sentinel.core.errors import InputError
+from sentinel.core.settings import Settings
+from sentinel.report.unfinished import Command, Form, failed, is_report, render_unfinished, under_way
+from sentinel.report.view import Launch
+from sentinel.store.state import write_atomic
+
+_OPENING_BYTES = 4096
+
+
+class ReportFiles:
+    """An earlier report is replaced on entry, since a process that is killed can't do it later.
+
+    Until there is a whole report to write, any other file is left alone: it may be an input that was named by mistake.
+    """
+
+    def __init__(
+        self,
+        command: Command,
+        inputs: Iterable[Path | str | None],
+        *,
+        json: Path | None,
+        html: Path | None,
+        junit: Path | None,
+    ) -> None:
+        """`inputs` are those that the command line names."""
+        named: dict[Form, Path | None] = {"json": json, "html": html, "junit": junit}
+        self._command: Command = command
+        self._paths = {form: path for form, path in named.items() if path}
+        self._spared, self._is_claimed = set(map(_real, filter(None, inputs))), False
+
+    def __enter__(self) -> Self:
+        self.withdraw(under_way(self._command))
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Exception):
+            why = error if isinstance(error, InputError) else "Sentinel crashed, and its log has the traceback"
+            self.withdraw(failed(self._command, why), create=self._is_claimed)
+        elif error:
+            self.withdraw(under_way(self._command))
+
+    def claim(self, inputs: Iterable[Path | None], others: Iterable[Path | None] = ()) -> None:
+        """Raises InputError unless these files and the `others` can be written with no harm to the `inputs`."""
+        read = [path for path in inputs if path]
+        refuse_unwritable([*others, *self._paths.values()], read)
+        folders = set(map(_real, read))
+        inside = [it for it in self._paths.values() if _real(it).parent in folders]
+        refuse_unwritable((it for it in inside if it.is_file() and not _holds_report(it)), inside)
+        self._is_claimed = not inside
+
+    def write(self, **renderings: Callable[[], str]) -> None:
+        for form, path in self._paths.items():
+            with writing(path):
+                write_atomic(path, renderings[form]().encode(errors="replace"))
+
+    def withdraw(self, launch: Launch, *, create: bool = False) -> None:
+        for form, path in self._paths.items():
+            if _real(path) not in self._spared and (_holds_report(path) or (create and not os.path.lexists(path))):
+                text = render_unfinished(self._command, form, launch, time.time())
+                try:
+                    write_atomic(path, text.encode(errors="replace"))
+                except OSError:
+                    # A full disk, or a folder that can't be written, still lets a file be emptied.
+                    with contextlib.suppress(OSError):
+                        os.truncate(path, 0)
+
+
+def files_read(settings: Settings) -> list[Path | None]:
+    return [settings.files.rules, settings.files.tasks, settings.upstream.api_key_file, settings.upstream.ca_file]
+
+
+def reporting_command(command: Command) -> type[TyperCommand]:
+    """A bad flag ends a command before its function is called, and must leave no earlier report either."""
+
+    class Reporting(TyperCommand):
+        def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+            words = list(args)
+            try:
+                return super().parse_args(ctx, args)
+            except typer.Exit:
+                raise
+            except Exception as error:
+                named, rest = _split(words)
+                ReportFiles(command, rest, **named).withdraw(failed(command, error))
+                raise
+
+    return Reporting
+
+
+def _split(words: list[str]) -> tuple[dict[str, Path | None], list[str]]:
+    """The reports' paths, and every other word, which may be an input's."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    for form in get_args(Form):
+        parser.add_argument(f"--{form}", type=Path, nargs="?")
+    named, rest = parser.parse_known_args(words)
+    return vars(named), [word.rpartition("=")[2] for word in rest]
+
+
+def _real(path: Path | str) -> Path:
+    """Unlike `resolve`, it gets through a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def _holds_report(path: Path) -> bool:
+    """Never of a stream, nor of a file that stands behind one, as /dev/stdout does: renaming would part the two."""
+    try:
+        if not path.is_file() or str(path).startswith(("/dev/std", "/dev/fd/", "/proc/")):
+            return False
+        with path.open("rb") as file:
+            return is_report(file.read(_OPENING_BYTES))
+    except OSError:
+        return False

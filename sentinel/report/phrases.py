@@ -1,0 +1,55 @@
+"""A rule's result in plain words, for the verdict, the terminal and JUnit."""
+
+from collections.abc import Iterable
+
+from sentinel.alerting.verdicts import CHANGES
+from sentinel.alerting.views import Reading
+from sentinel.core.observation import ALL
+from sentinel.core.signals import SIGNALS
+from sentinel.report.view import RuleResult
+from sentinel.report.wording import plural, value_words
+
+_MOST_NAMED = 3
+
+
+def listed(names: Iterable[str]) -> str:
+    each = list(dict.fromkeys(names))
+    if len(each) > _MOST_NAMED + 1:
+        each[_MOST_NAMED:] = [f"{len(each) - _MOST_NAMED:,} more"]
+    return " and ".join(filter(None, (", ".join(each[:-1]), *each[-1:])))
+
+
+def share_words(signal: str, reading: Reading) -> str:
+    """A count where a share would claim more than so few trials can."""
+    if SIGNALS[signal].kind == "rate" and not SIGNALS[signal].continuous and reading.value is not None:
+        count = reading.value * reading.trials
+        if abs(count - round(count)) < 1e-6:
+            return f"{round(count):,} of {reading.trials:,}"
+    return f"{value_words(signal, reading)} in {plural(reading.trials, 'trial')}"
+
+
+def reading_words(result: RuleResult) -> str:
+    if result.before is not None and result.after is not None:
+        return f"{result.before:.0%} before, {result.after:.0%} now"
+    if result.signal in CHANGES and result.reading.trials:
+        return "changed" if result.reading.value else "no change"
+    return value_words(result.signal, result.reading)
+
+
+def place(result: RuleResult) -> str:
+    """The rule and its slice, unless that says nothing."""
+    is_blank = result.slice == ALL or (result.signal in CHANGES and result.slice == "unknown")
+    return result.rule if is_blank else f"{result.rule} at {result.slice}"
+
+
+def finding(result: RuleResult) -> str:
+    """One sentence."""
+    meaning, trials = SIGNALS[result.signal].meaning, result.reading.trials
+    if not trials:
+        return f"{place(result)} was not measured: {result.reason.rstrip('.') or 'it has no trials'}."
+    if result.signal in CHANGES:
+        return f"{place(result)}: {meaning[0].lower() + meaning[1:] if result.reading.value else 'no change'}."
+    if result.before is not None:
+        asked = plural(trials, "question")
+        return f"{place(result)}: {reading_words(result)}, on {asked}. The rule is for a fall {result.limit}."
+    return f"{meaning}: {share_words(result.signal, result.reading)}. {place(result)} is for {result.limit}."
