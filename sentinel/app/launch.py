@@ -5,6 +5,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from sentinel.alerting.readings import read_sums
 from sentinel.alerting.verdicts import CHANGES
@@ -23,7 +24,6 @@ _FEWEST_TRIALS = DEFAULT_TRIALS * 3 // 4
 """Of a family whose rules are not settled. With fewer, even a collapse could go unproven."""
 _FAILING_SHARE = 0.5
 _MOST_FINDINGS = 5
-_STRICT = "--strict fails a check in which a rule is not settled"
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +70,10 @@ def decide(
         names = listed(it.rule for it in unsettled)
         doubts.append(_Doubt("not every rule is settled", f"Not settled: {names}. More --trials settle more."))
     if doubts:
-        why = _STRICT if status else "only a crossed rule fails a check"
-        why += f"; {_STRICT} too" if unsettled and not status else ""
-        reasons = *dict.fromkeys(it.sentence for it in doubts), *asides, f"The exit status is {status}: {why}."
+        why = "The exit status is 0 all the same, since only a crossed rule fails a check."
+        if status:
+            why = "The exit status is 3, since --strict fails a check with a rule that is not settled."
+        reasons = *dict.fromkeys(it.sentence for it in doubts), *asides, why
         return Decision(Launch("not_known", f"Not known: {doubts[0].title}", reasons), status)
     return Decision(_approval(report, gating, asides), 0)
 
@@ -159,7 +160,7 @@ def _doubts(done: Check, report: Report, model: str, failing: Collection[str]) -
     gating = [it for it in results if it.severity in failing]
     tallies = [it for it in done.tallies() if it.model == model]
     for doubt in (
-        *(each for tally in tallies for each in _unjudged_failure(tally, results)),
+        *_unjudged_failures(tallies, results),
         *_suspicions(gating, done.suspects),
         *_silences(tallies, gating),
         *_too_little(tallies, results, gating),
@@ -172,7 +173,17 @@ def _is_about(result: RuleResult, family: str) -> bool:
     return source == family or (result.slice == family and (source == PATHS or result.signal == "accuracy_drop"))
 
 
-def _unjudged_failure(tally: Tally, results: Sequence[RuleResult]) -> Iterator[_Doubt]:
+def _unjudged_failures(tallies: Sequence[Tally], results: Sequence[RuleResult]) -> Iterator[_Doubt]:
+    parts = [part for tally in tallies for part in _failed_parts(tally, results).items()]
+    parts.sort(key=lambda part: fmean(part[1]))
+    if counts := [f"{sum(answers):,} of {len(answers):,} in {name}" for name, answers in parts]:
+        mend = "To gate on it, add a rule on that accuracy or compare with a baseline; to ignore it, use --probes."
+        sentence = f"Most answers were wrong where no rule sets a limit. Right: {listed(counts)}. {mend}"
+        (name, answers), *_ = parts
+        yield _Doubt(f"{sum(answers):,} of {len(answers):,} right in {name}, and no rule judges that", sentence)
+
+
+def _failed_parts(tally: Tally, results: Sequence[RuleResult]) -> dict[str, list[bool]]:
     """A gap or a ratio can be within its limit while every answer is wrong, so only a rule on accuracy counts."""
     own = [it for it in results if _is_about(it, tally.family)]
     ruled = {it.slice for it in own if SIGNALS[it.signal].worse == "low" or it.signal == "accuracy_drop"}
@@ -180,12 +191,7 @@ def _unjudged_failure(tally: Tally, results: Sequence[RuleResult]) -> Iterator[_
     whole = [right for answers in levels.values() for right in answers]
     is_low = len(whole) >= _FEWEST_ANSWERS and sum(whole) < _FAILING_SHARE * len(whole)
     parts = {f"{tally.family} {level}": answers for level, answers in levels.items() if _is_surely_low(answers)}
-    for name, answers in ({tally.family: whole} if is_low or _is_surely_low(whole) else parts).items():
-        count = f"{sum(answers):,} of {len(answers):,} {name} answers were right"
-        mend = "add a rule on its accuracy, or compare with a baseline; if not, leave it out with --probes"
-        yield _Doubt(
-            f"{count}, and no rule judges that", f"{count}, and no rule sets a limit on that. If it matters, {mend}."
-        )
+    return {tally.family: whole} if is_low or _is_surely_low(whole) else parts
 
 
 def _is_surely_low(answers: Sequence[bool]) -> bool:

@@ -8,7 +8,7 @@ from sentinel.baseline.gate import Gate, Group, Pairs, Verdict
 from sentinel.probes.paths import path_named
 from sentinel.report.phrases import listed
 from sentinel.report.view import Launch
-from sentinel.report.wording import plural
+from sentinel.report.wording import command_note, plural, shares_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +33,10 @@ class Flip:
     """Only a live reference has one."""
     note: str
     curl: str
+
+    @property
+    def curl_note(self) -> str:
+        return command_note(self.curl)
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,7 +214,7 @@ def _pairs(gate: Gate, group: Group) -> Pairs:
 
 
 def _shares(pairs: Pairs) -> str:
-    return f"{pairs.before / pairs.trials:.0%} before, {pairs.now / pairs.trials:.0%} now"
+    return shares_words(pairs.before / pairs.trials, pairs.now / pairs.trials)
 
 
 def _name(group: Group) -> str:

@@ -7,7 +7,7 @@ from sentinel.alerting.views import Reading
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
 from sentinel.report.view import RuleResult
-from sentinel.report.wording import plural, value_words
+from sentinel.report.wording import plural, result_words, value_words
 
 _MOST_NAMED = 3
 
@@ -29,11 +29,9 @@ def share_words(signal: str, reading: Reading) -> str:
 
 
 def reading_words(result: RuleResult) -> str:
-    if result.before is not None and result.after is not None:
-        return f"{result.before:.0%} before, {result.after:.0%} now"
     if result.signal in CHANGES and result.reading.trials:
         return "changed" if result.reading.value else "no change"
-    return value_words(result.signal, result.reading)
+    return result_words(result)
 
 
 def place(result: RuleResult) -> str:

@@ -14,13 +14,12 @@ from sentinel.core.signals import EVERY_FAMILY, SIGNALS
 from sentinel.report.noise_curve import ACCURACY, CURVES, ENTROPY, noise_curve
 from sentinel.report.phrases import listed, place, reading_words, share_words
 from sentinel.report.view import Launch, Report, RuleResult
-from sentinel.report.wording import interval_words, plural, printable, value_words
+from sentinel.report.wording import command_note, interval_words, plural, printable, value_words
 
 _STYLES = {"crossed": "bold red", "firing": "bold red", "within": "green", "ok": "green", "pending": "yellow"}
 _VERDICT_STYLES = {"launch": "bold green", "dont_launch": "bold red", "not_known": "bold yellow"}
 _WORDS = {"inconclusive": "not settled", "no_data": "no data"}
 _WORST_FIRST = ("crossed", "inconclusive", "within")
-_KEY_NOTE = "First set API_KEY in your shell to a key for this endpoint. Sentinel never writes the key down."
 _MOST_FINDINGS, _LONGEST_TEXT = 3, 400
 WIDTH_IN_A_LOG = 130
 
@@ -33,8 +32,8 @@ def example_lines(example: Example, *, curl: bool = True, is_short: bool = False
             yield f"{name + ':':<10}" + printable(shown).replace("\n", "\n" + " " * 10)
     if curl and example.curl:
         yield f"Repeat:   {printable(example.curl)}"
-        if "$API_KEY" in example.curl:
-            yield " " * 10 + _KEY_NOTE
+        if note := command_note(example.curl):
+            yield " " * 10 + note
 
 
 def shortened(text: str, longest: int) -> str:
@@ -114,14 +113,18 @@ def _brief_table(results: Sequence[RuleResult]) -> Table:
     """Every crossed limit, and of each other rule the pool or else its worst slice."""
     by_rule = defaultdict[str, list[RuleResult]](list)
     for result in results:
-        by_rule[result.rule].append(result)
+        if result.signal not in CHANGES or result.state != "within":
+            by_rule[result.rule].append(result)
     rows: list[tuple[RuleResult, str]] = []
     for own in by_rule.values():
         worst = min(own, key=_badness)
-        label = worst.slice if len(own) == 1 or worst.slice == ALL else f"{worst.slice} (worst of {len(own)})"
+        label = worst.slice
+        if len(own) > 1 and label != ALL:
+            is_even = all(_badness(it) == _badness(worst) for it in own)
+            label = f"each of {len(own)}" if is_even else f"{label} (worst of {len(own)})"
         rows += [(it, it.slice) for it in own if it.state == "crossed"] or [(worst, label)]
     rows.sort(key=lambda row: _WORST_FIRST.index(row[0].state))
-    return rules_table(*zip(*rows, strict=True))
+    return rules_table([result for result, _ in rows], [label for _, label in rows])
 
 
 def _badness(result: RuleResult) -> tuple[int, bool, float]:
@@ -155,6 +158,9 @@ def _curve_table(report: Report, model: str) -> Table | None:
 
 
 def _notes(report: Report, *, in_full: bool) -> Iterator[str]:
+    changes = [result for result in report.rules if result.signal == "server_change"]
+    if changes and all(result.state == "within" for result in changes):
+        yield "The traces show no change in the server."
     for found in report.calibration if in_full else ():
         yield f"Brier score of {found.model}: {found.brier:.3f}"
     is_compared = any(result.signal == "accuracy_drop" for result in report.rules)

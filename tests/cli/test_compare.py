@@ -48,7 +48,7 @@ async def test_a_worse_server_exits_1_and_its_replies_stay_text_in_every_output(
     assert (done.returncode, found["verdict"], found["changed"]) == (1, "worse", True)
     assert found["tokens"] == 30 * len(endpoint.received)
     title, summary, *_ = done.stdout.splitlines()
-    assert title == "Don't launch: worse than the reference at arithmetic, 100% before, 0% now"
+    assert title == "Don't launch: worse than the reference, 100% before, 0% now"
     assert (summary.startswith("  Worse: 100% right before and 0% now"), "\x1b" in done.stdout) == (True, False)
     assert all(title in text for text in (found["launch"]["title"], html.unescape(page.read_text()), junit.read_text()))
     assert (found["lost"][0]["curl"] != "", found["families"][0]["now"]) == (True, 0)
