@@ -14,7 +14,7 @@ _count = "{:,}".format
 _LIMITS: dict[str, list[tuple[str, str, Callable[[Any], str]]]] = {
     "Files": [
         ("store.config", "MAX_CONFIG_BYTES", _bytes),
-        ("store.rules", "MAX_RULES_BYTES", _bytes),
+        ("store.rule_file", "MAX_RULES_BYTES", _bytes),
         ("alerting.rules", "MAX_RULES", _count),
         ("store.folders", "MAX_FILES", _count),
         ("store.documents", "MAX_DOCUMENT_BYTES", _bytes),
