@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 
 from sentinel.alerting.limits import show
 from sentinel.alerting.overlay import nearest
@@ -95,6 +96,7 @@ def _as_globs(pattern: str) -> str:
     return f"write {globs[0] if len(globs) == 1 else globs!r}"
 
 
+@lru_cache(maxsize=1024)
 def _impossible_slice(signal: str, glob: str) -> str:
     known = slices_of(signal)
     if known is None or any(any_glob((glob,), name) for name in with_any_temperature(known)):
