@@ -10,7 +10,7 @@ from sentinel.alerting.series import Series
 from sentinel.alerting.views import AlertView, Reading, State
 from sentinel.alerting.windowed import Windowed
 from sentinel.core.duration import format_duration
-from sentinel.core.observation import ALL, Recorded
+from sentinel.core.observation import ALL, UNKNOWN, Recorded
 from sentinel.core.signals import Kind
 
 
@@ -50,7 +50,7 @@ class Alert:
     def _finding(self, reading: Reading) -> str:
         rule, series = self.rule, self.series
         subject = rule.signal if series.slice == ALL else f"{rule.signal} ({series.slice})"
-        subject += f" for {series.model}" if series.model else ""
+        subject += f" for {series.model}" if series.model not in ("", UNKNOWN) else ""
         if isinstance(self.judge, Windowed) and rule.kind == "count":
             worst = "" if reading.value is None else f", and reached {reading.value:.13g}"
             limit = f"{(rule.comparison or '').replace('_', ' ')} {rule.limit:.13g}"
@@ -59,8 +59,13 @@ class Alert:
         if not reading.trials:
             return f"{subject} has no reading; the alert is for {rule.limit_words}"
         shown, trials = show_reading(rule.kind, reading), _plural(reading.trials, "trial")
-        if isinstance(self.judge, Regression) and (shares := self.judge.shares()):
-            trials += ", with {:.0%} right in the baseline and {:.0%} now".format(*shares)
+        before, after = self._shares(reading)
+        if before is not None:
+            asked = _plural(reading.trials, "question" if series.slice == ALL else f"{series.slice} question")
+            limit = f"a fall {rule.limit_words}"
+            return f"Accuracy of {series.model}: {before:.0%} before, {after:.0%} now, on {asked}; the alert is for {limit}"
+        if rule.signal == "server_change" and self.state == "firing":
+            return f"The server of {series.model} replies otherwise than it did; the likely cause is '{series.slice}'"
         return f"{subject} is {shown} over {trials}; the alert is for {rule.limit_words}"
 
 

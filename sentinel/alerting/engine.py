@@ -9,7 +9,7 @@ from sentinel.alerting.absence import Absence
 from sentinel.alerting.alert import Alert, judged_again, recent_reading, unmatched
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import Series
-from sentinel.alerting.views import AlertView, SeriesView, State, Transition
+from sentinel.alerting.views import AlertView, Cause, SeriesView, State, Transition
 from sentinel.core.observation import ALL, OTHER, UNKNOWN, Clock, Observation
 from sentinel.core.signals import LIVE, SIGNALS
 
@@ -45,8 +45,8 @@ class Engine:
         self._tenant_keys: set[_Key] = set()
         self._absences: list[Absence] = []
         self._explanations: dict[str, str] = {}
-        self.causes: dict[str, dict[str, str]] = {}
-        """By model and slice, or else under `all`: the likely cause of a fall in accuracy, in a sentence."""
+        self.causes: dict[str, dict[str, Cause]] = {}
+        """By model and slice, or else under `all`: the likely cause of a fall in accuracy."""
         self._expected_since: dict[str, float | None] = {}
         self.rules: tuple[Rule, ...] = ()
         self._limits: list[Rule] = []
@@ -112,12 +112,13 @@ class Engine:
         view = alert.view(now, self._explanations.get(alert.rule.signal, ""))
         causes = self.causes.get(view.model, {})
         if view.state == "firing" and alert.rule.uses_recording and (cause := causes.get(view.slice, causes.get(ALL))):
-            return replace(view, summary=f"{view.summary} {cause}")
+            return replace(view, cause=cause, summary=" ".join(filter(None, [view.summary, cause.likely, cause.sign])))
         return view
 
     def _move(self, alert: Alert | Absence, state: State, now: float) -> Transition:
-        previous, alert.state, alert.since = alert.state, state, now
-        return Transition(self._view(alert, now), previous)
+        previous = alert.state, alert.since
+        alert.state, alert.since = state, now
+        return Transition(self._view(alert, now), *previous)
 
     def _settle(self, alert: Alert | Absence, now: float) -> list[Transition]:
         if isinstance(alert, Absence):
@@ -187,7 +188,7 @@ class Engine:
     def _withdraw(self, alerts: Sequence[Alert | Absence], state: State, reason: str, now: float) -> list[Transition]:
         """Resolve those of the alerts that are firing, for a reason other than evidence."""
         views = [self._view(alert, now) for alert in alerts if alert.state == "firing"]
-        return [Transition(replace(v, state=state, since=now, reason=reason), "firing") for v in views]
+        return [Transition(replace(v, state=state, since=now, reason=reason), "firing", v.since) for v in views]
 
     def forget(
         self, signal: str, model: str, slices: Collection[str] | None = None, reason: str = "its evidence was dropped"

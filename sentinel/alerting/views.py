@@ -1,7 +1,7 @@
 """What the engine tells the rest of Sentinel."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sentinel.core.observation import Example
 
@@ -37,6 +37,20 @@ class SeriesView:
     """For a count: each upper bound, ending in infinity, with the trials at or under it."""
 
 
+class Cause(NamedTuple):
+    """Why accuracy has fallen, as far as is known."""
+
+    name: str = ""
+    """The slice of `server_change` that explains it, if one does."""
+    likely: str = ""
+    """In sentences from a fixed set, so fit for a metric's label."""
+    sign: str = ""
+    """What was seen."""
+
+
+NO_CAUSE = Cause()
+
+
 @dataclass(frozen=True, slots=True)
 class AlertView:
     """One rule on one series. A rule that has matched no series has one view, with an empty model and slice."""
@@ -61,9 +75,11 @@ class AlertView:
     """For `accuracy_drop`: the share of the reading's questions that the baseline got right."""
     after: float | None = None
     """And the share that is right now."""
+    cause: Cause = NO_CAUSE
 
 
 @dataclass(frozen=True, slots=True)
 class Transition:
     alert: AlertView
     previous: State
+    previous_since: float | None = None

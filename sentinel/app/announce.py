@@ -1,32 +1,47 @@
-"""Logs alerts as they fire and resolve. The examples go with them, so that the proof outlives the pod."""
+"""Tells the log and OpenTelemetry of alerts as they fire and resolve, so that the proof outlives the pod."""
 
-import json
 import logging
-from collections.abc import Iterable
-from dataclasses import asdict
+import socket
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-from sentinel.alerting.views import AlertView, Transition
+from sentinel.alerting.event import Event, event_of, without_text
+from sentinel.alerting.views import Transition
+from sentinel.baseline.names import family_named
+from sentinel.core.observation import Example
+from sentinel.core.settings import Settings
+from sentinel.telemetry.logs import EVENTS
+from sentinel.telemetry.tracing import Tracing
 
-log = logging.getLogger("sentinel.alerts")
-
-LOGGED_EXAMPLES = 3
-
-
-def announce(transitions: Iterable[Transition]) -> None:
-    for transition in transitions:
-        alert = transition.alert
-        if alert.state == "firing":
-            level = logging.INFO if alert.severity == "info" else logging.WARNING
-            log.log(level, "FIRING %s (%s): %s", alert.rule, alert.severity, alert.summary)
-            for example in alert.examples[:LOGGED_EXAMPLES]:
-                # As JSON, so that a reply can't forge a log line or steer a terminal.
-                fields = {name: value for name, value in asdict(example).items() if value}
-                log.log(level, "example for %s: %s", alert.rule, json.dumps(fields))
-        elif transition.previous == "firing":
-            log.info("RESOLVED %s: %s", alert.rule, _why_resolved(alert))
+log, events = logging.getLogger("sentinel.alerts"), logging.getLogger(EVENTS)
 
 
-def _why_resolved(alert: AlertView) -> str:
-    if not alert.reason:
-        return alert.summary
-    return f"{alert.reason} (model {alert.model}, slice {alert.slice})" if alert.model else alert.reason
+class Announcer:
+    def __init__(self, settings: Settings, tracing: Tracing, skew: Callable[[], float]) -> None:
+        self._settings, self._tracing, self._skew = settings, tracing, skew
+
+    def __call__(self, transitions: Iterable[Transition]) -> None:
+        for transition in transitions:
+            if event := event_of(transition, socket.gethostname(), self._settings.upstream.url, self._skew()):
+                self._log(event)
+                self._tracing.alert(replace(event, examples=tuple(map(self._for_collector, event.examples))))
+
+    def _log(self, event: Event) -> None:
+        level = logging.WARNING if event.is_firing and event.severity != "info" else logging.INFO
+        if event.is_firing:
+            log.log(level, "FIRING %s (%s): %s", event.rule, event.severity, event.summary)
+        else:
+            log.log(level, "RESOLVED %s: %s", event.rule, _why_resolved(event))
+        events.log(level, "%s", event.line())
+
+    def _for_collector(self, example: Example) -> Example:
+        """A collector gets only generated text. Once users' text may be in evidence, nothing tells it from the rest."""
+        family = family_named(example.probe)
+        is_generated = not (self._settings.sampling.text_in_evidence or (family and family.needs_tasks))
+        return example if is_generated else without_text(example)
+
+
+def _why_resolved(event: Event) -> str:
+    if not event.reason:
+        return event.summary
+    return f"{event.reason} (model {event.model}, slice {event.slice})" if event.model else event.reason

@@ -11,7 +11,7 @@ from prometheus_client import CollectorRegistry
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import Transition
-from sentinel.app.announce import announce
+from sentinel.app.announce import Announcer
 from sentinel.app.blind_spots import silent_cut, why_no_page, why_unanswered
 from sentinel.app.canary import canary_state
 from sentinel.app.findings import NO_WORSE, cache_notice, comparison_notice
@@ -71,6 +71,7 @@ class Monitor:
         self.engine, self.guard = Engine(rules, clock), Guard(registry, clock)
         self.tracing = Tracing(settings.upstream.url)
         self.on_observation: list[Callable[[Observation], None]] = []
+        announce = Announcer(settings, self.tracing, lambda: skew(clock, wall))
         self.on_transitions: list[Callable[[Sequence[Transition]], None]] = [announce]
 
         self.families = enabled_families(settings)
@@ -116,7 +117,7 @@ class Monitor:
         self._probe_metrics.watch_paging(lambda: [(name, label) for name, (label, _) in self._unpaged().items()])
         self._probe_metrics.watch_comparisons(lambda: {it.name: it.era.bank.status for it in self._probed() if it.era})
         self._probe_metrics.watch_canaries(self._canary_states)
-        watch_engine(registry, self.engine)
+        watch_engine(registry, self.engine, settings.upstream.url, lambda: skew(clock, wall))
 
     async def probe(self) -> None:
         """Until it is cancelled."""

@@ -56,9 +56,16 @@ class Change:
     """How what the server says of itself differs."""
 
     @property
+    def likely(self) -> str:
+        return f"The likely cause is {MEANINGS[self.cause]}."
+
+    @property
+    def seen(self) -> str:
+        return self.sign + (f" The server reports: {'; '.join(self.server)}." if self.server else "")
+
+    @property
     def words(self) -> str:
-        said = f" The server reports: {'; '.join(self.server)}." if self.server else ""
-        return f"The likely cause is {MEANINGS[self.cause]}. {self.sign}{said}"
+        return f"{self.likely} {self.seen}"
 
 
 def suspects(families: Iterable[Family], change: Change | None) -> list[str]:

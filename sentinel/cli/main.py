@@ -15,6 +15,8 @@ _COMMANDS = {
     "run": ("run", "run"),
     "check": ("check", "check"),
     "compare": ("compare", "compare"),
+    "ask": ("evidence", "ask"),
+    "explain": ("evidence", "explain"),
     "drain": ("run", "drain"),
     "simulate": ("simulate", "simulate"),
     "tasks": ("tasks", "tasks_app"),

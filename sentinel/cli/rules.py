@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from sentinel.alerting.export.render import DEFAULT_RUNBOOK_URL, export_rules
+from sentinel.alerting.export.links import DEFAULT_STATUS_URL, Links
+from sentinel.alerting.export.render import export_rules
 from sentinel.alerting.replay import Replay, recount
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Observation
@@ -77,11 +78,18 @@ def export(
     format_: Annotated[ExportFormat, typer.Option("--format", help="What will read the rules.")],
     rules: RulesOption = None,
     runbook_url: Annotated[
-        str, typer.Option(metavar="URL", help="The page that alerts link to.")
-    ] = DEFAULT_RUNBOOK_URL,
+        str, typer.Option(metavar="URL", help="The runbook that alerts link to. Default: the one that Sentinel serves.")
+    ] = "",
+    status_url: Annotated[
+        str, typer.Option(metavar="URL", help="Where people reach the admin port. Takes {pod}, {namespace}, {instance}.")
+    ] = DEFAULT_STATUS_URL,
 ) -> None:
     """Print the rules for Prometheus, its operator or Grafana."""
-    typer.echo(export_rules(load_rules(rules), format_.value, runbook_url).rstrip("\n"))
+    try:
+        links = Links(status_url, runbook_url)
+    except ValueError as error:
+        raise InputError("--status-url", str(error)) from None
+    typer.echo(export_rules(load_rules(rules), format_.value, links).rstrip("\n"))
 
 
 def schema_command(name: Annotated[SchemaName, typer.Argument(help="The kind of file.")]) -> None:

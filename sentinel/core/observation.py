@@ -44,6 +44,9 @@ class Example:
     """Repeats the request. Empty when the text is withheld."""
     name: str = ""
     """What `sentinel ask` builds the question from. Only a baseline's questions have one."""
+    kind: str = ""
+    """With `options`, how a reply is held against `expected`. Empty if that alone would not show the failure."""
+    options: tuple[str, ...] = ()
 
 
 class Recorded(NamedTuple):

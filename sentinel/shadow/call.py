@@ -97,7 +97,7 @@ class Caller:
             break
         return result.calls[-1]
 
-    def example(self, call: Call, note: str) -> Example:
+    def example(self, call: Call, note: str, name: str = "") -> Example:
         """A failed call as proof that is safe to log, store and show."""
         probe, messages = call.request.probe, call.request.prompt.messages
         if call.question.private and not self._settings.sampling.text_in_evidence:
@@ -105,7 +105,12 @@ class Caller:
         turns = [message.text if len(messages) == 1 else f"{message.role}: {message.text}" for message in messages]
         texts = excerpt("\n".join(turns)), excerpt(call.question.expected.value), excerpt(call.reply_text)
         curl = "" if call.request.prompt.handling else self._endpoint.curl(call.request)
-        return Example(call.ended, probe, call.level, *texts, note, curl if len(curl) <= _LONGEST_CURL else "")
+        example = Example(call.ended, probe, call.level, *texts, note, curl if len(curl) <= _LONGEST_CURL else "", name)
+        question, expected = call.question, call.question.expected
+        is_special = question.judge or question.demands or expected.unknowable or not question.graded
+        if is_special or call.right or example.expected != expected.value:
+            return example
+        return replace(example, kind=expected.kind, options=expected.options)
 
     def _count_prompt(self, prompt: Prompt) -> int:
         texts = [f"{message.text} {message.tool_calls or ''}" for message in prompt.messages]

@@ -6,7 +6,7 @@ from random import Random
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
-from sentinel.alerting.views import Transition
+from sentinel.alerting.views import NO_CAUSE, Cause, Transition
 from sentinel.baseline import bank
 from sentinel.baseline.bank_pass import BankPass
 from sentinel.baseline.change import suspects
@@ -59,9 +59,10 @@ class Paging:
             era.bank.status = "cached"
         elif era.fallen and (era.bank.status != "running" or self._engine.urgent(model.name) & _series(era.fallen)):
             era.bank.status = "worse"
-        change = model.watched.change
-        self._engine.causes[model.name] = {ALL: self._cause(model)} | {
-            name: f"{path.advice} {change.words}" if change else path.advice for name, path in self._paths.items()
+        cause = self._cause(model)
+        traced = cause if model.watched.change else NO_CAUSE
+        self._engine.causes[model.name] = {ALL: cause} | {
+            name: traced._replace(likely=f"{path.advice} {traced.likely}".strip()) for name, path in self._paths.items()
         }
 
     def server_replaced(self, model: Model, *, is_rolled_back: bool) -> None:
@@ -150,17 +151,18 @@ class Paging:
             return mended in self._paths[other].bases
         return mended != ALL and mended not in self._paths
 
-    def _cause(self, model: Model) -> str:
+    def _cause(self, model: Model) -> Cause:
         watched = model.watched
-        if watched.change:
-            return watched.change.words
+        if change := watched.change:
+            return Cause(change.cause, change.likely, change.seen)
         if model.cache.sign(self._clock()):
-            return "A cache answers the traces, so they can't show the cause."
-        if watched.cleared:
-            return f"The server had changed earlier, and seemed no worse then. {watched.cleared.words}"
+            return Cause(likely="A cache answers the traces, so they can't show the cause.")
+        if old := watched.cleared:
+            return Cause(old.cause, f"The server had changed earlier, and seemed no worse then. {old.likely}", old.seen)
         if watched.is_known:
-            return "Its traces have not changed, so look for a fault that spares short prompts; the examples show it."
-        return ""
+            hint = "Its traces have not changed, so look for a fault that spares short prompts; the examples show it."
+            return Cause(likely=hint)
+        return NO_CAUSE
 
 
 def _series(fallen: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:

@@ -8,6 +8,7 @@ from random import Random
 
 from sentinel.baseline.bank import Entry, Item, build, digest_of
 from sentinel.baseline.file import BaselineLevel
+from sentinel.baseline.names import QuestionName
 from sentinel.baseline.study import Study
 from sentinel.baseline.terms import Terms
 from sentinel.core.live import Sample, Target
@@ -98,7 +99,7 @@ class Trials:
         wording = reference.wordings.choose(level, result.seed)
         with _noting_failure(result):
             question = build(family, level.level, result.seed, wording, reference.tasks)
-            call = await self._against(model, result, question, level.allowance, level.control(wording))
+            call = await self._against(model, result, question, level.allowance, level.control(wording), wording)
             if wording is not None:
                 reference.wordings.record(level, wording, right=call.right)
         return self._end(model, result)
@@ -116,7 +117,7 @@ class Trials:
         result = Result(model.baseline_target, item.family, item.seed, item.level, task=item.task)
         result.edition, result.recorded = self._terms.edition, recorded
         with _noting_failure(result):
-            await self._against(model, result, question, allowance, control)
+            await self._against(model, result, question, allowance, control, item.wording)
         return self._end(model, result)
 
     async def ask(
@@ -208,7 +209,9 @@ class Trials:
         fitted = family.fit_level(rng, scene) if family.fit_level else None
         return fitted or rng.choice(family.default_levels)
 
-    async def _against(self, model: Model, result: Result, question: Question, allowance: int, control: float) -> Call:
+    async def _against(
+        self, model: Model, result: Result, question: Question, allowance: int, control: float, wording: int | None
+    ) -> Call:
         """Score a baseline's question. An ability that the baseline had and is now lost counts as wrong."""
         note = ""
         try:
@@ -221,7 +224,13 @@ class Trials:
             note = f"No answer within the baseline's {allowance} tokens."
         note = note or call.grade.fault
         score = Score("accuracy_drop", result.family.name, float(call.right), control, note=note)
-        self._score(result, score, None if call.right else call)
+        if call.right or (result.recorded and result.recorded.is_paired and not result.recorded.before):
+            # A question that the baseline missed as well is no proof of a fall.
+            self._score(result, score, None)
+        else:
+            entry = Entry(digest_of(question), *(() if result.family.needs_tasks else (result.seed, wording)))
+            name = QuestionName(result.family.name, result.level, allowance, result.target.dialect, entry)
+            self._score(result, score, call, str(name))
         seen = result.observations.pop()._replace(recorded=result.recorded)
         result.observations += [seen] if result.family.path else [seen, seen._replace(slice=ALL)]
         return call
@@ -252,10 +261,10 @@ class Trials:
         if result.edition != self._terms.edition:
             raise HaltedError("the tasks or the baseline changed during the trial")
 
-    def _score(self, result: Result, score: Score, shown: Call | None) -> None:
+    def _score(self, result: Result, score: Score, shown: Call | None, name: str = "") -> None:
         # A note may quote any answer of the trial, not only the one that is shown.
         note = score.note if self._settings.sampling.text_in_evidence or not result.is_private else ""
-        example = self._caller.example(shown, note) if shown else None
+        example = self._caller.example(shown, note, name) if shown else None
         model, now = result.target.model, self._clock()
         result.observations.append(
             Observation(score.signal, model, score.slice, score.value, score.control, now, result.level, example)

@@ -1,6 +1,6 @@
 """The engine's signals, alerts and limits as metrics, read at each scrape."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import get_args
 
 from prometheus_client import CollectorRegistry, Metric
@@ -11,18 +11,20 @@ from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import AlertView, SeriesView, State
 from sentinel.core.signals import SIGNALS
+from sentinel.telemetry.findings import Findings
 from sentinel.telemetry.instruments import Collected
 
 _SERIES = ("signal", "model", "slice")
 _ALERT = ("rule", "severity", "model", "slice")
 
 
-def watch_engine(registry: CollectorRegistry, engine: Engine) -> None:
+def watch_engine(registry: CollectorRegistry, engine: Engine, upstream: str, skew: Callable[[], float]) -> None:
     """An exception here shows as a monitor that is down, where missing alerts would pass for health."""
+    findings = Findings(upstream, skew)
 
     def collect() -> Iterable[Metric]:
-        series = engine.series()
-        return [*_alerts(engine.alerts()), _limits(engine.rules), *_signals(series), *_counts(series)]
+        series, alerts = engine.series(), engine.alerts()
+        return [*_alerts(alerts), *findings.metrics(alerts), _limits(engine.rules), *_signals(series), *_counts(series)]
 
     Collected(registry, collect)
 

@@ -1,9 +1,13 @@
-"""Spans for live requests and probes. OpenTelemetry is imported only when its variables ask for it."""
+"""Spans for live requests and probes, and events for alerts. The SDK is imported only if its variables ask for it."""
 
+import asyncio
 import logging
 import os
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from sentinel.alerting.event import Event
 from sentinel.core.chat import Reply
 from sentinel.core.live import Exchange, Inspection, Target
 from sentinel.core.observation import ALL, Outcome
@@ -11,9 +15,12 @@ from sentinel.core.signals import SIGNALS
 from sentinel.telemetry import genai
 
 if TYPE_CHECKING:
-    from sentinel.telemetry.otlp import Exporter
+    from sentinel.telemetry.otlp import Events, Spans
 
 SHUTDOWN_TIMEOUT = 1.0
+
+_LEVELS = {"info": "INFO", "warning": "WARN", "critical": "ERROR"}
+_Exporter = TypeVar("_Exporter")
 
 log = logging.getLogger(__name__)
 
@@ -22,14 +29,8 @@ class Tracing:
     """Does nothing unless configured. Spans are written after the fact, and hold no text of a prompt or reply."""
 
     def __init__(self, upstream_url: str) -> None:
-        self._exporter: Exporter | None = None
-        if _is_configured():
-            from sentinel.telemetry import otlp
-
-            try:
-                self._exporter = otlp.Exporter(upstream_url)
-            except Exception as error:
-                log.warning("Tracing is off: the SDK refused an OTEL_* variable (%s).", type(error).__name__)
+        self._exporter: Spans | None = _open("TRACES", "Tracing", lambda otlp: otlp.Spans(upstream_url))
+        self._events: Events | None = _open("LOGS", "The export of alert events", lambda otlp: otlp.Events())
 
     @property
     def enabled(self) -> bool:
@@ -77,28 +78,39 @@ class Tracing:
         evaluations = [genai.evaluation(family, score, outcome.value)]
         self._exporter.span(name, (started, ended), attributes, evaluations, error, link=link)
 
+    def alert(self, event: Event) -> None:
+        if self._events:
+            named = {"rule": event.rule, "severity": event.severity, "model": event.model, "slice": event.slice}
+            attributes: genai.Attributes = {f"sentinel.{name}": value for name, value in named.items()}
+            level = _LEVELS[event.severity if event.is_firing else "info"]
+            self._events.emit(event.event, event.time, level, event.line(), attributes)
+
     async def close(self) -> None:
         """Send what is queued, waiting at most `SHUTDOWN_TIMEOUT` seconds."""
-        exporter, self._exporter = self._exporter, None
-        if exporter:
-            await exporter.close(SHUTDOWN_TIMEOUT)
+        exporters, self._exporter, self._events = (self._exporter, self._events), None, None
+        await asyncio.gather(*(exporter.close(SHUTDOWN_TIMEOUT) for exporter in exporters if exporter))
 
 
-def _is_configured() -> bool:
-    exporter = _variable("OTEL_TRACES_EXPORTER")
-    if _variable("OTEL_SDK_DISABLED") == "true" or exporter == "none":
-        return False
-    if not (exporter or _variable("OTEL_EXPORTER_OTLP_ENDPOINT") or _variable("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")):
-        return False
+def _open(signal: str, what: str, make: Callable[[ModuleType], _Exporter]) -> _Exporter | None:
+    exporter = _variable(f"OTEL_{signal}_EXPORTER")
+    endpoint = _variable("OTEL_EXPORTER_OTLP_ENDPOINT") or _variable(f"OTEL_EXPORTER_OTLP_{signal}_ENDPOINT")
+    if _variable("OTEL_SDK_DISABLED") == "true" or exporter == "none" or not (exporter or endpoint):
+        return None
     # These variables are often injected into every container, so one that doesn't suit must not stop the relay.
-    protocol = _variable("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL") or _variable("OTEL_EXPORTER_OTLP_PROTOCOL")
+    protocol = _variable(f"OTEL_EXPORTER_OTLP_{signal}_PROTOCOL") or _variable("OTEL_EXPORTER_OTLP_PROTOCOL")
     if exporter and "otlp" not in map(str.strip, exporter.split(",")):
-        log.warning("Tracing is off: set OTEL_TRACES_EXPORTER to otlp, the only exporter that Sentinel has.")
-        return False
-    if protocol not in ("", "http/protobuf"):
-        log.warning("Tracing is off: set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf, and use the HTTP port (4318).")
-        return False
-    return True
+        why = f"set OTEL_{signal}_EXPORTER to otlp, the only exporter that Sentinel has"
+    elif protocol not in ("", "http/protobuf"):
+        why = "set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf, and use the HTTP port (4318)"
+    else:
+        from sentinel.telemetry import otlp
+
+        try:
+            return make(otlp)
+        except Exception as error:
+            why = f"the SDK refused an OTEL_* variable ({type(error).__name__})"
+    log.warning("%s is off: %s.", what, why)
+    return None
 
 
 def _variable(name: str) -> str:

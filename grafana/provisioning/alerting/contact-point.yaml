@@ -1,5 +1,4 @@
-# Examples that reach nobody. Put in your own types and settings, then route to them: docs/grafana.md has a policy.
-# No policy is provisioned here, because one would replace all of Grafana's existing routes.
+# Examples that reach nobody. Put in your own types and settings, then route to them as grafana/policy.yaml does.
 apiVersion: 1
 contactPoints:
   - orgId: 1
@@ -9,6 +8,8 @@ contactPoints:
         type: email
         settings:
           addresses: on-call@example.invalid
+          subject: '{{ template "sentinel.title" . }}'
+          message: '{{ template "sentinel.text" . }}'
   - orgId: 1
     name: sentinel-team
     receivers:
@@ -16,3 +17,5 @@ contactPoints:
         type: email
         settings:
           addresses: team@example.invalid
+          subject: '{{ template "sentinel.title" . }}'
+          message: '{{ template "sentinel.text" . }}'

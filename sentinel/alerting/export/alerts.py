@@ -1,44 +1,18 @@
-"""The exported alerts, in a form that belongs to neither Prometheus nor Grafana."""
+"""Which alerts are exported for the rules, and for Sentinel's own health."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import replace
 
-from sentinel.alerting.export import fleet
+from sentinel.alerting.export import fleet, page
+from sentinel.alerting.export.alert import OWN, READING, REVISION, ExportedAlert, Group, Lookup, as_text, pod_of
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import RECENT
 from sentinel.core.duration import format_duration
+from sentinel.core.observation import ALL, UNKNOWN
 from sentinel.core.signals import SIGNALS
-
-Group = Literal["pod", "fleet", "health"]
-READING = "{{ reading }}"
-"""Stands in a summary for the value of `reading`. The operator's own text can't hold it, once escaped."""
 
 _PRESENT = '{__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"}'
 """Every Sentinel exports one of these from its start. Older ones lack the first, and a relay alone the second."""
-
-
-@dataclass(frozen=True, slots=True)
-class ExportedAlert:
-    name: str
-    group: Group
-    condition: str
-    """PromQL that is positive for each series that should alert."""
-    summary: str
-    """A Go template, as are the description and the labels' values."""
-    description: str
-    labels: Mapping[str, str] = field(default_factory=dict)
-    """Without a severity here, the series' own carries through."""
-    reading: str = ""
-    """PromQL for the number in the summary, with the same labels as the condition."""
-    is_share: bool = False
-    hold: str = ""
-    """How long the condition must last."""
-
-
-def as_text(text: str) -> str:
-    """A Go template that yields the text unchanged."""
-    return text.replace("{{", '{{ "{{" }}')
 
 
 def exported_alerts(rules: Sequence[Rule]) -> list[ExportedAlert]:
@@ -46,6 +20,7 @@ def exported_alerts(rules: Sequence[Rule]) -> list[ExportedAlert]:
     return [
         *map(_pod_alert, enabled),
         *(_fleet_alert(rule) for rule in enabled if fleet.is_pooled(rule)),
+        *(page.page_alert(rule) for rule in enabled if page.is_rolled_up(rule)),
         _catch_all(enabled),
         *_HEALTH,
     ]
@@ -56,6 +31,9 @@ def _pod_alert(rule: Rule) -> ExportedAlert:
     if rule.absent_for is not None:
         silence = f"{rule.signal} has had no trial for {format_duration(rule.absent_for)} on {_WHERE}"
         return _alert(rule, "pod", firing, silence)
+    if rule.signal == "server_change":
+        change = f"the server{_FOR_MODEL} on {_WHERE} replies otherwise than it did; the likely cause is '{_SLICE}'"
+        return _alert(rule, "pod", firing, change)
     # An unbounded reading has no series, and must not silence the alert.
     signal = f'sentinel_signal{{signal="{rule.signal}"}}'
     reading = f"{firing} * ignoring (rule, severity, signal) group_left () {signal}\nor {firing} * NaN"
@@ -66,13 +44,15 @@ def _pod_alert(rule: Rule) -> ExportedAlert:
 
 
 def _fleet_alert(rule: Rule) -> ExportedAlert:
-    where = f"over {fleet.WINDOW} across {{{{ $labels.job }}}}{_REVISION}"
+    where = f"over {fleet.WINDOW} across {{{{ $labels.job }}}}{REVISION}"
     finding = f"{_subject(rule)} is {READING} {where}; the alert is for {rule.limit_words}"
-    return _alert(rule, "fleet", fleet.condition(rule), finding, fleet.reading(rule))
+    judges = f'topk by ({fleet.KEYS}) (1, sentinel_alert_firing{{rule="{rule.name}"{OWN}}})'
+    host = Lookup(judges, tuple(fleet.KEYS.split(", ")))
+    return replace(_alert(rule, "fleet", fleet.condition(rule), finding, fleet.reading(rule)), lookups={"host": host})
 
 
 def _subject(rule: Rule) -> str:
-    return rule.signal + " ({{ $labels.slice }}) for {{ $labels.model }}"
+    return rule.signal + _OF_SLICE + _FOR_MODEL
 
 
 def _alert(rule: Rule, scope: Group, condition: str, finding: str, reading: str = "") -> ExportedAlert:
@@ -81,9 +61,10 @@ def _alert(rule: Rule, scope: Group, condition: str, finding: str, reading: str 
     if rule.absent_for is not None:
         description = "Nothing is being measured, so other alerts can't fire. The status page says why."
     labels = {"scope": scope} | {name: as_text(value) for name, value in rule.labels.items()}
+    labels |= page.ROLLED_UP if page.is_rolled_up(rule) else {}
     summary = f"{own}: {finding}." if own else f"{finding}."
     is_share = rule.kind not in ("ratio", "count")
-    return ExportedAlert(rule.name, scope, condition, summary, description, labels, reading, is_share)
+    return ExportedAlert(rule.name, scope, condition, summary, description, labels, reading, is_share, has_model=True)
 
 
 def _catch_all(exported: Sequence[Rule]) -> ExportedAlert:
@@ -91,14 +72,18 @@ def _catch_all(exported: Sequence[Rule]) -> ExportedAlert:
         "SentinelRuleFiring",
         "health",
         f'sentinel_alert_firing{{rule!~"{"|".join(rule.name for rule in exported)}"}}',
-        "Rule {{ $labels.rule }} fires for {{ $labels.model }} ({{ $labels.slice }}) on " + _WHERE + ".",
+        "Rule {{ $labels.rule }}" + f"{_OF_SLICE} fires{_FOR_MODEL} on {_WHERE}.",
         "This rule is newer than the exported alerts. The status page has its reading and limit. Export them again.",
         {"scope": "pod"},
+        has_model=True,
     )
 
 
-_WHERE = "{{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}"
-_REVISION = "{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}"
+_WHERE, _SLICE = pod_of("$labels"), "{{ $labels.slice }}"
+_OF_SLICE = f'{{{{ if and $labels.slice (ne $labels.slice "{ALL}") }}}} ({_SLICE}){{{{ end }}}}'
+_FOR_MODEL = f'{{{{ if and $labels.model (ne $labels.model "{UNKNOWN}") }}}} for {{{{ $labels.model }}}}{{{{ end }}}}'
+_ANOTHER = {"host": Lookup("topk(1, sentinel_monitor_up == 1)")}
+"""The alert's own pod can't serve the runbook."""
 _POD_WARNING = {"scope": "pod", "severity": "warning"}
 _FAILURES = "sentinel_monitor_failures_total"
 
@@ -157,6 +142,7 @@ _HEALTH = (
         "Requests are still relayed, but this pod's alerts can't fire while it is down. Its log says how it ended.",
         _POD_WARNING,
         hold="1m",
+        lookups=_ANOTHER,
     ),
     ExportedAlert(
         "SentinelRefusingConnections",
@@ -175,6 +161,7 @@ _HEALTH = (
         "None of this pod's alerts can fire. If Sentinel itself is down, so is the traffic that it relays.",
         _POD_WARNING,
         hold="5m",
+        lookups=_ANOTHER,
     ),
     ExportedAlert(
         "SentinelAbsent",
@@ -186,5 +173,6 @@ _HEALTH = (
         "No alert about the model can fire. Check the pods, and that Prometheus still discovers them.",
         {"scope": "fleet", "severity": "warning"},
         hold="10m",
+        lookups=_ANOTHER,
     ),
 )

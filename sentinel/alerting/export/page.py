@@ -1,0 +1,63 @@
+"""The one alert that stands for a regression, however many pods and slices show it, and says all that is known."""
+
+from sentinel.alerting.export import fleet
+from sentinel.alerting.export.alert import OWN, REVISION, ExportedAlert, Lookup, as_text, pod_of, quoting
+from sentinel.alerting.rules import Rule
+
+ROLLED_UP = {"rolled_up": "true"}
+"""Marks the alerts that it stands for."""
+_KEYS = ("namespace", "job", "revision", "model")
+_BY = f"by ({', '.join(_KEYS)}, rule, severity)"
+_SERIES = "namespace, job, instance, model, slice"
+_PERCENT = '{{ .Value | printf "%.0f" }}%'
+
+
+def is_rolled_up(rule: Rule) -> bool:
+    return rule.signal == "accuracy_drop" and rule.absent_for is None
+
+
+def page_alert(rule: Rule) -> ExportedAlert:
+    own = as_text(" ".join(rule.summary.split()).rstrip("."))
+    where = quoting("first", f" on {pod_of('.Labels')}", " across {{ $labels.job }}")
+    where += quoting("pods", "{{ if gt .Value 1.0 }} ({{ .Value }} pods in all){{ end }}") + REVISION
+    shares = quoting("before", f": {_PERCENT} right before") + quoting("now", f", {_PERCENT} now")
+    since = quoting("first", ", since {{ .Value | humanizeTimestamp }}")
+    cause = '{{ or .Labels.advice "The cause is not known." }}'
+    pooled = "No pod has proven it alone: this is their last hour together, on the baseline's kind of questions."
+    return ExportedAlert(
+        rule.name,
+        "page",
+        _condition(rule),
+        f"{own and own + ': '}{{{{ $labels.model }}}} has got worse{where}{shares}{since}.",
+        quoting("first", "Questions: {{ .Labels.slice }}. Path: {{ .Labels.path }}. " + cause, pooled),
+        {"scope": "revision"} | {name: as_text(value) for name, value in rule.labels.items()},
+        lookups=_lookups(rule),
+        notes={"command": quoting("first", "{{ .Labels.command }}")},
+        has_model=True,
+    )
+
+
+def _condition(rule: Rule) -> str:
+    firing = f'sentinel_alert_firing{{rule="{rule.name}"}}'
+    if not fleet.is_pooled(rule):
+        return f"max {_BY} ({firing})"
+    # The fleet's hour still holds the trials of a fault that a pod has seen come and go.
+    recovered = f"{firing} == 0 and max_over_time({firing}[{fleet.WINDOW}]) > 0"
+    pooled = f"({fleet.condition(rule)})\nunless on ({', '.join(_KEYS)}) ({recovered})"
+    return f"max {_BY} (\n{firing}\nor ({pooled})\n)"
+
+
+def _lookups(rule: Rule) -> dict[str, Lookup]:
+    """All tell of the first series to be proven, which stays the same while others join it."""
+    selected = f'{{rule="{rule.name}"{OWN}}}'
+    first, firing = f"bottomk {_BY} (1, sentinel_regression_since_seconds{selected})", f"sentinel_alert_firing{selected}"
+    queries = {
+        "first": first,
+        "pods": f"count {_BY} (group without (slice) ({firing} == 1))",
+        "host": f"{first} or on ({', '.join(_KEYS)}) topk {_BY} (1, {firing})",
+    }
+    for when in ("before", "now"):
+        shares = f'100 * sentinel_accuracy{{rule="{rule.name}", when="{when}"{OWN}}}'
+        of_all = f'100 * avg {_BY} (sentinel_accuracy{{rule="{rule.name}", when="{when}", slice="all"{OWN}}})'
+        queries[when] = f"({shares} and on ({_SERIES}) {first}) or on ({', '.join(_KEYS)}) {of_all}"
+    return {name: Lookup(query, _KEYS) for name, query in queries.items()}
