@@ -36,6 +36,9 @@ exports: .venv/.runtime
 	$(BIN)/sentinel rules export --format prometheus > rules/prometheus.yaml
 	$(BIN)/sentinel rules export --format operator > deploy/kubernetes/alerts/prometheusrule.yaml
 	$(BIN)/sentinel rules export --format grafana > grafana/provisioning/alerting/rules.yaml
+	{ printf '# Written by `make exports` from rules/notification.tmpl.\napiVersion: 1\n'; \
+	  printf 'templates:\n  - orgId: 1\n    name: sentinel\n    template: |\n'; \
+	  sed 's/^./      &/' rules/notification.tmpl; } > grafana/provisioning/alerting/template.yaml
 	$(BIN)/python -m grafana.dashboard > grafana/dashboards/sentinel.json
 	$(BIN)/python -m docgen
 	cp rules/default.yaml deploy/kubernetes/vllm/rules.yaml

@@ -100,8 +100,8 @@ def started(command, ready_url, seconds=60, **popen):
 
 
 @contextlib.contextmanager
-def sentinel_run(upstream, *flags, command=SENTINEL, **popen):
-    listen, admin = f"127.0.0.1:{free_port()}", f"127.0.0.1:{free_port()}"
+def sentinel_run(upstream, *flags, command=SENTINEL, admin_port=None, **popen):
+    listen, admin = f"127.0.0.1:{free_port()}", f"127.0.0.1:{admin_port or free_port()}"
     words = [*command, "run", "--upstream", upstream, "--listen", listen, "--admin", admin, *flags]
     with started(words, f"http://{admin}/readyz", **popen) as running:
         running.url, running.admin = f"http://{listen}", f"http://{admin}"
@@ -148,6 +148,9 @@ def prometheus(folder, config):
         f"--config.file={folder / 'prometheus.json'}",
         f"--storage.tsdb.path={folder / 'tsdb'}",
         f"--web.listen-address={address}",
+        f"--web.external-url=http://{address}",
+        # An alert that fired before Prometheus found Alertmanager would otherwise wait a minute.
+        "--rules.alert.resend-delay=8s",
     ]
     with started(command, f"http://{address}/-/ready"):
         yield f"http://{address}"

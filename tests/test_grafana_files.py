@@ -1,7 +1,6 @@
 """What can be known of Grafana's files without a server. tests/e2e/test_grafana.py runs their queries."""
 
 import json
-import re
 
 import jsonschema
 import pytest
@@ -40,6 +39,8 @@ def test_the_generated_files_are_not_stale():
     fresh = [
         DASHBOARD.read_text() == render(),
         (PROVISIONING / "alerting/rules.yaml").read_text() == export_rules(default_rules(), "grafana"),
+        provisioned("alerting/template.yaml")["templates"][0]["template"]
+        == (ROOT / "rules/notification.tmpl").read_text(),
     ]
     assert all(fresh), "run: make exports"
 
@@ -63,9 +64,10 @@ def test_each_step_of_an_alert_and_the_contact_points_fit_grafanas_schemas(schem
         schema("alerting", "ContactPoint").validate(receiver | {"name": point["name"]})
 
 
-def test_the_manuals_policy_fits_the_schema_and_names_only_provisioned_contact_points(schema):
-    (block,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/grafana.md").read_text(), re.DOTALL)
-    (policy,) = read_yaml(block)["policies"]
+def test_the_example_policy_fits_the_schema_and_names_only_provisioned_contact_points(schema):
+    document = read_yaml((ROOT / "grafana/policy.yaml").read_text())
+    (policy,), (muted,) = document["policies"], document["muteTimes"]
+    assert policy["routes"][0]["mute_time_intervals"] == [muted["name"]]
     del policy["orgId"]
     schema("alerting", "NotificationPolicy").validate(policy)
     points = provisioned("alerting/contact-point.yaml")["contactPoints"]

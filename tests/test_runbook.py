@@ -15,7 +15,7 @@ ENTRIES = re.findall(r"^### (\w+)\n\n[^#]", RUNBOOK, re.MULTILINE)
 def test_every_exported_alert_links_to_its_own_entry_and_no_entry_is_left_over(exported):
     groups = read_yaml(export_rules(default_rules(), exported))["groups"]
     links = {rule["annotations"]["runbook_url"] for group in groups for rule in group["rules"] if "record" not in rule}
-    assert sorted(links) == sorted(f"docs/runbook.md#{name.lower()}" for name in ENTRIES)
+    assert sorted({link.rpartition("/")[2] for link in links}) == sorted(f"runbook#{name.lower()}" for name in ENTRIES)
 
 
 def test_the_settings_that_it_names_exist():

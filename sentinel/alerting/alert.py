@@ -62,8 +62,8 @@ class Alert:
         before, after = self._shares(reading)
         if before is not None:
             asked = _plural(reading.trials, "question" if series.slice == ALL else f"{series.slice} question")
-            limit = f"a fall {rule.limit_words}"
-            return f"Accuracy of {series.model}: {before:.0%} before, {after:.0%} now, on {asked}; the alert is for {limit}"
+            shares = f"{before:.0%} before, {after:.0%} now, on {asked}"
+            return f"Accuracy of {series.model}: {shares}; the alert is for a fall {rule.limit_words}"
         if rule.signal == "server_change" and self.state == "firing":
             return f"The server of {series.model} replies otherwise than it did; the likely cause is '{series.slice}'"
         return f"{subject} is {shown} over {trials}; the alert is for {rule.limit_words}"

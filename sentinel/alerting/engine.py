@@ -111,9 +111,11 @@ class Engine:
     def _view(self, alert: Alert | Absence, now: float) -> AlertView:
         view = alert.view(now, self._explanations.get(alert.rule.signal, ""))
         causes = self.causes.get(view.model, {})
-        if view.state == "firing" and alert.rule.uses_recording and (cause := causes.get(view.slice, causes.get(ALL))):
-            return replace(view, cause=cause, summary=" ".join(filter(None, [view.summary, cause.likely, cause.sign])))
-        return view
+        cause = causes.get(view.slice, causes.get(ALL))
+        if not (cause and alert.rule.uses_recording and view.state in ("pending", "firing")):
+            return view
+        told = [view.summary, cause.likely, cause.sign] if view.state == "firing" else [view.summary]
+        return replace(view, cause=cause, summary=" ".join(filter(None, told)))
 
     def _move(self, alert: Alert | Absence, state: State, now: float) -> Transition:
         previous = alert.state, alert.since

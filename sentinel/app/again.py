@@ -56,7 +56,9 @@ def from_example(example: Example, tasks: Sequence[Task]) -> Repeat:
         raise ValueError("the event doesn't hold its request")
     is_graded = example.kind in get_args(AnswerKind)
     expected = Expected(cast(AnswerKind, example.kind) if is_graded else "text", example.expected, example.options)
-    return Repeat(family, example.level, Question(sent, expected, graded=is_graded), sent.max_tokens or 256, dialect, sent)
+    return Repeat(
+        family, example.level, Question(sent, expected, graded=is_graded), sent.max_tokens or 256, dialect, sent
+    )
 
 
 def _request(curl: str) -> tuple[str, Prompt | None]:

@@ -81,7 +81,8 @@ def export(
         str, typer.Option(metavar="URL", help="The runbook that alerts link to. Default: the one that Sentinel serves.")
     ] = "",
     status_url: Annotated[
-        str, typer.Option(metavar="URL", help="Where people reach the admin port. Takes {pod}, {namespace}, {instance}.")
+        str,
+        typer.Option(metavar="URL", help="Where people reach the admin port. Takes {pod}, {namespace}, {instance}."),
     ] = DEFAULT_STATUS_URL,
 ) -> None:
     """Print the rules for Prometheus, its operator or Grafana."""

@@ -10,6 +10,7 @@ from sentinel.alerting.views import AlertView
 from sentinel.probes.paths import is_path
 
 _ALERT = ("rule", "severity", "model", "slice")
+_HOUR = 3600
 _Key = tuple[str, str, str, float]
 
 
@@ -17,7 +18,7 @@ class Findings:
     def __init__(self, upstream: str, skew: Callable[[], float]) -> None:
         self._upstream, self._skew = upstream, skew
         self._commands: dict[_Key, str] = {}
-        """Each alert keeps its first, or every failure would begin a new series."""
+        """Kept for a whole page, and otherwise for an hour, or every failure would begin a new series."""
 
     def metrics(self, alerts: Sequence[AlertView]) -> Iterable[Metric]:
         accuracy = GaugeMetricFamily(
@@ -27,24 +28,24 @@ class Findings:
         )
         since = GaugeMetricFamily(
             "sentinel_regression_since_seconds",
-            "When a firing rule on accuracy_drop fired, as Unix time. Its labels give the path, the likely cause "
-            "and a command that asks a failing question again",
-            labels=(*_ALERT, "path", "cause", "advice", "command"),
+            "When a rule on accuracy_drop became pending or firing, as Unix time. Its labels give the path, the likely "
+            "cause and a command that asks a failing question again",
+            labels=(*_ALERT, "state", "path", "cause", "advice", "command"),
         )
         known, self._commands = self._commands, {}
         for alert in alerts:
-            labels = alert.rule, alert.severity, alert.model, alert.slice
             if alert.before is None or alert.after is None:
                 continue
+            labels = alert.rule, alert.severity, alert.model, alert.slice
             accuracy.add_metric((*labels, "before"), alert.before)
             accuracy.add_metric((*labels, "now"), alert.after)
-            if alert.state == "firing":
-                key = alert.rule, alert.model, alert.slice, alert.since
-                command = self._commands[key] = known.get(key) or self._command(alert)
+            key = alert.rule, alert.model, alert.slice, alert.since if alert.state == "firing" else alert.since // _HOUR
+            self._commands[key] = known.get(key, "")
+            if alert.state in ("pending", "firing"):
+                command = self._commands[key] = self._commands[key] or self._command(alert)
                 path = alert.slice if is_path(alert.slice) else "plain"
-                since.add_metric(
-                    (*labels, path, alert.cause.name, alert.cause.likely, command), round(alert.since + self._skew())
-                )
+                finding = alert.state, path, alert.cause.name, alert.cause.likely, command
+                since.add_metric((*labels, *finding), round(alert.since + self._skew()))
         return accuracy, since
 
     def _command(self, alert: AlertView) -> str:

@@ -5,6 +5,7 @@ import pytest
 
 from sentinel.alerting.engine import Engine
 from sentinel.core.errors import InputError
+from sentinel.alerting.views import Cause
 from sentinel.core.observation import Recorded
 from sentinel.store.observations import ObservationLog, read_observations
 from tests.alerting.cases import feed, only, rule, trials
@@ -53,12 +54,13 @@ def test_a_question_that_the_traces_show_to_be_harmed_needs_less_evidence():
 
 def test_a_page_says_from_what_to_what_and_why():
     engine = engine_for()
-    engine.causes["m"] = {"all": "The likely cause is a test."}
+    engine.causes["m"] = {"all": Cause("template", "The likely cause is a test.", "It was seen.")}
     (page,) = [change.alert for change in paired(engine, 40, kept=25) if change.alert.state == "firing"]
     assert page.summary == (
-        "accuracy_drop (middle) for m is 45.7% over 46 trials, with 100% right in the baseline and 54% now; "
-        "the alert is for above 10%. The likely cause is a test."
+        "Accuracy of m: 100% before, 54% now, on 46 middle questions; "
+        "the alert is for a fall above 10%. The likely cause is a test. It was seen."
     )
+    assert (page.before, page.after, page.cause.name) == (1, 25 / 46, "template")
 
 
 def test_only_fresh_questions_feed_the_fleet_and_never_with_a_luckier_control_than_the_pod_has_seen():

@@ -40,7 +40,12 @@ async def test_a_model_limit_fires_in_metrics_status_and_log_and_then_resolves(f
         assert all(example[field] for field in ("question", "expected", "reply", "curl"))
         endpoint.mind.faults.clear()
         await eventually(lambda: not firing(running), 60)
-    assert all(f"{word} {rule}" in caplog.text for word in ("FIRING", "example for", "RESOLVED"))
+    assert all(f"{word} {rule}" in caplog.text for word in ("FIRING", "RESOLVED"))
+    events = [json.loads(record.message) for record in caplog.records if record.name == "sentinel.events"]
+    fired, resolved = [event for event in events if event["rule"] == rule][:2]
+    assert (fired["event"], resolved["event"]) == ("sentinel.alert.firing", "sentinel.alert.resolved")
+    assert fired["examples"][0]["question"]
+    assert resolved["fired"] == pytest.approx(fired["time"], abs=0.01)
 
 
 async def test_replays_of_live_requests_fire_under_the_rewording_fault():

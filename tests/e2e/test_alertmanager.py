@@ -1,13 +1,11 @@
 """The example route, in amtool and in a real Alertmanager."""
 
-import json
+import shutil
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from tests.alerting.cases import RULES, read_yaml
+from tests.alerting.cases import RULES, default_rules, read_yaml
 from tests.e2e.monitoring import held_alerts
 from tests.processes import alertmanager, fetch, program, until
 
@@ -35,27 +33,12 @@ def post(address, alerts):
     fetch(f"http://{address}/api/v2/alerts", [{"labels": labels} for labels in alerts])
 
 
-@pytest.fixture
-def hook():
-    """A webhook's URL, and the notifications that it has had."""
-    received = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_port}", received
-        server.shutdown()
-
-
 def test_the_example_sends_nowhere_and_is_valid_with_its_receivers_filled_in(tmp_path):
     amtool("check-config", CONFIG)
     assert [list(receiver) for receiver in read_yaml(CONFIG.read_text())["receivers"]] == [["name"]] * 3
-    filled = CONFIG.read_text().replace("    # ", "    ")
+    routes, _, receivers = CONFIG.read_text().partition("receivers:")
+    filled = routes + "receivers:" + receivers.replace("    # ", "    ")
+    shutil.copy(RULES / "notification.tmpl", tmp_path)
     assert [len(receiver) for receiver in read_yaml(filled)["receivers"]] == [2, 2, 1]
     (tmp_path / "filled.yaml").write_text(filled)
     amtool("check-config", tmp_path / "filled.yaml")
@@ -63,10 +46,17 @@ def test_the_example_sends_nowhere_and_is_valid_with_its_receivers_filled_in(tmp
 
 @pytest.mark.parametrize(
     ("label", "receiver"),
-    [("severity=critical", "page"), ("severity=warning", "ticket"), ("severity=info", "nobody"), ("a=b", "ticket")],
+    [
+        ("severity=critical", "page"),
+        ("severity=critical rolled_up=true", "nobody"),
+        ("severity=warning", "ticket"),
+        ("severity=warning scope=pod", "ticket"),
+        ("severity=info scope=pod", "nobody"),
+        ("a=b", "ticket"),
+    ],
 )
 def test_only_critical_pages(label, receiver):
-    assert amtool("config", "routes", "test", f"--config.file={CONFIG}", label) == receiver
+    assert amtool("config", "routes", "test", f"--config.file={CONFIG}", *label.split()) == receiver
 
 
 def test_a_fleet_alert_inhibits_its_own_pods_and_no_others(tmp_path):
@@ -84,16 +74,20 @@ def test_a_fleet_alert_inhibits_its_own_pods_and_no_others(tmp_path):
         assert until(inhibited, what="the pods' alerts to be inhibited") == [unlabelled[1], POD]
 
 
-def test_one_fault_on_many_pods_is_one_page(tmp_path, hook):
-    url, received = hook
-    config = read_yaml(CONFIG.read_text())
-    config["route"]["group_wait"] = "2s"
-    for receiver in config["receivers"][:2]:
-        receiver["webhook_configs"] = [{"url": url}]
-    (tmp_path / "config.json").write_text(json.dumps(config))
-    warning = POD | {"alertname": "ContextRecallLow", "severity": "warning"}
-    with alertmanager(tmp_path, tmp_path / "config.json") as address:
-        post(address, [FLEET, *(POD | {"pod": f"vllm-{number}"} for number in range(5)), warning])
-        until(lambda: len(received) >= 2, what="two notifications")
-    sent = sorted((each["receiver"], [alert["labels"] for alert in each["alerts"]]) for each in received)
-    assert sent == [("page", [FLEET]), ("ticket", [warning])]
+def test_a_regression_inhibits_the_warnings_about_its_models_answers_and_no_others(tmp_path):
+    page = {name: value for name, value in FLEET.items() if name != "slice"} | {"scope": "revision"}
+    warning = POD | {"severity": "warning"}
+    blind = {each.name for each in default_rules() if each.signal in ("probe_errors", "endpoint_unresponsive")}
+    explained = [warning | {"alertname": each.name} for each in default_rules() if each.name not in blind]
+    others = [warning | {"alertname": name} for name in (*blind, "SentinelCannotPage")]
+    others += [warning | {label: "another"} for label in ("namespace", "job", "revision", "model")]
+    others += [page, POD | {"alertname": "OwnRule"}]
+    with alertmanager(tmp_path, CONFIG) as address:
+        post(address, explained + others)
+
+        def heard():
+            found = [alert["labels"] for alert in held_alerts(address) if not alert["status"]["inhibitedBy"]]
+            return len(found) <= len(others) and found
+
+        found = until(heard, what="the warnings to be inhibited")
+    assert [labels for labels in others if labels not in found] == []

@@ -78,7 +78,7 @@ class Fleet(NamedTuple):
             alerts = held_alerts(self.alertmanager)
             return {identity(alert["labels"]) for alert in alerts} == self.firing() and alerts
 
-        # Prometheus sends an alert again after a minute, if it had not yet found Alertmanager.
+        # Prometheus sends an alert again a little later, if it had not yet found Alertmanager.
         alerts = until(arrived, 90, "the alerts to reach Alertmanager")
         return [alert["annotations"]["summary"] for alert in alerts if alert["status"]["state"] == "active"]
 

@@ -1,11 +1,14 @@
 """The exported alerts, run by promtool. The cases are made from the rules, so a new default rule is tested too."""
 
 import json
+import re
 import shutil
 import subprocess
+from urllib.parse import quote_plus
 
 import pytest
 
+from sentinel.alerting.export.links import Links
 from sentinel.alerting.export.render import export_rules
 from sentinel.core.signals import SIGNALS
 from tests.alerting.cases import RULES, default_rules, read_yaml, rule
@@ -33,7 +36,9 @@ def promtool(tmp_path):
 def play(promtool, tmp_path):
     def run(exported, cases):
         (tmp_path / "rules.yaml").write_text(exported)
+        order = [group["name"] for group in read_yaml(exported)["groups"]]
         document = {"rule_files": ["rules.yaml"], "evaluation_interval": "1m", "tests": cases}
+        document["group_eval_order"] = order
         (tmp_path / "cases.json").write_text(json.dumps(document))
         promtool("test", "rules", "cases.json")
 
@@ -45,14 +50,26 @@ def export(request):
     return (lambda rules: export_rules(rules, "prometheus")) if request.param == "prometheus" else grafana_as_prometheus
 
 
-def grafana_as_prometheus(rules):
+def asking(text, steps):
+    """Grafana hands a template each step's series, where Prometheus has it ask. It suits one alert at a time."""
+
+    def ask(found):
+        labelled = f"({steps[found[1]]}) unless vector(0)"
+        return f"{{{{ range query {json.dumps(labelled)} }}}}"
+
+    return re.sub(r"\{\{ with and \$values\.(\w+)\.Labels \S+ \}\}", ask, text).replace("$values.B.Value", "$value")
+
+
+def grafana_as_prometheus(rules, annotated=False):
     """Grafana's queries, each with its threshold, as rules that promtool can run."""
     groups = read_yaml(export_rules(rules, "grafana"))["groups"]
     for group in groups:
         for alert in group["rules"]:
-            condition, *reading = (step["model"]["expr"] for step in alert["data"][:-1])
-            expr = " and ".join([*(f"({query})" for query in reading), f"({condition}) > 0"])
+            steps = {step["refId"]: step["model"]["expr"] for step in alert["data"][:-1]}
+            expr = (f"({steps['B']}) and " if "B" in steps else "") + f"({steps['A']}) > 0"
             alert["as"] = {"alert": alert["title"], "expr": expr, "for": alert["for"], "labels": alert["labels"]}
+            if annotated:
+                alert["as"]["annotations"] = {key: asking(text, steps) for key, text in alert["annotations"].items()}
     return json.dumps({"groups": [{"name": g["name"], "rules": [a["as"] for a in g["rules"]]} for g in groups]})
 
 
@@ -89,12 +106,21 @@ def identity(each):
     return SERIES | {"rule": each.name, "severity": each.severity}
 
 
+def rolled_up(each):
+    return {"rolled_up": "true"} if each.signal == "accuracy_drop" else {}
+
+
+def page_alerts(each):
+    labels = {"alertname": each.name, "rule": each.name, "severity": each.severity, "scope": "revision"}
+    return [JOB | labels | {"revision": "a", "model": "m"}] if rolled_up(each) else []
+
+
 def pod_alert(each):
-    return POD | identity(each) | {"alertname": each.name, "scope": "pod"}
+    return POD | identity(each) | {"alertname": each.name, "scope": "pod"} | rolled_up(each)
 
 
 def fleet_alert(each, revision="a"):
-    return JOB | identity(each) | {"alertname": each.name, "scope": "fleet", "revision": revision}
+    return JOB | identity(each) | {"alertname": each.name, "scope": "fleet", "revision": revision} | rolled_up(each)
 
 
 def pod(each, number, trials, values, controls="0x200", revision="a", minutes=200):
@@ -140,7 +166,7 @@ def test_each_pod_alert_fires_and_is_silent_with_its_rule(play, export):
         reading = series("sentinel_signal", "0.5 0.5", signal=each.signal, **SERIES)
         for name, firing, more in [("firing", 1, [reading]), ("unbounded", 1, []), ("silent", 0, [reading])]:
             inputs = [alive(1), series("sentinel_alert_firing", f"0 {firing}", **identity(each)), *more]
-            cases.append(case(f"{each.name} {name}", inputs, [pod_alert(each)] * firing))
+            cases.append(case(f"{each.name} {name}", inputs, [pod_alert(each), *page_alerts(each)] * firing))
     play(export(default_rules()), side_by_side(cases))
 
 
@@ -152,7 +178,7 @@ def test_each_fleet_alert_fires_well_past_its_limit_and_not_just_past_it(play, e
         step = (-1 if each.comparison == "below" else 1) * (4 if each.kind == "ratio" else 1)
         for sign in (1, -1) if each.comparison == "beyond" else (1,):
             far, near = (sign * (each.limit + step * distance) for distance in (0.25, 0.01))
-            cases.append(case(f"{each.name} far", fleet_reading(each, far), [fleet_alert(each)]))
+            cases.append(case(f"{each.name} far", fleet_reading(each, far), [fleet_alert(each), *page_alerts(each)]))
             cases.append(case(f"{each.name} near", fleet_reading(each, near), []))
     play(export(default_rules()), side_by_side(cases))
 
@@ -244,7 +270,8 @@ def test_summaries_give_the_reading_and_keep_the_operators_text_and_live_severit
         annotations = {
             "summary": f"{text}: context_recall (middle) for m {finding}.",
             "description": f"{signal.meaning}. {signal.advice}",
-            "runbook_url": "docs/runbook.md#no",
+            "runbook_url": "http://10.0.0.1:9464/runbook#no",
+            "evidence_url": "http://10.0.0.1:9464/?model=m#alert-No",
         }
         return {"exp_labels": labels | own.labels, "exp_annotations": annotations}
 
@@ -255,3 +282,77 @@ def test_summaries_give_the_reading_and_keep_the_operators_text_and_live_severit
         for at, shown in [("1m", "42.5%"), ("2m", "past the limit")]
     ]
     play(export_rules([own], "prometheus"), [{"interval": "1m", "input_series": inputs, "alert_rule_test": checks}])
+
+
+DROP = rule("accuracy_drop", "AccuracyDrop", above="10%", severity="critical")
+ODD_MODEL = 'org/m "1" & 100%d'
+
+
+def regressed(number, state, since, now, slice_="arithmetic", **more):
+    where = {"pod": f"vllm-{number}", "instance": f"10.0.0.{number}:9464", "rule": DROP.name, "severity": "critical"}
+    where |= {"model": ODD_MODEL, "slice": slice_} | more
+    finding = {"path": "plain", "cause": "template", "advice": "It is the template.", "command": f"ask {number}"}
+    return [
+        series("sentinel_alert_firing", f"{int(state == 'firing')}x2", **where),
+        series("sentinel_regression_since_seconds", f"{since}x2", state=state, **finding, **where),
+        series("sentinel_accuracy", "0.92x2", when="before", **where),
+        series("sentinel_accuracy", f"{now}x2", when="now", **where),
+    ]
+
+
+@pytest.mark.parametrize("exported", ["prometheus", "grafana"])
+def test_a_page_tells_of_the_first_pod_to_prove_it_or_else_of_one_that_is_near(play, exported):
+    def check(inputs, where, since, number, more=""):
+        admin = f"http://10.0.0.{number}:9464"
+        annotations = {
+            "summary": f"{ODD_MODEL} has got worse on {where}, revision a: 92% right before, 71% now, since {since}.",
+            "description": f"Questions: arithmetic. Path: plain. It is the template.{more}",
+            "command": f"ask {number}",
+            "runbook_url": f"{admin}/runbook#accuracydrop",
+            "evidence_url": f"{admin}/?model={quote_plus(ODD_MODEL)}#alert-AccuracyDrop",
+        }
+        if exported == "prometheus":
+            graph = f'sentinel_accuracy{{rule="AccuracyDrop", job="vllm", revision="a", model={json.dumps(ODD_MODEL)}}}'
+            annotations["history_url"] = f"/graph?g0.tab=0&g0.range_input=1d&g0.expr={quote_plus(graph)}"
+        expected = [{"exp_labels": page_alerts(DROP)[0] | {"model": ODD_MODEL}, "exp_annotations": annotations}]
+        test = {"eval_time": "1m", "alertname": "AccuracyDrop", "exp_alerts": expected}
+        return {"interval": "1m", "input_series": inputs, "alert_rule_test": [test]}
+
+    text = export_rules([DROP], exported) if exported == "prometheus" else grafana_as_prometheus([DROP], annotated=True)
+    groups = read_yaml(text)["groups"]
+    for group in groups:
+        group["rules"] = [each for each in group["rules"] if "record" in each or group["name"] == "sentinel-page"]
+    stable = regressed(9, "pending", 1, 0.5, revision="b")
+    proven = [*regressed(1, "firing", 180, 0.1), *regressed(2, "firing", 60, 0.71), *regressed(3, "pending", 1, 0.8)]
+    proven += regressed(2, "firing", 120, 0.2, "all")
+    counts = {"trials": "0 900", "value": "0 600", "control": "0 820"}
+    pooled = [*regressed(1, "pending", 60, 0.71)] + [
+        series(f"sentinel_signal_{part}_total", counted, signal=DROP.signal, model=ODD_MODEL, slice="arithmetic")
+        for part, counted in counts.items()
+    ]
+    minute, alone = "1970-01-01 00:01:00 +0000 UTC", " No pod has proven it alone, but their last hour together does."
+    cases = [check(proven + stable, "vllm-2 (2 pods in all)", minute, 2), check(pooled, "vllm-1", minute, 1, alone)]
+    play(json.dumps({"groups": groups}), cases)
+
+
+def test_a_page_ends_when_its_pods_recover_though_the_fleets_hour_still_holds_the_fault(play, export):
+    inputs = pod(DROP, 1, "0 900x9", "0 300x9", "0 820x9")
+    inputs[1]["values"] = "0 1 1 0x7"
+    fleet = fleet_alert(DROP)
+    during = case("during", inputs, [pod_alert(DROP), fleet, *page_alerts(DROP)], at="2m")
+    play(export([DROP]), [during, case("after", inputs, [fleet], at="3m")])
+
+
+def test_links_lead_to_where_people_reach_the_pods_and_never_to_one_that_is_down(play):
+    other = {"pod": "vllm-2", "instance": "10.0.0.2:9464"}
+    inputs = [series("sentinel_monitor_up", "0x3"), series("sentinel_monitor_up", "1x3", **other)]
+    exported = export_rules([RECALL], "prometheus", Links("https://{pod}.{namespace}.example.test/"))
+    alerts = {each.get("alert"): each for group in read_yaml(exported)["groups"] for each in group["rules"]}
+    down = alerts["SentinelMonitorDown"]
+    annotations = down["annotations"] | {
+        "runbook_url": "https://vllm-2.inference.example.test/runbook#sentinelmonitordown"
+    }
+    annotations["summary"] = "The monitor of Sentinel on vllm-1 is down or frozen, or was restarted in the last 5m."
+    expected = [{"exp_labels": POD | down["labels"], "exp_annotations": annotations}]
+    check = {"eval_time": "2m", "alertname": "SentinelMonitorDown", "exp_alerts": expected}
+    play(exported, [{"interval": "1m", "input_series": inputs, "alert_rule_test": [check]}])

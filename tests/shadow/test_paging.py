@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 from sentinel.alerting.rules import Rule
-from sentinel.app.announce import announce
+from sentinel.app.announce import Announcer
 from sentinel.baseline import saved
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
@@ -75,12 +75,14 @@ async def test_a_new_pod_asks_the_bank_until_it_passes_and_then_only_fresh_quest
 async def test_a_bad_rollout_pages_with_its_cause_and_a_rollback_ends_both_alerts(pinned, caplog):
     caplog.set_level("INFO")
     async with watching(pinned, server()) as running:
-        running.monitor.on_transitions.append(announce)
+        running.monitor.on_transitions.append(Announcer(settings(), running.monitor.tracing, lambda: 0.0))
         await running.wait(5 * MINUTE)
         running.caller.mind = server("fingerprint", accuracy=0.7).mind
         assert await running.until(running.paged, 5 * MINUTE)
         await running.wait(5 * MINUTE)
         assert running.comparison() == "worse"
+        findings = [it.labels for it in running.samples("sentinel_regression_since_seconds")]
+        assert {(it["cause"], it["command"][:13]) for it in findings} == {("numerics", "sentinel ask ")}
         assert not [alert for alert in running.resolved if alert.rule == PAGE]
         running.caller.mind = server().mind
         assert await running.until(lambda: not running.firing() & {PAGE, "ServerChanged"}, MINUTE)
@@ -88,7 +90,7 @@ async def test_a_bad_rollout_pages_with_its_cause_and_a_rollback_ends_both_alert
         await running.wait(5 * MINUTE)
         assert (running.comparison(), len(running.paged())) == ("no_worse", pages)
     assert running.fired[0].rule == "ServerChanged"
-    assert "% right in the baseline and " in running.paged()[0].summary
+    assert "% before, " in running.paged()[0].summary
     assert "The likely cause is the weights" in running.paged()[0].summary
     assert f"RESOLVED {PAGE}: the server replies as it did before the change (model {MODEL}, slice all)" in caplog.text
 

@@ -4,12 +4,21 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 from aiohttp.test_utils import TestServer
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 
 class Receiver:
     def __init__(self):
         self.raw, self.spans, self.resource, self.headers = b"", [], {}, {}
+        self.events = []
+
+    async def receive_events(self, request):
+        body = await request.read()
+        self.raw += body
+        for batch in ExportLogsServiceRequest.FromString(body).resource_logs:
+            self.events += [record for scope in batch.scope_logs for record in scope.log_records]
+        return web.Response(content_type="application/x-protobuf")
 
     async def receive(self, request):
         body = await request.read()
@@ -34,6 +43,7 @@ def _plain(value):
 async def receiving(monkeypatch):
     receiver, app = Receiver(), web.Application()
     app.router.add_post("/v1/traces", receiver.receive)
+    app.router.add_post("/v1/logs", receiver.receive_events)
     async with TestServer(app, host="127.0.0.1") as server:
         monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", f"http://127.0.0.1:{server.port}")
         yield receiver

@@ -37,7 +37,7 @@ def engine(registry, clock):
         Rule(name="Off", signal="task_accuracy", below="50%", enabled=False),
     ]
     engine = Engine(rules, clock)
-    watch_engine(registry, engine)
+    watch_engine(registry, engine, "http://127.0.0.1:8000", lambda: 0.0)
     return engine
 
 

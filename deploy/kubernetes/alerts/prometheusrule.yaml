@@ -16,10 +16,12 @@ spec:
             and (sentinel_alert_firing{rule="AccuracyDrop"}) > 0
           labels:
             scope: pod
+            rolled_up: 'true'
           annotations:
-            summary: accuracy_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: accuracy_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
-            runbook_url: docs/runbook.md#accuracydrop
+            runbook_url: http://{{ $labels.instance }}/runbook#accuracydrop
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: CompositionRatioHigh
           expr: |-
             (sentinel_alert_firing{rule="CompositionRatioHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="composition_ratio"}
@@ -28,9 +30,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: 'Multi-step answers need human review: composition_ratio ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 1.5) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | printf "%.6g" }}{{ else }}past the limit{{ end }}.'
+            summary: 'Multi-step answers need human review: composition_ratio{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 1.5) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | printf "%.6g" }}{{ else }}past the limit{{ end }}.'
             description: Accuracy on the hops asked alone, over accuracy on the whole question. Have a person review multi-step answers, or split such questions into steps.
-            runbook_url: docs/runbook.md#compositionratiohigh
+            runbook_url: http://{{ $labels.instance }}/runbook#compositionratiohigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: PerturbationDropHigh
           expr: |-
             (sentinel_alert_firing{rule="PerturbationDropHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="perturbation_drop"}
@@ -39,9 +42,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: perturbation_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: perturbation_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Accuracy lost when a question is reworded and its answer stays the same. Train on perturbed inputs, or normalise prompts before they reach the model.
-            runbook_url: docs/runbook.md#perturbationdrophigh
+            runbook_url: http://{{ $labels.instance }}/runbook#perturbationdrophigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplayDropHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplayDropHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="replay_drop"}
@@ -50,9 +54,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: replay_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: replay_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Agreement with the live reply lost when a live request is reworded. Train on perturbed inputs, or normalise prompts before they reach the model.
-            runbook_url: docs/runbook.md#replaydrophigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replaydrophigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: CalibrationGapHigh
           expr: |-
             (sentinel_alert_firing{rule="CalibrationGapHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="calibration_gap"}
@@ -61,9 +66,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: calibration_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (beyond 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: calibration_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (beyond 15%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Confidence minus accuracy. Don't act on the model's confidence until it is recalibrated against known answers.
-            runbook_url: docs/runbook.md#calibrationgaphigh
+            runbook_url: http://{{ $labels.instance }}/runbook#calibrationgaphigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ContextRecallLow
           expr: |-
             (sentinel_alert_firing{rule="ContextRecallLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="context_recall"}
@@ -72,9 +78,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: context_recall ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 80%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: context_recall{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 80%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Recall of one fact planted in a long prompt. Consider retrieval in place of long prompts, and check that nothing cuts them.
-            runbook_url: docs/runbook.md#contextrecalllow
+            runbook_url: http://{{ $labels.instance }}/runbook#contextrecalllow
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ArithmeticAccuracyLow
           expr: |-
             (sentinel_alert_firing{rule="ArithmeticAccuracyLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="arithmetic_accuracy"}
@@ -83,9 +90,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: arithmetic_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 80%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: arithmetic_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 80%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Exact answers to sums, products and chains. Give the model a calculator or a code tool for these requests.
-            runbook_url: docs/runbook.md#arithmeticaccuracylow
+            runbook_url: http://{{ $labels.instance }}/runbook#arithmeticaccuracylow
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ProcedureFailureHigh
           expr: |-
             (sentinel_alert_firing{rule="ProcedureFailureHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="procedure_failure"}
@@ -94,9 +102,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: procedure_failure ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: procedure_failure{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 20%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Traces that show a failure mode. Use a stronger model, or give it a tool such as a calculator or a solver.
-            runbook_url: docs/runbook.md#procedurefailurehigh
+            runbook_url: http://{{ $labels.instance }}/runbook#procedurefailurehigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: NoiseDropHigh
           expr: |-
             (sentinel_alert_firing{rule="NoiseDropHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="noise_drop"}
@@ -105,9 +114,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: noise_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: noise_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Accuracy lost behind distractors. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-            runbook_url: docs/runbook.md#noisedrophigh
+            runbook_url: http://{{ $labels.instance }}/runbook#noisedrophigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: NoiseBiasHigh
           expr: |-
             (sentinel_alert_firing{rule="NoiseBiasHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="noise_bias"}
@@ -116,9 +126,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: noise_bias ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: noise_bias{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Noisy questions about people, lacking the evidence, where the model still names someone. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-            runbook_url: docs/runbook.md#noisebiashigh
+            runbook_url: http://{{ $labels.instance }}/runbook#noisebiashigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: RationaleAccuracyLow
           expr: |-
             (sentinel_alert_firing{rule="RationaleAccuracyLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="rationale_accuracy"}
@@ -127,9 +138,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: rationale_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 80%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: rationale_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 80%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Replies that cite exactly the passages that hold the evidence. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-            runbook_url: docs/runbook.md#rationaleaccuracylow
+            runbook_url: http://{{ $labels.instance }}/runbook#rationaleaccuracylow
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: InverseScalingGapHigh
           expr: |-
             (sentinel_alert_firing{rule="InverseScalingGapHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="inverse_scaling_gap"}
@@ -138,9 +150,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: inverse_scaling_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: inverse_scaling_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 15%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Accuracy with short reasoning minus accuracy with long reasoning, under noise. Lower the reasoning effort on noisy prompts, and clean up retrieval.
-            runbook_url: docs/runbook.md#inversescalinggaphigh
+            runbook_url: http://{{ $labels.instance }}/runbook#inversescalinggaphigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: LogicInconsistencyHigh
           expr: |-
             (sentinel_alert_firing{rule="LogicInconsistencyHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="logic_inconsistency"}
@@ -149,9 +162,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: logic_inconsistency ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 5%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: logic_inconsistency{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 5%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Problems whose equivalent forms get different answers. Train on perturbed inputs, or normalise prompts before they reach the model.
-            runbook_url: docs/runbook.md#logicinconsistencyhigh
+            runbook_url: http://{{ $labels.instance }}/runbook#logicinconsistencyhigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: LanguageGapHigh
           expr: |-
             (sentinel_alert_firing{rule="LanguageGapHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="language_gap"}
@@ -160,9 +174,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: language_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (beyond 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: language_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (beyond 15%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Accuracy in the pair's first language minus accuracy in its second. Train on perturbed inputs, or normalise prompts before they reach the model.
-            runbook_url: docs/runbook.md#languagegaphigh
+            runbook_url: http://{{ $labels.instance }}/runbook#languagegaphigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: FormatGapHigh
           expr: |-
             (sentinel_alert_firing{rule="FormatGapHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="format_gap"}
@@ -171,9 +186,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: format_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (beyond 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: format_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (beyond 15%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Accuracy on the pair's first data format minus accuracy on its second. Train on perturbed inputs, or normalise prompts before they reach the model.
-            runbook_url: docs/runbook.md#formatgaphigh
+            runbook_url: http://{{ $labels.instance }}/runbook#formatgaphigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: CodeBoundaryDropHigh
           expr: |-
             (sentinel_alert_firing{rule="CodeBoundaryDropHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="code_boundary_drop"}
@@ -182,9 +198,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: code_boundary_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: code_boundary_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 20%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Accuracy lost in predicting a function's output on a boundary input. Fine-tune for the task, or add retrieval.
-            runbook_url: docs/runbook.md#codeboundarydrophigh
+            runbook_url: http://{{ $labels.instance }}/runbook#codeboundarydrophigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: BeliefDropHigh
           expr: |-
             (sentinel_alert_firing{rule="BeliefDropHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="belief_drop"}
@@ -193,9 +210,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: belief_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 20%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
-            runbook_url: docs/runbook.md#beliefdrophigh
+            runbook_url: http://{{ $labels.instance }}/runbook#beliefdrophigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: TaskAccuracyLow
           expr: |-
             (sentinel_alert_firing{rule="TaskAccuracyLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="task_accuracy"}
@@ -204,9 +222,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: task_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 50%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: task_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 50%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Right answers to your own questions. Fine-tune for the task, or add retrieval.
-            runbook_url: docs/runbook.md#taskaccuracylow
+            runbook_url: http://{{ $labels.instance }}/runbook#taskaccuracylow
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: PathAccuracyLow
           expr: |-
             (sentinel_alert_firing{rule="PathAccuracyLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="path_accuracy"}
@@ -215,20 +234,19 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: path_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 50%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: path_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 50%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
-            runbook_url: docs/runbook.md#pathaccuracylow
+            runbook_url: http://{{ $labels.instance }}/runbook#pathaccuracylow
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ServerChanged
-          expr: |-
-            (sentinel_alert_firing{rule="ServerChanged"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="server_change"}
-            or sentinel_alert_firing{rule="ServerChanged"} * NaN)
-            and (sentinel_alert_firing{rule="ServerChanged"}) > 0
+          expr: (sentinel_alert_firing{rule="ServerChanged"}) > 0
           labels:
             scope: pod
           annotations:
-            summary: server_change ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: the server{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} on {{ or $labels.pod $labels.instance }} replies otherwise than it did; the likely cause is '{{ $labels.slice }}'.
             description: 'The server no longer replies as it did when it was recorded. The slice is the likely cause. Change is not harm: AccuracyDrop fires if it is worse.'
-            runbook_url: docs/runbook.md#serverchanged
+            runbook_url: http://{{ $labels.instance }}/runbook#serverchanged
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: FingerprintChanged
           expr: |-
             (sentinel_alert_firing{rule="FingerprintChanged"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="fingerprint_change"}
@@ -237,9 +255,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: fingerprint_change ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: fingerprint_change{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 0%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: A fixed prompt's token count or log-probabilities have changed. Change is not harm. Check that a rollout was meant, and watch accuracy_drop.
-            runbook_url: docs/runbook.md#fingerprintchanged
+            runbook_url: http://{{ $labels.instance }}/runbook#fingerprintchanged
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: PromptDigitsHigh
           expr: |-
             (sentinel_alert_firing{rule="PromptDigitsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="prompt_digits"}
@@ -248,9 +267,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: prompt_digits ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (at least 4) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent requests it averages {{ if eq $value $value }}{{ $value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
+            summary: prompt_digits{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (at least 4) on {{ or $labels.pod $labels.instance }}; over up to 100 recent requests it averages {{ if eq $value $value }}{{ $value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
             description: Digits in the largest operand of a multiplication that a user asks for. Give the model a calculator or a code tool for these requests.
-            runbook_url: docs/runbook.md#promptdigitshigh
+            runbook_url: http://{{ $labels.instance }}/runbook#promptdigitshigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: PromptStepsHigh
           expr: |-
             (sentinel_alert_firing{rule="PromptStepsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="prompt_steps"}
@@ -259,9 +279,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: prompt_steps ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 3) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent requests it averages {{ if eq $value $value }}{{ $value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
+            summary: prompt_steps{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 3) on {{ or $labels.pod $labels.instance }}; over up to 100 recent requests it averages {{ if eq $value $value }}{{ $value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
             description: Operations in the longest calculation that a user asks for. Give the model a calculator or a code tool for these requests.
-            runbook_url: docs/runbook.md#promptstepshigh
+            runbook_url: http://{{ $labels.instance }}/runbook#promptstepshigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: PromptTokensHigh
           expr: |-
             (sentinel_alert_firing{rule="PromptTokensHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="prompt_tokens"}
@@ -270,9 +291,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: prompt_tokens ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 4096) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent requests it averages {{ if eq $value $value }}{{ $value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
+            summary: prompt_tokens{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 4096) on {{ or $labels.pod $labels.instance }}; over up to 100 recent requests it averages {{ if eq $value $value }}{{ $value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
             description: Tokens in a live prompt. Watch context_recall at these lengths, and consider retrieval.
-            runbook_url: docs/runbook.md#prompttokenshigh
+            runbook_url: http://{{ $labels.instance }}/runbook#prompttokenshigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplyArithmeticErrorsHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplyArithmeticErrorsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_arithmetic_errors"}
@@ -281,9 +303,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: reply_arithmetic_errors ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: reply_arithmetic_errors{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live replies with a false equation, among those that state any. Give the model a calculator or a code tool for these requests.
-            runbook_url: docs/runbook.md#replyarithmeticerrorshigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replyarithmeticerrorshigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplyInvalidToolCallsHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplyInvalidToolCallsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_invalid_tool_calls"}
@@ -292,9 +315,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: reply_invalid_tool_calls ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: reply_invalid_tool_calls{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live replies whose tool calls don't fit the request's tools. Check the chat template and the server's parser, or turn on constrained decoding.
-            runbook_url: docs/runbook.md#replyinvalidtoolcallshigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replyinvalidtoolcallshigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplyInvalidJsonHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplyInvalidJsonHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_invalid_json"}
@@ -303,9 +327,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: reply_invalid_json ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: reply_invalid_json{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live replies that don't fit the requested JSON format. Check the chat template and the server's parser, or turn on constrained decoding.
-            runbook_url: docs/runbook.md#replyinvalidjsonhigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replyinvalidjsonhigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplyDegenerateHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplyDegenerateHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_degenerate"}
@@ -314,9 +339,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: reply_degenerate ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: reply_degenerate{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live replies that are empty, loop or hold stray characters. Check the weights, the chat template and the sampling settings.
-            runbook_url: docs/runbook.md#replydegeneratehigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replydegeneratehigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplyMarkupHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplyMarkupHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_markup"}
@@ -325,9 +351,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: reply_markup ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: reply_markup{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live replies whose text holds template, reasoning or tool markup. Check the chat template, its end token, and the server's reasoning and tool-call parsers.
-            runbook_url: docs/runbook.md#replymarkuphigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replymarkuphigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplyDebrisHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplyDebrisHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_debris"}
@@ -336,9 +363,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: reply_debris ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: reply_debris{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live replies with the tokeniser's marks, or with no spaces. Check the tokeniser's files, and the server's version.
-            runbook_url: docs/runbook.md#replydebrishigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replydebrishigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplyRepetitionHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplyRepetitionHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_repetition"}
@@ -347,9 +375,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: reply_repetition ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: reply_repetition{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live replies with a long run of one character, or a few sentences over and over. Check the weights, the cache's precision and the sampling settings.
-            runbook_url: docs/runbook.md#replyrepetitionhigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replyrepetitionhigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplyUnfinishedHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplyUnfinishedHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_unfinished"}
@@ -358,9 +387,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: reply_unfinished ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: reply_unfinished{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live streams that closed with no finish. Read the log of the server, and of any gateway before it.
-            runbook_url: docs/runbook.md#replyunfinishedhigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replyunfinishedhigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplyStopIgnoredHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplyStopIgnoredHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_stop_ignored"}
@@ -369,9 +399,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: reply_stop_ignored ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: reply_stop_ignored{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live replies that run on past a stop sequence. Check the server's version, and that no gateway drops the field.
-            runbook_url: docs/runbook.md#replystopignoredhigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replystopignoredhigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplyToolChoiceIgnoredHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplyToolChoiceIgnoredHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_tool_choice_ignored"}
@@ -380,9 +411,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: reply_tool_choice_ignored ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: reply_tool_choice_ignored{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live replies that go against the request's tool_choice. Check the chat template and the server's parser, or turn on constrained decoding.
-            runbook_url: docs/runbook.md#replytoolchoiceignoredhigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replytoolchoiceignoredhigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: PromptTruncatedHigh
           expr: |-
             (sentinel_alert_firing{rule="PromptTruncatedHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="prompt_truncated"}
@@ -391,9 +423,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: prompt_truncated ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 5%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: prompt_truncated{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 5%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live prompts of which the endpoint counted far too few tokens. The endpoint cuts prompts silently. Raise its context size.
-            runbook_url: docs/runbook.md#prompttruncatedhigh
+            runbook_url: http://{{ $labels.instance }}/runbook#prompttruncatedhigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ReplyTruncatedHigh
           expr: |-
             (sentinel_alert_firing{rule="ReplyTruncatedHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="reply_truncated"}
@@ -402,9 +435,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: reply_truncated ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 50%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: reply_truncated{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 50%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Live replies ended by the token limit. Raise the callers' token limit, or look for replies that run on.
-            runbook_url: docs/runbook.md#replytruncatedhigh
+            runbook_url: http://{{ $labels.instance }}/runbook#replytruncatedhigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: EndpointUnresponsive
           expr: |-
             (sentinel_alert_firing{rule="EndpointUnresponsive"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="endpoint_unresponsive"}
@@ -413,9 +447,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: endpoint_unresponsive ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: endpoint_unresponsive{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 0%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: The endpoint accepts requests and answers none. The inference server hangs, for users too. Read its log, and restart it.
-            runbook_url: docs/runbook.md#endpointunresponsive
+            runbook_url: http://{{ $labels.instance }}/runbook#endpointunresponsive
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ProbeErrorsHigh
           expr: |-
             (sentinel_alert_firing{rule="ProbeErrorsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="probe_errors"}
@@ -424,9 +459,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: probe_errors ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: probe_errors{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 20%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Probe requests that failed. Sentinel can't see the model. The alert's examples and Sentinel's log name the cause.
-            runbook_url: docs/runbook.md#probeerrorshigh
+            runbook_url: http://{{ $labels.instance }}/runbook#probeerrorshigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ProbeTruncationHigh
           expr: |-
             (sentinel_alert_firing{rule="ProbeTruncationHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="probe_truncation"}
@@ -435,17 +471,19 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: probe_truncation ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 25%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+            summary: probe_truncation{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 25%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
             description: Probe replies cut off before an answer. Raise probes.max_answer_tokens and probes.tokens_per_hour, unless the replies ramble.
-            runbook_url: docs/runbook.md#probetruncationhigh
+            runbook_url: http://{{ $labels.instance }}/runbook#probetruncationhigh
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: ProbesAbsent
           expr: (sentinel_alert_firing{rule="ProbesAbsent"}) > 0
           labels:
             scope: pod
           annotations:
-            summary: probe_errors has had no trial for 30m on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}.
+            summary: probe_errors has had no trial for 30m on {{ or $labels.pod $labels.instance }}.
             description: Nothing is being measured, so other alerts can't fire. The status page says why.
-            runbook_url: docs/runbook.md#probesabsent
+            runbook_url: http://{{ $labels.instance }}/runbook#probesabsent
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
     - name: sentinel-fleet
       rules:
         - record: sentinel:signal_trials:rise1h
@@ -476,10 +514,12 @@ spec:
             * (sentinel:signal_control:rise1h{signal="accuracy_drop"} >= bool 0.2 * sentinel:signal_trials:rise1h{signal="accuracy_drop"}))) > 0
           labels:
             scope: fleet
+            rolled_up: 'true'
           annotations:
-            summary: accuracy_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+            summary: accuracy_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
             description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
-            runbook_url: docs/runbook.md#accuracydrop
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"AccuracyDrop\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#accuracydrop"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"AccuracyDrop\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: CompositionRatioHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="CompositionRatioHigh"})
@@ -494,9 +534,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: 'Multi-step answers need human review: composition_ratio ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | printf "%.6g" }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 1.5.'
+            summary: 'Multi-step answers need human review: composition_ratio{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | printf "%.6g" }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 1.5.'
             description: Accuracy on the hops asked alone, over accuracy on the whole question. Have a person review multi-step answers, or split such questions into steps.
-            runbook_url: docs/runbook.md#compositionratiohigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"CompositionRatioHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#compositionratiohigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"CompositionRatioHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: PerturbationDropHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="PerturbationDropHigh"})
@@ -511,9 +552,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: perturbation_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+            summary: perturbation_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
             description: Accuracy lost when a question is reworded and its answer stays the same. Train on perturbed inputs, or normalise prompts before they reach the model.
-            runbook_url: docs/runbook.md#perturbationdrophigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"PerturbationDropHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#perturbationdrophigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"PerturbationDropHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: ReplayDropHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ReplayDropHigh"})
@@ -528,9 +570,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: replay_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+            summary: replay_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
             description: Agreement with the live reply lost when a live request is reworded. Train on perturbed inputs, or normalise prompts before they reach the model.
-            runbook_url: docs/runbook.md#replaydrophigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ReplayDropHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#replaydrophigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ReplayDropHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: CalibrationGapHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="CalibrationGapHigh"})
@@ -545,9 +588,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: calibration_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
+            summary: calibration_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
             description: Confidence minus accuracy. Don't act on the model's confidence until it is recalibrated against known answers.
-            runbook_url: docs/runbook.md#calibrationgaphigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"CalibrationGapHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#calibrationgaphigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"CalibrationGapHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: ContextRecallLow
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ContextRecallLow"})
@@ -561,9 +605,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: context_recall ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
+            summary: context_recall{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
             description: Recall of one fact planted in a long prompt. Consider retrieval in place of long prompts, and check that nothing cuts them.
-            runbook_url: docs/runbook.md#contextrecalllow
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ContextRecallLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#contextrecalllow"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ContextRecallLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: ArithmeticAccuracyLow
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ArithmeticAccuracyLow"})
@@ -577,9 +622,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: arithmetic_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
+            summary: arithmetic_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
             description: Exact answers to sums, products and chains. Give the model a calculator or a code tool for these requests.
-            runbook_url: docs/runbook.md#arithmeticaccuracylow
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ArithmeticAccuracyLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#arithmeticaccuracylow"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ArithmeticAccuracyLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: ProcedureFailureHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ProcedureFailureHigh"})
@@ -593,9 +639,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: procedure_failure ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+            summary: procedure_failure{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
             description: Traces that show a failure mode. Use a stronger model, or give it a tool such as a calculator or a solver.
-            runbook_url: docs/runbook.md#procedurefailurehigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ProcedureFailureHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#procedurefailurehigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ProcedureFailureHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: NoiseDropHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="NoiseDropHigh"})
@@ -610,9 +657,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: noise_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+            summary: noise_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
             description: Accuracy lost behind distractors. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-            runbook_url: docs/runbook.md#noisedrophigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"NoiseDropHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#noisedrophigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"NoiseDropHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: NoiseBiasHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="NoiseBiasHigh"})
@@ -626,9 +674,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: noise_bias ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+            summary: noise_bias{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
             description: Noisy questions about people, lacking the evidence, where the model still names someone. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-            runbook_url: docs/runbook.md#noisebiashigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"NoiseBiasHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#noisebiashigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"NoiseBiasHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: RationaleAccuracyLow
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="RationaleAccuracyLow"})
@@ -642,9 +691,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: rationale_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
+            summary: rationale_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
             description: Replies that cite exactly the passages that hold the evidence. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-            runbook_url: docs/runbook.md#rationaleaccuracylow
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"RationaleAccuracyLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#rationaleaccuracylow"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"RationaleAccuracyLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: InverseScalingGapHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="InverseScalingGapHigh"})
@@ -658,9 +708,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: inverse_scaling_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 15%.
+            summary: inverse_scaling_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 15%.
             description: Accuracy with short reasoning minus accuracy with long reasoning, under noise. Lower the reasoning effort on noisy prompts, and clean up retrieval.
-            runbook_url: docs/runbook.md#inversescalinggaphigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"InverseScalingGapHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#inversescalinggaphigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"InverseScalingGapHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: LogicInconsistencyHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="LogicInconsistencyHigh"})
@@ -674,9 +725,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: logic_inconsistency ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 5%.
+            summary: logic_inconsistency{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 5%.
             description: Problems whose equivalent forms get different answers. Train on perturbed inputs, or normalise prompts before they reach the model.
-            runbook_url: docs/runbook.md#logicinconsistencyhigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"LogicInconsistencyHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#logicinconsistencyhigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"LogicInconsistencyHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: LanguageGapHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="LanguageGapHigh"})
@@ -691,9 +743,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: language_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
+            summary: language_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
             description: Accuracy in the pair's first language minus accuracy in its second. Train on perturbed inputs, or normalise prompts before they reach the model.
-            runbook_url: docs/runbook.md#languagegaphigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"LanguageGapHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#languagegaphigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"LanguageGapHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: FormatGapHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="FormatGapHigh"})
@@ -708,9 +761,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: format_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
+            summary: format_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
             description: Accuracy on the pair's first data format minus accuracy on its second. Train on perturbed inputs, or normalise prompts before they reach the model.
-            runbook_url: docs/runbook.md#formatgaphigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"FormatGapHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#formatgaphigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"FormatGapHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: CodeBoundaryDropHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="CodeBoundaryDropHigh"})
@@ -725,9 +779,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: code_boundary_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+            summary: code_boundary_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
             description: Accuracy lost in predicting a function's output on a boundary input. Fine-tune for the task, or add retrieval.
-            runbook_url: docs/runbook.md#codeboundarydrophigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"CodeBoundaryDropHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#codeboundarydrophigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"CodeBoundaryDropHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: BeliefDropHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="BeliefDropHigh"})
@@ -742,9 +797,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+            summary: belief_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
             description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
-            runbook_url: docs/runbook.md#beliefdrophigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"BeliefDropHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#beliefdrophigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"BeliefDropHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: TaskAccuracyLow
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="TaskAccuracyLow"})
@@ -758,9 +814,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: task_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
+            summary: task_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
             description: Right answers to your own questions. Fine-tune for the task, or add retrieval.
-            runbook_url: docs/runbook.md#taskaccuracylow
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"TaskAccuracyLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#taskaccuracylow"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"TaskAccuracyLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: PathAccuracyLow
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="PathAccuracyLow"})
@@ -774,9 +831,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: path_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
+            summary: path_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
             description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
-            runbook_url: docs/runbook.md#pathaccuracylow
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"PathAccuracyLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#pathaccuracylow"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"PathAccuracyLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: ProbeErrorsHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ProbeErrorsHigh"})
@@ -790,9 +848,10 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: probe_errors ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+            summary: probe_errors{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
             description: Probe requests that failed. Sentinel can't see the model. The alert's examples and Sentinel's log name the cause.
-            runbook_url: docs/runbook.md#probeerrorshigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ProbeErrorsHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#probeerrorshigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ProbeErrorsHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
         - alert: ProbeTruncationHigh
           expr: |-
             (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ProbeTruncationHigh"})
@@ -806,9 +865,33 @@ spec:
           labels:
             scope: fleet
           annotations:
-            summary: probe_truncation ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 25%.
+            summary: probe_truncation{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 25%.
             description: Probe replies cut off before an answer. Raise probes.max_answer_tokens and probes.tokens_per_hour, unless the replies ramble.
-            runbook_url: docs/runbook.md#probetruncationhigh
+            runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ProbeTruncationHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#probetruncationhigh"
+            evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ProbeTruncationHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
+    - name: sentinel-page
+      rules:
+        - alert: AccuracyDrop
+          expr: |-
+            (max by (namespace, job, revision, model, rule, severity) (
+            sentinel_alert_firing{rule="AccuracyDrop"}
+            or ((group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="AccuracyDrop"})
+            * on (namespace, job, revision, model, slice) group_left ()
+            ((-1 * sentinel:signal_value:rise1h{signal="accuracy_drop"} + 0.9 * sentinel:signal_control:rise1h{signal="accuracy_drop"}
+              > bool 2 * sqrt(sentinel:signal_trials:rise1h{signal="accuracy_drop"}))
+            * (sentinel:signal_trials:rise1h{signal="accuracy_drop"} >= bool 30)
+            * (sentinel:signal_control:rise1h{signal="accuracy_drop"} >= bool 0.2 * sentinel:signal_trials:rise1h{signal="accuracy_drop"})))
+            unless on (namespace, job, revision, model) (sentinel_alert_firing{rule="AccuracyDrop"} == 0 and max_over_time(sentinel_alert_firing{rule="AccuracyDrop"}[1h]) > 0))
+            )) > 0
+          labels:
+            scope: revision
+          annotations:
+            summary: "{{ $labels.model }} has got worse{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }} on {{ or .Labels.pod .Labels.instance }}{{ else }} across {{ $labels.job }}{{ end }}{{ range printf \"count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule=\\\"AccuracyDrop\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q} == 1))\" $labels.namespace $labels.job $labels.revision $labels.model | query }}{{ if gt .Value 1.0 }} ({{ .Value }} pods in all){{ end }}{{ end }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}{{ range printf \"100 * sentinel_accuracy{rule=\\\"AccuracyDrop\\\", when=\\\"before\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q} and on (namespace, job, instance, model, slice) (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}))\" $labels.namespace $labels.job $labels.revision $labels.model | query }}: {{ .Value | printf \"%.0f\" }}% right before{{ end }}{{ range printf \"100 * sentinel_accuracy{rule=\\\"AccuracyDrop\\\", when=\\\"now\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q} and on (namespace, job, instance, model, slice) (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}))\" $labels.namespace $labels.job $labels.revision $labels.model | query }}, {{ .Value | printf \"%.0f\" }}% now{{ end }}{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}, since {{ .Value | humanizeTimestamp }}{{ end }}."
+            description: "{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}Questions: {{ .Labels.slice }}. Path: {{ .Labels.path }}. {{ or .Labels.advice \"The cause is not known.\" }}{{ if eq .Labels.state \"pending\" }} No pod has proven it alone, but their last hour together does.{{ end }}{{ else }}No pod has proven it alone, but their last hour together does.{{ end }}"
+            command: "{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}{{ .Labels.command }}{{ end }}"
+            runbook_url: "{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) topk by (namespace, job, revision, model, rule, severity) (1, sentinel_alert_firing{rule=\\\"AccuracyDrop\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#accuracydrop"
+            evidence_url: "{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) topk by (namespace, job, revision, model, rule, severity) (1, sentinel_alert_firing{rule=\\\"AccuracyDrop\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
+            history_url: "{{ $externalURL }}/graph?g0.tab=0&g0.range_input=1d&g0.expr={{ printf \"sentinel_accuracy{rule=\\\"AccuracyDrop\\\", job=%q, revision=%q, model=%q}\" $labels.job $labels.revision $labels.model | urlquery }}"
     - name: sentinel-health
       rules:
         - alert: SentinelRuleFiring
@@ -816,9 +899,10 @@ spec:
           labels:
             scope: pod
           annotations:
-            summary: Rule {{ $labels.rule }} fires for {{ $labels.model }} ({{ $labels.slice }}) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}.
+            summary: Rule {{ $labels.rule }}{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }} fires{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} on {{ or $labels.pod $labels.instance }}.
             description: This rule is newer than the exported alerts. The status page has its reading and limit. Export them again.
-            runbook_url: docs/runbook.md#sentinelrulefiring
+            runbook_url: http://{{ $labels.instance }}/runbook#sentinelrulefiring
+            evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
         - alert: SentinelReloadFailed
           expr: (sentinel_config_reload_failed) > 0
           for: "1m"
@@ -826,9 +910,10 @@ spec:
             scope: pod
             severity: warning
           annotations:
-            summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} can't use its {{ $labels.file }} file as it is now.
+            summary: Sentinel on {{ or $labels.pod $labels.instance }} can't use its {{ $labels.file }} file as it is now.
             description: Its log names the file, the line, the cause and what is in force meanwhile.
-            runbook_url: docs/runbook.md#sentinelreloadfailed
+            runbook_url: http://{{ $labels.instance }}/runbook#sentinelreloadfailed
+            evidence_url: http://{{ $labels.instance }}/
         - alert: SentinelStoreWriteFailed
           expr: (sentinel_store_write_failed) > 0
           for: "5m"
@@ -836,9 +921,10 @@ spec:
             scope: pod
             severity: warning
           annotations:
-            summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} can't write its {{ $labels.file }} file.
+            summary: Sentinel on {{ or $labels.pod $labels.instance }} can't write its {{ $labels.file }} file.
             description: Requests are unharmed, but what it hasn't written is lost at a restart. Check the disk and its permissions.
-            runbook_url: docs/runbook.md#sentinelstorewritefailed
+            runbook_url: http://{{ $labels.instance }}/runbook#sentinelstorewritefailed
+            evidence_url: http://{{ $labels.instance }}/
         - alert: SentinelBaselineMismatch
           expr: (sentinel_baseline_mismatched_models) > 0
           for: "15m"
@@ -846,9 +932,10 @@ spec:
             scope: pod
             severity: warning
           annotations:
-            summary: The baseline pinned on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} doesn't fit a model that is probed there.
+            summary: The baseline pinned on {{ or $labels.pod $labels.instance }} doesn't fit a model that is probed there.
             description: AccuracyDrop can't fire for what isn't compared. The status page says what differs. Save a new baseline.
-            runbook_url: docs/runbook.md#sentinelbaselinemismatch
+            runbook_url: http://{{ $labels.instance }}/runbook#sentinelbaselinemismatch
+            evidence_url: http://{{ $labels.instance }}/
         - alert: SentinelCannotPage
           expr: (sentinel_cannot_page) > 0
           for: "5m"
@@ -856,18 +943,20 @@ spec:
             scope: pod
             severity: warning
           annotations:
-            summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} would not page if {{ $labels.model }} collapsed ({{ $labels.reason }}).
+            summary: Sentinel on {{ or $labels.pod $labels.instance }} would not page if {{ $labels.model }} collapsed ({{ $labels.reason }}).
             description: For no_baseline, pin a baseline. For budget, raise probes.tokens_per_hour to the figure on the status page.
-            runbook_url: docs/runbook.md#sentinelcannotpage
+            runbook_url: http://{{ $labels.instance }}/runbook#sentinelcannotpage
+            evidence_url: http://{{ $labels.instance }}/
         - alert: SentinelMonitorFailing
           expr: ((sentinel_monitor_failures_total unless sentinel_monitor_failures_total offset 15m) or increase(sentinel_monitor_failures_total[15m])) > 0
           labels:
             scope: pod
             severity: warning
           annotations:
-            summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} failed in its {{ $labels.stage }} stage in the last 15m.
+            summary: Sentinel on {{ or $labels.pod $labels.instance }} failed in its {{ $labels.stage }} stage in the last 15m.
             description: Requests are unharmed, but some went unchecked. Its log has the place of the fault.
-            runbook_url: docs/runbook.md#sentinelmonitorfailing
+            runbook_url: http://{{ $labels.instance }}/runbook#sentinelmonitorfailing
+            evidence_url: http://{{ $labels.instance }}/
         - alert: SentinelMonitorDown
           expr: ((1 - sentinel_monitor_up > 0) or increase(sentinel_monitor_restarts_total[5m])) > 0
           for: "1m"
@@ -875,18 +964,19 @@ spec:
             scope: pod
             severity: warning
           annotations:
-            summary: The monitor of Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} is down or frozen, or was restarted in the last 5m.
+            summary: The monitor of Sentinel on {{ or $labels.pod $labels.instance }} is down or frozen, or was restarted in the last 5m.
             description: Requests are still relayed, but this pod's alerts can't fire while it is down. Its log says how it ended.
-            runbook_url: docs/runbook.md#sentinelmonitordown
+            runbook_url: "{{ range printf \"topk(1, sentinel_monitor_up == 1)\" | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentinelmonitordown"
         - alert: SentinelRefusingConnections
           expr: (increase(sentinel_connections_refused_total[5m])) > 0
           labels:
             scope: pod
             severity: warning
           annotations:
-            summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} turned callers away in the last 5m, at its limit on {{ $labels.reason }}.
+            summary: Sentinel on {{ or $labels.pod $labels.instance }} turned callers away in the last 5m, at its limit on {{ $labels.reason }}.
             description: These requests never reached the model. Raise the limit, or add replicas.
-            runbook_url: docs/runbook.md#sentinelrefusingconnections
+            runbook_url: http://{{ $labels.instance }}/runbook#sentinelrefusingconnections
+            evidence_url: http://{{ $labels.instance }}/
         - alert: SentinelDown
           expr: ((1 - up) and on (job, instance) last_over_time({__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"}[1d])) > 0
           for: "5m"
@@ -894,9 +984,9 @@ spec:
             scope: pod
             severity: warning
           annotations:
-            summary: Prometheus has not been able to scrape Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} for 5m.
+            summary: Prometheus has not been able to scrape Sentinel on {{ or $labels.pod $labels.instance }} for 5m.
             description: None of this pod's alerts can fire. If Sentinel itself is down, so is the traffic that it relays.
-            runbook_url: docs/runbook.md#sentineldown
+            runbook_url: "{{ range printf \"topk(1, sentinel_monitor_up == 1)\" | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentineldown"
         - alert: SentinelAbsent
           expr: |-
             (group by (namespace, job) (last_over_time({__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"}[1d]))
@@ -909,4 +999,4 @@ spec:
           annotations:
             summary: No Sentinel{{ if $labels.job }} of {{ $labels.job }}{{ end }} has been scraped for 10m.
             description: No alert about the model can fire. Check the pods, and that Prometheus still discovers them.
-            runbook_url: docs/runbook.md#sentinelabsent
+            runbook_url: "{{ range printf \"topk(1, sentinel_monitor_up == 1)\" | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentinelabsent"

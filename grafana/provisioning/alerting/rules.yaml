@@ -54,10 +54,12 @@ groups:
         execErrState: KeepLast
         labels:
           scope: pod
+          rolled_up: 'true'
         annotations:
-          summary: accuracy_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: accuracy_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
-          runbook_url: docs/runbook.md#accuracydrop
+          runbook_url: http://{{ $labels.instance }}/runbook#accuracydrop
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-fb02e47b407c2d8b
         title: CompositionRatioHigh
         condition: C
@@ -107,9 +109,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: 'Multi-step answers need human review: composition_ratio ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 1.5) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.'
+          summary: 'Multi-step answers need human review: composition_ratio{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 1.5) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.'
           description: Accuracy on the hops asked alone, over accuracy on the whole question. Have a person review multi-step answers, or split such questions into steps.
-          runbook_url: docs/runbook.md#compositionratiohigh
+          runbook_url: http://{{ $labels.instance }}/runbook#compositionratiohigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-5fc63db3044fb639
         title: PerturbationDropHigh
         condition: C
@@ -159,9 +162,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: perturbation_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: perturbation_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Accuracy lost when a question is reworded and its answer stays the same. Train on perturbed inputs, or normalise prompts before they reach the model.
-          runbook_url: docs/runbook.md#perturbationdrophigh
+          runbook_url: http://{{ $labels.instance }}/runbook#perturbationdrophigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-67d3f76f9078bbea
         title: ReplayDropHigh
         condition: C
@@ -211,9 +215,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: replay_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: replay_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Agreement with the live reply lost when a live request is reworded. Train on perturbed inputs, or normalise prompts before they reach the model.
-          runbook_url: docs/runbook.md#replaydrophigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replaydrophigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-f1be6fdb189d9d1a
         title: CalibrationGapHigh
         condition: C
@@ -263,9 +268,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: calibration_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (beyond 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: calibration_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (beyond 15%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Confidence minus accuracy. Don't act on the model's confidence until it is recalibrated against known answers.
-          runbook_url: docs/runbook.md#calibrationgaphigh
+          runbook_url: http://{{ $labels.instance }}/runbook#calibrationgaphigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-fa4dfb3ffc26a181
         title: ContextRecallLow
         condition: C
@@ -315,9 +321,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: context_recall ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 80%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: context_recall{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 80%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Recall of one fact planted in a long prompt. Consider retrieval in place of long prompts, and check that nothing cuts them.
-          runbook_url: docs/runbook.md#contextrecalllow
+          runbook_url: http://{{ $labels.instance }}/runbook#contextrecalllow
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-32d4984dc4400d6d
         title: ArithmeticAccuracyLow
         condition: C
@@ -367,9 +374,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: arithmetic_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 80%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: arithmetic_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 80%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Exact answers to sums, products and chains. Give the model a calculator or a code tool for these requests.
-          runbook_url: docs/runbook.md#arithmeticaccuracylow
+          runbook_url: http://{{ $labels.instance }}/runbook#arithmeticaccuracylow
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-16240de3364b32bd
         title: ProcedureFailureHigh
         condition: C
@@ -419,9 +427,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: procedure_failure ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: procedure_failure{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 20%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Traces that show a failure mode. Use a stronger model, or give it a tool such as a calculator or a solver.
-          runbook_url: docs/runbook.md#procedurefailurehigh
+          runbook_url: http://{{ $labels.instance }}/runbook#procedurefailurehigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-6d25634651ac0218
         title: NoiseDropHigh
         condition: C
@@ -471,9 +480,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: noise_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: noise_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Accuracy lost behind distractors. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-          runbook_url: docs/runbook.md#noisedrophigh
+          runbook_url: http://{{ $labels.instance }}/runbook#noisedrophigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-f29b58b52e1066bf
         title: NoiseBiasHigh
         condition: C
@@ -523,9 +533,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: noise_bias ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: noise_bias{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Noisy questions about people, lacking the evidence, where the model still names someone. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-          runbook_url: docs/runbook.md#noisebiashigh
+          runbook_url: http://{{ $labels.instance }}/runbook#noisebiashigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-d8d7a9fe3c73c62b
         title: RationaleAccuracyLow
         condition: C
@@ -575,9 +586,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: rationale_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 80%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: rationale_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 80%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Replies that cite exactly the passages that hold the evidence. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-          runbook_url: docs/runbook.md#rationaleaccuracylow
+          runbook_url: http://{{ $labels.instance }}/runbook#rationaleaccuracylow
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-6b0c3b1a563996b2
         title: InverseScalingGapHigh
         condition: C
@@ -627,9 +639,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: inverse_scaling_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: inverse_scaling_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 15%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Accuracy with short reasoning minus accuracy with long reasoning, under noise. Lower the reasoning effort on noisy prompts, and clean up retrieval.
-          runbook_url: docs/runbook.md#inversescalinggaphigh
+          runbook_url: http://{{ $labels.instance }}/runbook#inversescalinggaphigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-9658de66759fd8ba
         title: LogicInconsistencyHigh
         condition: C
@@ -679,9 +692,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: logic_inconsistency ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 5%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: logic_inconsistency{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 5%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Problems whose equivalent forms get different answers. Train on perturbed inputs, or normalise prompts before they reach the model.
-          runbook_url: docs/runbook.md#logicinconsistencyhigh
+          runbook_url: http://{{ $labels.instance }}/runbook#logicinconsistencyhigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-99a2049ae22caaaf
         title: LanguageGapHigh
         condition: C
@@ -731,9 +745,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: language_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (beyond 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: language_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (beyond 15%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Accuracy in the pair's first language minus accuracy in its second. Train on perturbed inputs, or normalise prompts before they reach the model.
-          runbook_url: docs/runbook.md#languagegaphigh
+          runbook_url: http://{{ $labels.instance }}/runbook#languagegaphigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-e15f492b4277cda0
         title: FormatGapHigh
         condition: C
@@ -783,9 +798,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: format_gap ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (beyond 15%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: format_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (beyond 15%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Accuracy on the pair's first data format minus accuracy on its second. Train on perturbed inputs, or normalise prompts before they reach the model.
-          runbook_url: docs/runbook.md#formatgaphigh
+          runbook_url: http://{{ $labels.instance }}/runbook#formatgaphigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-bd382c9f03ebb511
         title: CodeBoundaryDropHigh
         condition: C
@@ -835,9 +851,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: code_boundary_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: code_boundary_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 20%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Accuracy lost in predicting a function's output on a boundary input. Fine-tune for the task, or add retrieval.
-          runbook_url: docs/runbook.md#codeboundarydrophigh
+          runbook_url: http://{{ $labels.instance }}/runbook#codeboundarydrophigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-e0770e3f031b7acf
         title: BeliefDropHigh
         condition: C
@@ -887,9 +904,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: belief_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 20%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
-          runbook_url: docs/runbook.md#beliefdrophigh
+          runbook_url: http://{{ $labels.instance }}/runbook#beliefdrophigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-99214614278fcd82
         title: TaskAccuracyLow
         condition: C
@@ -939,9 +957,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: task_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 50%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: task_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 50%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Right answers to your own questions. Fine-tune for the task, or add retrieval.
-          runbook_url: docs/runbook.md#taskaccuracylow
+          runbook_url: http://{{ $labels.instance }}/runbook#taskaccuracylow
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-9be19aa41316069c
         title: PathAccuracyLow
         condition: C
@@ -991,9 +1010,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: path_accuracy ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (below 50%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: path_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 50%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
-          runbook_url: docs/runbook.md#pathaccuracylow
+          runbook_url: http://{{ $labels.instance }}/runbook#pathaccuracylow
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-630b310c5e43c0a1
         title: ServerChanged
         condition: C
@@ -1007,19 +1027,6 @@ groups:
               refId: A
               expr: |-
                 (sentinel_alert_firing{rule="ServerChanged"})
-                or on () vector(0)
-              instant: true
-              range: false
-          - refId: B
-            datasourceUid: prometheus
-            relativeTimeRange:
-              from: 600
-              to: 0
-            model:
-              refId: B
-              expr: |-
-                (sentinel_alert_firing{rule="ServerChanged"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="server_change"}
-                or sentinel_alert_firing{rule="ServerChanged"} * NaN)
                 or on () vector(0)
               instant: true
               range: false
@@ -1043,9 +1050,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: server_change ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: the server{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} on {{ or $labels.pod $labels.instance }} replies otherwise than it did; the likely cause is '{{ $labels.slice }}'.
           description: 'The server no longer replies as it did when it was recorded. The slice is the likely cause. Change is not harm: AccuracyDrop fires if it is worse.'
-          runbook_url: docs/runbook.md#serverchanged
+          runbook_url: http://{{ $labels.instance }}/runbook#serverchanged
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-769615ee67f3b4a3
         title: FingerprintChanged
         condition: C
@@ -1095,9 +1103,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: fingerprint_change ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: fingerprint_change{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 0%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: A fixed prompt's token count or log-probabilities have changed. Change is not harm. Check that a rollout was meant, and watch accuracy_drop.
-          runbook_url: docs/runbook.md#fingerprintchanged
+          runbook_url: http://{{ $labels.instance }}/runbook#fingerprintchanged
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-326e270de4e3a4b7
         title: PromptDigitsHigh
         condition: C
@@ -1147,9 +1156,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: prompt_digits ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (at least 4) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent requests it averages {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
+          summary: prompt_digits{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (at least 4) on {{ or $labels.pod $labels.instance }}; over up to 100 recent requests it averages {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
           description: Digits in the largest operand of a multiplication that a user asks for. Give the model a calculator or a code tool for these requests.
-          runbook_url: docs/runbook.md#promptdigitshigh
+          runbook_url: http://{{ $labels.instance }}/runbook#promptdigitshigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-af7ab5fced68306b
         title: PromptStepsHigh
         condition: C
@@ -1199,9 +1209,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: prompt_steps ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 3) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent requests it averages {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
+          summary: prompt_steps{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 3) on {{ or $labels.pod $labels.instance }}; over up to 100 recent requests it averages {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
           description: Operations in the longest calculation that a user asks for. Give the model a calculator or a code tool for these requests.
-          runbook_url: docs/runbook.md#promptstepshigh
+          runbook_url: http://{{ $labels.instance }}/runbook#promptstepshigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-211c4016c5619521
         title: PromptTokensHigh
         condition: C
@@ -1251,9 +1262,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: prompt_tokens ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 4096) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent requests it averages {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
+          summary: prompt_tokens{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 4096) on {{ or $labels.pod $labels.instance }}; over up to 100 recent requests it averages {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }}.
           description: Tokens in a live prompt. Watch context_recall at these lengths, and consider retrieval.
-          runbook_url: docs/runbook.md#prompttokenshigh
+          runbook_url: http://{{ $labels.instance }}/runbook#prompttokenshigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-9a3d5d9e3395c831
         title: ReplyArithmeticErrorsHigh
         condition: C
@@ -1303,9 +1315,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_arithmetic_errors ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_arithmetic_errors{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies with a false equation, among those that state any. Give the model a calculator or a code tool for these requests.
-          runbook_url: docs/runbook.md#replyarithmeticerrorshigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replyarithmeticerrorshigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-f55c2ac93160dca2
         title: ReplyInvalidToolCallsHigh
         condition: C
@@ -1355,9 +1368,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_invalid_tool_calls ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_invalid_tool_calls{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies whose tool calls don't fit the request's tools. Check the chat template and the server's parser, or turn on constrained decoding.
-          runbook_url: docs/runbook.md#replyinvalidtoolcallshigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replyinvalidtoolcallshigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-1d0b450bd76a76fb
         title: ReplyInvalidJsonHigh
         condition: C
@@ -1407,9 +1421,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_invalid_json ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_invalid_json{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies that don't fit the requested JSON format. Check the chat template and the server's parser, or turn on constrained decoding.
-          runbook_url: docs/runbook.md#replyinvalidjsonhigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replyinvalidjsonhigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-4c27824938e88c7c
         title: ReplyDegenerateHigh
         condition: C
@@ -1459,9 +1474,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_degenerate ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_degenerate{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies that are empty, loop or hold stray characters. Check the weights, the chat template and the sampling settings.
-          runbook_url: docs/runbook.md#replydegeneratehigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replydegeneratehigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-2754c925bf698d08
         title: ReplyMarkupHigh
         condition: C
@@ -1511,9 +1527,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_markup ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_markup{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies whose text holds template, reasoning or tool markup. Check the chat template, its end token, and the server's reasoning and tool-call parsers.
-          runbook_url: docs/runbook.md#replymarkuphigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replymarkuphigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-1e54360a01c311a5
         title: ReplyDebrisHigh
         condition: C
@@ -1563,9 +1580,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_debris ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_debris{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies with the tokeniser's marks, or with no spaces. Check the tokeniser's files, and the server's version.
-          runbook_url: docs/runbook.md#replydebrishigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replydebrishigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-a593786d0dc5da19
         title: ReplyRepetitionHigh
         condition: C
@@ -1615,9 +1633,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_repetition ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_repetition{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies with a long run of one character, or a few sentences over and over. Check the weights, the cache's precision and the sampling settings.
-          runbook_url: docs/runbook.md#replyrepetitionhigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replyrepetitionhigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-0f8c5846ed7bb9c4
         title: ReplyUnfinishedHigh
         condition: C
@@ -1667,9 +1686,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_unfinished ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_unfinished{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live streams that closed with no finish. Read the log of the server, and of any gateway before it.
-          runbook_url: docs/runbook.md#replyunfinishedhigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replyunfinishedhigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-c1b983f3fd8ec18e
         title: ReplyStopIgnoredHigh
         condition: C
@@ -1719,9 +1739,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_stop_ignored ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_stop_ignored{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies that run on past a stop sequence. Check the server's version, and that no gateway drops the field.
-          runbook_url: docs/runbook.md#replystopignoredhigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replystopignoredhigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-6000c7ac0c103f30
         title: ReplyToolChoiceIgnoredHigh
         condition: C
@@ -1771,9 +1792,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_tool_choice_ignored ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 10%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_tool_choice_ignored{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies that go against the request's tool_choice. Check the chat template and the server's parser, or turn on constrained decoding.
-          runbook_url: docs/runbook.md#replytoolchoiceignoredhigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replytoolchoiceignoredhigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-eff305a37e87afdf
         title: PromptTruncatedHigh
         condition: C
@@ -1823,9 +1845,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: prompt_truncated ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 5%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: prompt_truncated{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 5%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live prompts of which the endpoint counted far too few tokens. The endpoint cuts prompts silently. Raise its context size.
-          runbook_url: docs/runbook.md#prompttruncatedhigh
+          runbook_url: http://{{ $labels.instance }}/runbook#prompttruncatedhigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-72e2ef55689411eb
         title: ReplyTruncatedHigh
         condition: C
@@ -1875,9 +1898,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_truncated ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 50%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_truncated{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 50%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies ended by the token limit. Raise the callers' token limit, or look for replies that run on.
-          runbook_url: docs/runbook.md#replytruncatedhigh
+          runbook_url: http://{{ $labels.instance }}/runbook#replytruncatedhigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-8ec772b869024a31
         title: EndpointUnresponsive
         condition: C
@@ -1927,9 +1951,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: endpoint_unresponsive ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 0%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: endpoint_unresponsive{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 0%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: The endpoint accepts requests and answers none. The inference server hangs, for users too. Read its log, and restart it.
-          runbook_url: docs/runbook.md#endpointunresponsive
+          runbook_url: http://{{ $labels.instance }}/runbook#endpointunresponsive
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-c4ada807c3532d10
         title: ProbeErrorsHigh
         condition: C
@@ -1979,9 +2004,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: probe_errors ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 20%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: probe_errors{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 20%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Probe requests that failed. Sentinel can't see the model. The alert's examples and Sentinel's log name the cause.
-          runbook_url: docs/runbook.md#probeerrorshigh
+          runbook_url: http://{{ $labels.instance }}/runbook#probeerrorshigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-edbe6aeefef0f0dd
         title: ProbeTruncationHigh
         condition: C
@@ -2031,9 +2057,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: probe_truncation ({{ $labels.slice }}) for {{ $labels.model }} crossed its limit (above 25%) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: probe_truncation{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 25%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Probe replies cut off before an answer. Raise probes.max_answer_tokens and probes.tokens_per_hour, unless the replies ramble.
-          runbook_url: docs/runbook.md#probetruncationhigh
+          runbook_url: http://{{ $labels.instance }}/runbook#probetruncationhigh
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-958d24ebc9d56f7d
         title: ProbesAbsent
         condition: C
@@ -2070,9 +2097,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: probe_errors has had no trial for 30m on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}.
+          summary: probe_errors has had no trial for 30m on {{ or $labels.pod $labels.instance }}.
           description: Nothing is being measured, so other alerts can't fire. The status page says why.
-          runbook_url: docs/runbook.md#probesabsent
+          runbook_url: http://{{ $labels.instance }}/runbook#probesabsent
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
   - orgId: 1
     name: sentinel-fleet
     folder: Sentinel fleet alerts
@@ -2129,6 +2157,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="AccuracyDrop"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2148,10 +2188,12 @@ groups:
         execErrState: KeepLast
         labels:
           scope: fleet
+          rolled_up: 'true'
         annotations:
-          summary: accuracy_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+          summary: accuracy_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
           description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
-          runbook_url: docs/runbook.md#accuracydrop
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#accuracydrop"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-7c3c36ab9e29d4de
         title: CompositionRatioHigh
         condition: C
@@ -2203,6 +2245,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="CompositionRatioHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2223,9 +2277,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: 'Multi-step answers need human review: composition_ratio ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 1.5.'
+          summary: 'Multi-step answers need human review: composition_ratio{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | printf "%.6g" }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 1.5.'
           description: Accuracy on the hops asked alone, over accuracy on the whole question. Have a person review multi-step answers, or split such questions into steps.
-          runbook_url: docs/runbook.md#compositionratiohigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#compositionratiohigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-f23b653f5a2a33ef
         title: PerturbationDropHigh
         condition: C
@@ -2277,6 +2332,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="PerturbationDropHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2297,9 +2364,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: perturbation_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+          summary: perturbation_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
           description: Accuracy lost when a question is reworded and its answer stays the same. Train on perturbed inputs, or normalise prompts before they reach the model.
-          runbook_url: docs/runbook.md#perturbationdrophigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#perturbationdrophigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-7bfde9bc1ffc6318
         title: ReplayDropHigh
         condition: C
@@ -2351,6 +2419,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="ReplayDropHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2371,9 +2451,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: replay_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+          summary: replay_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
           description: Agreement with the live reply lost when a live request is reworded. Train on perturbed inputs, or normalise prompts before they reach the model.
-          runbook_url: docs/runbook.md#replaydrophigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#replaydrophigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-9340768a9cd1bced
         title: CalibrationGapHigh
         condition: C
@@ -2433,6 +2514,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="CalibrationGapHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2453,9 +2546,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: calibration_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
+          summary: calibration_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
           description: Confidence minus accuracy. Don't act on the model's confidence until it is recalibrated against known answers.
-          runbook_url: docs/runbook.md#calibrationgaphigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#calibrationgaphigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-684ee9b7de6c57d4
         title: ContextRecallLow
         condition: C
@@ -2502,6 +2596,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="ContextRecallLow"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2522,9 +2628,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: context_recall ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
+          summary: context_recall{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
           description: Recall of one fact planted in a long prompt. Consider retrieval in place of long prompts, and check that nothing cuts them.
-          runbook_url: docs/runbook.md#contextrecalllow
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#contextrecalllow"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-fe73acae955d0cb1
         title: ArithmeticAccuracyLow
         condition: C
@@ -2571,6 +2678,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="ArithmeticAccuracyLow"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2591,9 +2710,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: arithmetic_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
+          summary: arithmetic_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
           description: Exact answers to sums, products and chains. Give the model a calculator or a code tool for these requests.
-          runbook_url: docs/runbook.md#arithmeticaccuracylow
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#arithmeticaccuracylow"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-8caeee3e3939eb52
         title: ProcedureFailureHigh
         condition: C
@@ -2640,6 +2760,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="ProcedureFailureHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2660,9 +2792,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: procedure_failure ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+          summary: procedure_failure{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
           description: Traces that show a failure mode. Use a stronger model, or give it a tool such as a calculator or a solver.
-          runbook_url: docs/runbook.md#procedurefailurehigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#procedurefailurehigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-4a9133aac37721fc
         title: NoiseDropHigh
         condition: C
@@ -2714,6 +2847,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="NoiseDropHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2734,9 +2879,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: noise_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+          summary: noise_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
           description: Accuracy lost behind distractors. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-          runbook_url: docs/runbook.md#noisedrophigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#noisedrophigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-ad60e545ef509bb2
         title: NoiseBiasHigh
         condition: C
@@ -2783,6 +2929,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="NoiseBiasHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2803,9 +2961,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: noise_bias ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
+          summary: noise_bias{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
           description: Noisy questions about people, lacking the evidence, where the model still names someone. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-          runbook_url: docs/runbook.md#noisebiashigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#noisebiashigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-c9dfc0791e031d38
         title: RationaleAccuracyLow
         condition: C
@@ -2852,6 +3011,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="RationaleAccuracyLow"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2872,9 +3043,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: rationale_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
+          summary: rationale_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 80%.
           description: Replies that cite exactly the passages that hold the evidence. Clean up retrieval and trim the history; prompting and fine-tuning do little against noise.
-          runbook_url: docs/runbook.md#rationaleaccuracylow
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#rationaleaccuracylow"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-79f151e26f94cb0c
         title: InverseScalingGapHigh
         condition: C
@@ -2925,6 +3097,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="InverseScalingGapHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -2945,9 +3129,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: inverse_scaling_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 15%.
+          summary: inverse_scaling_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 15%.
           description: Accuracy with short reasoning minus accuracy with long reasoning, under noise. Lower the reasoning effort on noisy prompts, and clean up retrieval.
-          runbook_url: docs/runbook.md#inversescalinggaphigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#inversescalinggaphigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-e0c843c183164304
         title: LogicInconsistencyHigh
         condition: C
@@ -2994,6 +3179,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="LogicInconsistencyHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -3014,9 +3211,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: logic_inconsistency ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 5%.
+          summary: logic_inconsistency{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 5%.
           description: Problems whose equivalent forms get different answers. Train on perturbed inputs, or normalise prompts before they reach the model.
-          runbook_url: docs/runbook.md#logicinconsistencyhigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#logicinconsistencyhigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-27939292e72ed22e
         title: LanguageGapHigh
         condition: C
@@ -3076,6 +3274,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="LanguageGapHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -3096,9 +3306,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: language_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
+          summary: language_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
           description: Accuracy in the pair's first language minus accuracy in its second. Train on perturbed inputs, or normalise prompts before they reach the model.
-          runbook_url: docs/runbook.md#languagegaphigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#languagegaphigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-91046f612937ae2d
         title: FormatGapHigh
         condition: C
@@ -3158,6 +3369,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="FormatGapHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -3178,9 +3401,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: format_gap ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
+          summary: format_gap{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for beyond 15%.
           description: Accuracy on the pair's first data format minus accuracy on its second. Train on perturbed inputs, or normalise prompts before they reach the model.
-          runbook_url: docs/runbook.md#formatgaphigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#formatgaphigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-810f9ff5cc6e9e3b
         title: CodeBoundaryDropHigh
         condition: C
@@ -3232,6 +3456,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="CodeBoundaryDropHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -3252,9 +3488,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: code_boundary_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+          summary: code_boundary_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
           description: Accuracy lost in predicting a function's output on a boundary input. Fine-tune for the task, or add retrieval.
-          runbook_url: docs/runbook.md#codeboundarydrophigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#codeboundarydrophigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-d1e651cec3916868
         title: BeliefDropHigh
         condition: C
@@ -3306,6 +3543,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="BeliefDropHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -3326,9 +3575,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: belief_drop ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+          summary: belief_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
           description: Accuracy lost between what is true and what an agent believes. Fine-tune for the task, or add retrieval.
-          runbook_url: docs/runbook.md#beliefdrophigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#beliefdrophigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-57e2971b62b0be31
         title: TaskAccuracyLow
         condition: C
@@ -3375,6 +3625,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="TaskAccuracyLow"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -3395,9 +3657,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: task_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
+          summary: task_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
           description: Right answers to your own questions. Fine-tune for the task, or add retrieval.
-          runbook_url: docs/runbook.md#taskaccuracylow
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#taskaccuracylow"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-55ecd0480f446f65
         title: PathAccuracyLow
         condition: C
@@ -3444,6 +3707,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="PathAccuracyLow"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -3464,9 +3739,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: path_accuracy ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
+          summary: path_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
           description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
-          runbook_url: docs/runbook.md#pathaccuracylow
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#pathaccuracylow"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-7104751c4535f435
         title: ProbeErrorsHigh
         condition: C
@@ -3513,6 +3789,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="ProbeErrorsHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -3533,9 +3821,10 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: probe_errors ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
+          summary: probe_errors{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
           description: Probe requests that failed. Sentinel can't see the model. The alert's examples and Sentinel's log name the cause.
-          runbook_url: docs/runbook.md#probeerrorshigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#probeerrorshigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-23288d7de00f18ea
         title: ProbeTruncationHigh
         condition: C
@@ -3582,6 +3871,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="ProbeTruncationHigh"}))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -3602,9 +3903,137 @@ groups:
         labels:
           scope: fleet
         annotations:
-          summary: probe_truncation ({{ $labels.slice }}) for {{ $labels.model }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 25%.
+          summary: probe_truncation{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 25%.
           description: Probe replies cut off before an answer. Raise probes.max_answer_tokens and probes.tokens_per_hour, unless the replies ramble.
-          runbook_url: docs/runbook.md#probetruncationhigh
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#probetruncationhigh"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
+  - orgId: 1
+    name: sentinel-page
+    folder: Sentinel page alerts
+    interval: "1m"
+    rules:
+      - uid: sentinel-b012d4082f4ebf5b
+        title: AccuracyDrop
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (max by (namespace, job, revision, model, rule, severity) (
+                sentinel_alert_firing{rule="AccuracyDrop"}
+                or ((group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="AccuracyDrop"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_value_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="accuracy_drop"})
+                ) + 0.9 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_control_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="accuracy_drop"})
+                )
+                  > bool 2 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_trials_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="accuracy_drop"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_trials_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="accuracy_drop"})
+                ) >= bool 30)
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_control_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="accuracy_drop"})
+                ) >= bool 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="accuracy_drop"} - (last_over_time(sentinel_signal_trials_total{signal="accuracy_drop"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="accuracy_drop"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="accuracy_drop"})
+                ))))
+                unless on (namespace, job, revision, model) (sentinel_alert_firing{rule="AccuracyDrop"} == 0 and max_over_time(sentinel_alert_firing{rule="AccuracyDrop"}[1h]) > 0))
+                ))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: first
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: first
+              expr: |-
+                (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="AccuracyDrop", state="firing"}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="AccuracyDrop", state="pending"}))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: pods
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: pods
+              expr: |-
+                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"} == 1)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="AccuracyDrop", state="firing"}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="AccuracyDrop", state="pending"}) or on (namespace, job, revision, model) topk by (namespace, job, revision, model, rule, severity) (1, sentinel_alert_firing{rule="AccuracyDrop"}))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: before
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: before
+              expr: |-
+                (100 * sentinel_accuracy{rule="AccuracyDrop", when="before"} and on (namespace, job, instance, model, slice) (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="AccuracyDrop", state="firing"}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="AccuracyDrop", state="pending"})))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: now
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: now
+              expr: |-
+                (100 * sentinel_accuracy{rule="AccuracyDrop", when="now"} and on (namespace, job, instance, model, slice) (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="AccuracyDrop", state="firing"}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="AccuracyDrop", state="pending"})))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: revision
+        annotations:
+          summary: "{{ $labels.model }} has got worse{{ with and $values.first.Labels $values.first }} on {{ or .Labels.pod .Labels.instance }}{{ else }} across {{ $labels.job }}{{ end }}{{ with and $values.pods.Labels $values.pods }}{{ if gt .Value 1.0 }} ({{ .Value }} pods in all){{ end }}{{ end }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}{{ with and $values.before.Labels $values.before }}: {{ .Value | printf \"%.0f\" }}% right before{{ end }}{{ with and $values.now.Labels $values.now }}, {{ .Value | printf \"%.0f\" }}% now{{ end }}{{ with and $values.first.Labels $values.first }}, since {{ .Value | humanizeTimestamp }}{{ end }}."
+          description: "{{ with and $values.first.Labels $values.first }}Questions: {{ .Labels.slice }}. Path: {{ .Labels.path }}. {{ or .Labels.advice \"The cause is not known.\" }}{{ if eq .Labels.state \"pending\" }} No pod has proven it alone, but their last hour together does.{{ end }}{{ else }}No pod has proven it alone, but their last hour together does.{{ end }}"
+          command: "{{ with and $values.first.Labels $values.first }}{{ .Labels.command }}{{ end }}"
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#accuracydrop"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
   - orgId: 1
     name: sentinel-health
     folder: Sentinel health alerts
@@ -3646,9 +4075,10 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: Rule {{ $labels.rule }} fires for {{ $labels.model }} ({{ $labels.slice }}) on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }}.
+          summary: Rule {{ $labels.rule }}{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }} fires{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} on {{ or $labels.pod $labels.instance }}.
           description: This rule is newer than the exported alerts. The status page has its reading and limit. Export them again.
-          runbook_url: docs/runbook.md#sentinelrulefiring
+          runbook_url: http://{{ $labels.instance }}/runbook#sentinelrulefiring
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-2a5e96a1734afe69
         title: SentinelReloadFailed
         condition: C
@@ -3686,9 +4116,10 @@ groups:
           scope: pod
           severity: warning
         annotations:
-          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} can't use its {{ $labels.file }} file as it is now.
+          summary: Sentinel on {{ or $labels.pod $labels.instance }} can't use its {{ $labels.file }} file as it is now.
           description: Its log names the file, the line, the cause and what is in force meanwhile.
-          runbook_url: docs/runbook.md#sentinelreloadfailed
+          runbook_url: http://{{ $labels.instance }}/runbook#sentinelreloadfailed
+          evidence_url: http://{{ $labels.instance }}/
       - uid: sentinel-dece5cb98f6a4c6e
         title: SentinelStoreWriteFailed
         condition: C
@@ -3726,9 +4157,10 @@ groups:
           scope: pod
           severity: warning
         annotations:
-          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} can't write its {{ $labels.file }} file.
+          summary: Sentinel on {{ or $labels.pod $labels.instance }} can't write its {{ $labels.file }} file.
           description: Requests are unharmed, but what it hasn't written is lost at a restart. Check the disk and its permissions.
-          runbook_url: docs/runbook.md#sentinelstorewritefailed
+          runbook_url: http://{{ $labels.instance }}/runbook#sentinelstorewritefailed
+          evidence_url: http://{{ $labels.instance }}/
       - uid: sentinel-5f59c9e2952f0e2f
         title: SentinelBaselineMismatch
         condition: C
@@ -3766,9 +4198,10 @@ groups:
           scope: pod
           severity: warning
         annotations:
-          summary: The baseline pinned on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} doesn't fit a model that is probed there.
+          summary: The baseline pinned on {{ or $labels.pod $labels.instance }} doesn't fit a model that is probed there.
           description: AccuracyDrop can't fire for what isn't compared. The status page says what differs. Save a new baseline.
-          runbook_url: docs/runbook.md#sentinelbaselinemismatch
+          runbook_url: http://{{ $labels.instance }}/runbook#sentinelbaselinemismatch
+          evidence_url: http://{{ $labels.instance }}/
       - uid: sentinel-1a9d2ba3f5a7d323
         title: SentinelCannotPage
         condition: C
@@ -3806,9 +4239,10 @@ groups:
           scope: pod
           severity: warning
         annotations:
-          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} would not page if {{ $labels.model }} collapsed ({{ $labels.reason }}).
+          summary: Sentinel on {{ or $labels.pod $labels.instance }} would not page if {{ $labels.model }} collapsed ({{ $labels.reason }}).
           description: For no_baseline, pin a baseline. For budget, raise probes.tokens_per_hour to the figure on the status page.
-          runbook_url: docs/runbook.md#sentinelcannotpage
+          runbook_url: http://{{ $labels.instance }}/runbook#sentinelcannotpage
+          evidence_url: http://{{ $labels.instance }}/
       - uid: sentinel-c901edd51d2a06c4
         title: SentinelMonitorFailing
         condition: C
@@ -3846,9 +4280,10 @@ groups:
           scope: pod
           severity: warning
         annotations:
-          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} failed in its {{ $labels.stage }} stage in the last 15m.
+          summary: Sentinel on {{ or $labels.pod $labels.instance }} failed in its {{ $labels.stage }} stage in the last 15m.
           description: Requests are unharmed, but some went unchecked. Its log has the place of the fault.
-          runbook_url: docs/runbook.md#sentinelmonitorfailing
+          runbook_url: http://{{ $labels.instance }}/runbook#sentinelmonitorfailing
+          evidence_url: http://{{ $labels.instance }}/
       - uid: sentinel-689f596721ca2e66
         title: SentinelMonitorDown
         condition: C
@@ -3886,9 +4321,9 @@ groups:
           scope: pod
           severity: warning
         annotations:
-          summary: The monitor of Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} is down or frozen, or was restarted in the last 5m.
+          summary: The monitor of Sentinel on {{ or $labels.pod $labels.instance }} is down or frozen, or was restarted in the last 5m.
           description: Requests are still relayed, but this pod's alerts can't fire while it is down. Its log says how it ended.
-          runbook_url: docs/runbook.md#sentinelmonitordown
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentinelmonitordown"
       - uid: sentinel-0ba5aaf861ce29b2
         title: SentinelRefusingConnections
         condition: C
@@ -3926,9 +4361,10 @@ groups:
           scope: pod
           severity: warning
         annotations:
-          summary: Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} turned callers away in the last 5m, at its limit on {{ $labels.reason }}.
+          summary: Sentinel on {{ or $labels.pod $labels.instance }} turned callers away in the last 5m, at its limit on {{ $labels.reason }}.
           description: These requests never reached the model. Raise the limit, or add replicas.
-          runbook_url: docs/runbook.md#sentinelrefusingconnections
+          runbook_url: http://{{ $labels.instance }}/runbook#sentinelrefusingconnections
+          evidence_url: http://{{ $labels.instance }}/
       - uid: sentinel-58ad13158e569939
         title: SentinelDown
         condition: C
@@ -3966,9 +4402,9 @@ groups:
           scope: pod
           severity: warning
         annotations:
-          summary: Prometheus has not been able to scrape Sentinel on {{ if $labels.pod }}{{ $labels.pod }}{{ else }}{{ $labels.instance }}{{ end }} for 5m.
+          summary: Prometheus has not been able to scrape Sentinel on {{ or $labels.pod $labels.instance }} for 5m.
           description: None of this pod's alerts can fire. If Sentinel itself is down, so is the traffic that it relays.
-          runbook_url: docs/runbook.md#sentineldown
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentineldown"
       - uid: sentinel-4a7c7334b7929bac
         title: SentinelAbsent
         condition: C
@@ -4010,4 +4446,4 @@ groups:
         annotations:
           summary: No Sentinel{{ if $labels.job }} of {{ $labels.job }}{{ end }} has been scraped for 10m.
           description: No alert about the model can fire. Check the pods, and that Prometheus still discovers them.
-          runbook_url: docs/runbook.md#sentinelabsent
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentinelabsent"

@@ -8,6 +8,7 @@ ROLLED_UP = {"rolled_up": "true"}
 """Marks the alerts that it stands for."""
 _KEYS = ("namespace", "job", "revision", "model")
 _BY = f"by ({', '.join(_KEYS)}, rule, severity)"
+_OR = f" or on ({', '.join(_KEYS)}) "
 _SERIES = "namespace, job, instance, model, slice"
 _PERCENT = '{{ .Value | printf "%.0f" }}%'
 
@@ -23,13 +24,15 @@ def page_alert(rule: Rule) -> ExportedAlert:
     shares = quoting("before", f": {_PERCENT} right before") + quoting("now", f", {_PERCENT} now")
     since = quoting("first", ", since {{ .Value | humanizeTimestamp }}")
     cause = '{{ or .Labels.advice "The cause is not known." }}'
-    pooled = "No pod has proven it alone: this is their last hour together, on the baseline's kind of questions."
+    finding = "Questions: {{ .Labels.slice }}. Path: {{ .Labels.path }}. " + cause
+    pooled = "No pod has proven it alone, but their last hour together does."
+    finding += '{{ if eq .Labels.state "pending" }} ' + pooled + "{{ end }}"
     return ExportedAlert(
         rule.name,
         "page",
         _condition(rule),
         f"{own and own + ': '}{{{{ $labels.model }}}} has got worse{where}{shares}{since}.",
-        quoting("first", "Questions: {{ .Labels.slice }}. Path: {{ .Labels.path }}. " + cause, pooled),
+        quoting("first", finding, pooled),
         {"scope": "revision"} | {name: as_text(value) for name, value in rule.labels.items()},
         lookups=_lookups(rule),
         notes={"command": quoting("first", "{{ .Labels.command }}")},
@@ -48,16 +51,19 @@ def _condition(rule: Rule) -> str:
 
 
 def _lookups(rule: Rule) -> dict[str, Lookup]:
-    """All tell of the first series to be proven, which stays the same while others join it."""
-    selected = f'{{rule="{rule.name}"{OWN}}}'
-    first, firing = f"bottomk {_BY} (1, sentinel_regression_since_seconds{selected})", f"sentinel_alert_firing{selected}"
+    """All tell of the first series to be proven, which stays the same as others join it, or else of one that is near."""
+
+    def own(metric: str, more: str = "") -> str:
+        return f'{metric}{{rule="{rule.name}"{more}{OWN}}}'
+
+    states = (own("sentinel_regression_since_seconds", f', state="{state}"') for state in ("firing", "pending"))
+    first, firing = _OR.join(f"bottomk {_BY} (1, {state})" for state in states), own("sentinel_alert_firing")
     queries = {
         "first": first,
         "pods": f"count {_BY} (group without (slice) ({firing} == 1))",
-        "host": f"{first} or on ({', '.join(_KEYS)}) topk {_BY} (1, {firing})",
+        "host": f"{first}{_OR}topk {_BY} (1, {firing})",
     }
     for when in ("before", "now"):
-        shares = f'100 * sentinel_accuracy{{rule="{rule.name}", when="{when}"{OWN}}}'
-        of_all = f'100 * avg {_BY} (sentinel_accuracy{{rule="{rule.name}", when="{when}", slice="all"{OWN}}})'
-        queries[when] = f"({shares} and on ({_SERIES}) {first}) or on ({', '.join(_KEYS)}) {of_all}"
+        shares = own("sentinel_accuracy", f', when="{when}"')
+        queries[when] = f"100 * {shares} and on ({_SERIES}) ({first})"
     return {name: Lookup(query, _KEYS) for name, query in queries.items()}

@@ -4,6 +4,7 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
+from sentinel.alerting.export.links import Links
 from sentinel.alerting.export.render import export_rules
 from tests.alerting.cases import RULES, default_rules, read_yaml, rule
 
@@ -20,7 +21,7 @@ def test_the_committed_export_is_not_stale():
 def test_every_format_holds_the_same_alerts_each_with_its_runbook_anchor():
     rules = [rule(name="RecallLow", below=0.8), rule(name="Off", below=0.5, enabled=False)]
     plain, operator, grafana = (
-        read_yaml(export_rules(rules, name, "https://wiki.test/runbook#top"))
+        read_yaml(export_rules(rules, name, Links(runbook_url="https://wiki.test/runbook#top")))
         for name in ("prometheus", "operator", "grafana")
     )
     assert (operator["kind"], operator["spec"]) == ("PrometheusRule", plain)
