@@ -4,8 +4,8 @@ from random import Random
 import pytest
 
 from sentinel.alerting.engine import Engine
-from sentinel.core.errors import InputError
 from sentinel.alerting.views import Cause
+from sentinel.core.errors import InputError
 from sentinel.core.observation import Recorded
 from sentinel.store.observations import ObservationLog, read_observations
 from tests.alerting.cases import feed, only, rule, trials

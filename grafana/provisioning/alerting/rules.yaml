@@ -4323,7 +4323,7 @@ groups:
         annotations:
           summary: The monitor of Sentinel on {{ or $labels.pod $labels.instance }} is down or frozen, or was restarted in the last 5m.
           description: Requests are still relayed, but this pod's alerts can't fire while it is down. Its log says how it ended.
-          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentinelmonitordown"
+          runbook_url: "{{ with \"\" }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentinelmonitordown"
       - uid: sentinel-0ba5aaf861ce29b2
         title: SentinelRefusingConnections
         condition: C
@@ -4404,7 +4404,7 @@ groups:
         annotations:
           summary: Prometheus has not been able to scrape Sentinel on {{ or $labels.pod $labels.instance }} for 5m.
           description: None of this pod's alerts can fire. If Sentinel itself is down, so is the traffic that it relays.
-          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentineldown"
+          runbook_url: "{{ with \"\" }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentineldown"
       - uid: sentinel-4a7c7334b7929bac
         title: SentinelAbsent
         condition: C
@@ -4446,4 +4446,4 @@ groups:
         annotations:
           summary: No Sentinel{{ if $labels.job }} of {{ $labels.job }}{{ end }} has been scraped for 10m.
           description: No alert about the model can fire. Check the pods, and that Prometheus still discovers them.
-          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentinelabsent"
+          runbook_url: "{{ with \"\" }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#sentinelabsent"

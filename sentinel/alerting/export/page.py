@@ -51,7 +51,7 @@ def _condition(rule: Rule) -> str:
 
 
 def _lookups(rule: Rule) -> dict[str, Lookup]:
-    """All tell of the first series to be proven, which stays the same as others join it, or else of one that is near."""
+    """All tell of the first series to be proven, which stays the same as others join, or else of one that is near."""
 
     def own(metric: str, more: str = "") -> str:
         return f'{metric}{{rule="{rule.name}"{more}{OWN}}}'

@@ -106,7 +106,8 @@ def _grafana_rule(alert: ExportedAlert, links: Links) -> _Document:
     lookups = {name: lookup.query.replace(OWN, "") for name, lookup in alert.lookups.items() if lookup.keys}
     readings += [_grafana_query(name, query) for name, query in lookups.items()]
     # The series that stands in for an empty result has no labels.
-    actions = {name: f"{{{{ with and $values.{name}.Labels $values.{name} }}}}" for name in alert.lookups}
+    actions = {name: f"{{{{ with and $values.{name}.Labels $values.{name} }}}}" for name in lookups}
+    actions = dict.fromkeys(alert.lookups, '{{ with "" }}') | actions
     return {
         "uid": "sentinel-" + hashlib.sha256(f"{alert.group} {alert.name}".encode()).hexdigest()[:16],
         "title": alert.name,
