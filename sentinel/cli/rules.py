@@ -82,7 +82,7 @@ def export(
     ] = "",
     status_url: Annotated[
         str,
-        typer.Option(metavar="URL", help="Where people reach the admin port. Takes {pod}, {namespace}, {instance}."),
+        typer.Option(metavar="URL", help="Where people reach the admin port; takes {pod}, {namespace}, {instance}"),
     ] = DEFAULT_STATUS_URL,
 ) -> None:
     """Print the rules for Prometheus, its operator or Grafana."""
