@@ -329,7 +329,7 @@ class RuleFile(_Strict):
     labels: Labels = Field(default_factory=dict)
     """Labels for every rule of this file, and those that it inherits. A rule's own win."""
     rules: Annotated[tuple[Rule, ...], Field(max_length=MAX_RULES)]
-    """Each rule is one limit on one signal."""
+    """Each rule is one limit on one signal. Required, unless the file has `extends`."""
 
     @model_validator(mode="before")
     @classmethod
