@@ -159,9 +159,11 @@ def _doubts(done: Check, report: Report, model: str, failing: Collection[str]) -
     results = [it for it in report.rules if it.model == model]
     gating = [it for it in results if it.severity in failing]
     tallies = [it for it in done.tallies() if it.model == model]
+    suspects = [it for it in gating if (it.rule, it.model, it.slice) in done.suspects]
+    unexplained = [tally for tally in tallies if not any(_is_about(it, tally.family) for it in suspects)]
     for doubt in (
-        *_unjudged_failures(tallies, results),
-        *_suspicions(gating, done.suspects),
+        *_unjudged_failures(unexplained, results),
+        *_suspicions(gating, suspects),
         *_silences(tallies, gating),
         *_too_little(tallies, results, gating),
     ):
@@ -199,14 +201,14 @@ def _is_surely_low(answers: Sequence[bool]) -> bool:
     return high is not None and high < _FAILING_SHARE
 
 
-def _suspicions(gating: Sequence[RuleResult], suspects: Collection[tuple[str, str, str]]) -> Iterator[_Doubt]:
+def _suspicions(gating: Sequence[RuleResult], suspects: Sequence[RuleResult]) -> Iterator[_Doubt]:
     unsettled = [it for it in gating if it.state == "inconclusive" and it.reading.trials]
     if drops := [it for it in unsettled if it.signal == "accuracy_drop"]:
         why = f"Not settled: {drops[0].reason.rstrip('.')}."
         yield _Doubt("a fall from the baseline is not ruled out", f"{finding(drops[0])} {why}")
-    for result in unsettled:
-        if result.signal != "accuracy_drop" and (result.rule, result.model, result.slice) in suspects:
-            yield _Doubt(f"{place(result)} looks crossed", f"{finding(result)} More --trials would prove or clear it.")
+    for result in suspects[:_MOST_FINDINGS]:
+        title = f"{place(result)} looks crossed, but that is not proven"
+        yield _Doubt(title, f"{finding(result)} More --trials would prove or clear it.")
 
 
 def _silences(tallies: Sequence[Tally], gating: Sequence[RuleResult]) -> Iterator[_Doubt]:

@@ -147,8 +147,10 @@ def _launch(gate: Gate | None, summary: str, *, is_cut_short: bool) -> tuple[Lau
         return summary, f"The exit status is {status}."
 
     if gate and gate.failed:
-        where = f" at {gate.failed.family}" if gate.failed.family else ""
-        title = f"Don't launch: worse than the reference{where}, {_shares(_pairs(gate, gate.failed))}"
+        # A path's fault spoils its own replies, so the pool's share would only water it down.
+        worst = next((it for it in _losers(gate, gate.failed)[:1] if path_named(it.family or "")), gate.failed)
+        where = f" at {worst.family}{_part(worst)}" if worst.family else ""
+        title = f"Don't launch: worse than the reference{where}, {_shares(_pairs(gate, worst))}"
         return Launch("dont_launch", title, reasons(1)), 1
     if gate and gate.verdict == "no_worse":
         return Launch("launch", f"Launch: no worse than the reference, {_shares(gate.total)}", reasons(0)), 0
@@ -198,13 +200,17 @@ def _summary(gate: Gate | None, stopped: str) -> str:
     return f"Undecided: the questions ran out, with {_counts(gate, doubted)}; {limit} takes more of them to settle."
 
 
-def _blame(gate: Gate, failed: Group) -> Iterator[str]:
-    """The gate asks the simplest paths first, so of those that lost as much, the first is the likeliest cause."""
+def _losers(gate: Gate, failed: Group) -> list[Group]:
+    """The worst first. Of paths that fell as far, the gate has the simplest first, which is the likeliest cause."""
     losers = [failed] if failed.family else [it for it in gate.families if it.seen.lost > it.seen.gained]
-    losers.sort(key=lambda group: -group.seen.fall)
+    return sorted(losers, key=lambda group: -group.seen.fall)
+
+
+def _blame(gate: Gate, failed: Group) -> Iterator[str]:
+    losers = _losers(gate, failed)
     if losers and not failed.family and len(gate.families) > 1:
-        counts = (f"{it.family} ({it.seen.lost:,} of {it.seen.before:,})" for it in losers)
-        yield f"The lost answers are in {listed(counts)}."
+        counts = (f"{it.seen.lost:,} of {it.seen.before:,} in {it.family}" for it in losers)
+        yield f"Lost, of those that were right: {listed(counts)}."
     if losers and (path := path_named(losers[0].family or "")) and path.advice:
         yield path.advice
 

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 import signal
 from xml.etree import ElementTree
 
@@ -81,11 +82,15 @@ async def test_a_saved_baseline_gates_a_worse_model_and_refuses_another(tmp_path
     async with scripted() as endpoint:
         saved = await check(endpoint, "--probes", "arithmetic", "--trials", 0, "--save-baseline", baseline)
         assert (saved.returncode, "1000 of 1000 right" in saved.stdout) == (0, True)
+        assert saved.stdout.startswith("Baseline recorded")
         # Half the limit, under each wording's bound at three standard errors: 1 - 0.95 * 200 / 209.
         assert "effective limit 9%" in saved.stdout
-        assert (await check(endpoint, *compare)).returncode == 0
+        same = await check(endpoint, *compare)
+        assert (same.returncode, same.stdout.splitlines()[0]) == (0, "Launch: no worse than the baseline")
         endpoint.mind.accuracy = 0.6
-        assert (await check(endpoint, *compare)).returncode == 1
+        worse = await check(endpoint, *compare)
+        assert worse.returncode == 1
+        assert re.match(r"Don't launch: worse than the baseline.*, 100% before, \d\d?% now\n", worse.stdout)
         other = await check(endpoint, *compare, "--model", "newer")
         assert (other.returncode, "is for 'simulated'" in other.stderr) == (2, True)
 

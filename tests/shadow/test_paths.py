@@ -176,6 +176,15 @@ async def test_compare_asks_the_recorded_temperatures_and_names_the_simplest_pat
 
 
 @in_virtual_time
+async def test_a_fall_in_a_pool_of_paths_names_the_path(tmp_path):
+    probes = {"enabled": ["path_plain", "path_stop", "path_stream"], "seed": 1}
+    path = save_baseline(tmp_path / "baseline.json", (await record(server(), probes, 20)).models[0])
+    found = await compared(path, settings(probes=probes), server("stream_spaces"))
+    assert found.launch.title == "Don't launch: worse than the reference at path_stream, 100% before, 0% now"
+    assert "Look at the detokeniser" in found.summary
+
+
+@in_virtual_time
 async def test_a_callers_own_settings_only_warn(pinned):
     def respond(prompt, mind):
         return complete(prompt, replace(mind, faults={"sampler"} if prompt.sampler else set()))
