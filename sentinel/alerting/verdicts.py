@@ -34,7 +34,7 @@ class Judgement:
     after: float | None = None
     """For `accuracy_drop`: the shares of its questions that the baseline got right, and that are right now."""
     is_suspect: bool = False
-    """It is inconclusive, but would have been crossed had it been the only limit to be judged."""
+    """It is inconclusive, yet unlikely to be met: by its interval, or were it the only limit to be judged."""
 
 
 def judge(
@@ -96,15 +96,22 @@ def _judgement(
         verdict, reason = "inconclusive", "too few trials to tell"
     failures = [trial.example for trial in reversed(trials) if trial.example]
     examples = tuple(sorted(failures, key=lambda example: not example.curl)[:EXAMPLES])
-    suspect = verdict == "inconclusive" and over and chance <= ALPHA
+    suspect = verdict == "inconclusive" and over and (chance <= ALPHA or _excludes_limit(rule, reading))
     return Judgement(rule, trials[0].model, trials[0].slice, verdict, reading, examples, reason, is_suspect=suspect)
+
+
+def _ends(reading: Reading) -> tuple[float, float]:
+    return -math.inf if reading.low is None else reading.low, math.inf if reading.high is None else reading.high
+
+
+def _excludes_limit(rule: Rule, reading: Reading) -> bool:
+    limit, (low, high) = rule.limit or 0.0, _ends(reading)
+    return not (low <= limit <= high or (rule.comparison == "beyond" and low <= -limit <= high))
 
 
 def _clear(rule: Rule, reading: Reading) -> bool:
     """The whole interval is on the good side of the limit."""
-    limit = rule.limit or 0.0
-    low = -math.inf if reading.low is None else reading.low
-    high = math.inf if reading.high is None else reading.high
+    limit, (low, high) = rule.limit or 0.0, _ends(reading)
     if rule.comparison == "beyond":
         return -limit <= low and high <= limit
     return high <= limit if rule.comparison in ("above", "at_least") else low >= limit

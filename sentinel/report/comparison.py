@@ -116,7 +116,8 @@ def comparison_of(
     notices: Sequence[str],
 ) -> Comparison:
     """`stopped` is why it ended before the gate did, if it did. Unless it `is_cut_short`, its tokens ran out."""
-    families = tuple(_family(gate, group, levels) for group in gate.families) if gate else ()
+    families = [_family(gate, group, levels) for group in gate.families] if gate else []
+    families.sort(key=lambda family: min(family.gained - family.lost, 0))
     verdict, summary = gate.verdict if gate else "undecided", _summary(gate, stopped)
     launch, status = _launch(gate, summary, is_cut_short=is_cut_short)
     return Comparison(
@@ -135,7 +136,7 @@ def comparison_of(
         time=time,
         reference=reference,
         candidate=candidate,
-        families=families,
+        families=tuple(families),
         lost=tuple(flip for flip in flips if flip.is_lost),
         gained=tuple(flip for flip in flips if not flip.is_lost),
         notices=tuple(notices),
