@@ -6,7 +6,7 @@ from sentinel.alerting.verdicts import CHANGES
 from sentinel.alerting.views import Reading
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
-from sentinel.report.view import RuleResult
+from sentinel.report.view import Report, RuleResult
 from sentinel.report.wording import plural, result_words, value_words
 
 _MOST_NAMED = 3
@@ -32,6 +32,10 @@ def reading_words(result: RuleResult) -> str:
     if result.signal in CHANGES and result.reading.trials:
         return "changed" if result.reading.value else "no change"
     return result_words(result)
+
+
+def model_prefix(report: Report, model: str) -> str:
+    return f"{model}: " if len(report.models) > 1 else ""
 
 
 def place(result: RuleResult) -> str:

@@ -28,7 +28,7 @@ def is_report(opening: bytes) -> bool:
 
 def failed(command: Command, error: object) -> Launch:
     reasons = f"{str(error).rstrip('.')}.", "The exit status is 2."
-    return Launch("not_known", f"Not known: the {_NOUNS[command]} failed", reasons)
+    return Launch("not_known", f"Not known: the {_NOUNS[command]} could not be completed", reasons)
 
 
 def under_way(command: Command) -> Launch:
