@@ -15,7 +15,7 @@ from sentinel.core.signals import Kind
 
 
 class Alert:
-    __slots__ = ("judge", "rule", "series", "since", "state")
+    __slots__ = ("judge", "proof", "rule", "series", "since", "state")
 
     def __init__(self, rule: Rule, series: Series, now: float) -> None:
         self.rule, self.series = rule, series
@@ -25,7 +25,7 @@ class Alert:
         judge = Regression if self.rule.uses_recording else Sequential if self.rule.span is None else Windowed
         self.judge = judge(self.rule, self.series)
         self.state: State = "no_data"
-        self.since = now
+        self.since, self.proof = now, ""
 
     def weighs(self, recorded: Recorded) -> bool:
         """The bank is asked again after each restart, and only a `Regression` knows that it is the same evidence."""
@@ -39,7 +39,7 @@ class Alert:
         return AlertView(
             rule.name, rule.severity, rule.signal, series.model, series.slice, self.state, self.since, reading,
             rule.limit_words, sentence(rule, self._finding(reading)), reason, series.examples,
-            *self._shares(reading),
+            *self._shares(reading), self.proof,
         )  # fmt: skip
 
     def _shares(self, reading: Reading) -> tuple[float, float] | tuple[None, None]:

@@ -75,6 +75,7 @@ class Engine:
                 continue
             state = alert.judge.update(value, control, time)
             if state != alert.state:
+                alert.proof = example.name if example and state == "firing" else ""
                 transitions.append(self._move(alert, state, time))
         for absence in entry.absences:
             if absence.state != "ok":

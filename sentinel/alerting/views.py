@@ -75,6 +75,8 @@ class AlertView:
     """For `accuracy_drop`: the share of the reading's questions that the baseline got right."""
     after: float | None = None
     """And the share that is right now."""
+    proof: str = ""
+    """The name of the question on which it fired, if that has one."""
     cause: Cause = NO_CAUSE
 
 

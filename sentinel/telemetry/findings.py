@@ -49,4 +49,5 @@ class Findings:
         return accuracy, since
 
     def _command(self, alert: AlertView) -> str:
-        return next((ask_command(it.name, alert.model, self._upstream) for it in alert.examples if it.name), "")
+        names = filter(None, [alert.proof, *(example.name for example in alert.examples)])
+        return next((ask_command(name, alert.model, self._upstream) for name in names), "")

@@ -76,11 +76,10 @@ async def test_a_bad_rollout_is_one_page_that_stands_alone_and_one_more_when_it_
 
             first = await start(ports[0])
             ((channel, title, text),) = await eventually(lambda: received, 90)
-            print(title, text, sep="\n")
             assert (channel, title) == ("page", "[FIRING] AccuracyDrop: simulated in sentinel, revision new")
             found = re.match(
                 r"simulated has got worse on vllm-1, revision new: (\d+)% right before, (\d+)% now, since 20.* UTC\.\n"
-                r"Questions: (arithmetic|all)\. Path: plain\. The likely cause is the weights",
+                r"First seen on (arithmetic|all) questions\. Path: plain\. The likely cause is the weights",
                 text,
             )
             assert int(found[1]) > 75 > 25 > int(found[2])
@@ -103,7 +102,7 @@ async def test_a_bad_rollout_is_one_page_that_stands_alone_and_one_more_when_it_
 
         await eventually(lambda: received[-1][1].startswith("[RESOLVED] AccuracyDrop"), 60)
         assert await asyncio.to_thread(query, prometheus, "sentinel_alert_firing") == []
-        print(*received[-1][1:], sep="\n")
+        assert "on vllm-1" in received[-1][2]
 
         command = shlex.split(lines["Ask a failing question again"])[1:]
         explain = "explain", tmp_path / "pod.log", "--upstream", model.url

@@ -306,7 +306,7 @@ def test_a_page_tells_of_the_first_pod_to_prove_it_or_else_of_one_that_is_near(p
         admin = f"http://10.0.0.{number}:9464"
         annotations = {
             "summary": f"{ODD_MODEL} has got worse on {where}, revision a: 92% right before, 71% now, since {since}.",
-            "description": f"Questions: arithmetic. Path: plain. It is the template.{more}",
+            "description": f"First seen on arithmetic questions. Path: plain. It is the template.{more}",
             "command": f"ask {number}",
             "runbook_url": f"{admin}/runbook#accuracydrop",
             "evidence_url": f"{admin}/?model={quote_plus(ODD_MODEL)}#alert-AccuracyDrop",
@@ -322,7 +322,7 @@ def test_a_page_tells_of_the_first_pod_to_prove_it_or_else_of_one_that_is_near(p
     groups = read_yaml(text)["groups"]
     for group in groups:
         group["rules"] = [each for each in group["rules"] if "record" in each or group["name"] == "sentinel-page"]
-    stable = regressed(9, "pending", 1, 0.5, revision="b")
+    stable = regressed(9, "pending", 1, 0.5, revision="b") if exported == "prometheus" else []
     proven = [*regressed(1, "firing", 180, 0.1), *regressed(2, "firing", 60, 0.71), *regressed(3, "pending", 1, 0.8)]
     proven += regressed(2, "firing", 120, 0.2, "all")
     counts = {"trials": "0 900", "value": "0 600", "control": "0 820"}

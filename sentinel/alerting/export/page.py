@@ -24,7 +24,7 @@ def page_alert(rule: Rule) -> ExportedAlert:
     shares = quoting("before", f": {_PERCENT} right before") + quoting("now", f", {_PERCENT} now")
     since = quoting("first", ", since {{ .Value | humanizeTimestamp }}")
     cause = '{{ or .Labels.advice "The cause is not known." }}'
-    finding = "Questions: {{ .Labels.slice }}. Path: {{ .Labels.path }}. " + cause
+    finding = "First seen on {{ .Labels.slice }} questions. Path: {{ .Labels.path }}. " + cause
     pooled = "No pod has proven it alone, but their last hour together does."
     finding += '{{ if eq .Labels.state "pending" }} ' + pooled + "{{ end }}"
     return ExportedAlert(
