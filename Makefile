@@ -41,7 +41,6 @@ exports: .venv/.runtime
 	  sed 's/^./      &/' rules/notification.tmpl; } > grafana/provisioning/alerting/template.yaml
 	$(BIN)/python -m grafana.dashboard > grafana/dashboards/sentinel.json
 	$(BIN)/python -m docgen
-	cp rules/default.yaml deploy/kubernetes/vllm/rules.yaml
 	$(BIN)/sentinel schema rules > rules/rules.schema.json
 	$(BIN)/sentinel schema config > rules/config.schema.json
 

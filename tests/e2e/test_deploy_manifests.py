@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 import tomllib
@@ -262,8 +263,15 @@ def test_the_example_lets_its_model_call_tools():
     assert {"--enable-auto-tool-choice", "--tool-call-parser=hermes"} <= set(flags)
 
 
+def test_the_examples_rules_are_the_built_in_ones_until_its_suggestions_are_taken(tmp_path):
+    built_in = load_rules(None)
+    assert load_rules(EXAMPLE / "rules.yaml") == built_in
+    (tmp_path / "rules.yaml").write_text(re.sub(r"(?m)^# (?=rules:| +- )", "", (EXAMPLE / "rules.yaml").read_text()))
+    changed = {rule.name for rule in load_rules(tmp_path / "rules.yaml") if rule not in built_in}
+    assert changed == {"ContextRecallLow", "PromptDigitsHigh"}
+
+
 def test_the_generated_files_are_current():
-    assert (EXAMPLE / "rules.yaml").read_text() == (ROOT / "rules/default.yaml").read_text(), "run make exports"
     exported = output(*SENTINEL, "rules", "export", "--format=operator")
     assert (DEPLOY / "kubernetes/alerts/prometheusrule.yaml").read_text() == exported, "run make exports"
 
