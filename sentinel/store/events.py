@@ -78,7 +78,7 @@ def _within(value: object) -> Iterator[dict[str, object]]:
 
 
 def _checked(document: dict[str, object], source: str, line: int) -> Event:
-    if document.get("version", 1) != 1:
+    if isinstance(version := document.get("version"), int) and version > 1:
         raise InputError(source, "this event is from a later version of Sentinel; use that to read it", line)
     event = validate(_Record, {"event": document}, lambda _: (source, line)).event
     if not all(0 <= time < _LAST_TIME for time in (event.time, event.fired, *(it.time for it in event.examples))):

@@ -1,5 +1,6 @@
 """`sentinel ask` and `sentinel explain`, on what a real monitor logged."""
 
+import contextlib
 import json
 import shlex
 from dataclasses import replace
@@ -8,16 +9,19 @@ from random import Random
 import pytest
 
 from sentinel.alerting.event import MAX_EVENT_BYTES, Event
-from sentinel.app.again import from_example
+from sentinel.app.again import ask_again, from_example
+from sentinel.app.probing import open_endpoint
+from sentinel.app.session import Session
 from sentinel.baseline.bank import Entry, build, digest_of
 from sentinel.baseline.names import QuestionName
+from sentinel.core.clock import steady
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Example
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.paths import paths
 from sentinel.store.events import read_events
 from tests.cli.commands import sentinel
-from tests.endpoint import completion, eventually, firing, refusal, scripted, sidecar
+from tests.endpoint import completion, eventually, firing, quick_settings, refusal, scripted, sidecar
 from tests.telemetry.receiver import attributes, receiving
 
 EVENT = Event(
@@ -148,3 +152,20 @@ def test_an_event_stays_one_short_line_and_its_command_is_never_run():
     assert len(line) < MAX_EVENT_BYTES
     with pytest.raises(ValueError, match="doesn't hold its request"):
         from_example(replace(long, curl="touch x"), ())
+
+
+@pytest.mark.parametrize("route", ["/v1/chat/completions", "/api/chat"])
+async def test_the_request_of_every_familys_example_is_sent_again_as_it_was(route):
+    async with scripted() as endpoint:
+        endpoint.mind.accuracy, endpoint.mind.seed = 0.5, 1
+        settings = quick_settings(endpoint.url, upstream={"probe_path": route}, probes={"max_context_tokens": 600})
+        families = [family for family in FAMILIES.values() if not family.needs_tasks]
+        async with contextlib.aclosing(open_endpoint(settings)) as opened:
+            session = Session(settings, families, opened, steady)
+            model = session.roster.model("simulated")
+            for family in families:
+                call = (await session.trials.probe(model, family)).calls[-1]
+                sent = endpoint.received[-1].body
+                asked = await ask_again(session, model, from_example(session.caller.example(call, ""), ()))
+                assert (endpoint.received[-1].path, endpoint.received[-1].body) == (route, sent)
+                assert asked.outcome in (None, call.grade.outcome)
