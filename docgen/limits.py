@@ -16,6 +16,7 @@ _LIMITS: dict[str, list[tuple[str, str, Callable[[Any], str]]]] = {
         ("store.config", "MAX_CONFIG_BYTES", _bytes),
         ("store.rule_file", "MAX_RULES_BYTES", _bytes),
         ("alerting.rules", "MAX_RULES", _count),
+        ("store.rules", "MAX_WARNINGS", _count),
         ("store.folders", "MAX_FILES", _count),
         ("store.documents", "MAX_DOCUMENT_BYTES", _bytes),
         ("store.baselines", "MAX_MODEL_BYTES", _bytes),
@@ -58,6 +59,8 @@ _LIMITS: dict[str, list[tuple[str, str, Callable[[Any], str]]]] = {
         ("relay.supervisor", "FROZEN_AFTER", _seconds),
         ("relay.supervisor", "FIRST_BACKOFF LONGEST_BACKOFF", _seconds),
         ("relay.log", "MAX_WAITING_BYTES", _bytes),
+        ("alerting.event", "MAX_EVENT_BYTES", _bytes),
+        ("store.events", "MAX_RECORD", _bytes),
     ],
     "Labels and series": [
         ("traffic.labels", "MAX_MODELS", _count),

@@ -64,7 +64,9 @@ def _flags() -> dict[str, list[str]]:
         assert command.callback
         offered = {flag for parameter in commands[command.name].params for flag in parameter.opts}
         # A flag may only share a setting's name, as --trials does. A command names the settings that it fills.
-        source = inspect.getsource(command.callback)
+        used = inspect.getclosurevars(command.callback).globals
+        helpers = [it for name, it in used.items() if name.startswith("_") and inspect.isfunction(it)]
+        source = inspect.getsource(command.callback) + "".join(inspect.getsource(it) for it in helpers)
         for name in FIELDS:
             if flag_for(name) in offered and f'"{name}"' in source:
                 found.setdefault(name, []).append(command.name)

@@ -8,12 +8,13 @@ from sentinel.alerting.limits import show
 from sentinel.alerting.rules import Rule
 from sentinel.baseline.change import MEANINGS
 from sentinel.core.duration import format_duration
-from sentinel.core.observation import ALL
 from sentinel.core.signals import EVERY_FAMILY, LIVE, READINGS, SIGNALS, Signal
+from sentinel.probes.slices import slices_of
 from sentinel.store.rules import load_rules
 from sentinel.traffic.checks.catalogue import CHECKS
 
 _HEADER = ("Signal", "Kind", "Worse", "Meaning", "Slices", "Default rule")
+_MOST_LISTED = 12
 _TITLES = {EVERY_FAMILY: "From all probes", "": "From one family, or the paths", LIVE: "From live traffic"}
 
 
@@ -31,7 +32,8 @@ def blocks() -> Iterator[str]:
 
 
 def _row(signal: Signal, rules: Sequence[Rule]) -> tuple[str, ...]:
-    slices = signal.sliced_by or code(*signal.slices or [ALL])
+    names = slices_of(signal.name) or ()
+    slices = ": ".join(filter(None, [signal.sliced_by, code(*names) if len(names) <= _MOST_LISTED else ""]))
     watching = "; ".join(_worded(rule) for rule in rules if rule.signal == signal.name)
     return code(signal.name), signal.kind, signal.worse, signal.meaning, slices, watching or "none"
 

@@ -44,6 +44,7 @@ def test_the_pages_are_current():
         ("settings.md", "Meaning", FIELDS),
         ("metrics.md", "Meaning", re.findall(r'"(sentinel_\w+)"', TELEMETRY)),
         ("signals.md", "Meaning", SIGNALS),
+        ("signals.md", "Slices", SIGNALS),
         ("signals.md", "Fault", CHECKS),
         ("probes.md", "The question", PATHS),
         ("rules.md", "Meaning", [*Rule.model_fields, *RuleFile.model_fields]),
@@ -96,7 +97,8 @@ def test_the_defaults_shown_are_the_real_ones_as_an_operator_would_write_them():
 def test_a_flag_is_shown_only_beside_the_setting_that_it_fills():
     flags = column("settings.md", "Flag")
     assert flags["files.tasks_read_as"].startswith("`--read-as` (run, check, compare")
-    assert flags["server.listen"] == "`--listen` (run)"
+    assert "ask" in flags["upstream.url"]
+    assert flags["server.admin"] == "`--admin` (run)"
     assert flags["baseline.trials"] == ""
 
 

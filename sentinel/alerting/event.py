@@ -10,7 +10,7 @@ from sentinel.core.observation import Example
 
 PREFIX = "sentinel.alert."
 MAX_EVENT_BYTES = 64 * 1024
-"""Past this, an event's longest `curl` commands are left out, since log collectors cut or drop long lines."""
+"""An alert's event. Its longest `curl` commands are left out, since log collectors cut or drop long lines."""
 
 
 @dataclass(frozen=True, slots=True)

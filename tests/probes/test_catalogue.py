@@ -62,13 +62,6 @@ def seeds(name, level, most, characters):
     return range(max(2, min(most, characters // length)))
 
 
-def has_a_described_slice(score):
-    signal = SIGNALS[score.signal]
-    if ": `" in signal.sliced_by:
-        return f"`{score.slice}`" in signal.sliced_by
-    return bool(signal.sliced_by) or score.slice in (signal.slices or ["all"])
-
-
 def chance(expected, guess):
     """How often a guess would be right by luck alone."""
     if expected.kind == "tool_call" and guess == "null":
@@ -92,7 +85,6 @@ def test_the_text_alone_gives_the_expected_answer(name, level):
         answers, scores = play(FAMILIES[name], level, seed, healthy, scene_for(level))
         assert [each for each in answers if not each.right] == []
         assert len({(score.signal, score.slice) for score in scores}) == len(scores) > 0
-        assert [score for score in scores if not has_a_described_slice(score)] == []
         assert all((score.control is not None) == SIGNALS[score.signal].has_control for score in scores)
         assert not any(score.failure for score in scores)
         assert all(score.slice in (slices_of(score.signal) or [score.slice]) for score in scores)
