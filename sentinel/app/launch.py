@@ -12,7 +12,7 @@ from sentinel.app.doubts import Doubt, doubts_about
 from sentinel.app.tally import Tally
 from sentinel.core.errors import InputError
 from sentinel.core.observation import ALL
-from sentinel.report.phrases import finding, listed, model_prefix, place, reading_words
+from sentinel.report.phrases import at_slice, finding, listed, model_prefix, place, reading_words
 from sentinel.report.unfinished import failed
 from sentinel.report.view import Launch, Report, RuleResult
 from sentinel.report.wording import plural, printable
@@ -100,8 +100,7 @@ def _findings(report: Report, results: Sequence[RuleResult]) -> Iterator[str]:
 def _refusal(report: Report, crossed: Sequence[RuleResult]) -> Launch:
     first, rules = crossed[0], {it.rule for it in crossed}
     if first.before is not None:
-        where = "" if first.slice == ALL else f" at {first.slice}"
-        why = f"worse than the baseline{where}, {reading_words(first)}"
+        why = f"worse than the baseline{at_slice(first)}, {reading_words(first)}"
     else:
         why = f"{first.rule} is crossed" if len(rules) == 1 else f"{len(rules)} rules are crossed"
     return Launch("dont_launch", f"Don't launch: {why}", (*_findings(report, crossed), "The exit status is 1."))

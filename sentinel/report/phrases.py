@@ -38,10 +38,14 @@ def model_prefix(report: Report, model: str) -> str:
     return f"{model}: " if len(report.models) > 1 else ""
 
 
-def place(result: RuleResult) -> str:
-    """The rule and its slice, unless that says nothing."""
+def at_slice(result: RuleResult) -> str:
+    """Empty for a slice that says nothing."""
     is_blank = result.slice == ALL or (result.signal in CHANGES and result.slice == "unknown")
-    return result.rule if is_blank else f"{result.rule} at {result.slice}"
+    return "" if is_blank else f" at {result.slice}"
+
+
+def place(result: RuleResult) -> str:
+    return result.rule + at_slice(result)
 
 
 def finding(result: RuleResult) -> str:

@@ -12,7 +12,7 @@ from sentinel.alerting.verdicts import CHANGES
 from sentinel.core.observation import ALL, Example
 from sentinel.core.signals import EVERY_FAMILY, SIGNALS
 from sentinel.report.noise_curve import ACCURACY, CURVES, ENTROPY, noise_curve
-from sentinel.report.phrases import listed, place, reading_words, share_words
+from sentinel.report.phrases import at_slice, listed, reading_words, share_words
 from sentinel.report.view import Launch, Report, RuleResult
 from sentinel.report.wording import command_note, interval_words, plural, printable, value_words
 
@@ -68,7 +68,7 @@ def print_launch(launch: Launch, console: Console) -> None:
 
 
 def print_finding(result: RuleResult, console: Console, *, in_full: bool = True, longest_curl: int = 1000) -> None:
-    title = f"{place(result)} ({result.severity}): {result.summary}"
+    title = f"{result.rule} ({result.severity}){at_slice(result)}: {result.summary}"
     console.print(Text(printable(title), "bold red"), soft_wrap=True)
     for example in result.examples[:1]:
         for line in example_lines(example, curl=len(example.curl) <= longest_curl, is_short=not in_full):
