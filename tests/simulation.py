@@ -19,7 +19,6 @@ from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.report.page.headline import headline
-from sentinel.report.page.standing import by_rule
 from sentinel.shadow.endpoint import CallError
 from sentinel.store.baselines import save_baseline
 from sentinel.store.rules import load_rules
@@ -121,8 +120,7 @@ class Simulation:
         return next((it.era.bank.status for it in self.monitor.roster.probed() if it.era), None)
 
     def headline(self):
-        report = self.monitor.report()
-        return headline(report, by_rule(report.rules))
+        return headline(self.monitor.report())
 
     def said(self):
         """All that the status page says of why probes fail."""

@@ -22,7 +22,7 @@ _PROOF_SHARE = 0.2
 _MOST_TRIALS = 1000
 _LONG_WAIT = 30.0
 _FRESH = 90.0
-"""How much older than `probes.interval` the last answer to a trial, a ping or a live request may be."""
+"""How much older than its turn by `probes.interval` the last answer to a trial, a ping or a live request may be."""
 
 
 def why_unanswered(model: Model, now: float, interval: float | None, waited: float) -> str:
@@ -36,12 +36,18 @@ def why_unanswered(model: Model, now: float, interval: float | None, waited: flo
         return model.held or model.failure.rstrip(".")
     if waited > _LONG_WAIT:
         return f"one has waited for {format_duration(round(waited))}"
-    if interval is None:
-        return ""
-    if model.last_problem and now - model.last_answer > 2 * max(interval, HEARTBEAT):
+    if interval is not None and model.last_problem and now - model.last_answer > 2 * max(interval, HEARTBEAT):
         return model.last_problem
+    return ""
+
+
+def why_stale(model: Model, now: float, interval: float | None, models: int) -> str:
+    """Why its answers are too old to vouch for it, or nothing. So many `models` take turns."""
     silence = now - model.last_seen
-    return f"the last came {format_duration(round(silence))} ago" if silence > interval + _FRESH else ""
+    if silence <= (HEARTBEAT if interval is None else models * interval + _FRESH):
+        return ""
+    last = f"none has come in {format_duration(round(silence))}"
+    return f"{last}, and probes.interval is off" if interval is None else last
 
 
 def silent_cut(model: Model) -> str:
@@ -55,8 +61,7 @@ def why_no_page(model: Model, rules: Sequence[Rule], settings: Settings) -> tupl
     """A label and a sentence, if the model's collapse would not page within an hour. Both are empty otherwise."""
     levels, lead = model.reference.levels(), f"Sentinel can't page for {model.name!r}"
     if not levels:
-        state = "is still learning one" if model.reference.is_learning else "has none in force"
-        return NO_BASELINE, f"{lead}: that takes a baseline, and it {state}. Pin one with --baseline."
+        return NO_BASELINE, f"{lead}: that takes a baseline, and it has none in force. Pin one with --baseline."
     watching = [rule for rule in rules if rule.enabled and rule.signal == "accuracy_drop" and rule.limit is not None]
     levels = [level for level in levels if not level.is_path] or levels
     costs = [

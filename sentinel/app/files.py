@@ -79,6 +79,6 @@ class OperatorFiles:
 
     def _refuse(self, kind: ReadFile, error: InputError) -> None:
         outcome = f"The last good {kind} file stays in force." if kind in self._once_good else _WITHOUT[kind]
-        self.errors[kind] = f"{error}. {outcome}"
+        self.errors[kind] = f"{error}{'' if str(error).endswith('?') else '.'} {outcome}"
         self._health.reload_failed(kind, True)
         log.error("%s", self.errors[kind])

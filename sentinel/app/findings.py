@@ -1,8 +1,18 @@
 """What the comparison with a model's bank has found, for the status page and the log."""
 
+from sentinel.report.view import ServerChange
+from sentinel.shadow.change_watch import News
 from sentinel.shadow.models import Model
 
 NO_WORSE = "the server has changed, and is no worse on the baseline's questions"
+
+
+def server_change(model: Model, news: News, time: float) -> ServerChange:
+    if change := model.watched.change:
+        return ServerChange(time, model.name, "changed", change.cause, change.words)
+    if news == "cleared":
+        return ServerChange(time, model.name, "no_worse")
+    return ServerChange(time, model.name, "restored")
 
 
 def cache_notice(model: Model, now: float) -> str:

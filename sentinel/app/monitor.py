@@ -12,11 +12,12 @@ from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import Transition
 from sentinel.app.announce import Announcer
-from sentinel.app.blind_spots import silent_cut, why_no_page, why_unanswered
-from sentinel.app.canary import canary_state
-from sentinel.app.findings import NO_WORSE, cache_notice, comparison_notice
+from sentinel.app.findings import NO_WORSE, cache_notice, server_change
+from sentinel.app.history import History
 from sentinel.app.live import LiveTraffic
 from sentinel.app.probing import enabled_families
+from sentinel.app.status import Status
+from sentinel.app.trends import Trends
 from sentinel.baseline.file import BaselineFile
 from sentinel.baseline.terms import Terms
 from sentinel.core.chat import Usage
@@ -70,6 +71,7 @@ class Monitor:
         self._settings, self._clock, self._wall = settings, clock, wall
         self.engine, self.guard = Engine(rules, clock), Guard(registry, clock)
         self.tracing = Tracing(settings.upstream.url)
+        self.history, self.trends = History(), Trends()
         self.on_observation: list[Callable[[Observation], None]] = []
         announce = Announcer(settings, self.tracing, lambda: skew(clock, wall))
         self.on_transitions: list[Callable[[Sequence[Transition]], None]] = [announce]
@@ -78,6 +80,7 @@ class Monitor:
         self.budget, self.terms = Budget(settings.tokens_per_hour, clock), Terms(settings.baseline, self.families)
         sender = self.sender = Sender(settings, endpoint, self.budget, clock, load_token_counter(), once=False)
         roster = self.roster = Roster(settings, endpoint, self.terms, sender.ollama, sender.slots, clock)
+        status = self.status = Status(settings, self.families, roster, sender, self.engine, clock)
         caller = Caller(settings, endpoint, sender, clock, self._called)
         self.trials = Trials(settings, caller, self.terms, clock, self._finished)
         tracer = Tracer(self.trials, endpoint, settings.probes.concurrency)
@@ -113,10 +116,10 @@ class Monitor:
         takers = self.observe, self.loop.offer, sender.live_answered
         self.live = LiveTraffic(self._inspector, self._live_metrics, self.tracing, self.guard, *takers, clock, wall)
         self._probe_metrics.watch_budget(self.budget.limit, self.budget.spent)
-        self._probe_metrics.watch_baseline(lambda: sum(model.reference.is_uncovered() for model in self._probed()))
-        self._probe_metrics.watch_paging(lambda: [(name, label) for name, (label, _) in self._unpaged().items()])
-        self._probe_metrics.watch_comparisons(lambda: {it.name: it.era.bank.status for it in self._probed() if it.era})
-        self._probe_metrics.watch_canaries(self._canary_states)
+        self._probe_metrics.watch_baseline(lambda: sum(model.reference.is_uncovered() for model in status.probed()))
+        self._probe_metrics.watch_paging(lambda: [(name, label) for name, (label, _) in status.unpaged().items()])
+        self._probe_metrics.watch_comparisons(lambda: {it.name: it.era.bank.status for it in status.probed() if it.era})
+        self._probe_metrics.watch_canaries(status.canaries)
         watch_engine(registry, self.engine, settings.upstream.url, lambda: skew(clock, wall))
 
     async def probe(self) -> None:
@@ -144,7 +147,8 @@ class Monitor:
         self._forget_outdated()
         self._explain()
         self._changed(self.engine.tick())
-        for model in self._probed():
+        self.status.tell()
+        for model in self.status.probed():
             for notice in filter(None, [*model.reference.notices(), cache_notice(model, self._clock())]):
                 if notice not in model.told:
                     model.told[notice] = self._clock()
@@ -156,6 +160,10 @@ class Monitor:
         for model, label in self.engine.tenants():
             if not (self._settings.traffic.slice_header and self._tenants.hold(model, label, self._clock())):
                 self._retire_tenant(model, label)
+
+    def reconcile_history(self) -> None:
+        """Once all that was saved has been restored."""
+        self.history.reconcile(self.engine.alerts(), self._clock(), skew(self._clock, self._wall))
 
     def _retire_tenant(self, model: str, label: str) -> None:
         self._changed(self.engine.retire_tenant(model, label))
@@ -178,27 +186,29 @@ class Monitor:
             self._changed(self.engine.forget("server_change", model.name))
             self.loop.start_over(model)
 
-    def report(self, notices: Sequence[str] = ()) -> Report:
+    def report(self, notices: Sequence[str] = (), edits: Sequence[str] = ()) -> Report:
         self._explain()
-        probed, known, behind = self._probed(), self.roster.known.values(), skew(self._clock, self._wall)
-        unanswered = self._unanswered()
-        notices = [*notices, *filter(None, [self._why_no_probes()])]
-        notices += [f"Probes of {name!r} get no answer: {why}." for name, why in unanswered.items()]
-        notices += [notice for model in probed for notice in model.reference.notices()]
-        notices += filter(None, (comparison_notice(model, self._clock()) for model in probed))
-        notices += [gap for model in known for gap in model.reference.gaps()]
-        notices += [*filter(None, map(silent_cut, probed)), *(sentence for _, sentence in self._unpaged().values())]
+        status, behind = self.status, skew(self._clock, self._wall)
+        states = status.models(behind)
+        own = [*filter(None, [status.why_no_probes()]), *(notice for state in states for notice in state.notices)]
         snapshot = gather.Snapshot(
             time=self._clock() + behind,
             upstream=self._settings.upstream.url,
-            probed=tuple(model.name for model in probed),
-            models=tuple(model.view() for model in known),
-            notices=tuple(notices),
+            probed=tuple(model.name for model in status.probed()),
+            models=tuple(model.view() for model in self.roster.known.values()),
+            notices=(*edits, *notices, *own),
             tokens_spent=self.budget.spent(),
             tokens_per_hour=self.budget.limit,
-            unanswered=tuple(unanswered),
+            unanswered=tuple(status.unanswered()),
+            model_states=states,
         )
-        return gather.run_report(snapshot, self.engine, behind)
+        return replace(
+            gather.run_report(snapshot, self.engine, behind),
+            edits=tuple(edits),
+            history=self.history.alerts(),
+            server_changes=self.history.changes(),
+            trends=self.trends.view(),
+        )
 
     def _forget_outdated(self) -> None:
         """A level that is no longer compared gets no trials, so its alert could never resolve."""
@@ -211,40 +221,17 @@ class Monitor:
             if recorded and any(seen.slice in recorded for seen in self.engine.recent("path_accuracy", model.name)):
                 self._changed(self.engine.forget("path_accuracy", model.name, recorded, _PATHS_RECORDED))
 
-    def _unanswered(self) -> dict[str, str]:
-        now, interval = self._clock(), self._settings.probes.interval
-        waited = now - (self.sender.pulse.asked or now)
-        asked = () if self.sender.paused else self._probed()
-        return {model.name: why for model in asked if (why := why_unanswered(model, now, interval, waited))}
-
-    def _unpaged(self) -> dict[str, tuple[str, str]]:
-        found = {model.name: why_no_page(model, self.engine.rules, self._settings) for model in self._probed()}
-        return {name: why for name, why in found.items() if any(why)}
-
-    def _canary_states(self) -> dict[str, str]:
-        is_paused, blind = self.sender.paused, self._unanswered()
-        return {it.name: canary_state(it, is_paused=is_paused, is_unanswered=it.name in blind) for it in self._probed()}
-
-    def _probed(self) -> list[Model]:
-        return self.roster.probed() if self.families else []
-
     def _changed(self, transitions: Sequence[Transition]) -> None:
         if transitions:
+            self.guard.run("history", self.history.note, transitions, skew(self._clock, self._wall))
             for listener in self.on_transitions:
                 self.guard.run("announce", listener, transitions)
 
-    def _why_no_probes(self) -> str:
-        if not self.families:
-            return "Probes are off: probes.enabled is empty."
-        if self.sender.paused:
-            return "Probes are paused."
-        return "" if self._probed() else self.roster.why_none()
-
     def _explain(self) -> None:
         """Tell the engine why each signal may have no data."""
-        blind, known = self._why_no_probes(), self.roster.known.values()
+        blind, known = self.status.why_no_probes(), self.roster.known.values()
         problems = {family: it.reason for model in known for (family, _), it in model.problems.items()}
-        problems[EVERY_FAMILY] = next(iter(self._unanswered().values()), "")
+        problems[EVERY_FAMILY] = next(iter(self.status.unanswered().values()), "")
         fed = {signal for family in self.families for signal in family.signals}
         # With no timer, silence means only that nothing was sampled.
         deliberate = not self.families or self._settings.probes.interval is None
@@ -260,10 +247,10 @@ class Monitor:
                 signal.source == PATHS and not reason and any(it.is_path for m in known for it in m.reference.levels())
             ):
                 reason = _PATHS_RECORDED
-            elif name == "accuracy_drop" and not any(model.reference.levels() for model in self._probed()):
+            elif name == "accuracy_drop" and not any(model.reference.levels() for model in self.status.probed()):
                 learning = self._settings.baseline.learn and not reason
                 reason = reason or ("a baseline is being learnt" if learning else "no baseline is pinned for the model")
-            elif name == "server_change" and not any(self._is_traced(model) for model in self._probed()):
+            elif name == "server_change" and not any(self._is_traced(model) for model in self.status.probed()):
                 reason = reason or "no baseline has traces, and the fingerprint family is not enabled"
             elif deliberate:
                 reason = reason or "probes.interval is off, so trials wait for a sample"
@@ -276,6 +263,7 @@ class Monitor:
         if model.name not in self.roster.known:
             return
         if news:
+            self.history.note_change(server_change(model, news, self._wall()))
             # The rule's window would keep it firing long after a rollback. A change that has just begun starts afresh.
             alerts = (it for it in self.engine.alerts() if (it.signal, it.model) == ("server_change", model.name))
             firing = {it.slice for it in alerts if it.state == "firing"}
@@ -292,7 +280,9 @@ class Monitor:
     def _called(self, call: Call) -> None:
         request, outcome = call.request, call.grade.outcome
         # A probe that was in flight must not bring a retired model back.
-        if request.target.model in self.roster.known:
+        if model := self.roster.known.get(request.target.model):
+            if call.reply is not None:
+                model.answered_at, model.answers = call.ended, model.answers + call.question.graded
             with self.guard.stage("probe_metrics"):
                 if call.question.graded or call.reply is None:
                     self._probe_metrics.answered(request.probe, request.target.model, call.level, outcome, *call.cost)
@@ -312,6 +302,7 @@ class Monitor:
             return
         for seen in result.observations:
             self.observe(seen)
+            self.trends.add(seen, self._wall())
         with self.guard.stage("probe_metrics"):
             if result.skipped or result.halted:
                 self._probe_metrics.skipped(result.family.name, "unsuitable" if result.skipped else "halted")

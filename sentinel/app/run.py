@@ -48,6 +48,7 @@ class Run:
 
     def __init__(self, clock: Clock = steady, wall: Clock = time.time) -> None:
         self._clock, self._wall = clock, wall
+        self._unapplied = ""
 
     async def serve(self, end: socket.socket) -> str:
         pipe = await Pipe.open(end)
@@ -70,7 +71,10 @@ class Run:
         return "stopped"
 
     def report(self) -> Report:
-        return self.monitor.report([*self.files.errors.values(), *self._state.errors.values()])
+        edits = list(self.files.errors.values())
+        if self._unapplied:
+            edits.append(f"A restart is needed to apply {self._unapplied}.")
+        return self.monitor.report([*self._state.errors.values()], edits)
 
     def _start(self, start: Start, keep: Callable[[str, bytes], None], stack: contextlib.AsyncExitStack) -> None:
         settings, paths = start.settings, start.settings.files
@@ -100,6 +104,7 @@ class Run:
             self._probing = self._begin(stack)
         if not update.probing:
             self._probing.cancel()
+            self.monitor.status.is_drained = True
         self.files.forced |= update.reload
         self.monitor.sender.see(update.load)
         for fields in update.exchanges:
@@ -128,7 +133,7 @@ class Run:
         return task
 
     def _page(self, get: Get) -> Page:
-        page = self.monitor.guard.run("page", routes.answer, get.path, self._registry, self.report)
+        page = self.monitor.guard.run("page", routes.answer, get, self._registry, self.report)
         return page or routes.text_page(500, "This page failed. Sentinel's log has the place of the fault.")
 
     def _reconfigure(self, settings: Settings) -> None:
@@ -139,8 +144,9 @@ class Run:
             for name, value in values
             if value != getattr(getattr(self._settings, section), name) and name != "paused"
         ]
+        self._unapplied = ", ".join(changed)
         if changed:
-            log.warning("a restart is needed to apply %s", ", ".join(changed))
+            log.warning("a restart is needed to apply %s", self._unapplied)
 
     async def _repeat(self, stage: str, work: Callable[[], Awaitable[None] | None]) -> None:
         while True:

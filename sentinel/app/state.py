@@ -61,12 +61,15 @@ class SavedState:
             "budget": monitor.budget.restore,
             **saved.restorers(monitor.terms, lambda name: monitor.roster.model(name).reference),
             "evidence": monitor.restore_evidence,
+            "history": monitor.history.restore,
+            "trends": monitor.trends.restore,
         }
         for name, restore in restorers.items():
             if name in kept:
                 monitor.guard.run("restore", restore, json.loads(kept[name]))
             elif self._folder:
                 self._folder.load(name, restore)
+        monitor.reconcile_history()
         if monitor.engine.series():
             # A question that was asked before the restart would count twice.
             monitor.trials.vary_seed(self._clock())
@@ -76,6 +79,7 @@ class SavedState:
         monitor = self._monitor
         references = (model.reference for model in monitor.roster.known.values())
         documents = {"budget": monitor.budget.dump(), **saved.dump(monitor.terms, references)}
+        documents["history"] = monitor.history.dump()
         for name, document in documents.items():
             self._note(name, document)
         if self._clock() >= self._evidence_due:
@@ -100,10 +104,12 @@ class SavedState:
     def _note_evidence(self) -> None:
         self._evidence_due = self._clock() + EVIDENCE_EVERY
         self._note("evidence", self._monitor.engine.dump())
+        self._note("trends", self._monitor.trends.dump())
 
     def _hurry(self, transitions: Sequence[Transition]) -> None:
         if any("firing" in (change.previous, change.alert.state) for change in transitions):
             self._note_evidence()
+            self._note("history", self._monitor.history.dump())
 
     async def _write_all(self) -> None:
         with self._monitor.guard.stage("save"):

@@ -8,6 +8,7 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 from sentinel.core.errors import cannot_listen
 from sentinel.core.settings import Address, is_loopback
 from sentinel.relay.pipe import Page
+from sentinel.store.runbook import RUNBOOK_ROUTE, runbook_path
 
 DRAIN_HEADER = "X-Sentinel-Drain"
 """A web page can't send it across origins, so a browser on the same host can't be made to stop the probes."""
@@ -18,7 +19,7 @@ _DOWN = "The monitor is down, so nothing is being measured. Requests are still r
 class Admin:
     def __init__(
         self,
-        ask_monitor: Callable[[str], Awaitable[Page | None]],
+        ask_monitor: Callable[[str, str], Awaitable[Page | None]],
         own_metrics: Callable[[bool], bytes],
         drain: Callable[[], None],
     ) -> None:
@@ -49,14 +50,17 @@ class Admin:
     async def close(self) -> None:
         await self._runner.cleanup()
 
-    async def _pass_on(self, request: web.Request) -> web.Response:
-        page = await self._ask_monitor(request.path)
+    async def _pass_on(self, request: web.Request) -> web.StreamResponse:
+        page = await self._ask_monitor(request.path, request.rel_url.raw_query_string)
+        if page is None and request.path == RUNBOOK_ROUTE:
+            # The alert for a monitor that is down links here. Rendering would hold up live traffic.
+            return web.FileResponse(runbook_path(), headers={"Content-Type": "text/plain; charset=utf-8"})
         if page is None:
             return web.Response(status=503, text=_DOWN)
         return web.Response(status=page.status, headers=page.headers, body=page.body)
 
     async def _metrics(self, request: web.Request) -> web.Response:
-        page = await self._ask_monitor(request.path)
+        page = await self._ask_monitor(request.path, "")
         theirs = page.body if page and page.status == 200 else None
         body = (theirs or b"") + self._own_metrics(theirs is not None)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})

@@ -66,11 +66,11 @@ class Link:
         for exchange, _ in waiting:
             self.submit(_without_bodies(exchange))
 
-    async def get(self, path: str) -> Page | None:
+    async def get(self, path: str, query: str = "") -> Page | None:
         """One of the monitor's pages, or None while it is down."""
         if not self.is_up:
             return None
-        answer = self._ask(Get(path))
+        answer = self._ask(Get(path, query))
         while self.is_up and not answer.done():
             await asyncio.wait([answer], timeout=PATIENCE - self.silence())
         page: Page | None = answer.result() if answer.done() and not answer.cancelled() else None

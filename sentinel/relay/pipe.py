@@ -54,6 +54,8 @@ class Get(NamedTuple):
     """It is answered with a `Page`."""
 
     path: str
+    query: str = ""
+    """As it was sent, still percent-encoded."""
 
 
 class Page(NamedTuple):

@@ -10,8 +10,9 @@ from sentinel.alerting.engine import Engine
 from sentinel.alerting.readings import read
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.verdicts import Judgement
+from sentinel.alerting.views import SeriesView
 from sentinel.baseline.history import effective_limit
-from sentinel.core.observation import Observation
+from sentinel.core.observation import OTHER, UNKNOWN, Observation
 from sentinel.core.signals import SIGNALS
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.paths import path_named
@@ -21,6 +22,7 @@ from sentinel.report.view import (
     BaselineResult,
     CalibrationResult,
     ConfidenceBin,
+    ModelStatus,
     Problem,
     Report,
     RuleResult,
@@ -45,6 +47,7 @@ class Snapshot:
     tokens_spent: int
     tokens_per_hour: int | None
     unanswered: tuple[str, ...] = ()
+    model_states: tuple[ModelStatus, ...] = ()
 
 
 def run_report(snapshot: Snapshot, engine: Engine, behind: float = 0.0) -> Report:
@@ -53,7 +56,23 @@ def run_report(snapshot: Snapshot, engine: Engine, behind: float = 0.0) -> Repor
     broken_down = {(view.signal, view.model) for view in series if view.signal in _BROKEN_DOWN}
     kept = [seen for signal, model in broken_down for seen in engine.recent(signal, model)]
     signals = tuple(SignalResult(view.signal, view.model, view.slice, view.recent) for view in series)
-    return _report("run", snapshot, engine.rules, alert_states(engine, behind), signals, kept)
+    results = _marked_stale(alert_states(engine, behind), snapshot.model_states, series)
+    return _report("run", snapshot, engine.rules, results, signals, kept)
+
+
+def _marked_stale(
+    results: Iterable[RuleResult], states: Sequence[ModelStatus], series: Iterable[SeriesView]
+) -> tuple[RuleResult, ...]:
+    """Of a model that is starting, only the series that have had a trial since are current."""
+    current = {status.model for status in states if status.sight in ("fresh", "traffic_only")}
+    starting = {status.model for status in states if status.sight == "starting"}
+    renewed = {(it.signal, it.model, it.slice) for it in series if it.trials and it.model in starting}
+    # A rule that names no model rests on whichever answers.
+    current |= {"", UNKNOWN, OTHER} if current or renewed else set()
+    return tuple(
+        it if it.model in current or (it.signal, it.model, it.slice) in renewed else replace(it, stale=True)
+        for it in results
+    )
 
 
 def check_report(
@@ -92,6 +111,7 @@ def _report(
         tokens_spent=snapshot.tokens_spent,
         tokens_per_hour=snapshot.tokens_per_hour,
         unanswered=snapshot.unanswered,
+        model_states=snapshot.model_states,
     )
 
 

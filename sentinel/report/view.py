@@ -1,7 +1,7 @@
 """One view of the results. The status page, the terminal table, JSON and JUnit all render it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sentinel.alerting.views import Reading, Severity, State, Verdict
 from sentinel.core.observation import Example
@@ -32,6 +32,8 @@ class RuleResult:
     """For `accuracy_drop`: the share of the reading's questions that the baseline got right."""
     after: float | None = None
     """And the share that is right now."""
+    stale: bool = False
+    """Its model has given no fresh answer, so a quiet state says only how things were."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +100,78 @@ class AnswerResult:
     tokens: int
 
 
+Sight = Literal["fresh", "starting", "stale", "unanswered", "stopped", "traffic_only", "idle"]
+"""The last two are of models that are not probed."""
+
+
+@dataclass(frozen=True, slots=True)
+class ModelStatus:
+    model: str
+    sight: Sight
+    why: str = ""
+    """Why it is `stale` or `unanswered`."""
+    last_answer: float | None = None
+    """To a probe, or if it is not probed, to a live request. None if there has been none since the start."""
+    comparison: str | None = None
+    """How the pass over the baseline's questions stands."""
+    can_page: bool = False
+    paging: str = ""
+    """Whether Sentinel can page for it, or when it will be able to, in sentences."""
+    notices: tuple[str, ...] = ()
+    """Those of the report's that are about this model."""
+
+
+@dataclass(frozen=True, slots=True)
+class PastAlert:
+    rule: str
+    model: str
+    severity: Severity
+    fired: float
+    resolved: float | None
+    """None while it fires."""
+    summary: str
+    """As it was when it fired, as are the shares."""
+    before: float | None = None
+    after: float | None = None
+    slices: tuple[str, ...] = ()
+    examples: tuple[Example, ...] = ()
+    ending: str = ""
+    """Why it resolved, unless the readings came back."""
+
+
+@dataclass(frozen=True, slots=True)
+class ServerChange:
+    time: float
+    model: str
+    kind: Literal["changed", "restored", "no_worse"]
+    cause: str = ""
+    """A slice of `server_change`."""
+    summary: str = ""
+
+
+class Tally(NamedTuple):
+    """The trials from one time until the next tally's."""
+
+    time: float
+    asked: float = 0
+    answered: float = 0
+    trials: float = 0
+    """Those that were set against the baseline."""
+    right: float = 0
+    before: float = 0
+    """How many of them the baseline would have got right."""
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(self.time, *(ours + theirs for ours, theirs in zip(self[1:], other[1:], strict=True)))
+
+
+@dataclass(frozen=True, slots=True)
+class Trend:
+    model: str
+    tallies: tuple[Tally, ...]
+    """Oldest first."""
+
+
 @dataclass(frozen=True, slots=True)
 class Launch:
     """The verdict with which the report of a check opens."""
@@ -130,3 +204,11 @@ class Report:
     """The probed models whose probes get no answer now. A notice says why."""
     launch: Launch | None = None
     """Only from `check`."""
+    model_states: tuple[ModelStatus, ...] = ()
+    """Only from `run`, as is all that follows."""
+    edits: tuple[str, ...] = ()
+    """The notices of edits that were refused, or that wait for a restart."""
+    history: tuple[PastAlert, ...] = ()
+    """Newest first, as are the changes."""
+    server_changes: tuple[ServerChange, ...] = ()
+    trends: tuple[Trend, ...] = ()

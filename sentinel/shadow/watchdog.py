@@ -135,6 +135,7 @@ class Watchdog:
             async with asyncio.timeout(max(SILENT, self._patience())):
                 await self._sender.send(model, _request(model), bill, ping=True)
             is_news, model.last_seen = model.failing, self._clock()
+            model.answered_at = model.last_seen
         except CallError as error:
             is_news = error.kind not in ("parameter", "too_few")
         except (HaltedError, UnsuitableError, TimeoutError):

@@ -1,24 +1,32 @@
 import re
+import shlex
 import subprocess
 import sys
 from dataclasses import replace
 from html.parser import HTMLParser
+from urllib.parse import quote
 
 import pytest
 
 from sentinel.alerting.readings import NO_READING, read_sums
 from sentinel.alerting.views import Reading
 from sentinel.core.observation import Example
-from sentinel.report.page import bars, failure_map, plots
+from sentinel.report.page import bars, failure_map, plots, trend
 from sentinel.report.page.render import render_page
 from sentinel.report.view import (
     BaselineResult,
     CalibrationResult,
     ConfidenceBin,
+    Launch,
+    ModelStatus,
+    PastAlert,
     Problem,
     Report,
     RuleResult,
+    ServerChange,
     SignalResult,
+    Tally,
+    Trend,
 )
 
 NOW = 1_800_000_000.0
@@ -40,7 +48,7 @@ def report(*rules, **changes):
 
 def report_full_of(text):
     """Every field that an endpoint, a caller or a file can fill holds this text."""
-    example = Example(NOW, *[text] * 7)
+    example = Example(NOW, *[text] * 8)
     firing = result(state="firing", model=text, slice=text, summary=text, advice=text, examples=(example,))
     return report(
         firing,
@@ -53,13 +61,18 @@ def report_full_of(text):
         baselines=(BaselineResult(text, "pinned", NOW, text, text, 9, 10, 48, 0.2),),
         problems=(Problem(text, text, text, text),),
         notices=(text,),
+        model_states=(ModelStatus(text, "unanswered", text, NOW, "running", False, text, (text,)),),
+        edits=(f"Edit {text}",),
+        history=(PastAlert("Gone", text, "critical", NOW - 9, NOW, text, None, None, (text, text), (example,), text),),
+        server_changes=(ServerChange(NOW, text, "changed", text, text),),
+        trends=(Trend(text, (Tally(NOW - 30, 2, 1, 1, 1, 1),)),),
     )
 
 
 class Page(HTMLParser):
-    def __init__(self, view):
+    def __init__(self, view, model=""):
         super().__init__()
-        self.html, self.tags, self.text = render_page(view), [], ""
+        self.html, self.tags, self.text = render_page(view, model), [], ""
         self.feed(self.html)
         self.words = " ".join(self.text.split())
         self.title = re.search("<title>(.*) · Sentinel", self.html)[1]
@@ -106,6 +119,14 @@ def test_the_headline_never_calls_silence_health(rules, mode):
             "critical",
             "1 critical alert and 1 warning firing",
         ),
+        (report(result(reading=rate(9, 9))), "unsure", "No alert is firing, but it is too early to tell"),
+        (report(result(stale=True)), "silent", "No probe has measured the model"),
+        (report(result(), model_states=(ModelStatus("m", "stale"),)), "silent", "No fresh answer from m"),
+        (
+            report(result(), model_states=(ModelStatus("m", "fresh", paging="Soon."),)),
+            "unsure",
+            "No alert is firing, but Sentinel can&#39;t page yet",
+        ),
         (report(result(state="within"), mode="check"), "ok", "No limit is crossed"),
         (report(result(state="crossed"), mode="check"), "warning", "1 limit crossed"),
         (
@@ -143,15 +164,17 @@ def test_an_alert_shows_its_evidence_and_advice():
     assert example.curl in page.text
 
 
-def test_outside_text_adds_no_markup_anywhere():
-    hostile, harmless = Page(report_full_of(HOSTILE)), Page(report_full_of("!marker"))
-    assert hostile.tags == harmless.tags
-    assert hostile.text == harmless.text.replace("!marker", HOSTILE)
+@pytest.mark.parametrize(("mode", "model"), [("run", ""), ("run", "{}"), ("run", "no {}"), ("check", "")])
+def test_outside_text_adds_no_markup_anywhere(mode, model):
+    hostile, harmless = (Page(replace(report_full_of(it), mode=mode), model.format(it)) for it in (HOSTILE, "!marker"))
+    assert str(hostile.tags) == str(harmless.tags).replace("%21marker", quote(HOSTILE, safe=""))
+    quoted = harmless.text.replace("'!marker'", shlex.quote(HOSTILE))
+    assert hostile.text == quoted.replace("!marker", HOSTILE)
     assert hostile.text.count(HOSTILE) > 15
 
 
 def test_characters_that_hide_or_reorder_text_are_spelt_out():
-    html = render_page(report_full_of("a\u202eb\x00\ud800"))
+    html = render_page(report_full_of(text := "a\u202eb\x00\ud800"), text)
     assert r"a\u202eb\x00\ud800" in html
     assert not re.search("[\u202e\x00\ud800]", html)
 
@@ -169,12 +192,12 @@ def test_what_went_unmeasured_is_shown_with_its_reason():
     silent = result(state="no_data", model="", slice="", reading=NO_READING, reason="the family is not enabled")
     stopped = (Problem("m", "code", "easy", "it refused"), Problem("m", "noise", "", "it refused"))
     words = Page(report(silent, problems=stopped, notices=("Probes are paused.",))).words
-    assert "Probes are paused. Not measured: it refused code easy, noise" in words
+    assert re.search("Probes are paused.*Not measured: it refused code easy, noise", words)
     assert "the family is not enabledRecallLow below 80%" in words
 
 
 def test_baselines_spend_and_the_brier_score_are_shown():
-    words = Page(report_full_of("x")).words
+    words = Page(report_full_of("x"), "x").words
     for expected in ("x: pinned", "9 of 104820%", "250 tokens in the last hour, 25% of the budget", "score 0.250"):
         assert expected in words
 
@@ -244,6 +267,44 @@ def test_entropy_is_plotted_on_an_axis_of_its_own_beside_accuracy():
     assert "15.0%12.5% to 17.5%" in page.words
 
 
+@pytest.mark.parametrize(("verdict", "tone"), [("launch", "ok"), ("dont_launch", "critical"), ("not_known", "unsure")])
+def test_the_verdict_of_a_check_is_its_heading_with_the_reasons(verdict, tone):
+    page = Page(report(result(state="within"), mode="check", launch=Launch(verdict, "The verdict", ("One.", "Two."))))
+    assert (page.tone, page.title) == (tone, "The verdict")
+    assert re.search("<h1>.*The verdict</h1>.*<li>One.</li><li>Two.</li>", page.html, re.S)
+
+
+def test_every_rule_has_one_anchor_whether_it_fires_has_fired_is_quiet_or_has_no_data():
+    past = [PastAlert(rule, "m", "warning", NOW - age, NOW, "Said.") for rule in ("Fires", "Fired") for age in (5, 9)]
+    silent = [result("Silent", "no_data", slice=it, reason=it) for it in "ab"]
+    rules = result("Fires", "firing"), result("Fired"), result("Quiet"), result("Early", reading=rate(1, 1)), *silent
+    page = Page(report(*rules, history=tuple(past)))
+    anchors = [(it["id"], tag) for tag, it in page.tags if it.get("id", "").startswith("alert-")]
+    assert anchors == [
+        ("alert-Fires", "article"),
+        ("alert-Fired", "li"),
+        *((f"alert-{name}", "span") for name in ("Quiet", "Early", "Silent")),
+    ]
+
+
+def test_an_alert_that_names_no_model_is_in_every_models_view_and_never_said_to_be_for_unknown():
+    view = report(result("Errors", "firing", model="unknown"), models=("m", "n"))
+    for model in ("", "m", "n", "unknown"):
+        page = Page(view, model)
+        assert (page.alerts, "unknown" in page.words) == (["Errors"], False)
+
+
+def test_readings_over_time_pool_few_trials_and_break_at_a_long_silence():
+    def minutes(start, right):
+        return [Tally(NOW - start + 60 * minute, 1, 1, 10, right, 9) for minute in range(4)]
+
+    tallies = (*minutes(10_000, 9), *minutes(600, 5))
+    close, whole = trend.draw(report(trends=(Trend("m", tallies),)))
+    shares = {name: [[dot.share for dot in run] for run in runs] for name, _, runs in whole.lines}
+    assert shares == {"right in the baseline": [[0.9], [0.9]], "right on this server": [[0.9], [0.5]]}
+    assert (close.title, [dot.trials for dot in close.lines[1][2][0]]) == ("The last 10 min", [20, 20])
+
+
 def test_the_template_engine_is_not_loaded_until_a_page_is_asked_for():
-    code = "import sys, sentinel.report.routes; sys.exit('jinja2' in sys.modules)"
+    code = "import sys, sentinel.report.routes; sys.exit(bool({'jinja2', 'markdown_it'} & sys.modules.keys()))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

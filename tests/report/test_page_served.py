@@ -2,10 +2,12 @@ import asyncio
 
 import aiohttp
 
+from sentinel.core.settings import Address
 from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
+from sentinel.relay.admin import Admin
 from sentinel.report.page.render import render_page
-from tests.endpoint import scripted, sidecar
+from tests.endpoint import get, scripted, sidecar
 from tests.processes import SENTINEL
 from tests.report.test_page import report, result
 
@@ -30,3 +32,16 @@ async def test_check_writes_the_page_with_the_evidence_for_a_crossed_limit(tmp_p
     assert "<title>1 limit crossed" in page
     assert 'id="alert-CompositionRatioHigh"' in page
     assert f"{model.url}/v1/chat/completions" in page
+
+
+async def test_the_runbook_is_still_served_while_the_monitor_is_down():
+    async def down(path, query):
+        return None
+
+    admin = Admin(down, lambda is_up: b"", lambda: None)
+    address = await admin.start(Address("127.0.0.1", 0))
+    try:
+        assert "### SentinelMonitorDown" in await get(f"http://{address}/runbook")
+        assert "The monitor is down" in await get(f"http://{address}/?model=m")
+    finally:
+        await admin.close()

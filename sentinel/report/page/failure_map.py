@@ -4,10 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import get_args
 
+from sentinel.alerting.views import Reading
 from sentinel.core.signals import SIGNALS, Cell, Nature, Reasoning
+from sentinel.report.page.poor import is_poor
 from sentinel.report.page.standing import TONES, Tone, is_alerting, tone, word, worst_first
+from sentinel.report.page.standing import unruled as without_rule
 from sentinel.report.view import Report, RuleResult
-from sentinel.report.wording import number
+from sentinel.report.wording import value_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,18 +42,23 @@ def _entries(report: Report, model: str) -> list[Entry]:
         # Short prompts say nothing good about the model, and nor does a rule that only waits for silence.
         if is_alerting(result) or (SIGNALS[result.signal].kind != "count" and result.threshold is not None):
             ruled.setdefault(result.signal, result)
+    uncovered = [found for found in without_rule(report) if found.model == model]
+    poor = {found.signal for found in uncovered if is_poor(found)}
     unruled = defaultdict[str, list[float]](list)
-    for found in report.signals:
-        wanted = found.model == model and found.signal not in ruled and SIGNALS[found.signal].kind != "count"
+    for found in uncovered:
+        wanted = found.signal in poor or (found.signal not in ruled and SIGNALS[found.signal].kind != "count")
         if wanted and found.reading.value is not None:
             unruled[found.signal].append(found.reading.value)
     return [
         *(Entry(name, tone(r), word(r), r.rule) for name, r in ruled.items() if r.state != "no_data"),
-        *(Entry(name, "silent", f"{_worst_words(name, values)}, no rule") for name, values in sorted(unruled.items())),
+        *(
+            Entry(name, "poor" if name in poor else "silent", f"{_worst_words(name, values)}, no rule")
+            for name, values in sorted(unruled.items())
+        ),
     ]
 
 
 def _worst_words(signal: str, values: list[float]) -> str:
     """Nothing judges these readings, so the reader needs the number."""
     worst = {"low": min(values), "high": max(values), "either": max(values, key=abs)}[SIGNALS[signal].worse]
-    return number(signal, worst) + (" at worst" if len(values) > 1 else "")
+    return value_words(signal, Reading(worst, None, None, 1)) + (" at worst" if len(values) > 1 else "")

@@ -1,54 +1,105 @@
 """The one line that an on-call engineer reads first. It never calls silence health."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from sentinel.core.signals import LIVE, SIGNALS
-from sentinel.report.page.standing import RuleGroup, Tone, tone
-from sentinel.report.view import Report, RuleResult
+from sentinel.report.page import poor
+from sentinel.report.page.standing import Tone, by_rule, is_alerting, tone
+from sentinel.report.view import Report, RuleResult, Sight
 from sentinel.report.wording import plural
+
+State = Literal["critical", "warning", "blind", "starting", "pending", "unsure", "ok"]
+
+_LAUNCH: dict[str, State] = {"launch": "ok", "dont_launch": "critical", "not_known": "unsure"}
+_BLIND: dict[Sight, str] = {
+    "stopped": "Probes have stopped",
+    "unanswered": "Probes of {} get no answer",
+    "stale": "No fresh answer from {}",
+}
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Headline:
-    tone: Tone
+    state: State
     title: str
     tally: str
 
+    @property
+    def tone(self) -> Tone:
+        return "silent" if self.state == "blind" or self.state == "starting" else self.state
 
-def headline(report: Report, groups: Sequence[RuleGroup]) -> Headline:
-    tones = Counter(tone(group.worst) for group in groups)
-    return Headline(*_verdict(report, tones), ", ".join(_tally(report, tones)))
+
+def headline(report: Report) -> Headline:
+    tones = Counter(tone(group.worst) for group in by_rule(report.rules))
+    tally = ", ".join(_tally(report, tones))
+    if report.launch:
+        return Headline(_LAUNCH[report.launch.verdict], report.launch.title, tally)
+    return Headline(*(_alarm(report) or _lost_sight(report) or _calm(report, tones)), tally)
 
 
-def _verdict(report: Report, tones: Counter[Tone]) -> tuple[Tone, str]:
-    noun, verb = ("alert", "firing") if report.mode == "run" else ("limit", "crossed")
-    critical, warning = tones["critical"], tones["warning"]
-    if critical:
-        others = f" and {plural(warning, 'warning')}" if warning else ""
+def _alarm(report: Report) -> tuple[State, str] | None:
+    """A rule counts once for each model, however many slices fire."""
+    noun, verb = _terms(report)
+    alerts = Counter(it[0] for it in {(it.severity, it.rule, it.model) for it in filter(is_alerting, report.rules)})
+    if critical := alerts["critical"]:
+        others = f" and {plural(alerts['warning'], 'warning')}" if alerts["warning"] else ""
         return "critical", f"{plural(critical, f'critical {noun}')}{others} {verb}"
-    if warning:
+    if warning := alerts["warning"]:
         return "warning", f"{plural(warning, 'warning' if report.mode == 'run' else noun)} {verb}"
+    return None
 
-    if report.unanswered:
-        return "silent", f"Probes of {', '.join(report.unanswered)} get no answer"
+
+def _lost_sight(report: Report) -> tuple[State, str] | None:
+    for sight, title in _BLIND.items():
+        if names := _named(report, sight):
+            return "blind", title.format(names)
+    if names := _named(report, "starting"):
+        return "starting", f"Starting: too few answers yet from {names}"
+    if not report.models and report.mode == "run":
+        return "blind", "Nothing is being probed"
+    return None
+
+
+def _named(report: Report, sight: Sight) -> str:
+    names = [status.model for status in report.model_states if status.sight == sight]
+    return ", ".join(names) if len(names) <= _MOST_NAMED else plural(len(names), "model")
+
+
+def _calm(report: Report, tones: Counter[Tone]) -> tuple[State, str]:
+    noun, verb = _terms(report)
     calm = f"No {'warning or critical ' if tones['info'] else ''}{noun} is {verb}"
     judged = {result.model for result in report.rules if _judges_answers(result)}
     if not judged:
         if any(_is_probed(found.signal) and found.reading.trials for found in report.signals):
-            return "silent", "No rule has a current reading of the model's answers"
-        return "silent", "No probe has measured the model"
+            return "blind", "No rule has a current reading of the model's answers"
+        return "blind", "No probe has measured the model"
     if unseen := set(report.models) - judged:
-        return "silent", f"{calm}, but {len(unseen)} of {len(report.models)} models went unmeasured"
+        return "blind", f"{calm}, but {len(unseen)} of {len(report.models)} models went unmeasured"
     if tones["pending"]:
         return "pending", f"{calm}, with {plural(tones['pending'], 'rule')} pending"
-    if tones["unsure"]:
-        unsure = tones["unsure"]
-        return "unsure", f"{calm}, but {plural(unsure, 'rule')} {'is' if unsure == 1 else 'are'} not settled"
+    doubt = next(_doubts(report, tones), "")
+    return ("unsure", f"{calm}, but {doubt}") if doubt else ("ok", calm)
+
+
+def _doubts(report: Report, tones: Counter[Tone]) -> Iterator[str]:
+    for signal, share in poor.overall(report):
+        yield f"{signal.replace('_', ' ')} is only {share:.0%}"
+    if unsure := tones["unsure"]:
+        yield f"{plural(unsure, 'rule')} {'is' if unsure == 1 else 'are'} not settled"
+    if any(status.paging and not status.can_page for status in report.model_states):
+        yield "Sentinel can't page yet"
+    if set(report.models) - {it.model for it in report.rules if _judges_answers(it) and tone(it) != "early"}:
+        yield "it is too early to tell"
     if report.notices:
-        return "unsure", f"{calm}, but see the {'notice' if len(report.notices) == 1 else 'notices'}"
-    return "ok", calm
+        yield f"see the {'notice' if len(report.notices) == 1 else 'notices'}"
+
+
+def _terms(report: Report) -> tuple[str, str]:
+    return ("alert", "firing") if report.mode == "run" else ("limit", "crossed")
 
 
 def _is_probed(name: str) -> bool:
@@ -58,7 +109,7 @@ def _is_probed(name: str) -> bool:
 
 
 def _judges_answers(result: RuleResult) -> bool:
-    return _is_probed(result.signal) and result.state != "no_data" and result.reading.trials > 0
+    return _is_probed(result.signal) and result.state != "no_data" and result.reading.trials > 0 and not result.stale
 
 
 def _tally(report: Report, tones: Counter[Tone]) -> Iterator[str]:
@@ -67,6 +118,8 @@ def _tally(report: Report, tones: Counter[Tone]) -> Iterator[str]:
         "pending": tones["pending"],
         "not settled": tones["unsure"],
         "ok" if report.mode == "run" else "within": tones["ok"],
+        "too early to tell": tones["early"],
+        "with old readings": tones["stale"],
         "with no data": tones["silent"],
     }
     return (f"{count} {state}" for state, count in counts.items() if count)

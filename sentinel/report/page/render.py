@@ -11,38 +11,57 @@ from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
 from sentinel.report.comparison import Comparison
 from sentinel.report.comparison_forms import HEADERS, cells
-from sentinel.report.page import bars, failure_map, plots, standing
-from sentinel.report.page.headline import headline
+from sentinel.report.page import bars, failure_map, plots, poor, runbook, scope, standing, trend
+from sentinel.report.page.model_view import ModelView, model_link
 from sentinel.report.view import Report
-from sentinel.report.wording import command_note, interval_words, plural, printable, span, value_words
+from sentinel.report.wording import (
+    ask_command,
+    command_note,
+    interval_words,
+    plural,
+    printable,
+    result_words,
+    shares_words,
+    span,
+    value_words,
+)
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
+_URGENT = {"critical": 0, "warning": 1}
+_MOST_IDLE = 5
+"""While no model is probed, so many of those that saved state names get a line."""
 
-def render_page(report: Report) -> str:
-    groups = standing.by_rule(report.rules)
-    models = sorted({*report.models, *(r.model for r in report.rules), *(s.model for s in report.signals)} - {""})
-    maps = {model: failure_map.draw(report, model) for model in models}
-    # Live traffic may name models that nothing has judged; an empty map for each would bury the rest.
-    shown = [model for model in models if model in report.models or failure_map.has_entries(maps[model])]
-    return (
-        _environment()
-        .get_template("page.html")
-        .render(
-            report=report,
-            policy=content_policy(),
-            style=_style(),
-            headline=headline(report, groups),
-            alerts=[group for group in groups if group.alerting],
-            measured=[group for group in groups if group.worst.state != "no_data"],
-            silent=standing.silent_by_reason(groups),
-            unruled=standing.unruled(report),
-            problems=standing.problems_by_reason(report),
-            several=len(models) > 1,
-            panels=[(model, maps[model], plots.draw(report, model)) for model in shown],
-        )
+
+def render_page(report: Report, model: str = "") -> str:
+    """A line for each model. Then the view of the one that is asked for or is alone, or else what fires on any."""
+    names, main = scope.all_models(report), scope.main_models(report)
+    is_one_file = report.mode == "check" and len(main) > 1
+    views = {
+        name: ModelView(name, scope.about(report, name), f"model{place}-" if is_one_file else "")
+        for place, name in enumerate(names)
+    }
+    whole, listed = ModelView("", report), main or names[:_MOST_IDLE]
+    shown = views.get(model) or (whole if not listed else None if listed[1:] else views[listed[0]])
+    return _render(
+        "page.html",
+        report=report,
+        top=views[model] if model in views and names[1:] else whole,
+        lines=sorted((views[name] for name in listed), key=lambda view: _URGENT.get(view.headline.state, 2)),
+        others=[view for name, view in views.items() if name not in listed],
+        shown=shown,
+        missing="" if model in (*names, *scope.NAMELESS) else model,
+        general=scope.general_notices(report) if report.mode == "run" else [],
     )
+
+
+def render_runbook(report: Report) -> str:
+    return _render("runbook.html", written=runbook.written().html, unwritten=runbook.unwritten(report.rules))
+
+
+def _render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(policy=content_policy(), style=_style(), **values)
 
 
 def render_comparison(found: Comparison) -> str:
@@ -77,9 +96,13 @@ def _environment() -> "Environment":
     )
     environment.filters.update(moment=_moment, span=span, plural=plural, percent="{:.0%}".format)
     environment.filters.update(thousands="{:,}".format)
-    environment.globals.update(ALL=ALL, SIGNALS=SIGNALS, bar=bars.draw, tone=standing.tone, word=standing.word)
-    environment.globals.update(value_words=value_words, interval_words=interval_words, FRAME=plots.FRAME)
-    environment.globals.update(command_note=command_note)
+    environment.globals.update(ALL=ALL, NAMELESS=scope.NAMELESS, SIGNALS=SIGNALS, FRAME=plots.FRAME)
+    environment.globals.update(bar=bars.draw, tone=standing.tone, word=standing.word)
+    environment.tests.update(poor=poor.is_poor)
+    environment.globals.update(standing=standing, failure_map=failure_map, plots=plots, trend=trend)
+    environment.globals.update(value_words=value_words, interval_words=interval_words, result_words=result_words)
+    environment.globals.update(shares_words=shares_words, command_note=command_note)
+    environment.globals.update(ask_command=ask_command, model_link=model_link)
     return environment
 
 

@@ -8,11 +8,12 @@ from itertools import chain, zip_longest
 from typing import Literal, get_args
 
 from sentinel.alerting.views import SEVERITIES
-from sentinel.core.observation import Example
+from sentinel.core.observation import ALL, Example
+from sentinel.core.signals import SIGNALS
 from sentinel.report.page.bars import excess
 from sentinel.report.view import Problem, Report, RuleResult, SignalResult
 
-Tone = Literal["critical", "warning", "info", "pending", "unsure", "ok", "silent"]
+Tone = Literal["critical", "warning", "info", "pending", "poor", "unsure", "ok", "stale", "early", "silent"]
 TONES: tuple[Tone, ...] = get_args(Tone)
 """Most in need of attention first."""
 
@@ -24,6 +25,11 @@ _QUIET: dict[str, Tone] = {
     "no_data": "silent",
 }
 _WORDS = {"inconclusive": "not settled", "no_data": "no data"}
+_TONE_WORDS = {"early": "too early", "stale": "was ok"}
+FEWEST_TRIALS = 10
+"""With fewer, a reading on the good side of its limit may well be luck."""
+_EVENTS = ("server_change", "fingerprint_change", "endpoint_unresponsive")
+"""Like a count, each is seen or not, and is no estimate that more trials would firm up."""
 _MOST_EXAMPLES = 5
 """For one rule. A command that repeats a long prompt runs to 100 KB."""
 
@@ -33,11 +39,22 @@ def is_alerting(result: RuleResult) -> bool:
 
 
 def tone(result: RuleResult) -> Tone:
-    return result.severity if is_alerting(result) else _QUIET[result.state]
+    if is_alerting(result):
+        return result.severity
+    is_estimate = result.threshold is not None and not is_event(result.signal)
+    if result.state == "ok" and is_estimate and result.reading.trials < FEWEST_TRIALS:
+        return "early"
+    return "stale" if result.state == "ok" and result.stale else _QUIET[result.state]
+
+
+def is_event(signal: str) -> bool:
+    return signal in _EVENTS or SIGNALS[signal].kind == "count"
 
 
 def word(result: RuleResult) -> str:
-    return _WORDS.get(result.state, result.state)
+    if tone(result) == "ok" and result.state == "ok" and is_event(result.signal):
+        return "not seen"
+    return _TONE_WORDS.get(tone(result)) or _WORDS.get(result.state, result.state)
 
 
 def worst_first(result: RuleResult) -> tuple[int, float]:
@@ -57,6 +74,35 @@ class RuleGroup:
     @property
     def alerting(self) -> list[RuleResult]:
         return [result for result in self.results if is_alerting(result)]
+
+    @property
+    def is_early(self) -> bool:
+        return tone(self.worst) == "early"
+
+    @property
+    def lead(self) -> RuleResult:
+        """The alerting series that speaks for the rest."""
+        return next((result for result in self.alerting if result.slice == ALL), self.worst)
+
+    @property
+    def advice(self) -> dict[str, list[str]]:
+        """Each piece with its slices, since every path has its own."""
+        found = defaultdict[str, list[str]](list)
+        for result in sorted(self.alerting, key=lambda result: result.advice != self.lead.advice):
+            if result.advice:
+                found[result.advice].append(result.slice)
+        return dict(found)
+
+    @property
+    def summary(self) -> str:
+        """Less the advice, which would stand for every path that fails."""
+        return self.lead.summary.replace(f" {self.lead.advice}", "") if self.lead.advice else self.lead.summary
+
+    @property
+    def by_model(self) -> list["RuleGroup"]:
+        """Of those that alert."""
+        models = dict.fromkeys(result.model for result in self.alerting)
+        return [RuleGroup(tuple(it for it in self.alerting if it.model == model)) for model in models]
 
     @property
     def since(self) -> float | None:

@@ -1,0 +1,121 @@
+"""How well Sentinel sees each model at this moment, in the words of the status page and the log."""
+
+import logging
+from collections.abc import Sequence
+
+from sentinel.alerting.engine import Engine
+from sentinel.app import outlook
+from sentinel.app.blind_spots import BUDGET, NO_BASELINE, silent_cut, why_no_page, why_stale, why_unanswered
+from sentinel.app.canary import canary_state
+from sentinel.app.findings import comparison_notice
+from sentinel.app.outlook import Outlook
+from sentinel.core.observation import OTHER, UNKNOWN, Clock
+from sentinel.core.settings import Settings
+from sentinel.probes.trial import Family
+from sentinel.report.view import ModelStatus, Sight
+from sentinel.shadow.models import Model
+from sentinel.shadow.roster import Roster
+from sentinel.shadow.send import Sender
+from sentinel.shadow.spend import HEARTBEAT
+
+log = logging.getLogger(__name__)
+
+FIRST_ANSWERS = 10
+"""Until so many have come, the readings are mostly those that an earlier process saved."""
+
+
+class Status:
+    def __init__(
+        self,
+        settings: Settings,
+        families: Sequence[Family],
+        roster: Roster,
+        sender: Sender,
+        engine: Engine,
+        clock: Clock,
+    ) -> None:
+        self.is_drained = False
+        self._settings, self._families, self._roster, self._sender = settings, families, roster, sender
+        self._engine, self._clock = engine, clock
+
+    def probed(self) -> list[Model]:
+        return self._roster.probed() if self._families else []
+
+    def why_no_probes(self) -> str:
+        return self._why_stopped() or ("" if self.probed() else self._roster.why_none())
+
+    def unanswered(self) -> dict[str, str]:
+        """Why, for each model whose probes fail or whose last answer is old."""
+        probed = [] if self._why_stopped() else self.probed()
+        sights = {model.name: self._sight(model, probed) for model in probed}
+        return {name: why for name, (sight, why) in sights.items() if sight in ("unanswered", "stale")}
+
+    def unpaged(self) -> dict[str, tuple[str, str]]:
+        found = {model.name: why_no_page(model, self._engine.rules, self._settings) for model in self.probed()}
+        return {name: why for name, why in found.items() if any(why)}
+
+    def canaries(self) -> dict[str, str]:
+        is_paused, blind = bool(self._why_stopped()), self.unanswered()
+        return {it.name: canary_state(it, is_paused=is_paused, is_unanswered=it.name in blind) for it in self.probed()}
+
+    def models(self, behind: float) -> tuple[ModelStatus, ...]:
+        """The probed ones first. The clock is `behind` the wall clock by so many seconds."""
+        probed = self.probed()
+        others = [it for name, it in self._roster.known.items() if it not in probed and name not in (OTHER, UNKNOWN)]
+        return (*(self._probed(it, probed, behind) for it in probed), *(self._unprobed(it, behind) for it in others))
+
+    def tell(self) -> None:
+        """Log each stage of the way to being able to page."""
+        probed = [] if self._why_stopped() else self.probed()
+        for model in probed:
+            # Weighing a baseline against the budget is too costly for every tick.
+            if not model.told.keys() & {"outlook ready", f"outlook {BUDGET}"}:
+                stage, words = self._outlook(model, probed)
+                if f"outlook {stage}" not in model.told:
+                    model.told[f"outlook {stage}"] = self._clock()
+                    log.info("%s", words)
+
+    def _why_stopped(self) -> str:
+        if not self._families:
+            return "Probes are off: probes.enabled is empty."
+        if self.is_drained:
+            return "Probes have stopped for good, since Sentinel was drained. Requests are still relayed."
+        return "Probes are paused." if self._sender.paused else ""
+
+    def _sight(self, model: Model, probed: Sequence[Model]) -> tuple[Sight, str]:
+        if self._why_stopped():
+            return "stopped", ""
+        now, interval = self._clock(), self._settings.probes.interval
+        if why := why_unanswered(model, now, interval, now - (self._sender.pulse.asked or now)):
+            return "unanswered", why
+        if why := why_stale(model, now, interval, len(probed)):
+            return "stale", why
+        return "fresh" if model.answers >= FIRST_ANSWERS else "starting", ""
+
+    def _outlook(self, model: Model, probed: Sequence[Model]) -> Outlook:
+        label, sentence = why_no_page(model, self._engine.rules, self._settings)
+        if label == NO_BASELINE and model.reference.is_learning and not self._why_stopped():
+            first = next(it for it in probed if it.reference.is_learning)
+            return outlook.learning(model, first, self._sender, self._settings)
+        return Outlook(label, sentence) if label else outlook.ready(model)
+
+    def _probed(self, model: Model, probed: Sequence[Model], behind: float) -> ModelStatus:
+        (sight, why), (stage, words) = self._sight(model, probed), self._outlook(model, probed)
+        trouble = "get no answer" if sight == "unanswered" else "have no fresh answer"
+        notices = [why and f"Probes of {model.name!r} {trouble}: {why}.", *model.reference.notices()]
+        notices += [comparison_notice(model, self._clock()), *model.reference.gaps(), silent_cut(model)]
+        return ModelStatus(
+            model=model.name,
+            sight=sight,
+            why=why,
+            last_answer=model.answered_at and model.answered_at + behind,
+            comparison=model.era.bank.status if model.era else None,
+            can_page=stage == "ready" and sight not in ("stopped", "unanswered"),
+            paging="" if stage == "ready" and sight in ("stopped", "unanswered") else words,
+            notices=tuple(filter(None, [*notices, stage != "ready" and words])),
+        )
+
+    def _unprobed(self, model: Model, behind: float) -> ModelStatus:
+        last = model.last_seen if model.has_traffic else model.answered_at
+        sight: Sight = "traffic_only" if model.has_traffic and self._clock() - model.last_seen < HEARTBEAT else "idle"
+        return ModelStatus(model.name, sight, last_answer=last and last + behind, notices=(*model.reference.gaps(),))
