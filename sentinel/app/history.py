@@ -1,4 +1,4 @@
-"""The alerts that have fired and the changes of server that were seen. An alert that has resolved leaves its evidence."""
+"""The alerts that have fired, with some of their evidence, and the changes of server that were seen."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -31,7 +31,7 @@ _SAVED = TypeAdapter(_Records)
 
 
 class History:
-    """A rule has one record for a model, from when its first slice fires until its last resolves. Times are wall times."""
+    """A rule has one record for a model, from when its first slice fires until its last resolves."""
 
     def __init__(self) -> None:
         self._records = _Records()

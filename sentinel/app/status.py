@@ -112,7 +112,7 @@ class Status:
             comparison=model.era.bank.status if model.era else None,
             can_page=stage == "ready" and sight not in ("stopped", "unanswered"),
             paging="" if stage == "ready" and sight in ("stopped", "unanswered") else words,
-            notices=tuple(filter(None, [*notices, stage != "ready" and words])),
+            notices=tuple(filter(None, [*notices, "" if stage == "ready" else words])),
         )
 
     def _unprobed(self, model: Model, behind: float) -> ModelStatus:
