@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 from sentinel.core.settings import Settings
 from sentinel.report.wording import span
+from sentinel.shadow.change_watch import RECORDING_SHARE
 from sentinel.shadow.models import Model
 from sentinel.shadow.send import Sender
 from sentinel.shadow.spend import SPARE_BURSTS
+
+_LIKELY_COST = 40
+"""The tokens of a short sum in a chat template, until a study has measured them."""
 
 
 class Outlook(NamedTuple):
@@ -41,12 +45,14 @@ def _estimate(model: Model, first: Model, sender: Sender, settings: Settings) ->
         return "sampled", f"{needs}. With probes.interval off, it asks only as live requests are sampled"
     if model is not first:
         return "queued", f"{needs}. That of {first.name!r} goes first, so this can take hours"
+    cost, limit = study.cost if study else 0.0, sender.budget.limit
+    spent = sender.budget.spent()
+    if not model.reference.traces and not cost:
+        spent = max(spent, round(RECORDING_SHARE * limit))
+    hourly = SPARE_BURSTS * limit
+    if (lacking := left * (cost or _LIKELY_COST) - max(hourly - spent, 0)) > 0:
+        hours = f"{math.ceil(lacking / max(hourly, 1)):,} h"
+        return "held", f"{needs}. On this budget that can take {hours}; a higher probes.tokens_per_hour is quicker"
     seconds = span(10 * math.ceil(left * sender.pulse.usual(queued=False) / 10))
-    if not (study and study.cost):
-        return "rough", f"{needs}: roughly {seconds} at this server's pace, or longer if the budget holds it back"
-    hourly = SPARE_BURSTS * sender.budget.limit
-    lacking = left * study.cost - max(hourly - sender.budget.spent(), 0)
-    if lacking <= 0:
-        return "timed", f"{needs}: about {seconds} at this server's pace"
-    hours = math.ceil(lacking / max(hourly, 1))
-    return "held", f"{needs}. On this budget that can take {hours:,} h; a higher probes.tokens_per_hour is quicker"
+    stage, about = ("timed", "about") if cost else ("rough", "roughly")
+    return stage, f"{needs}: {about} {seconds} at this server's pace"

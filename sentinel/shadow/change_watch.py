@@ -19,7 +19,7 @@ SHARE, _PAGING_SHARE = 0.1, 0.3
 """Of the budget. While a change pages, its traces are what will show the rollback."""
 _SOONEST = 1.0
 _RETRY = 30.0
-_RECORDING_SHARE = 0.25
+RECORDING_SHARE = 0.25
 """Of an hour's budget, the most that recording the short traces may take."""
 _FINGERPRINT_PARTS = {"template": ("template", "unknown"), "weights": ("numerics", "unknown")}
 """The causes that count as each slice of `fingerprint_change`."""
@@ -68,7 +68,7 @@ class ChangeWatch:
         watched, era, is_learning = model.watched, model.era, model.reference.wants_traces
         watched.short_due, watched.record_due = math.inf, self._clock() + HOUR
         try:
-            most = _RECORDING_SHARE * self._settings.tokens_per_hour
+            most = RECORDING_SHARE * self._settings.tokens_per_hour
             traces, server, tokens = await self._tracer.record(model, self._families, most)
         finally:
             watched.short_due = self._clock()

@@ -24,9 +24,7 @@ async def test_the_first_minute_says_when_it_will_be_able_to_page_and_keeps_its_
     async with learning() as running:
         for _ in range(2):
             await running.wait(5)
-        promised = int(
-            re.search(r"still learning a baseline.* (\d+) s at this server's pace", state(running).paging)[1]
-        )
+        promised = int(re.search(r"still learning.* (\d+) s at this server's pace", state(running).paging)[1])
         took = 0
         while not state(running).can_page:
             await running.wait(10)

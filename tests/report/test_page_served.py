@@ -29,7 +29,7 @@ async def test_check_writes_the_page_with_the_evidence_for_a_crossed_limit(tmp_p
         process = await asyncio.create_subprocess_exec(*SENTINEL, "check", *flags)
         assert await process.wait() == 1
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert "<title>1 limit crossed" in page
+    assert "<title>Don&#39;t launch: CompositionRatioHigh is crossed" in page
     assert 'id="alert-CompositionRatioHigh"' in page
     assert f"{model.url}/v1/chat/completions" in page
 
