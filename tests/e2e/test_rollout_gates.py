@@ -5,6 +5,7 @@ import json
 import os
 import re
 import socket
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -30,7 +31,6 @@ def fill(template, **values):
 class Argo:
     [metric] = shipped("argo/analysistemplate.yaml")["metrics"]
     stable_pod = f"vllm-{OLD}-x7k2p"
-    hash_label = "rollouts_pod_template_hash"
     outcomes = ((NO_WORSE, "Successful"), (WORSE, "Failed"), (NOT_KNOWN, "Inconclusive"))
 
     def query(self, namespace):
@@ -46,7 +46,6 @@ class Argo:
 class Flagger:
     [metric] = shipped("flagger/canary.yaml")["analysis"]["metrics"]
     stable_pod = f"vllm-primary-{OLD}-x7k2p"
-    hash_label = "pod_template_hash"
     outcomes = ((NO_WORSE, "advance"), (WORSE, "halt"), (NOT_KNOWN, "halt"))
 
     def query(self, namespace):
@@ -69,7 +68,8 @@ CANARIES = {
     "one-good-one-unscraped": (["good", "unscraped"], NOT_KNOWN),
     "bad-and-self-learnt": (["self-learnt"], NOT_KNOWN),
 }
-"""Each has a namespace of its own, with a good stable pod."""
+"""By namespace. Those with no good pod of their own have a good stable one, which must not speak for them."""
+COMPARISONS = {"good": "no_worse", "bad": "worse", "self-learnt": "no_worse"}
 REVISIONS = {
     "deployment": {"pod_template_hash": NEW},
     "rollout": {"rollouts_pod_template_hash": NEW},
@@ -98,11 +98,10 @@ def scraping(addresses):
         return {"targets": [addresses[sentinel]], "labels": {"namespace": namespace, "pod": pod} | found}
 
     targets = [target("unscraped", "kinds", pod, labels) for pod, labels in REVISIONS.items()]
-    for tool, gate in GATES.items():
-        for name, (pods, _) in CANARIES.items():
-            namespace = f"{tool}-{name}"
-            targets.append(target("good", namespace, gate.stable_pod, {gate.hash_label: OLD}))
-            targets += [target(it, namespace, canary_pod(n), {gate.hash_label: NEW}) for n, it in enumerate(pods)]
+    for namespace, (pods, _) in CANARIES.items():
+        targets += [target(it, namespace, canary_pod(n), {"pod_template_hash": NEW}) for n, it in enumerate(pods)]
+        if "good" not in pods:
+            targets.append(target("good", namespace, Flagger.stable_pod, {"pod_template_hash": OLD}))
     [endpoint] = shipped("component/podmonitor.yaml")["podMetricsEndpoints"]
     steps = [{key.replace("Label", "_label"): value for key, value in step.items()} for step in endpoint["relabelings"]]
     job = {"job_name": "sentinel", "static_configs": targets, "relabel_configs": steps}
@@ -111,7 +110,7 @@ def scraping(addresses):
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """Prometheus's URL, once each Sentinel's comparison has ended; and the good model."""
+    """Prometheus's URL, and the good model."""
     folder, variables = tmp_path_factory.mktemp("gates"), os.environ | SETTINGS
     baseline = folder / "baseline.json"
     with contextlib.ExitStack() as stack, ThreadPoolExecutor() as pool:
@@ -127,18 +126,20 @@ def cluster(tmp_path_factory):
         deaf.bind(("127.0.0.1", 0))
         addresses = {name: it.admin.removeprefix("http://") for name, it in sentinels.items()}
         config = scraping(addresses | {"unscraped": "{}:{}".format(*deaf.getsockname())})
-        url = stack.enter_context(prometheus(folder, config))
-        targets = [it["targets"][0] for it in config["scrape_configs"][0]["static_configs"]]
-        for name, state in {"good": "no_worse", "bad": "worse", "self-learnt": "no_worse"}.items():
-            ended = f'sentinel_comparison_state{{instance="{addresses[name]}", state="{state}"}}'
-            count = targets.count(addresses[name])
-            until(lambda ended=ended, count=count: len(query(url, ended)) == count, 180, f"{name} to be {state}")
-        until(lambda: len(query(url, "up")) == len(targets), what="every pod to be tried")
-        yield url, good
+        yield stack.enter_context(prometheus(folder, config)), good
 
 
 def measure(url, tool, canary):
-    return [value for _, value in query(url, GATES[tool].query(f"{tool}-{canary}"))]
+    """The gate's result, at a moment when every pod has been tried and Prometheus sees each comparison ended."""
+    pods, _ = CANARIES[canary]
+    pods = pods if "good" in pods else [*pods, "good"]
+    ended = Counter(COMPARISONS[pod] for pod in pods if pod in COMPARISONS)
+    counts = {f'sentinel_comparison_state{{namespace="{canary}", state="{it}"}}': n for it, n in ended.items()}
+    counts[f'up{{namespace="{canary}"}}'] = len(pods)
+    # In one query, since a scrape can time out on a busy machine.
+    settled = "".join(f" and on () count({series}) == {count}" for series, count in counts.items())
+    found = until(lambda: query(url, f"({GATES[tool].query(canary)}){settled}"), 180, f"the pods of {canary}")
+    return [value for _, value in found]
 
 
 @pytest.mark.parametrize("canary", CANARIES)
@@ -150,7 +151,8 @@ def test_a_gate_passes_only_a_canary_whose_every_pod_has_proven_no_worse(cluster
 
 
 def test_the_pods_of_every_workload_get_their_revision(cluster):
-    found = {labels["pod"]: labels.get("revision") for labels, _ in query(cluster[0], 'up{namespace="kinds"}')}
+    scraped = f'up{{namespace="kinds"}} and on () count(up{{namespace="kinds"}}) == {len(REVISIONS)}'
+    found = {labels["pod"]: labels.get("revision") for labels, _ in until(lambda: query(cluster[0], scraped))}
     assert found == dict.fromkeys(REVISIONS, NEW)
 
 
