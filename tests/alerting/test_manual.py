@@ -1,18 +1,13 @@
 import re
 
-from sentinel.alerting.export.alerts import exported_alerts
-from sentinel.alerting.rules import RuleFile
-from tests.alerting.cases import RULES, read_yaml
-
-MANUAL = (RULES.parent / "docs/rules.md").read_text()
+from sentinel.store.rules import load_rules
+from tests.alerting.cases import RULES, default_rules
 
 
-def test_the_manuals_examples_are_valid_rules():
-    examples = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
-    assert examples
-    assert all(RuleFile.model_validate(read_yaml(example)).rules for example in examples)
-
-
-def test_the_manual_has_a_row_for_every_health_alert():
-    rows = set(re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|([^|]*)", MANUAL, re.MULTILINE))))
-    assert {alert.name for alert in exported_alerts([])} <= rows
+def test_the_manuals_example_changes_and_adds_to_the_built_in_rules(tmp_path):
+    (example,) = re.findall(r"```yaml\n(.*?)```", (RULES.parent / "docs/rules.md").read_text(), re.DOTALL)
+    (tmp_path / "rules.yaml").write_text(example)
+    rules = {rule.name: rule for rule in load_rules(tmp_path / "rules.yaml")}
+    assert rules.keys() - {rule.name for rule in default_rules()} == {"ToolsLow", "ToolsFailing"}
+    assert (rules["AccuracyDrop"].severity, rules["AccuracyDrop"].labels) == ("critical", {"team": "search"})
+    assert rules["ToolsLow"].labels == {"team": "agents"}

@@ -1,4 +1,4 @@
-"""The examples on the pages about the Python API and training."""
+"""The examples on the page about the Python API and training."""
 
 import asyncio
 import doctest
@@ -14,23 +14,25 @@ from sentinel.cli.dataset import noisyinstruct
 from tests.endpoint import scripted
 from tests.processes import ROOT
 
+ASKING, TRAINING = "Ask and grade", "Train against noise"
 
-def block(page, language):
-    (found,) = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
+
+def block(section, language):
+    text = (ROOT / "docs/python-api.md").read_text().partition(f"\n## {section}\n")[2].partition("\n## ")[0]
+    (found,) = re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
     return found
 
 
-@pytest.mark.parametrize("page", ["python-api.md", "training.md"])
-def test_a_session_prints_what_the_page_shows(page):
-    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(block(page, "pycon"), {}, page, page, 0))
+@pytest.mark.parametrize("section", [ASKING, TRAINING])
+def test_a_session_prints_what_the_page_shows(section):
+    session = doctest.DocTestParser().get_doctest(block(section, "pycon"), {}, section, None, 0)
+    result = doctest.DocTestRunner().run(session)
     assert (result.failed, result.attempted > 3) == (0, True)
 
 
 async def test_questions_go_straight_to_openais_client_and_its_replies_to_the_grader(capsys):
     async with scripted() as endpoint:
-        await asyncio.to_thread(
-            exec, block("python-api.md", "python").replace("http://127.0.0.1:8000", endpoint.url), {}
-        )
+        await asyncio.to_thread(exec, block(ASKING, "python").replace("http://127.0.0.1:8000", endpoint.url), {})
     assert capsys.readouterr().out.split() == ["correct"] * 3
 
 
@@ -50,5 +52,5 @@ def test_the_recipe_for_trl_passes_rows_and_rewards_that_fit_together(tmp_path, 
     monkeypatch.setitem(sys.modules, "trl", SimpleNamespace(GRPOTrainer=trainer))
     monkeypatch.chdir(tmp_path)
     noisyinstruct(4, Path("rows.jsonl"))
-    exec(block("training.md", "python"), {})
+    exec(block(TRAINING, "python"), {})
     assert earned == [[1, 1, 1, 1], [None, 0, None, 0]]

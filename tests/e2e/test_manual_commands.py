@@ -1,16 +1,17 @@
 """Runs each `sentinel` command in the manual, page by page, against the simulated model."""
 
-import json
 import re
 import shlex
-import shutil
 
 import pytest
 
 from tests.cli.commands import running_sentinel, sentinel
 from tests.endpoint import chat, scripted
-from tests.processes import ROOT
-from tests.test_manual_links import PAGES
+from tests.store.conftest import example
+from tests.test_manual_links import WRITTEN
+
+# test_walkthrough.py types that page into a shell.
+PAGES = [page for page in WRITTEN if page.name != "walkthrough.md"]
 
 
 def commands(page):
@@ -21,17 +22,14 @@ def commands(page):
 @pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 async def test_the_pages_commands_work(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copy(ROOT / "rules/default.yaml", "rules.yaml")
-    shutil.copytree(ROOT / "deploy", "deploy")
+    (tmp_path / "rules.yaml").write_text(example("rules.md", "yaml"))
     (tmp_path / "tasks.yaml").write_text("- {prompt: 'What is 2 + 3?', expected: 5}")
     (tmp_path / "golden.csv").write_text(
         "prompt,expected\n" + "".join(f"What is {n} + 2?,{n + 2}\n" for n in range(60))
     )
-    (tmp_path / "golden.jsonl").write_text(
-        "".join(json.dumps({"question": f"What is {n} + 2?", "answer": n + 2}) + "\n" for n in range(60))
-    )
+    (tmp_path / "observations.jsonl").write_text(example("formats.md", "json"))
     async with scripted() as endpoint, scripted() as candidate:
-        if page.name == "compare.md":
+        if page.name == "rollouts.md":
             flags = "--probes", "arithmetic", "--trials", 0, "--save-baseline", "baseline.json"
             assert (await sentinel("check", "--upstream", endpoint.url, *flags)).returncode == 0
         servers = {"http://127.0.0.1:8000": endpoint.url, "http://127.0.0.1:8001": candidate.url}

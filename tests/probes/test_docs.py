@@ -15,7 +15,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_the_example_of_a_new_family_works():
-    blocks = re.findall(r"```python\n(.*?)```", (DOCS / "adding-a-family.md").read_text(), re.S)
+    blocks = re.findall(r"```python\n(.*?)```", (DOCS / "architecture.md").read_text(), re.S)
     modules = [{}, {"Signal": type(SIGNALS["accuracy_drop"]), "_FORMAL_FUNDAMENTAL": None}, {}]
     exec(blocks[0], modules[0])
     signal = eval(blocks[1].strip().rstrip(","), modules[1])

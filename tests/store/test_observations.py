@@ -154,7 +154,7 @@ def test_a_pipe_that_fills_up_gets_each_line_once_and_is_never_rotated(lines, mo
 
 def test_lines_from_other_writers_are_understood():
     other = '{"signal": "context_recall", "model": "m", "value": true, "time": "2027-01-15T09:00:00+01:00", "new": []}'
-    write(LOG, (example("settings.md", "json") + "\r\n" + other).encode("utf-16"))
+    write(LOG, (example("formats.md", "json") + "\r\n" + other).encode("utf-16"))
     assert replayed() == [
         Observation("context_recall", "m", "middle", 1, None, 1_800_000_000.5, "4k"),
         Observation("context_recall", "m", "all", 1, None, 1_800_000_000),
