@@ -19,6 +19,7 @@ from tests.conftest import missing
 
 ROOT = Path(__file__).parent.parent
 SENTINEL = [sys.executable, "-m", "sentinel"]
+OLLAMA = Path(os.environ.get("REAL_MODEL_CACHE", Path.home() / ".cache/real-model")) / "ollama/bin/ollama"
 
 
 def free_port():
@@ -123,11 +124,11 @@ def real_ollama(**variables):
     """SmolLM2 on Ollama, as `smol`; yields its URL and a function that runs its command line."""
     program("micromamba")
     port, serve = free_port(), ROOT / "tests/real_model/serve-ollama"
-    url, cache = f"http://127.0.0.1:{port}", Path(os.environ.get("REAL_MODEL_CACHE", Path.home() / ".cache/real-model"))
+    url = f"http://127.0.0.1:{port}"
 
     def ollama(*words, host=url):
         environment = os.environ | {"OLLAMA_HOST": host}
-        subprocess.run([cache / "ollama/bin/ollama", *words], env=environment, check=True, capture_output=True)
+        subprocess.run([OLLAMA, *words], env=environment, check=True, capture_output=True)
 
     with started([serve, port], f"{url}/api/version", 800, env=os.environ | variables) as running:
         try:

@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from tests.processes import SENTINEL, fetch, real_ollama, samples, sentinel_run, until
+from tests.e2e.walkthrough import steps, terminal
+from tests.processes import OLLAMA, SENTINEL, fetch, real_ollama, samples, sentinel_run, until
 
 WINDOW = 512
 ASK = {"messages": [{"role": "user", "content": "What is the capital of France?"}], "stream": False}
@@ -85,3 +86,21 @@ def test_a_check_whose_first_question_is_cut_blames_the_server(server, tmp_path)
     flags = ["--probes", "context", "--trials", "1", "--config", config]
     done = subprocess.run([*SENTINEL, "check", "--upstream", url, *flags], capture_output=True, text=True, check=False)
     assert (done.returncode, f"cuts prompts silently, to {WINDOW} tokens" in done.stderr) == (2, True), done.stderr
+
+
+def test_the_walk_throughs_commands_break_the_template_and_mend_it(server, tmp_path):
+    """Its other steps are the same on every route, and take minutes on a real model."""
+    url, ollama = server
+    page = steps("Ollama")
+    moves = {"ollama pull": "ollama show", "smollm2:360m": "smol", "http://127.0.0.1:11434": url}
+    moves |= {"ollama ": f"{OLLAMA} "}
+    templates = []
+    try:
+        with terminal(tmp_path, moves, OLLAMA_HOST=url) as shell:
+            for blocks in (page[1], page[4], page[6][:1]):
+                assert [shell.type(block)[0] for block in blocks] == [0] * len(blocks)
+                templates.append(json.loads(fetch(f"{url}/api/show", {"model": "demo"}))["template"])
+    finally:
+        ollama("rm", "demo")
+    healthy, broken, mended = templates
+    assert ("<|im_start|>" in healthy, broken, mended) == (True, "[INST] {{ .Prompt }} [/INST]", healthy)
