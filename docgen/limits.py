@@ -24,6 +24,7 @@ _LIMITS: dict[str, list[tuple[str, str, Callable[[Any], str]]]] = {
         ("store.state", "MAX_STATE_BYTES", _bytes),
         ("store.observations", "MAX_LINE", _bytes),
         ("store.observations", "MAX_PENDING", _count),
+        ("store.events", "MAX_RECORD", _bytes),
         ("store.yaml_tree", "MAX_DEPTH", _count),
         ("store.yaml_tree", "MAX_ALIAS_GROWTH", _count),
     ],

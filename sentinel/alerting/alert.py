@@ -33,13 +33,13 @@ class Alert:
 
     def view(self, now: float, explanation: str = "") -> AlertView:
         rule, series, reading = self.rule, self.series, self.judge.reading()
-        reason = ""
+        reason, (before, after) = "", self._shares(reading)
         if self.state == "no_data":
             reason = explanation or self.judge.reason(now) or "no trial yet"
         return AlertView(
             rule.name, rule.severity, rule.signal, series.model, series.slice, self.state, self.since, reading,
             rule.limit_words, sentence(rule, self._finding(reading)), reason, series.examples,
-            *self._shares(reading), self.proof,
+            before, after, self.proof,
         )  # fmt: skip
 
     def _shares(self, reading: Reading) -> tuple[float, float] | tuple[None, None]:

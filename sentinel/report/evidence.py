@@ -1,6 +1,6 @@
 """Alert events, and questions that were asked again, as text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from textwrap import indent
@@ -44,6 +44,11 @@ def incidents(events: Iterable[Event]) -> list[Incident]:
         else:
             found[key] = Incident(event, event, earlier.times + 1 if earlier else 1)
     return sorted(found.values(), key=lambda it: (-SEVERITIES.index(it.first.severity), it.first.fired))
+
+
+def gravest(every: Sequence[Incident]) -> list[Incident]:
+    """With any change of the server, which may have been seen only after the page that it explains."""
+    return [it for it in every if it.first.severity == every[0].first.severity or it.first.signal == "server_change"]
 
 
 def incident_lines(incident: Incident) -> Iterator[str]:

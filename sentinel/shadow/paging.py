@@ -59,7 +59,7 @@ class Paging:
             era.bank.status = "cached"
         elif era.fallen and (era.bank.status != "running" or self._engine.urgent(model.name) & _series(era.fallen)):
             era.bank.status = "worse"
-        cause = self._cause(model)
+        cause = self._cause(model, era)
         traced = cause if model.watched.change else NO_CAUSE
         self._engine.causes[model.name] = {ALL: cause} | {
             name: traced._replace(likely=f"{path.advice} {traced.likely}".strip()) for name, path in self._paths.items()
@@ -111,11 +111,11 @@ class Paging:
         return urgent - fallen | {("accuracy_drop", model.agenda.witness) if own else _POOL}
 
     def _hurry_traces(self, model: Model, era: Era, *, has_paged: bool) -> None:
-        """Just before a page, so that it can name the cause, and just after, to see a rollback sooner."""
+        """Just before a page, so that it can name the cause, and just after, since a collapse gives no warning."""
         watched, leads = model.watched, self._engine.leads(model.name, "accuracy_drop")
         strong = {slice_ for (_, slice_), lead in leads.items() if lead > _ALARM}
         is_new = bool(strong - era.alarms) and not era.fallen and era.bank.status != "running"
-        if (is_new or (has_paged and watched.change)) and watched.short_due < math.inf:
+        if (is_new or has_paged) and watched.short_due < math.inf:
             watched.short_due = 0.0
             families = self._terms.families
             if watched.by_long or any(families[name].needs_long_prompts for name in strong & families.keys()):
@@ -151,7 +151,7 @@ class Paging:
             return mended in self._paths[other].bases
         return mended != ALL and mended not in self._paths
 
-    def _cause(self, model: Model) -> Cause:
+    def _cause(self, model: Model, era: Era) -> Cause:
         watched = model.watched
         if change := watched.change:
             return Cause(change.cause, change.likely, change.seen)
@@ -159,6 +159,8 @@ class Paging:
             return Cause(likely="A cache answers the traces, so they can't show the cause.")
         if old := watched.cleared:
             return Cause(old.cause, f"The server had changed earlier, and seemed no worse then. {old.likely}", old.seen)
+        if watched.is_known and not ((era.alarms or era.fallen) and watched.short_due):
+            return Cause(likely="The cause is not known yet: the server's traces are about to be checked.")
         if watched.is_known:
             hint = "Its traces have not changed, so look for a fault that spares short prompts; the examples show it."
             return Cause(likely=hint)

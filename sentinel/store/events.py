@@ -14,6 +14,7 @@ from sentinel.store.text import MIB, format_size, read_lines
 from sentinel.store.validation import validate
 
 MAX_RECORD = 4 * MIB
+"""A line, or one JSON value, of a log that `sentinel explain` reads. The log is refused."""
 """A line or a JSON value in a log that `sentinel explain` reads. A log with a longer one is refused."""
 _MARK = f'"{PREFIX}'
 _LAST_TIME = 1e11

@@ -30,8 +30,16 @@ def watch_engine(registry: CollectorRegistry, engine: Engine, upstream: str, ske
 
 
 def _alerts(alerts: Sequence[AlertView]) -> Iterable[Metric]:
-    firing = GaugeMetricFamily("sentinel_alert_firing", "1 while the rule fires on this series", labels=_ALERT)
-    states = GaugeMetricFamily("sentinel_alert_state", "1 for the alert's present state", labels=(*_ALERT, "state"))
+    firing = GaugeMetricFamily(
+        "sentinel_alert_firing",
+        "1 while the rule fires on this series. A rule that has matched nothing has one series, with no model or slice",
+        labels=_ALERT,
+    )
+    states = GaugeMetricFamily(
+        "sentinel_alert_state",
+        "1 for the alert's present state: `no_data`, `ok`, `pending` or `firing`",
+        labels=(*_ALERT, "state"),
+    )
     for alert in alerts:
         labels = (alert.rule, alert.severity, alert.model, alert.slice)
         firing.add_metric(labels, alert.state == "firing")
@@ -41,7 +49,11 @@ def _alerts(alerts: Sequence[AlertView]) -> Iterable[Metric]:
 
 
 def _limits(rules: Sequence[Rule]) -> Metric:
-    limits = GaugeMetricFamily("sentinel_rule_limit", "A rule's limit", labels=("rule", "signal", "comparison"))
+    limits = GaugeMetricFamily(
+        "sentinel_rule_limit",
+        "A rule's limit: 0.8 for 80%, and seconds for `absent_for`",
+        labels=("rule", "signal", "comparison"),
+    )
     for rule in rules:
         limit = rule.absent_for if rule.limit is None else rule.limit
         if rule.enabled and limit is not None:
@@ -50,8 +62,14 @@ def _limits(rules: Sequence[Rule]) -> Metric:
 
 
 def _signals(series: Sequence[SeriesView]) -> Iterable[Metric]:
-    recent = GaugeMetricFamily("sentinel_signal", "A signal's recent reading", labels=_SERIES)
-    trials = CounterMetricFamily("sentinel_signal_trials_total", "Trials of a signal", labels=_SERIES)
+    recent = GaugeMetricFamily(
+        "sentinel_signal", "A signal's recent reading; absent while that is undefined", labels=_SERIES
+    )
+    trials = CounterMetricFamily(
+        "sentinel_signal_trials_total",
+        "Trials of a signal. Of `accuracy_drop`, only fresh ones, since pods share the bank",
+        labels=_SERIES,
+    )
     values = CounterMetricFamily("sentinel_signal_value_total", "The sum of the trials' values", labels=_SERIES)
     controls = CounterMetricFamily("sentinel_signal_control_total", "The sum of the trials' controls", labels=_SERIES)
     for view in series:

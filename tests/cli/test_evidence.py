@@ -136,12 +136,13 @@ def test_a_log_with_no_sound_event_says_why(tmp_path, text, cause):
 
 async def test_a_report_pairs_an_alert_with_its_end_and_outlasts_a_cut_line(tmp_path):
     ended = replace(EVENT, event="sentinel.alert.resolved", time=1e9 + 300, reason="it was rolled back")
-    warning = replace(EVENT, rule="ServerChanged", severity="warning")
-    (tmp_path / "log").write_text("\n".join([warning.line(), LINE, LINE[:200], LINE, ended.line()]))
+    warning = replace(EVENT, rule="NoiseDropHigh", severity="warning")
+    change = replace(warning, rule="ServerChanged", signal="server_change")
+    (tmp_path / "log").write_text("\n".join([warning.line(), LINE, LINE[:200], LINE, change.line(), ended.line()]))
     done = await sentinel("explain", tmp_path / "log")
     assert done.returncode == 0
     assert "log:3: " in done.stderr
-    assert "Left out: ServerChanged." in done.stdout
+    assert "Left out: NoiseDropHigh." in done.stdout
     assert "Fired at 2001-09-09 01:46:40 UTC, and resolved 5m later: it was rolled back.\n" in done.stdout
 
 

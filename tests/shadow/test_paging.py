@@ -72,6 +72,19 @@ async def test_a_new_pod_asks_the_bank_until_it_passes_and_then_only_fresh_quest
 
 
 @in_virtual_time
+async def test_a_collapse_that_outruns_the_traces_has_its_cause_before_a_notification_would_go_out(pinned):
+    async with watching(pinned, server()) as running:
+        await running.wait(5 * MINUTE)
+        running.monitor.roster.model(MODEL).watched.short_due += 60 * MINUTE
+        running.caller.mind = server("fingerprint", accuracy=0.0).mind
+        assert await running.until(running.paged, 10 * MINUTE)
+        await running.wait(20)
+        causes = {it.labels["cause"] for it in running.samples("sentinel_regression_since_seconds")}
+    assert causes == {"numerics"}
+    assert "have not changed" not in running.paged()[0].summary
+
+
+@in_virtual_time
 async def test_a_bad_rollout_pages_with_its_cause_and_a_rollback_ends_both_alerts(pinned, caplog):
     caplog.set_level("INFO")
     async with watching(pinned, server()) as running:
