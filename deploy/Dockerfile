@@ -1,7 +1,9 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t sentinel-sidecar:0.1.0 .
 ARG BASE=python:3.11-slim-bookworm
+# With no internet: BASE plus pip's settings, and tiktoken's cache in /opt/tiktoken. Only /opt reaches the image.
+ARG BUILDER=${BASE}
 
-FROM ${BASE} AS build
+FROM ${BUILDER} AS build
 WORKDIR /src
 COPY . .
 RUN python -m venv --without-pip /opt/venv \
@@ -12,7 +14,8 @@ RUN TIKTOKEN_CACHE_DIR=/opt/tiktoken /opt/venv/bin/python -c 'import tiktoken; t
 FROM ${BASE}
 COPY --from=build /opt /opt
 # The base has no bytecode, and a read-only root could never cache it: every start and preStop would compile.
-RUN python -m compileall -q -x 'site-packages|/tests?/' /usr/local/lib/python3* \
+RUN python -m compileall -q -x 'site-packages|/tests?/' \
+      "$(python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
  && install -d -o 65532 -g 65532 /var/lib/sentinel
 ENV PATH=/opt/venv/bin:/usr/local/bin:/usr/bin:/bin
 ENV TIKTOKEN_CACHE_DIR=/opt/tiktoken
