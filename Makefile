@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Tests start Sentinel many times; with this set, as container images often do, each start compiles it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test simulations e2e lint exports
+.PHONY: demo test simulations e2e image lint exports
 
 demo: .venv/.runtime
 	$(BIN)/sentinel demo
@@ -25,6 +25,10 @@ e2e: .venv/.dev
 	$(BIN)/pytest tests/e2e $(REAL_MODELS:%=--ignore %) --timeout 840 --numprocesses 3 --dist loadfile
 	$(BIN)/pytest $(REAL_MODELS) --timeout 840 --durations 5
 
+# Builds the image and runs the demo in it. It takes minutes, and needs root, buildah and debootstrap.
+image:
+	tests/e2e/image-check
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -41,6 +45,7 @@ exports: .venv/.runtime
 	  sed 's/^./      &/' rules/notification.tmpl; } > grafana/provisioning/alerting/template.yaml
 	$(BIN)/python -m grafana.dashboard > grafana/dashboards/sentinel.json
 	$(BIN)/python -m docgen
+	$(BIN)/python -m grafana.configmap > deploy/kubernetes/dashboard/configmap.yaml
 	$(BIN)/sentinel schema rules > rules/rules.schema.json
 	$(BIN)/sentinel schema config > rules/config.schema.json
 

@@ -2,6 +2,7 @@
 
 import json
 
+from grafana import health, regressions
 from grafana import queries as q
 from grafana.panels import (
     BAR,
@@ -21,7 +22,6 @@ from grafana.panels import (
 from sentinel.alerting.series import RECENT
 from sentinel.core.signals import LIVE, LIVE_LEVEL, SIGNALS
 
-_STATE_COLOURS = {"ok": "green", "no_data": "gray", "pending": "yellow", "firing": "red"}
 _SEVERITY_COLOURS = {"info": "blue", "warning": "orange", "critical": "red"}
 _IN_RANGE = "All trials in the time range. A row with few trials says little."
 
@@ -34,9 +34,15 @@ def _headlines() -> list[Json]:
     def count(title: str, about: str, state: str, *matchers: str, alarm: str = "") -> Json:
         return stat(title, about, f"sum({q.in_state(state, *matchers)})", WHOLE, alarm=alarm)
 
+    def pods(title: str, about: str, query: str) -> Json:
+        counted = f"count(group by ({q.POD}) ({query}))\nor 0 * count({q.PRESENT})"
+        return stat(title, about, counted, WHOLE, alarm="orange")
+
     return [
         count("Critical", "Pods' alerts for a regression.", "firing", 'severity="critical"', alarm="red"),
         count("Warnings", "Pods' alerts for a weakness or lost sight.", "firing", 'severity="warning"', alarm="orange"),
+        pods("Changed", "Pods with an alert for a changed server.", regressions.CHANGED),
+        pods("Cannot page", "Pods that would not page if a model collapsed.", q.select("cannot_page")),
         count("Within limits", "Series with recent trials that are within their limit.", "ok"),
         count("Not judged", "Series or rules with no data. The pod's status page says why.", "no_data"),
         stat("Sentinels", "Those that Prometheus is scraping.", f"count({q.PRESENT})", WHOLE),
@@ -51,7 +57,7 @@ def _headlines() -> list[Json]:
 
 
 def _firing() -> Json:
-    labels = ("rule", "scope", "model", "slice", "revision", "pod", "instance")
+    labels = ("rule", "scope", "model", "slice", "namespace", "revision", "pod", "instance")
     severity = Column("Severity", f"{FIRST_WORD} + {q.firing(labels, list(_SEVERITY_COLOURS))}", WORD)
     about = "Alerts on the fleet, and on Sentinel itself, show only if Prometheus has the exported rules."
     style = words(_SEVERITY_COLOURS) | {"noValue": "Nothing is firing, or no Sentinel is scraped"}
@@ -61,7 +67,6 @@ def _firing() -> Json:
 def _limits(title: str, about: str, kinds: tuple[str, ...], style: Json) -> Json:
     labels = ("rule", "model", "slice", "comparison")
     by, signals = ", ".join(labels), _signals([name for name, signal in SIGNALS.items() if signal.kind in kinds])
-    states = words({state.replace("_", " "): _STATE_COLOURS[state] for state in q.STATES})
     columns = [
         Column("Limit", f"max by ({by}) {q.limits(signals)}"),
         Column("Lowest pod", f"min by ({by}) {q.readings(signals)}"),
@@ -69,7 +74,7 @@ def _limits(title: str, about: str, kinds: tuple[str, ...], style: Json) -> Json
         Column("State", f"{FIRST_WORD} + max by ({by}) {q.states(signals)}", WORD),
     ]
     about = f"The state is the worst pod's. Readings cover a pod's last {RECENT} trials, so they lag an alert. {about}"
-    return table(title, about.strip(), labels, columns, sort="State", style=style | states)
+    return table(title, about.strip(), labels, columns, sort="State", style=style | regressions.STATE_WORDS)
 
 
 def _rule_over_time() -> Json:
@@ -208,18 +213,31 @@ def dashboard() -> Json:
     steps = _accuracy("steps", "`chain` is arithmetic and `steps` a program.", stepped, "(chain|steps)([0-9]+)")
     sections = {
         "Alerts": [(4, _headlines()), (7, [_firing()])],
+        "Has it got worse, and why?": [
+            (5, [regressions.findings()]),
+            (7, [regressions.before_and_now()]),
+            (8, [regressions.accuracy_over_time(), regressions.server_changes(), health.sight()]),
+            (7, [regressions.pods()]),
+            (9, [regressions.paths(), regressions.tasks()]),
+        ],
+        "Live traffic": [(8, _traffic()), (8, _live_checks())],
+    }
+    folded = {
         "Limits and readings": [(12, [shares]), (8, [numbers, _rule_over_time()])],
         "Where the model fails": [(9, [_recall(), digits, steps]), (8, _calibration()), (13, [_noise()])],
-        "Live traffic": [(8, _traffic()), (8, _live_checks())],
+        "Sentinel's health": [(7, [health.faults()]), (7, health.resources())],
         "Probe spend": [(9, _spend())],
     }
+    namespaces = 'namespace=~"$namespace"'
+    jobs = f'{namespaces}, job=~"$job"'
     variables = [
-        variable("job", "sentinel_alert_firing"),
-        variable("model", 'sentinel_signal_trials_total{job=~"$job"}'),
-        variable("revision", 'sentinel_alert_firing{job=~"$job"}'),
-        variable("pod", 'sentinel_alert_firing{job=~"$job", revision=~"$revision"}'),
-        variable("instance", 'sentinel_alert_firing{job=~"$job", revision=~"$revision", pod=~"$pod"}'),
-        variable("rule", 'sentinel_rule_limit{job=~"$job", comparison!="absent_for"}', only="AccuracyDrop"),
+        variable("namespace", "sentinel_alert_firing"),
+        variable("job", f"sentinel_alert_firing{{{namespaces}}}"),
+        variable("model", f"sentinel_signal_trials_total{{{jobs}}}"),
+        variable("revision", f"sentinel_alert_firing{{{jobs}}}"),
+        variable("pod", f'sentinel_alert_firing{{{jobs}, revision=~"$revision"}}'),
+        variable("instance", f'sentinel_alert_firing{{{jobs}, revision=~"$revision", pod=~"$pod"}}'),
+        variable("rule", f'sentinel_rule_limit{{{jobs}, comparison!="absent_for"}}', only="AccuracyDrop"),
     ]
     return {
         "uid": "sentinel",
@@ -230,9 +248,9 @@ def dashboard() -> Json:
         "time": {"from": "now-24h", "to": "now"},
         "refresh": "1m",
         "graphTooltip": 1,
-        "annotations": {"list": []},
+        "annotations": {"list": regressions.marks()},
         "templating": {"list": variables},
-        "panels": lay_out(sections),
+        "panels": lay_out(sections | folded, folded),
     }
 
 

@@ -3,7 +3,8 @@
 Grafana's schema allows only objects in an override, so a table's columns share one unit, range and set of mappings.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -60,7 +61,14 @@ def graph(title: str, about: str, unit: str, lines: Mapping[str, str]) -> Json:
 
 
 def table(
-    title: str, about: str, labels: Sequence[str], columns: Sequence[Column], *, sort: str, style: Json = PERCENT
+    title: str,
+    about: str,
+    labels: Sequence[str],
+    columns: Sequence[Column],
+    *,
+    sort: str,
+    lowest_first: bool = False,
+    style: Json = PERCENT,
 ) -> Json:
     """A row for each set of labels. `sort` names a column, for largest first, or a label that holds a number."""
     targets = [{"expr": column.query, "instant": True, "range": False, "format": "table"} for column in columns]
@@ -73,7 +81,8 @@ def table(
     steps: Json = {"merge": {}}
     if sort in labels:
         steps["convertFieldType"] = {"conversions": [{"targetField": sort, "destinationType": "number"}]}
-    steps |= {"organize": layout, "sortBy": {"sort": [{"field": sort, "desc": sort not in labels}]}}
+    order = {"field": sort, "desc": not (lowest_first or sort in labels)}
+    steps |= {"organize": layout, "sortBy": {"sort": [order]}}
     transformations = [{"id": name, "options": options} for name, options in steps.items()]
     blank = {"type": "special", "options": {"match": "empty", "result": {"text": "-"}}}
     defaults = style | {"mappings": [*style.get("mappings", ()), blank], "custom": {"filterable": True, "minWidth": 80}}
@@ -94,6 +103,12 @@ def words(colours: Mapping[str, str]) -> Json:
     return {"mappings": [{"type": "value", "options": options}]}
 
 
+def mark(name: str, colour: str, query: str, title: str) -> Json:
+    """Shades the graphs for as long as the query has a row."""
+    shown = {"name": name, "enable": True, "iconColor": colour, "titleFormat": title}
+    return shown | {"datasource": SOURCE, "expr": query, "step": "1m"}
+
+
 def variable(label: str, series: str, *, only: str = "") -> Json:
     """It picks any number of the label's values, or one if `only` gives the default."""
     common = {"type": "query", "name": label, "datasource": SOURCE, "refresh": 2, "sort": 1}
@@ -104,17 +119,24 @@ def variable(label: str, series: str, *, only: str = "") -> Json:
     return common | {"multi": True, "includeAll": True, "allValue": ".*", "current": {"text": "All", "value": "$__all"}}
 
 
-def lay_out(sections: Mapping[str, Sequence[tuple[int, Sequence[Json]]]]) -> list[Json]:
-    """Each section has lines, given as a height and the panels that share it."""
-    return [panel | {"id": number} for number, panel in enumerate(_placed(sections), 1)]
+def lay_out(sections: Mapping[str, Sequence[tuple[int, Sequence[Json]]]], folded: Collection[str]) -> list[Json]:
+    """A section has lines, each a height and the panels that share it. A folded one asks nothing until opened."""
+    ids, top = count(1), 0
 
-
-def _placed(sections: Mapping[str, Sequence[tuple[int, Sequence[Json]]]]) -> Iterator[Json]:
-    top = 0
-    for title, lines in sections.items():
-        heading = {"type": "row", "title": title, "collapsed": False, "panels": []}
-        for height, panels in [(1, [heading]), *lines]:
+    def placed(lines: Sequence[tuple[int, Sequence[Json]]]) -> Iterator[Json]:
+        nonlocal top
+        for height, panels in lines:
             width = WIDTH // len(panels)
             for index, panel in enumerate(panels):
-                yield panel | {"gridPos": {"x": index * width, "y": top, "w": width, "h": height}}
+                yield panel | {"id": next(ids), "gridPos": {"x": index * width, "y": top, "w": width, "h": height}}
             top += height
+
+    laid: list[Json] = []
+    for title, lines in sections.items():
+        heading, *panels = placed([(1, [{"type": "row", "title": title}]), *lines])
+        if title in folded:
+            laid.append(heading | {"collapsed": True, "panels": panels})
+            top = heading["gridPos"]["y"] + 1
+        else:
+            laid += [heading | {"collapsed": False, "panels": []}, *panels]
+    return laid

@@ -1,25 +1,40 @@
 """What can be known of Grafana's files without a server. tests/e2e/test_grafana.py runs their queries."""
 
+import functools
 import json
+import re
+from typing import get_args
 
+import functools
 import jsonschema
 import pytest
 
+from grafana import configmap
 from grafana.dashboard import render
 from sentinel.alerting.export.render import export_rules
+from sentinel.app.canary import CanaryState
 from tests.alerting.cases import default_rules, read_yaml
 from tests.processes import ROOT
 
 DASHBOARD = ROOT / "grafana/dashboards/sentinel.json"
+CONFIG_MAP = ROOT / "deploy/kubernetes/dashboard/configmap.yaml"
 PROVISIONING = ROOT / "grafana/provisioning"
 
 
+@functools.cache
 def provisioned(name):
     return read_yaml((PROVISIONING / name).read_text())
 
 
 def panels():
-    return [panel for panel in json.loads(DASHBOARD.read_text())["panels"] if panel["type"] != "row"]
+    """A row holds its panels only while it is folded."""
+    return [panel for each in json.loads(DASHBOARD.read_text())["panels"] for panel in each.get("panels", [each])]
+
+
+def dashboard_queries():
+    marks = json.loads(DASHBOARD.read_text())["annotations"]["list"]
+    asked = {(panel["title"], target["refId"]): target["expr"] for panel in panels() for target in panel["targets"]}
+    return asked | {(mark["name"], "mark"): mark["expr"] for mark in marks}
 
 
 def alert_rules():
@@ -38,6 +53,7 @@ def schema(shared):
 def test_the_generated_files_are_not_stale():
     fresh = [
         DASHBOARD.read_text() == render(),
+        CONFIG_MAP.read_text() == configmap.render(),
         (PROVISIONING / "alerting/rules.yaml").read_text() == export_rules(default_rules(), "grafana"),
         provisioned("alerting/template.yaml")["templates"][0]["template"]
         == (ROOT / "rules/notification.tmpl").read_text(),
@@ -52,6 +68,27 @@ def test_the_dashboard_and_its_queries_fit_grafanas_schemas(schema):
         as_panel.validate(panel)
         for target in panel["targets"]:
             as_query.validate(target)
+
+
+def test_the_config_map_has_the_dashboard_and_the_label_that_grafanas_sidecar_looks_for():
+    config_map = read_yaml(CONFIG_MAP.read_text())
+    assert config_map["metadata"]["labels"]["grafana_dashboard"] == "1"
+    assert json.loads(config_map["data"]["sentinel.json"]) == json.loads(DASHBOARD.read_text())
+    assert len(json.dumps(config_map)) < 256 * 1024, "too large for the annotation that kubectl apply adds"
+
+
+def test_every_selector_of_the_dashboard_follows_the_namespace():
+    first, *others = json.loads(DASHBOARD.read_text())["templating"]["list"]
+    assert first["name"] == "namespace"
+    for query in (*dashboard_queries().values(), *(variable["query"] for variable in others)):
+        selectors = re.findall(r"\b(?:sentinel_|process_|ALERTS)\w*(\{.*?\})?", query)
+        assert selectors
+        assert all('namespace=~"$namespace' in matchers for matchers in selectors), query
+
+
+def test_the_dashboard_has_a_word_for_every_state_of_a_comparison():
+    shown = re.findall(r'comparison_state\{state="(\w+)"', dashboard_queries()["Each pod against its baseline", "A"])
+    assert set(shown) == {state for part in get_args(CanaryState) for state in get_args(part)}
 
 
 def test_each_step_of_an_alert_and_the_contact_points_fit_grafanas_schemas(schema):

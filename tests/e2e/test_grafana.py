@@ -11,12 +11,22 @@ from tests.alerting.cases import default_rules
 from tests.e2e.monitoring import await_evaluation, query, watching
 from tests.e2e.test_promtool import PRESENT, selector, series
 from tests.processes import SENTINEL, free_port, program, started, until
-from tests.test_grafana_files import DASHBOARD, alert_rules, panels
+from tests.test_grafana_files import DASHBOARD, alert_rules, dashboard_queries, panels
 
 FALLBACK = "\nor on () vector(0)"
 VARIABLES = json.loads(DASHBOARD.read_text())["templating"]["list"]
-TARGETS = {(panel["title"], target["refId"]): target["expr"] for panel in panels() for target in panel["targets"]}
+TARGETS = dashboard_queries()
 FAULTY_TENANTS = "Faults in live replies", "B"
+OWN_FAULTS = "Faults in Sentinel", "A"
+MARKS = ("Pages", "mark"), ("Server changes", "mark")
+PODS = "Each pod against its baseline"
+# Prometheus runs these too, but their data comes from made-up series, below.
+NOT_IN_THE_DEMO = {
+    FAULTY_TENANTS: "a tenant has a line only while its replies are at fault",
+    OWN_FAULTS: "Sentinel has none",
+    **dict.fromkeys([*MARKS, ("Regressions", "A")], "the demo's regression may be over between two scrapes"),
+    **{("Your own tasks", ref): "it has no tasks file" for ref in "ABCD"},
+}
 
 
 def filled(expr, **chosen):
@@ -63,8 +73,17 @@ def await_data(url, queries):
 
 
 def test_every_panel_has_data_from_the_demo(demo):
-    await_data(demo, {name: filled(expr) for name, expr in TARGETS.items() if name != FAULTY_TENANTS})
+    await_data(demo, {name: filled(expr) for name, expr in TARGETS.items() if name not in NOT_IN_THE_DEMO})
+    answers = {name: query(demo, filled(TARGETS[name])) for name in NOT_IN_THE_DEMO}
+    assert answers[OWN_FAULTS] == []
     await_evaluation(demo)
+
+
+def test_another_namespace_shows_nothing_of_the_demo(demo):
+    await_data(demo, {"a trial": 'sentinel_signal_trials_total{model="simulated"}'})
+    shown = {name for name, expr in TARGETS.items() if query(demo, filled(expr, namespace="another"))}
+    # An alert with no namespace, such as the one for no Sentinel at all, bears on every namespace.
+    assert shown <= {("Firing", "A")}
 
 
 def test_the_variables_offer_what_the_demo_has(demo):
@@ -74,7 +93,7 @@ def test_the_variables_offer_what_the_demo_has(demo):
         matcher, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
         offered[variable["name"]] = {labels[label] for labels, _ in query(demo, filled(matcher)) if label in labels}
     assert (offered["job"], offered["model"], len(offered["instance"])) == ({"sentinel"}, {"simulated"}, 1)
-    assert offered["pod"] == offered["revision"] == set()
+    assert offered["namespace"] == offered["pod"] == offered["revision"] == set()
     assert offered["rule"] == {rule.name for rule in default_rules() if rule.absent_for is None}
 
 
@@ -246,10 +265,140 @@ def test_choosing_a_model_and_pod_keeps_the_alerts_that_have_neither(shows):
         evaluated(alertname="SentinelAbsent", scope="fleet", severity="warning"),
     ]
     warning, critical = (shown_as("Firing", word) for word in ("warning", "critical"))
-    pod = {"pod": "vllm-1", "instance": "10.0.0.1:9464", "revision": "a"}
+    pod = {"namespace": "inference", "pod": "vllm-1", "instance": "10.0.0.1:9464", "revision": "a"}
     rows = [
         ({"rule": "ProbesAbsent", "scope": "pod"} | pod, warning),
         ({"rule": "Drop", "scope": "fleet", "model": "m"}, critical),
         ({"rule": "SentinelAbsent", "scope": "fleet"}, warning),
     ]
     shows(inputs, {("Firing", "A"): rows}, model="m", pod="vllm-1")
+
+
+def test_choosing_a_namespace_leaves_out_the_alerts_of_the_others(shows):
+    fleet = {"alertstate": "firing", "alertname": "Drop", "rule": "Drop", "scope": "fleet", "severity": "critical"}
+    inputs = [
+        *judged(1, "firing", namespace="live"),
+        *judged(2, "firing", namespace="staging"),
+        series("ALERTS", "1 1", namespace="staging", **fleet),
+    ]
+    row = {"rule": "Low", "scope": "pod", "model": "m", "slice": "end", "namespace": "live", "revision": "a"}
+    rows = [(row | {"pod": "vllm-1", "instance": "10.0.0.1:9464"}, shown_as("Firing", "warning"))]
+    shows(inputs, {("Firing", "A"): rows, ("Warnings", "A"): [({}, 1)]}, namespace="live")
+
+
+def test_a_bad_revisions_last_hour_stands_beside_its_baseline_and_apart_from_the_good_one(shows):
+    """Four trials a minute. Revision b gets one of them right from the second hour."""
+    signal = {"signal": "accuracy_drop", "model": "m", "slice": "all"}
+    inputs = [
+        series(f"sentinel_signal_{part}_total", values, revision=revision, **signal)
+        for revision, right in {"a": "0+4x125", "b": "0+4x60 241+1x64"}.items()
+        for part, values in {"value": right, "control": "0+3x125", "trials": "0+4x125"}.items()
+    ]
+
+    def rows(good, bad):
+        return [({"model": "m", "revision": name}, value) for name, value in (("a", good), ("b", bad))]
+
+    expected = {("Right answers over time", "A"): rows(1, 0.25), ("Right answers over time", "B"): rows(0.75, 0.75)}
+    shows(inputs, expected, at="125m")
+
+
+def test_a_slice_that_has_fallen_shows_its_shares_its_cause_and_its_command(shows):
+    title, finding = "Right answers before and now", {"path": "plain", "cause": "template", "command": "sentinel ask q"}
+    slices = {"all": (75, 50, "ok"), "arithmetic": (100, 25, "firing"), "spatial": (75, 75, "ok")}
+    pod = {"model": "m", "pod": "vllm-1", "instance": "10.0.0.1:9464"}
+    alert, fallen = pod | {"rule": "Drop", "severity": "critical"}, {"slice": "arithmetic"}
+    inputs = [series("sentinel_regression_since_seconds", "120x5", state="firing", **alert, **fallen, **finding)]
+    for name, (before, now, state) in slices.items():
+        inputs.append(series("sentinel_alert_state", "1x5", slice=name, state=state, **alert))
+        for when, share in {"before": before, "now": now}.items():
+            inputs.append(series("sentinel_accuracy", f"{share / 100}x5", slice=name, when=when, **alert))
+    expected = {(title, ref): [] for ref in "ABC"} | {("Regressions", "A"): [(pod | fallen | finding, 3)]}
+    for name in ("all", "arithmetic"):
+        before, now, state = slices[name]
+        for ref, value in zip("ABC", (before, now, shown_as(title, state)), strict=True):
+            expected[title, ref].append((pod | {"namespace": "inference", "revision": "a", "slice": name}, value))
+    shows(inputs, expected, at="5m")
+
+
+def test_a_pass_is_not_shown_for_a_pod_that_gets_no_answers(shows):
+    pod = {"namespace": "inference", "model": "m", "revision": "a", "pod": "vllm-1", "instance": "10.0.0.1:9464"}
+    states = {"sentinel_comparison_state": "no_worse", "sentinel_canary_state": "unanswered"}
+    inputs = [series(metric, "1 1", state=state, **pod) for metric, state in states.items()]
+    shows(inputs, {(PODS, "A"): [(pod, shown_as(PODS, "unanswered"))]})
+
+
+def test_each_pod_shows_its_comparison_its_servers_change_and_why_it_cannot_page(shows):
+    def pod(number, comparison=None, cause=None, unpaged=None):
+        where = {"pod": f"vllm-{number}", "instance": f"10.0.0.{number}:9464"}
+        model = where | {"model": "m"}
+        yield series(PRESENT, "0 0", file="rules", **where)
+        yield series("sentinel_signal_trials_total", "1 1", signal="probe_errors", slice="all", **model)
+        yield series("sentinel_rule_limit", "0 0", rule="Renamed", signal="server_change", comparison="above", **where)
+        page = {"rule": "Drop", "severity": "critical", "slice": "all", "state": "firing"}
+        yield series("sentinel_alert_state", f"0 {comparison == 'worse':d}", **page, **model)
+        if unpaged:
+            yield series("sentinel_cannot_page", "1 1", reason=unpaged, **model)
+            return
+        yield series("sentinel_comparison_state", "1 1", state=comparison, **model)
+        for each in ("template", "numerics"):
+            for state, holds in {"firing": each == cause, "ok": each != cause}.items():
+                yield series("sentinel_alert_state", f"0 {holds:d}", rule="Renamed", slice=each, state=state, **model)
+
+    def column(*words):
+        labels = {"namespace": "inference", "model": "m", "revision": "a"}
+        return [
+            (labels | {"pod": f"vllm-{number}", "instance": f"10.0.0.{number}:9464"}, shown_as(PODS, word))
+            for number, word in enumerate(words, 1)
+        ]
+
+    inputs = [*pod(1, "no_worse"), *pod(2, "worse", "template"), *pod(3, unpaged="budget"), *pod(4, unpaged="other")]
+    expected = {
+        (PODS, "A"): column("no worse", "worse"),
+        (PODS, "B"): column("no alert", "template"),
+        (PODS, "C"): column("-", "-", "budget", "see its status page"),
+        ("Changed", "A"): [({}, 1)],
+        ("Cannot page", "A"): [({}, 2)],
+        ("Pods with a changed server", "A"): [({"slice": "template"}, 1), ({"slice": "numerics"}, 0)],
+        MARKS[0]: [({"rule": "Drop", "model": "m", "revision": "a"}, 1)],
+        MARKS[1]: [({"slice": "template", "model": "m", "revision": "a"}, 1)],
+    }
+    shows(inputs, expected)
+
+
+def test_a_path_or_task_that_has_just_broken_stands_out_from_its_day(shows):
+    """Each was right 30 times, and in the last hour wrong 10 times. A path's failed requests aren't its answers."""
+    path, task = {"model": "m", "probe": "path_tools"}, {"model": "m", "signal": "task_accuracy", "slice": "billing"}
+    answers = {"correct": "30x120", "wrong": "_x100 10x20", "error": "_x100 7x20"}
+    inputs = [
+        *(series("sentinel_probe_answers_total", n, outcome=outcome, **path) for outcome, n in answers.items()),
+        series("sentinel_probe_answers_total", "5x120", outcome="wrong", model="m", probe="arithmetic"),
+        series("sentinel_signal_value_total", "30x120", **task),
+        series("sentinel_signal_trials_total", "30x100 40x19", **task),
+    ]
+    rows = {"Paths": path, "Your own tasks": {"model": "m", "slice": "billing"}}
+    columns = {"A": 0, "B": 10, "C": 75, "D": 40}
+    expected = {
+        (title, ref): [(row | {"revision": "a"}, value)]
+        for title, row in rows.items()
+        for ref, value in columns.items()
+    }
+    shows(inputs, expected, at="120m")
+
+
+def test_each_fault_in_sentinel_is_named_with_its_pod(shows):
+    where = {"namespace": "inference", "pod": "vllm-1", "instance": "10.0.0.1:9464"}
+    faults = {
+        "Can't be scraped": ("up", "1 0", {}, 1),
+        "The monitor is down": ("sentinel_monitor_up", "1 0", {}, 1),
+        "The rules file is refused": (PRESENT, "0 1", {"file": "rules"}, 1),
+        "The state file can't be written": ("sentinel_store_write_failed", "0 1", {"file": "state"}, 1),
+        "Models that the baseline doesn't fit": ("sentinel_baseline_mismatched_models", "0 2", {}, 2),
+        "Restarts of the monitor": ("sentinel_monitor_restarts_total", "0 3", {}, 3),
+        "Failures in the inspect stage": ("sentinel_monitor_failures_total", "_ 1", {"stage": "inspect"}, 1),
+        "Callers turned away: files": ("sentinel_connections_refused_total", "0 4", {"reason": "files"}, 4),
+        "Requests that no monitor saw": ("sentinel_requests_uncounted_total", "0 5", {}, 5),
+        "Log lines dropped": ("sentinel_log_lines_dropped_total", "0 6", {}, 6),
+    }
+    inputs = [series(metric, values, **labels, **where) for metric, values, labels, _ in faults.values()]
+    inputs.append(series(PRESENT, "0 0", file="config", **where))
+    shows(inputs, {OWN_FAULTS: [(where | {"fault": fault}, count) for fault, (*_, count) in faults.items()]})
