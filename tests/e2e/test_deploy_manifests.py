@@ -122,7 +122,7 @@ def with_component(folder, objects, **kustomization):
 def test_a_real_apiserver_accepts_every_manifest_under_the_restricted_policy(shared, tmp_path):
     needs_root()
     rendered = {"example": kustomize(), "least": chart(LEAST_VALUES), "every": chart(EVERY_VALUE)}
-    rendered |= {gate: kustomize(EXAMPLE.parent / gate) for gate in ("argo", "flagger")}
+    rendered |= {name: kustomize(EXAMPLE.parent / name) for name in ("argo", "flagger", "dashboard")}
     rendered["patched"] = with_component(tmp_path, map(workload, WORKLOADS))
     for name, text in rendered.items():
         (tmp_path / name).write_text(text)
