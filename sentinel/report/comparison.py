@@ -10,6 +10,9 @@ from sentinel.report.phrases import listed
 from sentinel.report.view import Launch
 from sentinel.report.wording import command_note, plural, shares_words
 
+_FEWEST_TO_BLAME = 3
+"""Answers lost on balance. A fall that is spread evenly costs some families one or two by chance."""
+
 
 @dataclass(frozen=True, slots=True)
 class Side:
@@ -203,7 +206,9 @@ def _summary(gate: Gate | None, stopped: str) -> str:
 
 def _losers(gate: Gate, failed: Group) -> list[Group]:
     """The worst first. Of paths that fell as far, the gate has the simplest first, which is the likeliest cause."""
-    losers = [failed] if failed.family else [it for it in gate.families if it.seen.lost > it.seen.gained]
+    if failed.family:
+        return [failed]
+    losers = (it for it in gate.families if it.seen.lost - it.seen.gained >= _FEWEST_TO_BLAME)
     return sorted(losers, key=lambda group: -group.seen.fall)
 
 
@@ -211,7 +216,7 @@ def _blame(gate: Gate, failed: Group) -> Iterator[str]:
     losers = _losers(gate, failed)
     if losers and not failed.family and len(gate.families) > 1:
         counts = (f"{it.seen.lost:,} of {it.seen.before:,} in {it.family}" for it in losers)
-        yield f"Lost, of those that were right: {listed(counts)}."
+        yield f"Right answers lost: {listed(counts)}."
     if losers and (path := path_named(losers[0].family or "")) and path.advice:
         yield path.advice
 
