@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
 from sentinel.report.comparison import Comparison
-from sentinel.report.comparison_forms import HEADERS, cells
+from sentinel.report.comparison_forms import cells
 from sentinel.report.page import bars, failure_map, plots, poor, runbook, scope, standing, trend
 from sentinel.report.page.model_view import ModelView, model_link
 from sentinel.report.view import Report
@@ -66,7 +66,7 @@ def _render(template: str, **values: object) -> str:
 
 def render_comparison(found: Comparison) -> str:
     page, rows = _environment().get_template("comparison.html"), list(map(cells, found.families))
-    return page.render(found=found, policy=content_policy(), style=_style(), headers=HEADERS, rows=rows)
+    return page.render(found=found, policy=content_policy(), style=_style(), rows=rows)
 
 
 def content_policy() -> str:
