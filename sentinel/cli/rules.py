@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from sentinel.alerting.export.links import DEFAULT_STATUS_URL, Links
+from sentinel.alerting.export.links import DEFAULT_STATUS_URL, OWN_RUNBOOK, Links
 from sentinel.alerting.export.render import export_rules
 from sentinel.alerting.replay import Replay, recount
 from sentinel.core.errors import InputError
@@ -78,8 +78,8 @@ def export(
     format_: Annotated[ExportFormat, typer.Option("--format", help="What will read the rules.")],
     rules: RulesOption = None,
     runbook_url: Annotated[
-        str, typer.Option(metavar="URL", help="The runbook that alerts link to. Default: the one that Sentinel serves.")
-    ] = "",
+        str, typer.Option(metavar="URL", help="The runbook that alerts link to.", show_default="the one that is served")
+    ] = OWN_RUNBOOK,
     status_url: Annotated[
         str,
         typer.Option(metavar="URL", help="Where people reach the admin port; takes {pod}, {namespace}, {instance}"),

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 from sentinel.alerting.export.alert import ExportedAlert, as_text, quoting
 
 DEFAULT_STATUS_URL = "http://{instance}"
+OWN_RUNBOOK = "docs/runbook.md"
+"""The one that each Sentinel serves."""
 _FORWARDED = "http://127.0.0.1:9464"
 """For an alert with no pod to link to: any Sentinel's port, once forwarded."""
 _PLACE = re.compile(r"\{(pod|namespace|instance)\}")
@@ -15,8 +17,7 @@ _PLACE = re.compile(r"\{(pod|namespace|instance)\}")
 @dataclass(frozen=True, slots=True)
 class Links:
     status_url: str = DEFAULT_STATUS_URL
-    runbook_url: str = ""
-    """Empty for the one that each Sentinel serves."""
+    runbook_url: str = OWN_RUNBOOK
 
     def __post_init__(self) -> None:
         """Raises ValueError if the status page's URL can't work."""
@@ -31,7 +32,7 @@ class Links:
         admin = self._admin("$labels")
         if "host" in alert.lookups:
             admin = quoting("host", self._admin(".Labels"), _FORWARDED) if _PLACE.search(self.status_url) else admin
-        runbook = as_text(self.runbook_url.partition("#")[0]) or f"{admin}/runbook"
+        runbook = f"{admin}/runbook" if self.runbook_url == OWN_RUNBOOK else as_text(self.runbook_url.partition("#")[0])
         links = {"runbook_url": f"{runbook}#{alert.name.lower()}"}
         if alert.has_model:
             model = "{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}"

@@ -67,3 +67,9 @@ def test_grafana_rules_fit_its_schema_and_have_distinct_uids(shared):
             validator.validate(alert | {"orgID": group["orgId"], "ruleGroup": group["name"], "folderUID": "sentinel"})
     assert len(set(uids)) == len(uids)
     assert max(map(len, uids)) <= 40
+
+
+@pytest.mark.parametrize("url", ["sentinel:9464", "https://{node}.test", "https://{{pod}}.test", "https://a.test/?x=1"])
+def test_a_status_url_that_would_give_dead_links_is_refused(url):
+    with pytest.raises(ValueError, match=r"\{pod\}"):
+        Links(url)
