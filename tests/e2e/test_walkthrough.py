@@ -26,11 +26,12 @@ def test_with_no_model_the_walk_leads_from_a_baseline_to_a_page_and_its_end(tmp_
             return [output for _, output in done]
 
         do(1, [0, 0])
-        assert "Saved the baseline to baseline.json" in do(2, [0])[0]
+        assert "Baseline recorded" in do(2, [0])[0]
 
         do(3, [0])
         assert "demo" in fetch(f"http://{admin}/")
         assert firing() == set()
+        until(lambda: "lacks these paths" in str(status()))
         question = {"model": "demo", "messages": [{"role": "user", "content": "What is 2 + 3?"}], "max_tokens": 16}
         assert json.loads(fetch(f"http://{proxy}/v1/chat/completions", question))["choices"]
 
@@ -38,6 +39,7 @@ def test_with_no_model_the_walk_leads_from_a_baseline_to_a_page_and_its_end(tmp_
         alert, report, gate = do(5, [0, 1, 1])
         assert re.search(r"critical.*\d+% .*\d+% now", alert), alert
         assert "AccuracyDrop" in report
+        assert "Reply now" in report
         assert "numerics" in gate
         until(lambda: {("AccuracyDrop", "arithmetic"), ("ServerChanged", "numerics")} <= firing())
 
