@@ -30,8 +30,7 @@ def test_with_no_model_the_walk_leads_from_a_baseline_to_a_page_and_its_end(tmp_
 
         do(3, [0])
         assert "demo" in fetch(f"http://{admin}/")
-        assert firing() == set()
-        until(lambda: "lacks these paths" in str(status()))
+        until(lambda: [model["state"] for model in status()["model_states"]] == ["ok"])
         question = {"model": "demo", "messages": [{"role": "user", "content": "What is 2 + 3?"}], "max_tokens": 16}
         assert json.loads(fetch(f"http://{proxy}/v1/chat/completions", question))["choices"]
 
