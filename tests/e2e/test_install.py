@@ -49,4 +49,5 @@ async def test_the_demo_and_the_sidecar_run(installed):
     async with scripted() as endpoint:
         with sentinel_run(endpoint.url, command=[installed]) as running:
             assert (await chat(running.url, "What is 2 + 3?"))[0] == 200
+            assert '<h3 id="accuracydrop">' in await get(f"{running.admin}/runbook")
             assert "ContextRecallLow" in await get(f"{running.admin}/metrics")
