@@ -1,7 +1,6 @@
 """How readings and model output are put into words."""
 
 import re
-import shlex
 
 from sentinel.alerting.views import Reading
 from sentinel.core.signals import SIGNALS
@@ -66,10 +65,6 @@ def interval_words(signal: str, reading: Reading) -> str:
     if low is None or (SIGNALS[signal].kind == "drop" and low < 0):
         return _NO_LOSS if high < 0 else f"at most {number(signal, high)}"
     return f"{number(signal, low)} to {number(signal, high)}"
-
-
-def ask_command(name: str, model: str, upstream: str) -> str:
-    return shlex.join(["sentinel", "ask", name, "--model", model, "--upstream", upstream])
 
 
 def command_note(curl: str) -> str:

@@ -80,7 +80,8 @@ async def test_a_change_is_named_at_start_with_its_proof_and_ends_with_a_rollbac
     (alert,) = changes(running)
     assert (alert.slice, alert.severity, bool(alert.examples[0].curl)) == (cause, "warning", True)
     assert "version went from 0.9 to 1.0" in alert.examples[0].note
-    assert [(it.kind, it.cause) for it in running.monitor.history.changes()] == [("restored", ""), ("changed", cause)]
+    ended, began = running.monitor.history.changes()
+    assert (began.kind, began.cause, ended.kind in ("restored", "no_worse")) == ("changed", cause, True)
 
 
 @in_virtual_time

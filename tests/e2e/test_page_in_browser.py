@@ -245,7 +245,9 @@ def test_numbers_are_plain_and_honest(show):
         "100% 21% to 100%, 1 trial",
     ]
     assert page.texts("#rule-Once .state") == ["… too early"]
-    assert "$API_KEY stands for the endpoint's key" in page.texts(".command + small")[0]
+    for_ask, for_curl = page.texts(".command + small")[:2]
+    assert "SENTINEL_UPSTREAM__API_KEY" in for_ask
+    assert "$API_KEY stands for the endpoint's key" in for_curl
     assert shlex.split(page.texts(".command")[0]) == [
         *("sentinel", "ask", "sum:1", "--model", "it's", "--upstream", "http://model")
     ]

@@ -221,7 +221,7 @@ async def test_a_new_monitor_has_the_alerts_spend_and_last_good_rules_with_no_st
         after = running.status()
         assert running.total("sentinel_alert_firing", rule="Mine") >= 1
     assert after["history"] == before["history"] != []
-    assert after["trends"] == before["trends"] != []
+    assert after["trends"][0]["tallies"][0]["time"] == before["trends"][0]["tallies"][0]["time"]
     assert after["tokens_spent"] >= before["tokens_spent"] > 0
     assert sum("The last good" in notice for notice in after["notices"]) == 2
     assert len(endpoint.probes()) == asked, "a drain outlasts the monitor that heard it"

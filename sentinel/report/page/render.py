@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from sentinel.alerting.event import ask_command
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
 from sentinel.report.comparison import Comparison
@@ -15,7 +16,6 @@ from sentinel.report.page import bars, failure_map, plots, poor, runbook, scope,
 from sentinel.report.page.model_view import ModelView, model_link
 from sentinel.report.view import Report
 from sentinel.report.wording import (
-    ask_command,
     command_note,
     interval_words,
     plural,
