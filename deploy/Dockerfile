@@ -6,15 +6,17 @@ ARG BUILDER=${BASE}
 FROM ${BUILDER} AS build
 WORKDIR /src
 COPY . .
+# pip's own bytecode is tied to each file's time, which a layer may round or reset.
 RUN python -m venv --without-pip /opt/venv \
- && pip --python /opt/venv/bin/python install --no-cache-dir --constraint constraints.txt .
+ && pip --python /opt/venv/bin/python install --no-cache-dir --no-compile --constraint constraints.txt . \
+ && python -m compileall -q --invalidation-mode checked-hash /opt/venv/lib
 # Sentinel never downloads the encoding at run time. tiktoken checks its hash here.
 RUN TIKTOKEN_CACHE_DIR=/opt/tiktoken /opt/venv/bin/python -c 'import tiktoken; tiktoken.get_encoding("cl100k_base")'
 
 FROM ${BASE}
 COPY --from=build /opt /opt
 # The base has no bytecode, and a read-only root could never cache it: every start and preStop would compile.
-RUN python -m compileall -q -x 'site-packages|/tests?/' \
+RUN python -m compileall -q --invalidation-mode checked-hash -x 'site-packages|/tests?/' \
       "$(python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
  && install -d -o 65532 -g 65532 /var/lib/sentinel
 ENV PATH=/opt/venv/bin:/usr/local/bin:/usr/bin:/bin
