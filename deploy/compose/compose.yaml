@@ -37,6 +37,7 @@ services:
     command:
       - --config.file=/etc/prometheus/prometheus.yaml
       - --storage.tsdb.path=/prometheus
+      - --web.external-url=http://127.0.0.1:9090
     ports: ["127.0.0.1:9090:9090"]
     volumes:
       - ./prometheus.yaml:/etc/prometheus/prometheus.yaml:ro
@@ -49,10 +50,12 @@ services:
     command:
       - --config.file=/etc/alertmanager/alertmanager.yaml
       - --storage.path=/alertmanager
+      - --web.external-url=http://127.0.0.1:9093
       - --cluster.listen-address=
     ports: ["127.0.0.1:9093:9093"]
     volumes:
       - ../../rules/alertmanager.yaml:/etc/alertmanager/alertmanager.yaml:ro
+      - ../../rules/notification.tmpl:/etc/alertmanager/notification.tmpl:ro
       - alertmanager:/alertmanager
     restart: unless-stopped
 

@@ -12,3 +12,5 @@ scrape_configs:
   - job_name: sentinel
     static_configs:
       - targets: ["sentinel:9464"]
+        # Alerts link to this address, and a browser can't resolve the name of a service.
+        labels: {instance: "127.0.0.1:9464"}

@@ -16,9 +16,11 @@ from pathlib import Path
 import aiohttp
 import pytest
 from aiohttp import web
+from ruamel.yaml import YAML
 
 from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
+from tests.e2e.monitoring import held_alerts
 from tests.e2e.test_deploy_manifests import (
     DEPLOY,
     EVERY_VALUE,
@@ -322,10 +324,13 @@ async def test_an_alert_reaches_the_alertmanager_of_the_compose_file(tmp_path, s
         return started(words(name, executable, *services[name]["command"]), url)
 
     def received():
-        return {each["labels"]["alertname"] for each in json.loads(fetch("http://127.0.0.1:9093/api/v2/alerts"))}
+        return [each for each in held_alerts("127.0.0.1:9093") if each["labels"]["alertname"] == alert]
 
     config = services["prometheus"]["command"][0].removeprefix("--config.file=")
     assert "rules found" in output(*words("prometheus", program("promtool"), "check", "config", config))
+    # Alertmanager starts without a template that it is told to read, and fails only when it notifies.
+    templates = [f"/etc/alertmanager/{name}" for name in YAML().load(ROOT / "rules/alertmanager.yaml")["templates"]]
+    assert "define" in output(*words("alertmanager", "cat", *templates))
     async with model(key=None), client() as session:
         with (
             start("alertmanager", program("prometheus-alertmanager"), "/-/ready"),
@@ -333,4 +338,7 @@ async def test_an_alert_reaches_the_alertmanager_of_the_compose_file(tmp_path, s
             start("sentinel", "sentinel", "/readyz"),
         ):
             await session.post(CHAT, json=QUESTION)
-            await eventually(lambda: alert in received(), alert)
+            first, *_ = await eventually(received, alert)
+            for link in first["generatorURL"], *(first["annotations"][f"{to}_url"] for to in ("evidence", "runbook")):
+                assert link.startswith("http://127.0.0.1:"), "only what is published opens in a browser"
+                assert fetch(link)
