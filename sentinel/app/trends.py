@@ -46,8 +46,9 @@ class Trends:
         is_new_minute = not tallies or tallies[-1].time // 60 != tally.time // 60
         tallies.append(tally)
         self._tallies[model] = _coarsened(tallies, tally.time) if is_new_minute else tallies
-        if len(self._tallies) > MOST_MODELS:
-            del self._tallies[min(self._tallies, key=lambda name: self._tallies[name][-1].time)]
+        last, quietest = min((its[-1].time, name) for name, its in self._tallies.items())
+        if len(self._tallies) > MOST_MODELS or tally.time - last > _STEPS[-1][0]:
+            del self._tallies[quietest]
 
 
 def _coarsened(tallies: Iterable[Tally], now: float) -> list[Tally]:

@@ -103,8 +103,11 @@ def test_readings_cover_a_week_in_bounded_room_and_lose_no_trial_of_it():
     assert [sum(column) for column in zip(*trend.tallies, strict=True)][3:] == [kept, kept, kept / 2]
 
 
-def test_the_readings_of_the_model_that_was_silent_longest_make_room():
+def test_a_silent_models_readings_go_to_make_room_or_after_a_week():
     trends = Trends()
     for number in range(MOST_MODELS + 1):
         trends.add(Observation("probe_errors", f"m{number}", "all", 0.0), 60 * number)
     assert {trend.model for trend in trends.view()} == {f"m{number + 1}" for number in range(MOST_MODELS)}
+    for step in range(MOST_MODELS):
+        trends.add(Observation("probe_errors", "m1", "all", 0.0), 8 * DAY + 10 * step)
+    assert [trend.model for trend in trends.view()] == ["m1"]

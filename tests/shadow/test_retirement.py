@@ -1,6 +1,7 @@
 import gc
 import json
 import weakref
+from dataclasses import replace
 
 from prometheus_client import generate_latest
 
@@ -45,13 +46,13 @@ def traces(running):
     places |= {
         "evidence": json.dumps(monitor.engine.dump()),
         "metrics": generate_latest(running.registry).decode(),
-        "report": render_json(monitor.report()),
+        "report": render_json(replace(monitor.report(), history=(), server_changes=(), trends=())),
     }
     return {place for place, text in places.items() if GONE in text}
 
 
 @in_virtual_time
-async def test_a_retired_model_leaves_nothing_in_memory_metrics_reports_or_state():
+async def test_a_retired_model_leaves_only_its_history_in_memory_metrics_reports_or_state():
     running = watching("arithmetic", "calibration", "context", "fingerprint")
     for name in (GONE, GONE, "stays", "stays", *(f"rare-{number}" for number in range(MAX_MODELS - 2))):
         request(running, name)
@@ -66,6 +67,8 @@ async def test_a_retired_model_leaves_nothing_in_memory_metrics_reports_or_state
         await running.wait(0.3 * HOUR)
         gc.collect()
         assert (model(), traces(running), "ProbeErrorsHigh" in running.firing()) == (None, set(), False)
+        past = {it.rule: it.resolved for it in running.monitor.report().history if it.model == GONE}
+        assert ("ProbeErrorsHigh" in past, all(past.values())) == (True, True)
         request(running, "newcomer")
         assert "newcomer" in running.monitor.roster.known, "its label is free again"
 
