@@ -5,7 +5,6 @@ import json
 import re
 from typing import get_args
 
-import functools
 import jsonschema
 import pytest
 

@@ -42,7 +42,8 @@ async def test_a_model_limit_fires_in_metrics_status_and_log_and_then_resolves(f
         await eventually(lambda: not firing(running), 60)
     assert all(f"{word} {rule}" in caplog.text for word in ("FIRING", "RESOLVED"))
     events = [json.loads(record.message) for record in caplog.records if record.name == "sentinel.events"]
-    fired, resolved = [event for event in events if event["rule"] == rule][:2]
+    own = [event for event in events if event["rule"] == rule]
+    fired, resolved = [event for event in own if event["slice"] == own[0]["slice"]][:2]
     assert (fired["event"], resolved["event"]) == ("sentinel.alert.firing", "sentinel.alert.resolved")
     assert fired["examples"][0]["question"]
     assert resolved["fired"] == pytest.approx(fired["time"], abs=0.01)
