@@ -1,11 +1,11 @@
 """False pages in 100 pod-years, for the default baseline of the simulated model and a harmless rollout every week.
 
 The target is fewer than one in 100 pod-years, with a harmless rollout every week that flips 13% of the answers. It is
-met. These are expected pages in 100 pod-years, with their standard errors:
+met. These are expected pages in 100 pod-years, with their standard errors. docs/benchmarks.md has each row's sum.
 
-Accuracy  Families' trials in a pod's week  Slice `all`    Families and wordings  Paths          Fleet of 100  Together
-80%       73,885                            0.150 ± 0.068  0.184 ± 0.043          0.092 ± 0.016  0.058         0.48
-90%       72,968                            0.035 ± 0.007  0.102 ± 0.021          0.048 ± 0.007  0.000         0.19
+Accuracy  Families' trials in a pod's week  Slice `all`    Families and wordings  Paths          Fleet of 100
+80%       73,885                            0.150 ± 0.068  0.184 ± 0.043          0.092 ± 0.016  0.058
+90%       72,968                            0.035 ± 0.007  0.102 ± 0.021          0.048 ± 0.007  0.000
 
 So rare an event can't be waited for, and these are estimates:
 

@@ -8,13 +8,13 @@ stream has 100 chunks, 20 ms apart. The three take short turns for five rounds. 
 median of each round's ratio. The machine's speed varies, so trust the ratios, and those to about 0.1. Memory is the sum
 of both processes' resident sizes, so the libraries that they share count twice.
 
+docs/benchmarks.md has the added latency, the CPU per request of both processes and the memory, for Sentinel and the
+bare relay. nginx adds 39 µs, and takes 11 MiB for 100 streams. In two more runs, Sentinel took 176 and 177 MiB.
+
 `cost`                                  nginx   Bare aiohttp relay  Sentinel  Over bare  In two more runs  Target
-CPU per request, relay process          20 µs   231 µs              284 µs    1.22       1.26, 1.12        1.25
-CPU per request, both processes                                     462 µs    2.03       2.06, 1.99        2
+CPU per request, relay process          20 µs   Given there         284 µs    1.22       1.26, 1.12        1.25
 CPU per streamed chunk, relay process   18 µs   46 µs               47 µs     1.11       1.13, 1.04        1.15
 CPU per streamed chunk, both processes                              57 µs     1.34       1.38, 1.21
-Added latency, median                   39 µs   240 µs              274 µs    1.18       1.70, 1.10        1.75
-Memory, 100 streams                     11 MiB  42 MiB              177 MiB              176, 177 MiB      180 MiB
 
 The CPU per request is at its targets or just over them. The endpoint's reply is one word repeated, so every request
 also pays for a finding and its example.
@@ -46,15 +46,16 @@ Peak memory
 -----------
 
 Measured apart from this benchmark. These are the sums of both processes' peak resident sizes (`VmHWM`), with tiktoken
-loaded, on Python 3.11 and x86-64 Linux, against the simulated model and a mock on loopback.
+loaded, on Python 3.11 and x86-64 Linux, against the simulated model and a mock on loopback. A * stands for a figure
+that docs/deployment.md has.
 
 Load                                                                                    MiB
-Probing with every family                                                               167
+Probing with every family                                                               *
 Bursts of 100 requests of 1 MiB, past the limits on copies                              273
 Bursts of 8 requests of 15 MiB of text                                                  368
 The same, each of 440,000 short messages                                                513
-The same, each of a million small JSON objects and more short strings: the worst found  689
-`sentinel drain`, a third process under the same limit                                  60 more
+The same, each of a million small JSON objects and more short strings: the worst found  *
+`sentinel drain`, a third process under the same limit                                  *
 
 `sentinel drain` takes about 1 s of CPU.
 """

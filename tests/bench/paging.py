@@ -6,6 +6,7 @@ CPU; it passes LLAMA_FLAGS to the server, and runs only the cases that match CAS
 All parts take about three hours of CPU. `false_pages.py` has the figures of `false` and `harmless`. They run the whole
 monitor of `sentinel run`, with the default rules. All but `real` run in virtual time. The design was tuned on the
 SmolLM2 tapes and on the first seeds of the simulation, so only the Granite rows are blind.
+A * stands for a figure that docs/benchmarks.md has.
 
 Real servers (`tapes`, `real`)
 ------------------------------
@@ -19,16 +20,16 @@ baseline is a new one from Q8_0, with 194 of 250 sums and 25 of 50 word problems
 
                                                 Pages, of                   Target for
 Server                                          100        Tokens           the median   Live
-Wrong chat template                             100        734 / 818        2,000: met   762
-`--repeat-penalty 1.3`                          100        1,652 / 1,983    2,000: met   2,277
-Q2_K                                            100        5,799 / 8,844    8,000: met   8,090
-Q4_0                                            100        2,066 / 2,961    8,000: met
-RoPE base 10,000                                100        9,636 / 17,937   20,000: met  13,961
-Prompts cut to 4,000 characters                 100        17,388 / 30,304  50,000: met
+Wrong chat template                             100        * / 818          2,000: met   762
+`--repeat-penalty 1.3`                          100        * / 1,983        2,000: met   2,277
+Q2_K                                            100        * / 8,844        8,000: met   8,090
+Q4_0                                            100        * / 2,961        8,000: met
+RoPE base 10,000                                100        * / 17,937       20,000: met  13,961
+Prompts cut to 4,000 characters                 100        * / 30,304       50,000: met
 A restart                                       0                           Never: met   No alert in 25,123
 Q5_K_M, other kernels, four concurrent clients  0                           Never: met
-Granite: wrong chat template                    100        519 / 662
-Granite: Q2_K                                   100        1,174 / 1,283
+Granite: wrong chat template                    100        * / 662
+Granite: Q2_K                                   100        * / 1,283
 Granite: a restart                              0
 
 Every harmless server proves no worse in all 100 orders. Every live page came with `ServerChanged` and the right cause.
@@ -38,7 +39,7 @@ Published replies (`drift`)
 ---------------------------
 
 March's replies in lchen001/LLMDrift's primality set are recorded as a baseline of tasks, and June's are the server. In
-100 shuffles, GPT-4's fall pages every time, in 83 / 129 trials. GPT-3.5's rise never does. Both targets are met.
+100 shuffles, GPT-4's fall pages every time, in * / 129 trials. GPT-3.5's rise never does. Both targets are met.
 
 The simulated model
 -------------------
@@ -53,7 +54,7 @@ the target for both is 15. Every median meets it, and every run but in the last 
 
 Rollout                          To page, at 200,000 an hour  To resolve  To page, at 20,000  To resolve
 A new pod, new weights           1.2 (1.8)                    0.5 (0.6)   1.2 (2.3)           0.8 (2.4)
-A running pod, new weights       1.6 (2.3)                    0.4 (0.5)   41 (94)             1.2 (2.4)
+A running pod, new weights       * (2.3)                      0.4 (0.5)   * (94)              1.2 (2.4)
 A new pod, no trace changes      1.3 (2.1)                    1.4 (9.1)   1.2 (61)            50 (125)
 A running pod, no trace changes  8.4 (30)                     11.8 (40)   47 (105)            11 (40)
 

@@ -28,25 +28,25 @@ takes some 200 trials of 900 or 1,750 tokens. Recording 200 of each costs 420,00
 then took 144 minutes, and `prefix_cache` still didn't page.
 
 `reported` acts out 13 public bug reports against vLLM, SGLang, TensorRT-LLM, llama.cpp, Ollama and others, which
-`tests/serving_faults.py` lists. They were looked up after the mechanism was built, and 6 of the 13 paged blind. The
-rest led to three more paths and stricter judging. All page on their own path, in medians of 1 to 6 minutes and at worst
-7.8.
+`tests/serving_faults.py` lists. They were looked up after the mechanism was built, and docs/benchmarks.md says how
+many paged blind. The rest led to three more paths and stricter judging. All page on their own path, in medians of 1 to
+6 minutes and at worst 7.8.
 
 `real`: Granite 4.0 350M at Q8_0, on one thread, in one run each. llama.cpp, with its CPU kernels rebuilt for AVX2, is
 asked through OpenAI's API, and Ollama through its own. The baseline has sums and every path, at 20 questions each.
 Tokens are all that a new pod spent until the path paged. The questions' wording was tuned on this model.
 
-- llama.cpp. Case: Healthy. Tokens: 50,008. Critical alerts: None. `path_json_object` warns, since this server answers
-  it in prose.
-- . Case: Wrong end token in the template. Tokens: 4,230. Critical alerts: `path_later_turn`, arithmetic.
-- . Case: No tool parser (`--skip-chat-parsing`). Tokens: 15,393. Critical alerts: `path_tools`; before it `path_json`,
-  which that flag breaks too.
-- . Case: Temperature 2, and no cut-off. Tokens: 2,656. Critical alerts: `path_sampled_default`.
-- Ollama. Case: Healthy. Tokens: 50,071. Critical alerts: None.
-- . Case: Wrong end token in the template. Tokens: 5,898. Critical alerts: `path_tools`.
-- . Case: No tool parser. Tokens: 5,758. Critical alerts: `path_tools`.
-- . Case: Temperature 2, and no cut-off. Tokens: 2,685. Critical alerts: `path_sampled_default`.
+Server     Case                                    Tokens  Critical alerts
+llama.cpp  Healthy                                 50,008  None
+           Wrong end token in the template         4,230   `path_later_turn`, arithmetic
+           No tool parser (`--skip-chat-parsing`)  15,393  `path_tools`; before it `path_json`, which it breaks too
+           Temperature 2, and no cut-off           2,656   `path_sampled_default`
+Ollama     Healthy                                 50,071  None
+           Wrong end token in the template         5,898   `path_tools`
+           No tool parser                          5,758   `path_tools`
+           Temperature 2, and no cut-off           2,685   `path_sampled_default`
 
+On the healthy llama.cpp, `path_json_object` warns, since that server answers it in prose.
 The model counts too badly for a level of `path_long_output` on Ollama, and gets 11 of 20 on llama.cpp.
 """
 

@@ -5,7 +5,8 @@ With PATHS=off, which takes about an hour of CPU. These are for an alert of any 
 times off; `RUNS` sets more.
 
 `scheduler`: one family falls to 60%. Round-robin gives every family and baseline level the same turns, and has no
-bursts. The target is a third of its tokens. It is met for every family but `context`.
+bursts. The target is a third of its tokens. It is met for every family but `context`. docs/benchmarks.md has its
+ratio.
 
 Family        Tokens   Round-robin tokens  Ratio
 arithmetic    9,535    220,027             0.04
@@ -19,7 +20,7 @@ language      16,074   507,736             0.03
 tools         95,388   None in four days
 agents        61,005   982,478             0.06
 spatial       16,832   842,659             0.02
-context       656,975  1,568,423           0.42
+context       656,975  1,568,423           *
 
 `hours`: the time from each of the simulated model's faults.
 

@@ -3,7 +3,7 @@
 `zeroeval` needs SHARED_DIR. RUNS sets the orders of each tape, and SEEDS the simulated models.
 
 It takes about a quarter of an hour. A pair of figures is the median and the 90th percentile. A target is for the
-median.
+median. A * stands for a figure that docs/benchmarks.md has.
 
 Real servers, from tape
 -----------------------
@@ -17,26 +17,26 @@ log-probabilities, in the baseline too. `compare`'s tokens include the traces.
 The design was settled on these SmolLM2-360M tapes (`smollm2`), so its rows are not blind:
 
 Server                           Right, whole bank  `ServerChanged`, right cause  Tokens         Hidden         Target
-Wrong chat template              81% to 1%          100; hidden 100               84 / 93        84 / 93        1,000
-`--repeat-penalty 1.3`           to 6%              100; 96                       263 / 359      419 / 475      1,000
-Q2_K                             to 46%             100; 94                       261 / 358      416 / 463      1,000
-Q4_0                             to 21%             100; 95                       262 / 361      418 / 434      1,000
-RoPE base 10,000                 to 64%             100; 100                      266 / 502      698 / 1,012    1,000
-Prompts cut to 4,000 characters  to 75%             100; 100                      1,142 / 1,151  1,143 / 1,188  6,000
+Wrong chat template              81% to 1%          100; hidden 100               * / 93         84 / 93        1,000
+`--repeat-penalty 1.3`           to 6%              100; 96                       * / 359        419 / 475      1,000
+Q2_K                             to 46%             100; 94                       * / 358        416 / 463      1,000
+Q4_0                             to 21%             100; 95                       * / 361        418 / 434      1,000
+RoPE base 10,000                 to 64%             100; 100                      * / 502        698 / 1,012    1,000
+Prompts cut to 4,000 characters  to 75%             100; 100                      * / 1,151      1,143 / 1,188  6,000
 Q5_K_M                           to 83%             95; 3                         851 / 1,266                   Either
 A restart                        to 81%             Never raised                  204 / 214      206 / 251      Never
 Other kernels (`-ub 4 -fa off`)  to 82%             Never raised                  204 / 214      292 / 499      Never
 Four concurrent clients          to 81%             Never raised                  204 / 214      207 / 259      Never
 
 Server                           `compare`, all 200  Tokens           Hidden           Target
-Wrong chat template              Worse               704 / 816        704 / 816        2,000
-`--repeat-penalty 1.3`           Worse               1,572 / 1,972    1,742 / 2,071    2,000
-Q2_K                             Worse               3,808 / 5,619    3,962 / 5,774    8,000
-Q4_0                             Worse               1,784 / 2,528    1,900 / 2,682    8,000
-RoPE base 10,000                 Worse               6,619 / 8,509    6,944 / 9,108    20,000
-Prompts cut to 4,000 characters  Worse               24,338 / 32,992  24,314 / 32,992  40,000
+Wrong chat template              Worse               * / 816          704 / 816        2,000
+`--repeat-penalty 1.3`           Worse               * / 1,972        1,742 / 2,071    2,000
+Q2_K                             Worse               * / 5,619        3,962 / 5,774    8,000
+Q4_0                             Worse               * / 2,528        1,900 / 2,682    8,000
+RoPE base 10,000                 Worse               * / 8,509        6,944 / 9,108    20,000
+Prompts cut to 4,000 characters  Worse               * / 32,992       24,314 / 32,992  40,000
 Q5_K_M                           No worse            7,122 / 9,446    7,314 / 9,645
-A restart                        No worse            5,332 / 5,759    5,332 / 5,780
+A restart                        No worse            * / 5,759        5,332 / 5,780
 Other kernels (`-ub 4 -fa off`)  No worse            5,886 / 7,483    6,005 / 7,609
 Four concurrent clients          No worse            5,368 / 5,788    5,391 / 5,822
 
@@ -70,13 +70,13 @@ reason.
 
 Right before, now         Flips  No worse  Worse  Undecided  Trials     Target
 92%, 92%                  0      2,000     0      0          58 / 62    80 trials: met
-80%, 80%                  13%    1,998     2      0          153 / 341  250 trials, and at most 6 worse: met
+80%, 80%                  13%    1,998     *      0          153 / 341  250 trials, and at most 6 worse: met
 92%, 82.8%: at the limit  0      30        1,970  0          128 / 179  At most 60 passes: met
-The same                  5%     34        1,966  0          224 / 393  Met
+The same                  5%     *         1,966  0          224 / 393  Met
 80%, 72%: at the limit    13%    25        1,893  82         453 / 847  Met
 92%, 80%                  5%     5         1,995  0          159 / 272  300 trials: met
 
-`simulated`: the default baseline of the simulated model at 90%, for ten seeds. Recording takes 764,109 / 779,305
+`simulated`: the default baseline of the simulated model at 90%, for ten seeds. Recording takes * / 779,305
 tokens, and the file 169 KiB. Each of the twelve families is halved in turn, on the same seed and on another.
 
 Candidate                 Verdict            Tokens                                                Target

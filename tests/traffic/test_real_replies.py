@@ -1,6 +1,6 @@
 """Every live check on real replies. Each accusation that is counted here was read, and model-labelled as true.
 
-Every check was run on 10,773 real replies, and each accusation was model-labelled. None was false.
+docs/benchmarks.md has the result. These are the replies, and the accusations:
 
 Replies                      Count  False equation  Loop  Markup
 LLMDrift: GPT-4 and GPT-3.5  4,000  16              0     0

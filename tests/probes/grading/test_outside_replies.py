@@ -6,7 +6,7 @@ say little about how prose is read. The figures are not blind: each change to th
 here has strings or symbols as its answers, so those rules are tested only on replies written for the tests.
 
 Real replies                          Published         This grader
-GSM8K, 5,276 model solutions          a label for each  agrees with 5,276
+GSM8K, 5,276 model solutions          a label for each  in docs/benchmarks.md
 BIG-Bench Hard, boolean expressions   92.8%             93.6%
 BIG-Bench Hard, date understanding    87.2%             87.2%
 BIG-Bench Hard, multistep arithmetic  47.6%             47.6%

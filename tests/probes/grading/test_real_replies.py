@@ -6,7 +6,7 @@ got one of the first four outcomes from its question, expected answer and reply,
 
 Replies            Grader                                        Same outcome        Same on right or not
 Batch 1            before any rule was drawn from these replies  140 of 151 (92.7%)  150 (99.3%)
-Batch 2, held out  with rules drawn from batch 1 only            91 of 96 (94.8%)    95 (99.0%)
+Batch 2, held out  with rules drawn from batch 1 only            91 of 96 (94.8%)    In docs/benchmarks.md
 Both               as it stands, with rules drawn from both      243 of 247 (98.4%)  247 (100%)
 
 The held-out row is the one to expect of new replies, and it is a small sample, with no `code`, `tasks` or `fingerprint`
