@@ -18,10 +18,28 @@ def of_constant(module: str, name: str) -> str:
     return _of_constants(module)[name]
 
 
+def of_record(record: type) -> list[str]:
+    """Its own paragraphs. With none, `__doc__` would be a signature that Python made up."""
+    text = ast.get_docstring(_definition(record))
+    return text.split("\n\n") if text else []
+
+
+def of_fields(record: type) -> dict[str, str]:
+    return _under_assignments(_definition(record).body)
+
+
+def _definition(record: type) -> ast.ClassDef:
+    return next(it for it in ast.parse(inspect.getsource(record)).body if isinstance(it, ast.ClassDef))
+
+
 @cache
 def _of_constants(module: str) -> dict[str, str]:
+    return _under_assignments(ast.parse(inspect.getsource(import_module(module))).body)
+
+
+def _under_assignments(body: list[ast.stmt]) -> dict[str, str]:
     found: dict[str, str] = {}
-    for pair in pairwise(ast.parse(inspect.getsource(import_module(module))).body):
+    for pair in pairwise(body):
         match pair:
             case ast.Assign(targets=[target]) | ast.AnnAssign(target=target), ast.Expr(ast.Constant(str(text))):
                 found |= {it.id: " ".join(text.split()) for it in ast.walk(target) if isinstance(it, ast.Name)}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from docgen import limits, metrics, probes, rules, settings, signals, simulate, tasks
+from docgen import documents, limits, metrics, probes, rules, settings, signals, simulate, tasks
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 _PAGES = {
@@ -14,6 +14,7 @@ _PAGES = {
     "tasks.md": ("Fields of a tasks file", "the tables in `sentinel/store/task_*.py`", tasks.blocks),
     "limits.md": ("Limits", "the constants that `docgen/limits.py` names, and their docstrings", limits.blocks),
     "simulate.md": ("Simulated faults", "the faults in `sentinel/demo/`", simulate.blocks),
+    "json.md": ("Fields of the JSON outputs", "the records that `docgen/documents.py` names", documents.blocks),
 }
 
 

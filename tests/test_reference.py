@@ -1,18 +1,27 @@
 """The generated pages are current, and leave nothing out or unexplained."""
 
+import json
 import re
+from dataclasses import is_dataclass
+from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
 
 from docgen.docstrings import of_constant
+from docgen.documents import fields
 from docgen.markdown import table
 from docgen.pages import FOLDER, pages
+from sentinel.alerting.event import Event
 from sentinel.alerting.rules import Rule, RuleFile
 from sentinel.core.settings import Probes
 from sentinel.core.signals import SIGNALS
 from sentinel.demo.simulated import FAULTS
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.enabled import by_name
+from sentinel.report.comparison import Comparison
+from sentinel.report.comparison_forms import comparison_json
+from sentinel.report.document import render_json
+from sentinel.report.view import Report, Tally
 from sentinel.store.config import load_settings
 from sentinel.store.environment import FIELDS
 from sentinel.store.task_fields import KINDS, NAMES, known_names
@@ -105,6 +114,41 @@ def test_a_flag_is_shown_only_beside_the_setting_that_it_fills():
 def test_a_metric_with_no_series_yet_has_its_type_and_labels():
     assert column("metrics.md", "Type")["sentinel_requests_total"] == "counter"
     assert column("metrics.md", "Labels")["sentinel_requests_total"] == "`route`, `model`, `code`"
+
+
+def filled(kind, **given):
+    """A value of that type, with something in every list and optional field. All text names a real signal."""
+    if is_dataclass(kind) or kind is Tally:
+        return kind(**{name: filled(inner) for name, inner in get_type_hints(kind).items()} | given)
+    if not get_args(kind):
+        return "accuracy_drop" if kind is str else kind(1)
+    first = get_args(kind)[0]
+    if get_origin(kind) is Literal:
+        return first
+    return (filled(first),) if get_origin(kind) is tuple else filled(first)
+
+
+def written(kind, value):
+    """The names in a document, each with the record that the page puts it under."""
+    if isinstance(value, list):
+        return written(get_args(kind)[0], value[0])
+    if not isinstance(value, dict):
+        return set()
+    record = next(iter(get_args(kind)), kind)
+    inner = (written(fields(record)[name].type, it) for name, it in value.items())
+    return {(record, name) for name in value}.union(*inner)
+
+
+def test_the_json_fields_listed_are_those_that_are_written():
+    documents = [
+        (Report, render_json(filled(Report, mode="run"))),
+        (Report, render_json(filled(Report, mode="check"))),
+        (Comparison, comparison_json(filled(Comparison))),
+        (Event, filled(Event).line()),
+    ]
+    found = {pair for record, text in documents for pair in written(record, json.loads(text))}
+    assert found == {(record, name) for record, _ in found for name in fields(record)}
+    assert {name for _, name in found} == set(column("json.md", "Type"))
 
 
 def test_a_constant_that_has_gone_is_named():
