@@ -316,7 +316,8 @@ class Trials:
             if starting:
                 log.info("waiting for the endpoint to come up: %s", problem)
             else:
-                log.warning("a probe of model %s failed: %s", model, problem)
+                what = "asking the endpoint for its models" if model == UNKNOWN else f"a probe of model {model}"
+                log.warning("%s failed: %s", what, problem)
         return starting
 
 

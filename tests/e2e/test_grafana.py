@@ -116,6 +116,8 @@ def test_every_alert_query_has_data_from_the_demo_or_needs_a_fault(demo):
         for (group, title, ref), expr in bare.items()
         if title not in need_a_fault and (title not in never_read or (group, ref) == ("sentinel-pod", "A"))
     }
+    # Its regression may be over between two scrapes, so test_promtool.py runs what a page looks up.
+    expected = {name: expr for name, expr in expected.items() if name[0] != "sentinel-page" or name[2] == "A"}
     # Once the demo has broken the model this ratio may be unbounded, for which the query gives NaN.
     ratio = expected.pop(("sentinel-pod", "CompositionRatioHigh", "B"))
     await_data(demo, expected)

@@ -43,7 +43,7 @@ async def test_the_demo_and_the_sidecar_run(installed):
         demo.terminate()
     assert await demo.wait() == 0
     story = ["simulated model", admin, "All is well", "Breaking", "An alert is firing", "Expected:", "Reply:", "curl"]
-    story += ["Worse", "AccuracyDrop (critical)", "right in the baseline", "recovered", "A weakness only warns"]
+    story += ["Worse", "AccuracyDrop (critical)", "% before, ", "recovered", "A weakness only warns"]
     assert [told.index(part) for part in story] == sorted(told.index(part) for part in story)
 
     async with scripted() as endpoint:

@@ -102,7 +102,7 @@ async def test_a_bad_rollout_is_one_page_that_stands_alone_and_one_more_when_it_
 
         await eventually(lambda: received[-1][1].startswith("[RESOLVED] AccuracyDrop"), 60)
         assert await asyncio.to_thread(query, prometheus, "sentinel_alert_firing") == []
-        assert "on vllm-1" in received[-1][2]
+        assert re.search(r"has got worse on vllm-\d.*% right before.*\n.*sentinel ask ", received[-1][2])
 
         command = shlex.split(lines["Ask a failing question again"])[1:]
         explain = "explain", tmp_path / "pod.log", "--upstream", model.url
