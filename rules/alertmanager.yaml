@@ -34,6 +34,7 @@ inhibit_rules:
     target_matchers: [scope="pod"]
     equal: [alertname, namespace, job, revision, model, slice, severity]
 
+# Under `webhook_configs`, which takes no template, the same texts come as the annotations of each alert.
 receivers:
   - name: page
     # pagerduty_configs:

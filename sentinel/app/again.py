@@ -83,6 +83,8 @@ async def ask_again(session: Session, model: Model, repeat: Repeat) -> Asked:
         result.error = error if isinstance(error, CallError) else None
         raise InputError(session.settings.upstream.url, result.problem or str(error)) from None
     outcome, note = call.grade.outcome, call.grade.fault
+    if outcome is Outcome.WRONG and not note:
+        note = f"Its answer was read as {call.grade.given}."
     if outcome is Outcome.TRUNCATED:
         note = f"No answer within {repeat.allowance} tokens."
         if call.reply and call.reply.reasoning:

@@ -160,7 +160,7 @@ _CATALOGUE = (
            remedy="Change is not harm. Check that a rollout was meant, and watch accuracy_drop."),
     Signal("server_change", "rate", EVERY_FAMILY, "high", "The server no longer replies as it did when it was recorded",
            slices=("template", "context_cut", "sampler", "numerics", "unknown"),
-           remedy="The slice is the likely cause. Change is not harm: AccuracyDrop fires if it is worse."),
+           remedy="Check that the change was meant. It need not be harm: AccuracyDrop fires if it is."),
     Signal("accuracy_drop", "drop", EVERY_FAMILY, "high", "Accuracy lost against the baseline", control_known=True,
            remedy="Find what changed in the weights, chat template, context size or server, and roll it back.",
            sliced_by="Each family and path, and `all` for the families together"),

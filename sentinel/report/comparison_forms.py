@@ -22,6 +22,7 @@ _FEWEST_FOR_SHARE = 10
 def cells(family: FamilyResult) -> tuple[str, ...]:
     before, now = (_share(right, family.trials) for right in (family.before, family.now))
     missed = "any fall" if family.could_have_missed is None else f"a fall of {family.could_have_missed:.0%}"
+    missed = "–" if family.verdict == "worse" else missed
     return (
         f"{family.probe} {family.level}",
         f"{family.trials:,}",

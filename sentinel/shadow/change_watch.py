@@ -54,9 +54,14 @@ class ChangeWatch:
 
     async def check(self, model: Model, models: int) -> tuple[int, Purpose]:
         """Return the tokens that it took, and as what. The budget's tenth is shared by so many `models`."""
-        if self._is_to_record(model):
-            return await self._record(model), "burst"
-        return await self._replay(model, models), "routine"
+        if not self._is_to_record(model):
+            return await self._replay(model, models), "routine"
+        tokens = 0
+        if not model.reference.wants_traces:
+            # The server that proved no worse may be the old one, back since the last check.
+            model.watched.long_due = 0.0 if model.watched.by_long else model.watched.long_due
+            tokens = await self._replay(model, models)
+        return tokens + (await self._record(model) if self._is_to_record(model) else 0), "burst"
 
     def _is_to_record(self, model: Model) -> bool:
         watched = model.watched

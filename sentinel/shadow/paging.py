@@ -159,8 +159,9 @@ class Paging:
             return Cause(likely="A cache answers the traces, so they can't show the cause.")
         if old := watched.cleared:
             return Cause(old.cause, f"The server had changed earlier, and seemed no worse then. {old.likely}", old.seen)
-        if watched.is_known and not ((era.alarms or era.fallen) and watched.short_due):
-            return Cause(likely="The cause is not known yet: the server's traces are about to be checked.")
+        # Only a check that follows the page can clear the server: any earlier one may be older than the fault.
+        if watched.is_known and not (era.fallen and watched.short_due):
+            return Cause(likely="The cause is not known yet: no change of the server has been seen so far.")
         if watched.is_known:
             hint = "Its traces have not changed, so look for a fault that spares short prompts; the examples show it."
             return Cause(likely=hint)

@@ -61,6 +61,7 @@ async def test_ask_tells_a_right_answer_from_a_wrong_one_and_both_from_none():
     assert endpoint.received[0].text == question.prompt.last_user_text
     assert (right.stdout.split()[0], wrong.stdout.split()[0]) == ("Right", "Wrong")
     assert "It is -1.\\x1b[2J\n              Right" in wrong.stdout
+    assert "Its answer was read as -1." in wrong.stdout
     assert "503" in unanswered.stderr
     assert "doesn't build that question" in damaged.stderr
 

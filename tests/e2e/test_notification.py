@@ -78,8 +78,8 @@ async def test_a_bad_rollout_is_one_page_that_stands_alone_and_one_more_when_it_
             ((channel, title, text),) = await eventually(lambda: received, 90)
             assert (channel, title) == ("page", "[FIRING] AccuracyDrop: simulated in sentinel, revision new")
             found = re.match(
-                r"simulated has got worse on vllm-1, revision new: (\d+)% right before, (\d+)% now, since 20.* UTC\.\n"
-                r"First seen on (arithmetic|all) questions\. Path: plain\. The likely cause is the weights",
+                r"simulated has got worse on vllm-1, revision new: (\d+)% right before, (\d+)% now "
+                r"on (arithmetic|all) questions, since 20.* UTC\.\nPath: plain\. The likely cause is the weights",
                 text,
             )
             assert int(found[1]) > 75 > 25 > int(found[2])

@@ -305,8 +305,9 @@ def test_a_page_tells_of_the_first_pod_to_prove_it_or_else_of_one_that_is_near(p
     def check(inputs, where, since, number, more=""):
         admin = f"http://10.0.0.{number}:9464"
         annotations = {
-            "summary": f"{ODD_MODEL} has got worse on {where}, revision a: 92% right before, 71% now, since {since}.",
-            "description": f"First seen on arithmetic questions. Path: plain. It is the template.{more}",
+            "summary": f"{ODD_MODEL} has got worse on {where}, revision a: 92% right before, "
+            f"71% now on arithmetic questions, since {since}.",
+            "description": f"Path: plain. It is the template.{more}",
             "command": f"ask {number}",
             "runbook_url": f"{admin}/runbook#accuracydrop",
             "evidence_url": f"{admin}/?model={quote_plus(ODD_MODEL)}#alert-AccuracyDrop",

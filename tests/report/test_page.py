@@ -234,7 +234,7 @@ def test_the_map_puts_each_models_worst_state_in_the_signals_cell():
 
     assert filled("m") == {
         ("informal", "fundamental"): ["firing"],
-        ("embodied", "fundamental"): ["25% at worst, no rule"],
+        ("embodied", "fundamental"): ["25% of 4 trials at worst, no rule"],
     }
     assert filled("n") == {("informal", "fundamental"): ["ok"]}
 

@@ -137,6 +137,17 @@ async def test_a_change_that_is_no_worse_says_so_and_the_next_is_compared_again(
 
 
 @in_virtual_time
+async def test_a_rollback_that_the_questions_see_first_does_not_clear_the_bad_server(pinned):
+    async with watching(pinned, server(seed=2, accuracy=0.1)) as running:
+        await running.until(running.paged, 5 * MINUTE)
+        await running.wait(2 * MINUTE)
+        running.monitor.roster.model(MODEL).watched.short_due += 60 * MINUTE
+        running.caller.mind = server().mind
+        assert await running.until(lambda: not running.firing() & {PAGE, "ServerChanged"}, 30 * MINUTE)
+        assert [change.kind for change in running.monitor.history.changes()] == ["restored", "changed"]
+
+
+@in_virtual_time
 async def test_a_fix_by_a_third_server_resolves_the_page_and_then_the_warning(pinned):
     async with watching(pinned, server(seed=2, accuracy=0.4)) as running:
         await running.until(running.paged, 5 * MINUTE)
@@ -154,11 +165,13 @@ async def test_one_family_that_falls_with_no_trace_pages_by_name_holds_and_resol
         assert await running.until(lambda: "code" in {alert.slice for alert in running.paged()}, 30 * MINUTE)
         await running.wait(15 * MINUTE)
         assert not [alert for alert in running.resolved if (alert.rule, alert.slice) == (PAGE, "code")]
+        (told, *_) = [it.summary for it in running.monitor.engine.alerts() if (it.rule, it.state) == (PAGE, "firing")]
         running.caller.mind.accuracy_by_family.clear()
         assert await running.until(lambda: PAGE not in running.firing(), 15 * MINUTE)
         assert "cache" not in running.said()
     assert {alert.slice for alert in running.paged()} <= {"code", "all"}
-    assert "Its traces have not changed" in running.paged()[0].summary
+    assert "The cause is not known yet" in running.paged()[0].summary
+    assert "Its traces have not changed" in told
 
 
 @in_virtual_time

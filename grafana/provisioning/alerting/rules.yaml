@@ -1051,7 +1051,7 @@ groups:
           scope: pod
         annotations:
           summary: the server{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} on {{ or $labels.pod $labels.instance }} replies otherwise than it did; the likely cause is '{{ $labels.slice }}'.
-          description: 'The server no longer replies as it did when it was recorded. The slice is the likely cause. Change is not harm: AccuracyDrop fires if it is worse.'
+          description: 'The server no longer replies as it did when it was recorded. Check that the change was meant. It need not be harm: AccuracyDrop fires if it is.'
           runbook_url: http://{{ $labels.instance }}/runbook#serverchanged
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-769615ee67f3b4a3
@@ -4029,8 +4029,8 @@ groups:
         labels:
           scope: revision
         annotations:
-          summary: "{{ $labels.model }} has got worse{{ with and $values.first.Labels $values.first }} on {{ or .Labels.pod .Labels.instance }}{{ else }} across {{ $labels.job }}{{ end }}{{ with and $values.pods.Labels $values.pods }}{{ if gt .Value 1.0 }} ({{ .Value }} pods in all){{ end }}{{ end }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}{{ with and $values.before.Labels $values.before }}: {{ .Value | printf \"%.0f\" }}% right before{{ end }}{{ with and $values.now.Labels $values.now }}, {{ .Value | printf \"%.0f\" }}% now{{ end }}{{ with and $values.first.Labels $values.first }}, since {{ .Value | humanizeTimestamp }}{{ end }}."
-          description: "{{ with and $values.first.Labels $values.first }}First seen on {{ .Labels.slice }} questions. Path: {{ .Labels.path }}. {{ or .Labels.advice \"The cause is not known.\" }}{{ if eq .Labels.state \"pending\" }} No pod has proven it alone, but their last hour together does.{{ end }}{{ else }}No pod has proven it alone, but their last hour together does.{{ end }}"
+          summary: "{{ $labels.model }} has got worse{{ with and $values.first.Labels $values.first }} on {{ or .Labels.pod .Labels.instance }}{{ else }} across {{ $labels.job }}{{ end }}{{ with and $values.pods.Labels $values.pods }}{{ if gt .Value 1.0 }} ({{ .Value }} pods in all){{ end }}{{ end }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}{{ with and $values.before.Labels $values.before }}: {{ .Value | printf \"%.0f\" }}% right before{{ end }}{{ with and $values.now.Labels $values.now }}, {{ .Value | printf \"%.0f\" }}% now on {{ .Labels.slice }} questions{{ end }}{{ with and $values.first.Labels $values.first }}, since {{ .Value | humanizeTimestamp }}{{ end }}."
+          description: "{{ with and $values.first.Labels $values.first }}Path: {{ .Labels.path }}. {{ or .Labels.advice \"The cause is not known.\" }}{{ if eq .Labels.state \"pending\" }} No pod has proven it alone, but their last hour together does.{{ end }}{{ else }}No pod has proven it alone, but their last hour together does.{{ end }}"
           command: "{{ with and $values.first.Labels $values.first }}{{ .Labels.command }}{{ end }}"
           runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#accuracydrop"
           evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"

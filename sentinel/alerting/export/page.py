@@ -21,10 +21,12 @@ def page_alert(rule: Rule) -> ExportedAlert:
     own = as_text(" ".join(rule.summary.split()).rstrip("."))
     where = quoting("first", f" on {pod_of('.Labels')}", " across {{ $labels.job }}")
     where += quoting("pods", "{{ if gt .Value 1.0 }} ({{ .Value }} pods in all){{ end }}") + REVISION
-    shares = quoting("before", f": {_PERCENT} right before") + quoting("now", f", {_PERCENT} now")
+    shares = quoting("before", f": {_PERCENT} right before") + quoting(
+        "now", f", {_PERCENT} now on {{{{ .Labels.slice }}}} questions"
+    )
     since = quoting("first", ", since {{ .Value | humanizeTimestamp }}")
     cause = '{{ or .Labels.advice "The cause is not known." }}'
-    finding = "First seen on {{ .Labels.slice }} questions. Path: {{ .Labels.path }}. " + cause
+    finding = "Path: {{ .Labels.path }}. " + cause
     pooled = "No pod has proven it alone, but their last hour together does."
     finding += '{{ if eq .Labels.state "pending" }} ' + pooled + "{{ end }}"
     return ExportedAlert(

@@ -46,6 +46,7 @@ _ROUGHLY = (
 _EQUALS = slot_pattern(rf"[=≈] ?{_ROUGHLY}(§)")
 _PREDICATE = slot_pattern(
     r"(?:\b(?:is|are|was|were|be|equals?|gives?(?: us)?|gets?|yields?|returns?|prints?|total of|es|son|ist"
+    r"|result(?:s|ed|ing)? in|an? (?:sum|product|difference|quotient|result|value) of(?! § (?:and|by)\b)"
     r"|(?:lives|works|studies|born|look) in|(?:left|end(?:s|ed)?(?: up)?) with"
     r"|sind|ergibt|beträgt|igual a)\b:?"
     rf"|[:是为は→]|等于) ?{_ROUGHLY}(§)"

@@ -10,7 +10,7 @@ from sentinel.report.page.poor import is_poor
 from sentinel.report.page.standing import TONES, Tone, is_alerting, tone, word, worst_first
 from sentinel.report.page.standing import unruled as without_rule
 from sentinel.report.view import Report, RuleResult
-from sentinel.report.wording import value_words
+from sentinel.report.wording import plural, value_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,21 +44,22 @@ def _entries(report: Report, model: str) -> list[Entry]:
             ruled.setdefault(result.signal, result)
     uncovered = [found for found in without_rule(report) if found.model == model]
     poor = {found.signal for found in uncovered if is_poor(found)}
-    unruled = defaultdict[str, list[float]](list)
+    unruled = defaultdict[str, list[Reading]](list)
     for found in uncovered:
         wanted = found.signal in poor or (found.signal not in ruled and SIGNALS[found.signal].kind != "count")
         if wanted and found.reading.value is not None:
-            unruled[found.signal].append(found.reading.value)
+            unruled[found.signal].append(found.reading)
     return [
         *(Entry(name, tone(r), word(r), r.rule) for name, r in ruled.items() if r.state != "no_data"),
         *(
-            Entry(name, "poor" if name in poor else "silent", f"{_worst_words(name, values)}, no rule")
-            for name, values in sorted(unruled.items())
+            Entry(name, "poor" if name in poor else "silent", f"{_worst_words(name, readings)}, no rule")
+            for name, readings in sorted(unruled.items())
         ),
     ]
 
 
-def _worst_words(signal: str, values: list[float]) -> str:
-    """Nothing judges these readings, so the reader needs the number."""
-    worst = {"low": min(values), "high": max(values), "either": max(values, key=abs)}[SIGNALS[signal].worse]
-    return value_words(signal, Reading(worst, None, None, 1)) + (" at worst" if len(values) > 1 else "")
+def _worst_words(signal: str, readings: list[Reading]) -> str:
+    """Nothing judges these readings, so the reader needs the number, and how little it may rest on."""
+    values = {reading.value or 0.0: reading for reading in readings}
+    worst = values[{"low": min(values), "high": max(values), "either": max(values, key=abs)}[SIGNALS[signal].worse]]
+    return f"{value_words(signal, worst)} of {plural(worst.trials, 'trial')}{' at worst' * (len(readings) > 1)}"

@@ -53,7 +53,7 @@ def is_event(signal: str) -> bool:
 
 def word(result: RuleResult) -> str:
     if tone(result) == "ok" and result.state == "ok" and is_event(result.signal):
-        return "not seen"
+        return "none found"
     return _TONE_WORDS.get(tone(result)) or _WORDS.get(result.state, result.state)
 
 
