@@ -9,9 +9,6 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# It changes token counts, and so the course of every seeded run. Tests of the tokenizer set it themselves.
-os.environ.pop("TIKTOKEN_CACHE_DIR", None)
-
 
 class FakeClock:
     def __init__(self, now=1_800_000_000.0):
@@ -38,3 +35,9 @@ def shared():
     if not folder or not Path(folder).is_dir():
         missing("SHARED_DIR, the folder of outside data")
     return Path(folder)
+
+
+def pytest_configure():
+    """Not on import, since the benchmarks import this file too."""
+    # It changes token counts, and so the course of every seeded run. Tests of the tokenizer set it themselves.
+    os.environ.pop("TIKTOKEN_CACHE_DIR", None)
