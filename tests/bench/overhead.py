@@ -9,15 +9,14 @@ median of each round's ratio. The machine's speed varies, so trust the ratios, a
 of both processes' resident sizes, so the libraries that they share count twice.
 
 docs/benchmarks.md has the added latency, the CPU per request of both processes and the memory, for Sentinel and the
-bare relay. nginx adds 39 µs, and takes 11 MiB for 100 streams. In two more runs, Sentinel took 176 and 177 MiB.
+bare relay. nginx adds 42 µs, and takes 11 MiB for 100 streams.
 
 `cost`                                  nginx   Bare aiohttp relay  Sentinel  Over bare  In two more runs  Target
-CPU per request, relay process          20 µs   Given there         284 µs    1.22       1.26, 1.12        1.25
-CPU per streamed chunk, relay process   18 µs   46 µs               47 µs     1.11       1.13, 1.04        1.15
-CPU per streamed chunk, both processes                              57 µs     1.34       1.38, 1.21
+CPU per request, relay process          18 µs   Given there         220 µs    1.19       1.18, 1.20        1.25
+CPU per streamed chunk, relay process   19 µs   45 µs               50 µs     1.10       1.04, 1.08        1.15
+CPU per streamed chunk, both processes                              59 µs     1.30       1.25, 1.31
 
-The CPU per request is at its targets or just over them. The endpoint's reply is one word repeated, so every request
-also pays for a finding and its example.
+The endpoint's reply is one word repeated, so every request also pays for a finding and its example.
 
 `stalls` gives the 99th percentile of how late the chunks of ten other streams come, in the worst of five runs of 10 s.
 Each disturbance is repeated 0.2 s after it ends. The target is under 20 ms. The bare relay has no pages, so its figure
