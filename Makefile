@@ -10,7 +10,7 @@ demo: .venv/.runtime
 	$(BIN)/sentinel demo
 
 # The whole monitor for hours of virtual time: too slow for every edit.
-SIMULATIONS := tests/app/test_default_rules.py $(patsubst %,tests/shadow/test_%.py,paging random_faults scheduling what_a_call_was)
+SIMULATIONS := tests/app/test_default_rules.py $(patsubst %,tests/monitor/test_%.py,paging random_faults scheduling what_a_call_was)
 
 test: .venv/.dev
 	$(BIN)/pytest $(SIMULATIONS:%=--ignore %) --numprocesses 2 --dist loadfile

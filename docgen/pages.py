@@ -11,7 +11,7 @@ _PAGES = {
     "signals.md": ("Signals", "`sentinel/core/signals.py`, the live checks and the default rules", signals.blocks),
     "probes.md": ("Probe families and paths", "the catalogues and docstrings in `sentinel/probes/`", probes.blocks),
     "rules.md": ("Fields of a rules file", "the schema in `sentinel/alerting/rules.py`", rules.blocks),
-    "tasks.md": ("Fields of a tasks file", "the tables in `sentinel/store/task_*.py`", tasks.blocks),
+    "tasks.md": ("Fields of a tasks file", "the tables in `sentinel/tasks/`", tasks.blocks),
     "limits.md": ("Limits", "the constants that `docgen/limits.py` names, and their docstrings", limits.blocks),
     "simulate.md": ("Simulated faults", "the faults in `sentinel/demo/`", simulate.blocks),
     "json.md": ("Fields of the JSON outputs", "the records that `docgen/documents.py` names", documents.blocks),

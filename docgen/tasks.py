@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from docgen.docstrings import of_constant
 from docgen.markdown import code, table
-from sentinel.store import task_assertions
-from sentinel.store.task_fields import KINDS, NAMES, WRAPPERS, Rank, known_names
+from sentinel.tasks import assertions
+from sentinel.tasks.fields import KINDS, NAMES, WRAPPERS, Rank, known_names
 
 
 def blocks() -> Iterator[str]:
@@ -18,7 +18,7 @@ def blocks() -> Iterator[str]:
     rows = ((code(kind), right, implying[kind]) for kind, right in KINDS.items())
     yield table(("`kind`", "A right reply", "Names of `expected` that imply it"), rows)
     yield "## Tests under `assert`"
-    yield f"{code(*task_assertions.TESTS)}. {of_constant(task_assertions.__name__, 'TESTS')}"
+    yield f"{code(*assertions.TESTS)}. {of_constant(assertions.__name__, 'TESTS')}"
 
 
 def _other_names(field: str) -> str:

@@ -11,7 +11,7 @@ from sentinel.core.observation import Observation, Outcome
 from sentinel.demo.completion import complete
 from sentinel.probes.grading import grade
 from sentinel.store.rules import load_rules
-from sentinel.store.tasks import load_tasks
+from sentinel.tasks.file import load_tasks
 from tests import virtual_time
 from tests.outside_data import llmdrift_rows
 from tests.simulation import MODEL, SimulatedCaller, Simulation, settings

@@ -3,7 +3,7 @@
 import csv
 from random import Random
 
-from sentinel.baseline.gate import Gate, Slot
+from sentinel.baseline.comparison import Gate, Slot
 
 
 def run_gate(pairs, rng, limit=0.1):

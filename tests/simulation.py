@@ -13,13 +13,13 @@ from sentinel.app.check import Check
 from sentinel.app.compare import Compare
 from sentinel.app.monitor import Monitor
 from sentinel.app.probing import open_endpoint
+from sentinel.client.endpoint import CallError
 from sentinel.core.live import Load
 from sentinel.core.settings import Settings
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.report.page.headline import headline
-from sentinel.shadow.endpoint import CallError
 from sentinel.store.baselines import save_baseline
 from sentinel.store.rules import load_rules
 from sentinel.wire.models import ModelInfo

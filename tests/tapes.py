@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from sentinel.shadow.endpoint import CallError, Endpoint
+from sentinel.client.endpoint import CallError, Endpoint
 
 FOLDER = Path(__file__).parent / "data/tapes"
 _UNREAD = {"timings", "bytes", "id", "created"}

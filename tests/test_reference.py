@@ -24,7 +24,7 @@ from sentinel.report.document import render_json
 from sentinel.report.view import Report, Tally
 from sentinel.store.config import load_settings
 from sentinel.store.environment import FIELDS
-from sentinel.store.task_fields import KINDS, NAMES, known_names
+from sentinel.tasks.fields import KINDS, NAMES, known_names
 from sentinel.traffic.checks.catalogue import CHECKS
 from tests.processes import ROOT
 

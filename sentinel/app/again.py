@@ -8,6 +8,10 @@ from urllib.parse import urlsplit
 
 from sentinel.app.session import Session
 from sentinel.baseline.names import QuestionName, family_named
+from sentinel.client.endpoint import CallError
+from sentinel.client.model import Model
+from sentinel.client.results import Result
+from sentinel.client.send import HaltedError
 from sentinel.core.chat import Prompt
 from sentinel.core.errors import InputError
 from sentinel.core.live import Target
@@ -15,10 +19,6 @@ from sentinel.core.observation import Example, Outcome
 from sentinel.core.task import AnswerKind, Expected, Task
 from sentinel.probes.trial import Family, Question, UnsuitableError
 from sentinel.report.evidence import Asked
-from sentinel.shadow.endpoint import CallError
-from sentinel.shadow.models import Model
-from sentinel.shadow.results import Result
-from sentinel.shadow.send import HaltedError
 from sentinel.wire.catalogue import DIALECTS, recognise
 from sentinel.wire.codec import parse_request
 from sentinel.wire.dialect import UnreadableError

@@ -8,13 +8,13 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import trials_to_prove
 from sentinel.baseline.file import BaselineLevel
 from sentinel.baseline.history import floor
+from sentinel.client.budget import HEARTBEAT, KEPT_BACK, Budget
+from sentinel.client.capabilities import CUT, scope_of
+from sentinel.client.model import Model
+from sentinel.client.ollama import UNLOADED
 from sentinel.core.duration import format_duration
 from sentinel.core.observation import ALL
 from sentinel.core.settings import Settings
-from sentinel.shadow.models import Model
-from sentinel.shadow.ollama import UNLOADED
-from sentinel.shadow.spend import HEARTBEAT, KEPT_BACK, Budget
-from sentinel.shadow.traits import CUT, scope_of
 
 NO_RULE, NO_BASELINE, BUDGET = "no_rule", "no_baseline", "budget"
 _PROOF_SHARE = 0.2

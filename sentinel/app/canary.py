@@ -3,7 +3,7 @@
 from typing import Literal
 
 from sentinel.baseline.bank_pass import Status
-from sentinel.shadow.models import Model
+from sentinel.client.model import Model
 
 CanaryState = Status | Literal["not_pinned", "mismatched", "paused", "unanswered", "not_compared"]
 

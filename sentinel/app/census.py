@@ -8,9 +8,9 @@ from sentinel.alerting.readings import NO_READING
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.verdicts import Judgement
 from sentinel.app.session import Session
+from sentinel.client.model import Model
+from sentinel.client.results import Result
 from sentinel.core.task import Task
-from sentinel.shadow.models import Model
-from sentinel.shadow.results import Result
 
 _MOST_NAMED = 3
 

@@ -26,18 +26,18 @@ from sentinel.baseline.change import suspects
 from sentinel.baseline.draft import Draft
 from sentinel.baseline.file import VERSION, BaselineFile, ModelBaseline
 from sentinel.baseline.limits import is_gated, limits
+from sentinel.client.classify import lacking
+from sentinel.client.endpoint import Endpoint
+from sentinel.client.model import Model
+from sentinel.client.results import Result
 from sentinel.core.errors import InputError
 from sentinel.core.observation import ALL, Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.core.signals import PATHS, SIGNALS
+from sentinel.experiments.change import example_of, observations
 from sentinel.probes.trial import Family, Scene
 from sentinel.report import gather
 from sentinel.report.view import Report
-from sentinel.shadow.change_watch import example_of, observations
-from sentinel.shadow.endpoint import Endpoint
-from sentinel.shadow.meaning import lacking
-from sentinel.shadow.models import Model
-from sentinel.shadow.results import Result
 from sentinel.store.baselines import load_baselines, saved_models
 from sentinel.store.rules import load_rules
 from sentinel.wire.catalogue import DIALECTS

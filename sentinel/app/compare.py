@@ -12,14 +12,14 @@ from sentinel.app.session import GiveUpError, Progress, Session
 from sentinel.baseline.bank import Item, by_digest
 from sentinel.baseline.change import suspects
 from sentinel.baseline.file import VERSION, BaselineFile, ModelBaseline
+from sentinel.client.budget import Budget
+from sentinel.client.endpoint import Endpoint
+from sentinel.client.fingerprinter import Finding
+from sentinel.client.model import Model
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock
 from sentinel.core.settings import Settings, Upstream
 from sentinel.report.comparison import Comparison, Side, comparison_of
-from sentinel.shadow.endpoint import Endpoint
-from sentinel.shadow.models import Model
-from sentinel.shadow.spend import Budget
-from sentinel.shadow.tracer import Finding
 from sentinel.store.baselines import lacks_model, load_baselines
 
 DEFAULT_LIMIT, DEFAULT_MOST_TOKENS = 0.1, 500_000

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
+from sentinel.client.results import Result
 from sentinel.core.chat import Reply
 from sentinel.core.observation import Outcome
 from sentinel.probes.fitting import prompt_tokens
 from sentinel.probes.trial import Answer, Family, Grade, Question, Scene, UnsuitableError
-from sentinel.shadow.results import Result
 
 _TEMPLATE_TOKENS = 15
 _USED_SHARE = 0.15

@@ -1,8 +1,8 @@
 """What the comparison with a model's bank has found, for the status page and the log."""
 
+from sentinel.client.model import Model
+from sentinel.experiments.change import News
 from sentinel.report.view import ServerChange
-from sentinel.shadow.change_watch import News
-from sentinel.shadow.models import Model
 
 
 def cleared(model: Model) -> str:

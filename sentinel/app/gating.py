@@ -8,7 +8,7 @@ from sentinel.alerting.series import EXAMPLES
 from sentinel.alerting.verdicts import Judgement
 from sentinel.alerting.views import Reading, Verdict
 from sentinel.app.pairing import Pairing
-from sentinel.baseline.gate import Gate, Group, Pairs
+from sentinel.baseline.comparison import Gate, Group, Pairs
 from sentinel.baseline.limits import is_gated, limit_of
 from sentinel.core.observation import ALL
 

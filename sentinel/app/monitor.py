@@ -18,33 +18,33 @@ from sentinel.app.live import LiveTraffic
 from sentinel.app.probing import enabled_families
 from sentinel.app.status import Status
 from sentinel.app.trends import Trends
+from sentinel.baseline.baseline_set import Terms
 from sentinel.baseline.file import BaselineFile
-from sentinel.baseline.terms import Terms
+from sentinel.client.budget import Budget
+from sentinel.client.call import Caller
+from sentinel.client.endpoint import Endpoint
+from sentinel.client.fingerprinter import Tracer
+from sentinel.client.model import Model
+from sentinel.client.name_check import NameCheck
+from sentinel.client.ping import PING
+from sentinel.client.registry import Roster
+from sentinel.client.results import Call, Result
+from sentinel.client.send import Sender
+from sentinel.client.trials import Trials
 from sentinel.core.chat import Usage
 from sentinel.core.clock import skew
 from sentinel.core.observation import ALL, UNKNOWN, Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.core.signals import EVERY_FAMILY, LIVE, PATHS, SIGNALS
 from sentinel.core.task import Task
+from sentinel.experiments.change import ChangeWatch, News
+from sentinel.experiments.examiner import Examiner
+from sentinel.experiments.paths import PathWatch
+from sentinel.monitor.lifecycle import Paging
+from sentinel.monitor.loop import ProbeLoop
+from sentinel.monitor.watchdog import Watchdog
 from sentinel.report import gather
 from sentinel.report.view import Report
-from sentinel.shadow.call import Caller
-from sentinel.shadow.change_watch import ChangeWatch, News
-from sentinel.shadow.endpoint import Endpoint
-from sentinel.shadow.examiner import Examiner
-from sentinel.shadow.loop import ProbeLoop
-from sentinel.shadow.models import Model
-from sentinel.shadow.name_check import NameCheck
-from sentinel.shadow.paging import Paging
-from sentinel.shadow.path_watch import PathWatch
-from sentinel.shadow.ping import PING
-from sentinel.shadow.results import Call, Result
-from sentinel.shadow.roster import Roster
-from sentinel.shadow.send import Sender
-from sentinel.shadow.spend import Budget
-from sentinel.shadow.tracer import Tracer
-from sentinel.shadow.trial import Trials
-from sentinel.shadow.watchdog import Watchdog
 from sentinel.store.tokenizer import load_token_counter
 from sentinel.telemetry.alerts import watch_engine
 from sentinel.telemetry.guard import Guard

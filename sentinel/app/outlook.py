@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
+from sentinel.client.budget import SPARE_BURSTS
+from sentinel.client.model import Model
+from sentinel.client.send import Sender
 from sentinel.core.settings import Settings
+from sentinel.experiments.change import RECORDING_SHARE
 from sentinel.report.wording import span
-from sentinel.shadow.change_watch import RECORDING_SHARE
-from sentinel.shadow.models import Model
-from sentinel.shadow.send import Sender
-from sentinel.shadow.spend import SPARE_BURSTS
 
 _LIKELY_COST = 40
 """The tokens of a short sum in a chat template, until a study has measured them."""

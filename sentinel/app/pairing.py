@@ -10,11 +10,11 @@ from sentinel.baseline import bank
 from sentinel.baseline.bank import Item
 from sentinel.baseline.file import ModelBaseline
 from sentinel.baseline.limits import gate_for
+from sentinel.client.model import Model
+from sentinel.client.results import Call, Result, excerpt
 from sentinel.core.cancel import all_of
 from sentinel.probes.trial import Question
 from sentinel.report.comparison import Flip
-from sentinel.shadow.models import Model
-from sentinel.shadow.results import Call, Result, excerpt
 
 AskReference = Callable[[Item, Question], Awaitable[Result]]
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from sentinel.baseline.file import BaselineFile
+from sentinel.client.endpoint import Endpoint
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Settings, Upstream
 from sentinel.probes.enabled import by_name
 from sentinel.probes.trial import Family
-from sentinel.proxy.endpoint import load_trust
-from sentinel.shadow.endpoint import Endpoint
+from sentinel.relay.proxy.endpoint import load_trust
 from sentinel.store.credentials import read_api_key
 
 log = logging.getLogger(__name__)

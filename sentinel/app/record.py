@@ -10,15 +10,25 @@ from random import Random
 from sentinel.app.estimate import Cost, mean, question_cost
 from sentinel.app.session import MOST_FAILURES, Session, Step
 from sentinel.baseline.bank import Entry, Item, build
+from sentinel.baseline.baseline_set import Terms
 from sentinel.baseline.body import shaping_fields
 from sentinel.baseline.draft import Answered, Draft, ModelDraft
 from sentinel.baseline.file import BaselineLevel, ModelBaseline
+from sentinel.baseline.level_search import (
+    BRIEF_SCREEN,
+    FULL_SCREEN,
+    NO_CAP,
+    RECORDED_CAP,
+    RECORDED_PATH_CAP,
+    Study,
+    in_order,
+)
 from sentinel.baseline.merge import other_settings
 from sentinel.baseline.prompts import PROMPTS
-from sentinel.baseline.study import BRIEF_SCREEN, FULL_SCREEN, NO_CAP, RECORDED_CAP, RECORDED_PATH_CAP, Study, in_order
-from sentinel.baseline.task_study import TaskStudy
-from sentinel.baseline.terms import Terms
+from sentinel.baseline.task_level import TaskStudy
 from sentinel.baseline.thinning import MIN_QUESTIONS, Need, share_that_fits
+from sentinel.client.model import Model
+from sentinel.client.results import Result
 from sentinel.core.chat import Usage
 from sentinel.core.errors import InputError
 from sentinel.core.settings import FEWEST_BASELINE_TRIALS
@@ -26,8 +36,6 @@ from sentinel.core.task import Task
 from sentinel.probes import grading
 from sentinel.probes.fitting import why_too_long
 from sentinel.probes.trial import Family, Question
-from sentinel.shadow.models import Model
-from sentinel.shadow.results import Result
 
 _TRACES_SHARE, _SCREENING_SHARE = 0.1, 0.25
 """Of the tokens that are left. Past these, there are fewer traces, and the screening is brief."""

@@ -30,7 +30,7 @@ from sentinel.store.baselines import load_baselines
 from sentinel.store.config import load_run_settings
 from sentinel.store.rule_file import default_rules_path
 from sentinel.store.rules import load_rules, load_rules_and_warn
-from sentinel.store.tasks import load_tasks
+from sentinel.tasks.file import load_tasks
 from sentinel.telemetry.health import HealthMetrics, ReadFile
 
 log = logging.getLogger(__name__)

@@ -4,24 +4,24 @@ import sys
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 
 from sentinel.app.estimate import Estimate
-from sentinel.baseline.terms import Terms
+from sentinel.baseline.baseline_set import Terms
+from sentinel.client.budget import Budget
+from sentinel.client.call import Caller
+from sentinel.client.endpoint import Endpoint
+from sentinel.client.fingerprinter import Tracer
+from sentinel.client.model import Model
+from sentinel.client.registry import Roster
+from sentinel.client.results import Result
+from sentinel.client.send import Sender
+from sentinel.client.trials import Trials
 from sentinel.core.cancel import all_of
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock, Outcome
 from sentinel.core.settings import Settings
 from sentinel.core.task import Task
 from sentinel.probes.trial import Family
-from sentinel.shadow.call import Caller
-from sentinel.shadow.endpoint import Endpoint
-from sentinel.shadow.models import Model
-from sentinel.shadow.results import Result
-from sentinel.shadow.roster import Roster
-from sentinel.shadow.send import Sender
-from sentinel.shadow.spend import Budget
-from sentinel.shadow.tracer import Tracer
-from sentinel.shadow.trial import Trials
-from sentinel.store.tasks import load_tasks
 from sentinel.store.tokenizer import load_token_counter
+from sentinel.tasks.file import load_tasks
 
 MOST_FAILURES = 8
 """In a row, after which the endpoint is taken to be down."""

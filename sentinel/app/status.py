@@ -18,14 +18,14 @@ from sentinel.app.blind_spots import (
 from sentinel.app.canary import canary_state
 from sentinel.app.findings import comparison_notice
 from sentinel.app.outlook import Outlook
+from sentinel.client.budget import HEARTBEAT
+from sentinel.client.model import Model
+from sentinel.client.registry import Roster
+from sentinel.client.send import Sender
 from sentinel.core.observation import OTHER, UNKNOWN, Clock
 from sentinel.core.settings import Settings
 from sentinel.probes.trial import Family
 from sentinel.report.view import ModelStatus, Sight
-from sentinel.shadow.models import Model
-from sentinel.shadow.roster import Roster
-from sentinel.shadow.send import Sender
-from sentinel.shadow.spend import HEARTBEAT
 
 log = logging.getLogger(__name__)
 

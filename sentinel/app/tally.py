@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from sentinel.shadow.results import Result
+from sentinel.client.results import Result
 
 
 @dataclass(slots=True)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple, Self
 
+from sentinel.baseline.comparison import Slot
 from sentinel.baseline.file import Bank, BaselineLevel
-from sentinel.baseline.gate import Slot
 from sentinel.core.task import Task
 from sentinel.probes.trial import Family, Question, Scene, UnsuitableError
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from sentinel.alerting.rules import Rule
 from sentinel.baseline.bank import Item
-from sentinel.baseline.gate import Group
+from sentinel.baseline.comparison import Group
 from sentinel.baseline.limits import gate_for, limits
 
 Status = Literal["running", "no_worse", "worse", "undecided", "recovered", "cached"]

@@ -6,7 +6,7 @@ from random import Random
 
 from sentinel.alerting.rules import Rule
 from sentinel.baseline.bank import Item
-from sentinel.baseline.gate import Gate
+from sentinel.baseline.comparison import Gate
 from sentinel.core.observation import ALL
 
 _NARROWEST, _WIDEST = 0.001, 0.99

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from sentinel.baseline.active import Reference
+from sentinel.baseline.baseline_set import Terms
 from sentinel.baseline.file import ModelBaseline
-from sentinel.baseline.reference import Reference
-from sentinel.baseline.terms import Terms
 from sentinel.core.fingerprint import Fingerprint
 
 _KEY = TypeAdapter(tuple[str, str, Any])

@@ -13,6 +13,7 @@ from sentinel.app.again import ask_again, from_example, from_name
 from sentinel.app.probing import enabled_families, open_endpoint
 from sentinel.app.session import Session
 from sentinel.cli import options
+from sentinel.client.model import Model
 from sentinel.core.clock import steady
 from sentinel.core.errors import InputError, unknown_name
 from sentinel.core.observation import Example
@@ -20,7 +21,6 @@ from sentinel.core.settings import Settings
 from sentinel.report import evidence
 from sentinel.report.evidence import Asked, Incident
 from sentinel.report.wording import plural, printable
-from sentinel.shadow.models import Model
 from sentinel.store.baselines import lacks_model, load_baselines
 from sentinel.store.config import load_settings
 from sentinel.store.events import read_events

@@ -14,7 +14,7 @@ from sentinel.core.chat import Prompt
 from sentinel.core.task import Task
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.report.wording import plural, printable
-from sentinel.store.tasks import TaskFile, load_tasks
+from sentinel.tasks.file import TaskFile, load_tasks
 from sentinel.wire.codec import build_request
 from sentinel.wire.dialects import chat
 

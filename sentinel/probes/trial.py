@@ -1,6 +1,6 @@
 """What a probe family is.
 
-A trial is a generator: it yields questions, is sent their graded answers, and returns its scores. `shadow` owns
+A trial is a generator: it yields questions, is sent their graded answers, and returns its scores. `client` owns
 the endpoint, the budget, the grading and the evidence, so a family does no I/O and can't fail a request.
 
 A family must keep to these:

@@ -8,8 +8,8 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
 from sentinel.core.errors import cannot_listen
 from sentinel.core.settings import Address, is_loopback
-from sentinel.proxy.hosts import HostCheck
 from sentinel.relay.pipe import Page
+from sentinel.relay.proxy.hosts import HostCheck
 from sentinel.store.runbook import RUNBOOK_ROUTE, runbook_path
 
 DRAIN_HEADER = "X-Sentinel-Drain"

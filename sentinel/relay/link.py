@@ -8,8 +8,8 @@ from typing import Any
 
 from sentinel.core.errors import InputError
 from sentinel.core.live import Exchange, Load
-from sentinel.proxy.copies import CHUNK_OVERHEAD, CopyBudget
 from sentinel.relay.pipe import Finish, Get, Keep, Page, Pipe, Start, Update
+from sentinel.relay.proxy.copies import CHUNK_OVERHEAD, CopyBudget
 
 RECORD_ROOM = 16 << 20
 """Room beyond that of the copies, for some 25,000 requests that wait only to be counted. Later ones are only in

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import Self
 
 from sentinel.core.settings import Address, Settings
-from sentinel.proxy.copies import CopyBudget
-from sentinel.proxy.server import Proxy
 from sentinel.relay.admin import Admin
 from sentinel.relay.link import Link
 from sentinel.relay.pipe import ConfigFile
+from sentinel.relay.proxy.copies import CopyBudget
+from sentinel.relay.proxy.server import Proxy
 from sentinel.relay.supervisor import Launch, Supervisor
 from sentinel.store.lock import IN_USE, FolderLock
 from sentinel.telemetry.relay import RelayCounts, relay_metrics

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sentinel.baseline.change import Cause, Change
-from sentinel.baseline.gate import Gate, Group, Pairs, Verdict
+from sentinel.baseline.comparison import Gate, Group, Pairs, Verdict
 from sentinel.probes.paths import path_named
 from sentinel.report.phrases import listed
 from sentinel.report.view import Launch

@@ -12,6 +12,8 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.verdicts import Judgement
 from sentinel.alerting.views import SeriesView
 from sentinel.baseline.history import effective_limit
+from sentinel.client.model import ModelView
+from sentinel.client.results import Result, excerpt
 from sentinel.core.observation import OTHER, UNKNOWN, Observation
 from sentinel.core.signals import SIGNALS
 from sentinel.probes.catalogue import FAMILIES
@@ -28,8 +30,6 @@ from sentinel.report.view import (
     RuleResult,
     SignalResult,
 )
-from sentinel.shadow.models import ModelView
-from sentinel.shadow.results import Result, excerpt
 
 BY_LEVEL = ("context_recall", "arithmetic_accuracy", "procedure_accuracy", *CURVES)
 _BROKEN_DOWN = (*BY_LEVEL, "calibration_gap")

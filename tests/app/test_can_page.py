@@ -2,13 +2,13 @@
 
 import pytest
 
+from sentinel.client.endpoint import CallError
 from sentinel.core.live import Exchange
-from sentinel.shadow.endpoint import CallError
 from sentinel.store.rules import load_rules
 from tests import virtual_time
 from tests.app.test_live import ask
-from tests.shadow.test_retirement import request
-from tests.shadow.test_sight import cannot_page
+from tests.monitor.test_retirement import request
+from tests.monitor.test_sight import cannot_page
 from tests.simulation import MODEL, SimulatedCaller, Simulation, saved_baseline, settings
 from tests.virtual_time import clock, in_virtual_time
 

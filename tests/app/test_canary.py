@@ -2,8 +2,8 @@
 
 import pytest
 
+from sentinel.client.endpoint import CallError
 from sentinel.demo.mind import Mind
-from sentinel.shadow.endpoint import CallError
 from tests import virtual_time
 from tests.baseline.test_baselines import counts_only, edited
 from tests.simulation import SimulatedCaller, Simulation, saved_baseline, settings

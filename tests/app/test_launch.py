@@ -6,10 +6,10 @@ import pytest
 
 from sentinel.app.check import Check
 from sentinel.app.launch import decide
+from sentinel.client.endpoint import CallError
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.report.junit import render_junit
-from sentinel.shadow.endpoint import CallError
 from tests.simulation import SimulatedCaller, settings
 from tests.virtual_time import clock, in_virtual_time
 

@@ -10,12 +10,12 @@ from sentinel.app.check import Check
 from sentinel.baseline import saved
 from sentinel.baseline.file import BaselineFile, BaselineLevel
 from sentinel.baseline.history import effective_limit
+from sentinel.client.endpoint import CallError
 from sentinel.core.chat import Reply, Usage
 from sentinel.core.errors import InputError
 from sentinel.core.live import Inspection, Target
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
-from sentinel.shadow.endpoint import CallError
 from sentinel.store.documents import load_json_model
 from sentinel.wire.models import ModelInfo
 from tests import virtual_time

@@ -9,14 +9,14 @@ import pytest
 from sentinel.app.check import Check
 from sentinel.baseline import bank
 from sentinel.baseline.draft import Draft
+from sentinel.client.endpoint import CallError
 from sentinel.core.errors import InputError
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.probes.paths import is_path
-from sentinel.shadow.endpoint import CallError
 from sentinel.store.baselines import MAX_MODEL_BYTES, load_baselines, save_baseline
-from sentinel.store.tasks import load_tasks
 from sentinel.store.watch import Watched
+from sentinel.tasks.file import load_tasks
 from tests import virtual_time
 from tests.compatibility.surface import V1
 from tests.simulation import MODEL, SimulatedCaller, Simulation, compared, recorded, settings

@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
+from sentinel.client.endpoint import CallError
 from sentinel.core.chat import Token, Usage
 from sentinel.core.live import Load
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
-from sentinel.shadow.endpoint import CallError
 from sentinel.store.baselines import load_baselines
 from tests import virtual_time
 from tests.baseline.test_baselines import counts_only, edited

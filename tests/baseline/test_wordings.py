@@ -9,12 +9,12 @@ from sentinel.alerting.readings import wilson_lower
 from sentinel.app.check import Check
 from sentinel.baseline import saved
 from sentinel.baseline.file import BaselineFile, BaselineLevel, Count
+from sentinel.client.endpoint import CallError
 from sentinel.core.chat import Usage
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.trial import Scene
-from sentinel.shadow.endpoint import CallError
 from tests import virtual_time
 from tests.baseline.test_baselines import counts_only
 from tests.simulation import SimulatedCaller, Simulation, saved_baseline, settings

@@ -14,7 +14,7 @@ from sentinel.demo import serving
 from sentinel.demo.completion import complete, prompt_tokens
 from sentinel.demo.mind import Mind
 from sentinel.demo.simulated import FAULTS
-from sentinel.shadow.schedule import Job, Schedule
+from sentinel.monitor.scheduler import Job, Schedule
 from tests import virtual_time
 from tests.simulation import NO_PATHS, SimulatedCaller, Simulation, saved_baseline, settings
 

@@ -104,7 +104,7 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from sentinel.baseline.gate import Pairs
+from sentinel.baseline.comparison import Pairs
 from sentinel.demo import serving
 from sentinel.demo.mind import Mind
 from sentinel.store.baselines import load_baselines

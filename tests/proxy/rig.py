@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 
 from sentinel.core.settings import Address, Upstream
-from sentinel.proxy.server import Proxy
+from sentinel.relay.proxy.server import Proxy
 
 CHAT = "/v1/chat/completions"
 STREAM_HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from sentinel.proxy.copies import CopyBudget
+from sentinel.relay.proxy.copies import CopyBudget
 from tests.proxy.rig import CHAT, END, STREAM_HEAD, chunk, head, message, ok, post
 
 

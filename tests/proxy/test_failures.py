@@ -8,8 +8,8 @@ import pytest
 
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Address, Upstream
-from sentinel.proxy.endpoint import KEEP_ALIVE
-from sentinel.proxy.server import Proxy
+from sentinel.relay.proxy.endpoint import KEEP_ALIVE
+from sentinel.relay.proxy.server import Proxy
 from tests.proxy.rig import CHAT, END, STREAM_HEAD, chunk, head, message, ok, post, until
 
 CHUNKED_UPLOAD = head(CHAT, "POST", ["Transfer-Encoding: chunked"])

@@ -10,7 +10,7 @@ import pytest
 import requests
 
 from sentinel.core.settings import Address, Upstream
-from sentinel.proxy.server import Proxy
+from sentinel.relay.proxy.server import Proxy
 from tests.endpoint import eventually, scripted
 from tests.proxy.rig import CHAT, ok, post
 from tests.wire.bodies import HI

@@ -3,7 +3,7 @@
 import pytest
 
 from sentinel.core.settings import Address, Upstream
-from sentinel.proxy.endpoint import Endpoint
+from sentinel.relay.proxy.endpoint import Endpoint
 from tests.proxy.rig import message, ok
 
 

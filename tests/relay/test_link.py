@@ -6,9 +6,9 @@ import contextlib
 import pytest
 
 from sentinel.core.live import Exchange, Load
-from sentinel.proxy.copies import CopyBudget
 from sentinel.relay.link import RECORD_ROOM, Link
 from sentinel.relay.pipe import Finish, Keep, Pipe, Refused, Update
+from sentinel.relay.proxy.copies import CopyBudget
 from sentinel.relay.supervisor import Supervisor
 from tests.endpoint import eventually, quick_settings
 

@@ -1,0 +1,219 @@
+"""The baseline in force for a model: the pinned one, or else one that is learnt here."""
+
+import json
+import logging
+import math
+import time
+from collections.abc import Sequence
+
+from sentinel.baseline.baseline_set import Terms
+from sentinel.baseline.file import BaselineLevel, ModelBaseline, Traces
+from sentinel.baseline.history import History
+from sentinel.baseline.level_search import Study, in_order
+from sentinel.baseline.wordings import Wordings
+from sentinel.core.fingerprint import Fingerprint
+from sentinel.core.live import Target
+from sentinel.core.task import Task
+from sentinel.probes import grading
+
+log = logging.getLogger(__name__)
+
+_RETRY, _RETRY_EMPTY, _RETRY_REFUSED = 7 * 86400.0, 6 * 3600.0, 3600.0
+_MOST_FINGERPRINTS, _MOST_RETIRED = 256, 4
+
+
+class Reference:
+    """What one model is compared with."""
+
+    def __init__(self, model: str, terms: Terms) -> None:
+        self.model, self._terms = model, terms
+        self.learnt = terms.retired.pop(model, None)
+        self.wordings, self.history = Wordings(), History()
+        self.asked: set[str] = set()
+        """The digests of the questions that went into the self-learnt banks."""
+        self.fingerprints: dict[str, Fingerprint] = {}
+        """The last seen with each of the model's settings, on which the template's length depends."""
+        self._studies: dict[str, Study] = {}
+        self._idle_since = math.inf
+
+    @property
+    def pinned(self) -> ModelBaseline | None:
+        return self._terms.pinned.get(self.model)
+
+    @property
+    def baseline(self) -> ModelBaseline | None:
+        return self.pinned or self.learnt
+
+    @property
+    def traces(self) -> Traces | None:
+        return self.baseline.traces if self.baseline else None
+
+    @property
+    def tasks(self) -> Sequence[Task]:
+        """Those that the baseline was measured on."""
+        return self._terms.recorded_tasks.get(self.model) or self._terms.tasks_for(self.model)
+
+    @property
+    def is_learning(self) -> bool:
+        return self._terms.learn and not self.pinned and bool(self._terms.families) and self._idle_since == math.inf
+
+    @property
+    def studying(self) -> Study | None:
+        return next((study for study in self._studies.values() if not study.done), None)
+
+    def target(self, current: Target) -> Target:
+        return self.baseline.target(current) if self.baseline else current
+
+    def levels(self) -> list[BaselineLevel]:
+        """Those that today's questions can be compared with."""
+        levels = self.baseline.levels if self.baseline else ()
+        return [level for level in levels if level.probe in self._terms.families and not self._terms.difference(level)]
+
+    def level(self, family: str) -> BaselineLevel | None:
+        return next((level for level in self.levels() if level.probe == family), None)
+
+    def outdated(self) -> list[str]:
+        """The families whose level was measured on other questions than today's."""
+        return [
+            level.probe for level in (self.baseline.levels if self.baseline else ()) if self._terms.difference(level)
+        ]
+
+    def forget_pinned(self) -> None:
+        """Drop what was measured against a pinned baseline that has been replaced."""
+        self.wordings, self.history = Wordings(), History()
+        if self.pinned and self.pinned.fingerprint:
+            self.fingerprints.pop(_settings_of(self.pinned), None)
+
+    def retire(self) -> None:
+        """Set the self-learnt baseline aside, or a model that came back broken would learn its fault as normal."""
+        retired = self._terms.retired
+        if self.learnt and self.learnt.levels:
+            retired[self.model] = self.learnt
+        if len(retired) > _MOST_RETIRED:
+            del retired[next(iter(retired))]
+
+    def fingerprint(self, target: Target) -> Fingerprint | None:
+        key, pinned = _settings_of(target), self.pinned
+        return self.fingerprints.get(key) or (pinned.fingerprint if pinned and _settings_of(pinned) == key else None)
+
+    def keep_fingerprint(self, target: Target, fingerprint: Fingerprint) -> None:
+        self.fingerprints[_settings_of(target)] = fingerprint
+        if len(self.fingerprints) > _MOST_FINGERPRINTS:
+            del self.fingerprints[next(iter(self.fingerprints))]
+
+    def study(self, target: Target, now: float) -> Study | None:
+        """What to learn next, unless a baseline is pinned. The target's path is stored."""
+        terms = self._terms
+        if self.pinned or not terms.learn:
+            return None
+        self._retry(now)
+        have = {level.probe for level in self.levels()}
+        for family in in_order(terms.families.values()):
+            if family.name in have:
+                continue
+            study, generator = self._studies.get(family.name), terms.generators[family.name]
+            if study is None or study.generator != generator:
+                study = self._studies[family.name] = Study(family, generator, terms.trials)
+            if not study.done:
+                self.learnt = self.learnt or ModelBaseline.begin(target, time.time())
+                return study
+        self._idle_since = min(self._idle_since, now)
+        return None
+
+    def _retry(self, now: float) -> None:
+        """Study again the families that got no level: the endpoint or the traffic's settings may have changed."""
+        empty, idle = not self.levels(), now - self._idle_since
+        is_long = idle > (_RETRY_EMPTY if empty else _RETRY)
+        due = [name for name, study in self._studies.items() if is_long or (study.refused and idle > _RETRY_REFUSED)]
+        if due or is_long:
+            self._idle_since = math.inf
+            self._studies = {name: study for name, study in self._studies.items() if name not in due}
+            if empty:
+                self.learnt = None
+
+    @property
+    def wants_traces(self) -> bool:
+        """A self-learnt baseline of counts alone gets none, since no bank could say that a change is no worse."""
+        learnt = self.learnt if self._terms.learn and not self.pinned else None
+        return bool(learnt and not learnt.traces and all(level.bank for level in learnt.levels))
+
+    def keep_traces(self, traces: Traces | None, server: dict[str, str]) -> None:
+        if self.learnt:
+            self.learnt = self.learnt.model_copy(update={"traces": traces, "server": server})
+
+    def keep(self, level: BaselineLevel) -> None:
+        if self.learnt and level not in self.learnt.levels:
+            others = [kept for kept in self.learnt.levels if kept.probe != level.probe]
+            self.learnt = self.learnt.model_copy(update={"levels": (*others, level)})
+            counts = level.right, level.trials
+            log.info("baseline for %s: %s %s, %d of %d right", self.model, level.probe, level.level, *counts)
+
+    def mismatches(self) -> list[str]:
+        """What in the pinned file can't be compared with this model."""
+        if self._terms.pinned and not self.pinned:
+            names = ", ".join(map(repr, self._terms.pinned))
+            how = f"""If it is one of them renamed, add "stands_for": [{json.dumps(self.model)}] to that one."""
+            return [f"The pinned baseline is for {names}, so model {self.model!r} is not compared with it. {how}"]
+        return [
+            f"The pinned baseline's {level.probe} level {level.level} was measured on other questions "
+            f"({difference}) and is not compared. Save a new baseline."
+            for level in (self.pinned.levels if self.pinned else ())
+            if (difference := self._terms.difference(level))
+        ]
+
+    def notices(self) -> list[str]:
+        """The mismatches and caveats, and the self-learnt levels that can no longer be compared."""
+        return (
+            self.mismatches()
+            + self.caveats()
+            + [
+                f"The self-learnt {level.probe} level for {self.model!r} was measured on other questions "
+                f"({difference}) and is not compared."
+                for level in (self.learnt.levels if self.learnt and not self.pinned else ())
+                if (difference := self._terms.difference(level))
+            ]
+        )
+
+    def caveats(self) -> list[str]:
+        """What makes a comparison with the pinned file less than whole."""
+        terms, pinned, found = self._terms, self.pinned, []
+        if pinned and pinned.grader not in (None, grading.VERSION):
+            versions = f"version {pinned.grader} of the grader, and this is {grading.VERSION}"
+            found.append(f"The baseline for {self.model!r} was marked by {versions}. Record it again.")
+        given = terms.distinct_tasks.get(self.model, 0)
+        if unrecorded := given - len(self.tasks) if self.model in terms.recorded_tasks else 0:
+            found.append(
+                f"The baseline for {self.model!r} lacks {unrecorded:,} of the {given:,} tasks; the rest are compared."
+            )
+        return found + (self._path_caveats(pinned) if pinned else [])
+
+    def _path_caveats(self, pinned: ModelBaseline) -> list[str]:
+        asked, found = [name for name, family in self._terms.families.items() if family.path], []
+        recorded = [level.probe for level in pinned.levels if level.is_path]
+        if lacking := [name for name in asked if name not in recorded and name not in pinned.left_out]:
+            found.append(
+                f"The baseline for {self.model!r} lacks these paths, so no fall on them can page or fail a comparison: "
+                f"{', '.join(lacking)}. Record it again."
+            )
+        if asked and (unasked := [name for name in recorded if name not in asked]):
+            found.append(
+                f"The baseline for {self.model!r} has paths that are not asked: {', '.join(unasked)}. "
+                "See --probes, probes.enabled and probes.temperatures."
+            )
+        return found
+
+    def is_uncovered(self) -> bool:
+        """Whether the pinned file fails this model, with no self-learnt baseline to fall back on."""
+        return bool(self.mismatches()) and (self.pinned is not None or not self._terms.learn)
+
+    def gaps(self) -> list[str]:
+        """The families that were studied and have no level."""
+        return [
+            f"The baseline for {self.model!r} has no {name} level: {study.why_not}."
+            for name, study in self._studies.items()
+            if study.done and study.learnt is None
+        ]
+
+
+def _settings_of(asked: Target | ModelBaseline) -> str:
+    return json.dumps([asked.model, asked.dialect, dict(asked.reasoning)], sort_keys=True)

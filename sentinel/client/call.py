@@ -1,0 +1,261 @@
+"""One call: a question is fitted to the model and sent, and its reply is graded."""
+
+import logging
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+from sentinel.client.capabilities import ALTERNATIVES, CUT, FEWEST, MOST, WINDOW, Traits, likeness, scope_of
+from sentinel.client.classify import (
+    Ability,
+    LostAbilityError,
+    RefusedError,
+    cut_at,
+    hear,
+    lacking,
+    require_answer,
+    require_heeded,
+)
+from sentinel.client.endpoint import CallError, Endpoint, Request
+from sentinel.client.model import Model
+from sentinel.client.results import Call, Result, excerpt
+from sentinel.client.send import Bill, Sender
+from sentinel.core.chat import Prompt, Reply
+from sentinel.core.live import Target
+from sentinel.core.observation import Clock, Example, Outcome
+from sentinel.core.settings import Settings
+from sentinel.core.tokens import TokenCounter
+from sentinel.probes.demands import meet
+from sentinel.probes.grading import grade
+from sentinel.probes.trial import Grade, Question, UnsuitableError, shortfall
+from sentinel.wire.catalogue import DIALECTS
+from sentinel.wire.codec import build_request, thinking_allowance, untranslated
+
+log = logging.getLogger(__name__)
+
+WITHHELD = "The question and reply are withheld, since the probe was built from a user's text."
+_INDISPENSABLE = frozenset({"model", "messages", "prompt", "input", "max_completion_tokens", "max_output_tokens"})
+_MOST_TRIES = 16
+_FEWEST_TO_FINISH = 64
+_LONGEST_CURL = 100_000
+"""Characters in an example's `curl` command. A longer request gets no command."""
+
+
+class Caller:
+    def __init__(
+        self,
+        settings: Settings,
+        endpoint: Endpoint,
+        sender: Sender,
+        clock: Clock,
+        on_call: Callable[[Call], None] = lambda call: None,
+    ) -> None:
+        self.affordable_tokens = min(settings.probes.max_context_tokens, sender.budget.limit // 4)
+        self._settings, self._endpoint, self._sender, self._clock = settings, endpoint, sender, clock
+        self._count, self._on_call = sender.count, on_call
+        self._most_answer = min(settings.probes.max_answer_tokens, sender.budget.limit // 4)
+
+    def counter(self, traits: Traits) -> TokenCounter:
+        scale = traits.scale
+        return lambda text: math.ceil(self._count(text) * scale)
+
+    def max_prompt_tokens(self, traits: Traits, window: int | None) -> int:
+        """Leaves room in the window for the answer, and in the hour for other probes."""
+        room = math.inf if window is None else max(0.85 * window - 128 - traits.spare, window / 2)
+        return int(min(self.affordable_tokens, room))
+
+    async def ask(
+        self, question: Question, model: Model, result: Result, allowance: int | None = None, *, strict: bool = False
+    ) -> Call:
+        """Add the call to `result` too. Raises CallError, UnsuitableError or HaltedError if there is no answer.
+
+        A `strict` question is a baseline's: no refusal is believed until it has been repeated.
+        """
+        if ability := lacking(DIALECTS[result.target.dialect], question.prompt):
+            raise UnsuitableError(f"this API has no place for {ability}", not_offered=True)
+        if fields := untranslated(DIALECTS[result.target.dialect], question.prompt):
+            raise UnsuitableError(f"only the chat API has a place for a task's {fields[0]}; see upstream.probe_path")
+        if question.prompt.as_written and question.clipped and (question.prompt.max_tokens or 0) > self._most_answer:
+            # A cut at Sentinel's own limit is no longer the task's.
+            question = replace(question, prompt=replace(question.prompt, max_tokens=self._most_answer), clipped=False)
+        counted = self._count_prompt(question.prompt)
+        for tries_left in reversed(range(_MOST_TRIES)):
+            request = self._fit(question, counted, model.traits, result, allowance, strict=strict)
+            bill, reply, verdict = Bill(), None, Grade(Outcome.SKIPPED)
+            try:
+                heard, graded = await self._answer(question, request, model, result, bill, strict=strict)
+                require_heeded(request, graded, model.traits, is_fixed=allowance is not None)
+                verdict, cut = self._learn(question, request, heard, graded, model.traits)
+                reply = heard
+            except CallError as error:
+                if tries_left and self._adapt(error, request, model.traits, is_fixed=allowance is not None):
+                    continue
+                verdict = Grade(Outcome.ERROR)
+                raise
+            finally:
+                if bill.requests:
+                    self._note(request, question, verdict, reply, bill, result)
+            if cut:
+                raise LostAbilityError(f"the endpoint cuts prompts silently, to {cut:,} tokens; raise its context size")
+            if verdict.outcome is Outcome.TRUNCATED and not (allowance or question.clipped):
+                needed = question.prompt.max_tokens or 256
+                model.traits.learn_truncation(heard, needed, self._settings.probes.max_answer_tokens)
+            break
+        return result.calls[-1]
+
+    def example(self, call: Call, note: str, name: str = "") -> Example:
+        """A failed call as proof that is safe to log, store and show."""
+        probe, messages = call.request.probe, call.request.prompt.messages
+        if call.question.private and not self._settings.sampling.text_in_evidence:
+            return Example(call.ended, probe, call.level, note=WITHHELD)
+        turns = [message.text if len(messages) == 1 else f"{message.role}: {message.text}" for message in messages]
+        texts = excerpt("\n".join(turns)), excerpt(call.question.expected.value), excerpt(call.reply_text)
+        curl = "" if call.request.prompt.handling else self._endpoint.curl(call.request)
+        example = Example(call.ended, probe, call.level, *texts, note, curl if len(curl) <= _LONGEST_CURL else "", name)
+        question, expected = call.question, call.question.expected
+        is_special = question.judge or question.demands or expected.unknowable or not question.graded
+        if is_special or call.right or example.expected != expected.value:
+            return example
+        return replace(example, kind=expected.kind, options=expected.options)
+
+    def _count_prompt(self, prompt: Prompt) -> int:
+        texts = [f"{message.text} {message.tool_calls or ''}" for message in prompt.messages]
+        texts += [str(part) for part in (*prompt.tools, prompt.json_schema) if part]
+        return sum(map(self._count, texts)) + 4 * len(texts)
+
+    def _fit(
+        self, question: Question, counted: int, traits: Traits, result: Result, allowance: int | None, *, strict: bool
+    ) -> Request:
+        target, prompt = result.target, question.prompt
+        dialect, needed = DIALECTS[target.dialect], prompt.max_tokens or 256
+        most = needed if question.clipped else allowance or self._allowance(needed, counted, target, traits)
+        most = max(most, dialect.least_max_tokens) + thinking_allowance(dialect, target.reasoning)
+        if allowance is None:
+            limits = traits.limits.in_force(scope_of(target))
+            most = min(max(most, limits.get(FEWEST, 0)), limits.get(MOST, sys.maxsize))
+            if window := traits.window(target):
+                most = min(most, _most_within(window, counted, traits))
+        prompt = replace(prompt, model=target.model, reasoning=target.reasoning, max_tokens=most)
+        if question.private and result.sample:
+            prompt = prompt.handled_like(result.sample.prompt)
+        refused = traits.refused_fields.in_force(likeness(target, prompt), sure=strict)
+        return Request(
+            target, prompt, result.family.name, counted, frozenset(refused).difference(prompt.as_written or ())
+        )
+
+    def _allowance(self, needed: int, counted: int, target: Target, traits: Traits) -> int:
+        raised = min(needed + traits.spare, self._most_answer)
+        if raised > needed and (window := traits.window(target)):
+            raised = min(raised, _room(window, counted, traits))
+        return max(needed, raised)
+
+    async def _answer(
+        self, question: Question, request: Request, model: Model, result: Result, bill: Bill, *, strict: bool
+    ) -> tuple[Reply, Grade]:
+        """Raises CallError unless the reply is the model's."""
+        traits, hear_ = model.traits, partial(self._hear, model=model, result=result, bill=bill, strict=strict)
+        if question.is_repeated:
+            await hear_(request)
+        reply = await hear_(request)
+        verdict = _grade(question, reply)
+        if not request.prompt.stream or reply.usage:
+            require_answer(reply, verdict, question.expected, traits)
+        elif verdict.outcome is not Outcome.CORRECT:
+            # A stream that breaks off counts no tokens, so it takes a whole reply to show that a model is there.
+            whole = await hear_(replace(request, prompt=replace(request.prompt, stream=False)))
+            require_answer(whole, _grade(question, whole), question.expected, traits)
+        return reply, verdict
+
+    async def _hear(self, request: Request, model: Model, result: Result, bill: Bill, *, strict: bool) -> Reply:
+        asked, traits, counted = request.prompt, model.traits, request.counted
+        expires = result.sample.time + self._settings.sampling.max_age if result.sample else math.inf
+
+        async def send(sent: Request) -> Reply:
+            if sent.prompt is not asked:
+                sent = replace(sent, counted=self._count_prompt(sent.prompt))
+            try:
+                return await self._sender.send(model, sent, bill, expires=expires)
+            except CallError as error:
+                # The model ran, which is all that a question without the ability has to show.
+                if sent.prompt is not asked and error.kind == "too_few":
+                    return Reply()
+                raise
+
+        try:
+            return await hear(request, send, traits, Random(result.seed), strict=strict)
+        except RefusedError as refused:
+            why, is_long = f"the endpoint refuses {refused.ability}", refused.ability is Ability.LENGTH
+            if is_long:
+                traits.learn_overflow(request.target, counted, asked.max_tokens or 0, window := refused.error.tokens)
+                why = f"the prompt doesn't fit the model's window{f' of {window:,} tokens' if window else ''}"
+            raise LostAbilityError(why, refused.error.said, not_offered=not is_long) from None
+
+    def _learn(
+        self, question: Question, request: Request, reply: Reply, verdict: Grade, traits: Traits
+    ) -> tuple[Grade, int | None]:
+        """Return the grade, and the tokens to which the prompt was cut, if it was: a wrong answer then has none."""
+        target, prompt, counted = request.target, request.prompt, request.counted
+        for field in build_request(DIALECTS[target.dialect], prompt, request.refused).keys() - request.refused:
+            traits.refused_fields.unlearn(likeness(target, prompt), field)
+        if (given := shortfall(question, reply)) is not None:
+            traits.limits.learn(scope_of(target), ALTERNATIVES, given)
+        if cut := cut_at(reply, request, traits, generated=not question.private):
+            traits.limits.learn(scope_of(target), CUT, cut)
+            return verdict if verdict.outcome is Outcome.CORRECT else Grade(Outcome.SKIPPED), cut
+        usage = reply.usage if reply.usage and reply.usage.input else None
+        traits.learn_answer(target, counted, prompt.max_tokens or 0, usage)
+        return verdict, None
+
+    def _adapt(self, error: CallError, request: Request, traits: Traits, *, is_fixed: bool) -> bool:
+        """Learn from a refusal of the request's settings, and return whether it is worth sending again."""
+        target, most = request.target, request.prompt.max_tokens or 0
+        window = error.tokens if error.kind == "overflow" else None
+        if error.kind == "parameter" and error.parameter not in {
+            *request.refused,
+            *_INDISPENSABLE,
+            *request.prompt.handling,
+            *(request.prompt.as_written or ()),
+        }:
+            like = likeness(target, request.prompt)
+            if traits.refused_fields.last(like, error.parameter) is None:
+                log.info("%s refuses the field %r, so such probes will do without it", target.model, error.parameter)
+            traits.refused_fields.learn(like, error.parameter)
+        elif error.kind == "too_few" and not is_fixed and most < self._most_answer:
+            traits.limits.learn(scope_of(target), FEWEST, min(max(4 * most, _FEWEST_TO_FINISH), self._most_answer))
+        elif error.kind == "too_many" and not is_fixed and 0 < (lower := error.tokens or most // 2) < most:
+            traits.limits.learn(scope_of(target), MOST, lower)
+        elif window and not is_fixed and most > _most_within(window, request.counted, traits):
+            traits.limits.learn(scope_of(target), WINDOW, window)
+        else:
+            return False
+        return True
+
+    def _note(
+        self, request: Request, question: Question, verdict: Grade, reply: Reply | None, bill: Bill, result: Result
+    ) -> None:
+        trace = result.sample.trace if result.sample else None
+        call = Call(request, result.level, question, verdict, reply, bill.cost, bill.started, self._clock(), trace)
+        result.calls.append(call)
+        self._on_call(call)
+
+
+def _room(window: int, counted: int, traits: Traits) -> int:
+    """The tokens that a window surely leaves for the answer."""
+    return int(window - 1.1 * counted * traits.scale) - 64
+
+
+def _most_within(window: int, counted: int, traits: Traits) -> int:
+    """The highest token limit to send. An answer may keep half the window: past that, it is the prompt that is long."""
+    return max(_room(window, counted, traits), window // 2, 1)
+
+
+def _grade(question: Question, reply: Reply) -> Grade:
+    if question.judge:
+        return question.judge(reply)
+    if not question.graded:
+        return Grade(Outcome.SKIPPED)
+    reply = replace(reply, finish="stop") if question.clipped else reply
+    return meet(question.demands, reply) if question.demands else grade(question.expected, reply)

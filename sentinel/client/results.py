@@ -1,0 +1,93 @@
+"""The records of a call and of a trial."""
+
+from dataclasses import dataclass, field
+
+from sentinel.baseline.bank import Entry
+from sentinel.client.endpoint import CallError, Request
+from sentinel.core.chat import Reply, Usage
+from sentinel.core.live import Sample, Target
+from sentinel.core.observation import Observation, Outcome, Recorded
+from sentinel.core.task import Task
+from sentinel.probes.trial import Family, Grade, Question
+
+_EXCERPT = 1500
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One probe request and its graded reply."""
+
+    request: Request
+    level: str
+    question: Question
+    grade: Grade
+    reply: Reply | None
+    cost: Usage
+    """As reported, or else the most that it can have been."""
+    started: float
+    ended: float
+    trace: object = None
+
+    @property
+    def right(self) -> bool:
+        return self.grade.outcome is Outcome.CORRECT
+
+    @property
+    def reply_text(self) -> str:
+        reply = self.reply or Reply()
+        return "\n".join(filter(None, [reply.text, *(f"{call.name}({call.arguments})" for call in reply.tool_calls)]))
+
+
+@dataclass(slots=True)
+class Result:
+    """One trial: whom its questions go to, and what came of them."""
+
+    target: Target
+    family: Family
+    seed: int
+    level: str = ""
+    sample: Sample | None = None
+    task: Task | None = None
+    """The only one of the operator's tasks to draw from."""
+    entry: Entry | None = None
+    """Its question's name in a bank that is being recorded."""
+    recorded: Recorded | None = None
+    edition: int = 0
+    """Of the tasks and the pinned baseline, when it began."""
+    calls: list[Call] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
+    error: CallError | None = None
+    skipped: str = ""
+    """Why the endpoint can't serve this trial."""
+    lost_ability: bool = False
+    """A question was refused or cut, while the endpoint did answer."""
+    not_offered: bool = False
+    """It was skipped for a feature that the endpoint refuses or ignores."""
+    halted: str = ""
+    """Why Sentinel itself broke it off."""
+
+    @property
+    def tokens(self) -> int:
+        return sum(call.cost.input + call.cost.output for call in self.calls)
+
+    @property
+    def saw_change(self) -> bool:
+        return any(seen.signal == "fingerprint_change" and seen.value for seen in self.observations)
+
+    @property
+    def is_private(self) -> bool:
+        return any(call.question.private for call in self.calls)
+
+    @property
+    def problem(self) -> str:
+        """Why the trial didn't finish; empty when it did. It holds no users' text."""
+        if self.error is None:
+            return self.skipped or self.halted
+        return f"{self.error.cause}: {self.error.said}" if self.error.said and not self.is_private else self.error.cause
+
+
+def excerpt(text: str) -> str:
+    if len(text) <= _EXCERPT:
+        return text
+    half = _EXCERPT // 2
+    return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters …]\n{text[-half:]}"

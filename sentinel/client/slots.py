@@ -1,0 +1,54 @@
+"""Whether a probe would make a live request wait."""
+
+import math
+from collections import deque
+
+from sentinel.client.budget import HOUR
+from sentinel.core.live import Load
+from sentinel.core.observation import Clock
+from sentinel.core.settings import Settings
+
+_MARGIN = 0.25
+"""Seconds by which a request must begin after another, and end before it, to have overtaken it."""
+
+
+class Slots:
+    """A server that doesn't say how many it has is taken to have one if it is local, until it shows more."""
+
+    def __init__(self, settings: Settings, clock: Clock) -> None:
+        self.load = Load()
+        self.probes = 0
+        """Those in flight."""
+        self.reported: int | None = None
+        self.is_local = settings.upstream.is_loopback
+        self._configured, self._clock = settings.probes.slots, clock
+        self._answered: deque[tuple[str, float, float]] = deque(maxlen=4)
+        self._overtaken = -math.inf
+
+    @property
+    def count(self) -> int | None:
+        return self._configured or self.reported
+
+    @property
+    def may_have_one(self) -> bool:
+        return self.count == 1 if self.count else self.is_local and self._clock() > self._overtaken + HOUR
+
+    def is_full(self) -> bool:
+        """Whether a probe would surely queue with live requests."""
+        return self.count is not None and 0 < self.load.generating >= self.count - self.probes
+
+    def makes_wait(self, arrivals: int) -> bool:
+        """Whether a live request seems to wait for a probe that was sent when there had been so many."""
+        if self.count is None:
+            return self.may_have_one and self.load.waiting > 0 and self.load.arrivals > arrivals
+        return 0 < self.load.generating > self.count - self.probes
+
+    def answered(self, model: str, started: float, ended: float) -> None:
+        """Note a live request or a probe. One that overtakes another shows that both ran at once."""
+        for other, began, finished in self._answered if ended > self._overtaken + HOUR / 2 else ():
+            if (
+                other == model
+                and max(min(started - began, finished - ended), min(began - started, ended - finished)) > _MARGIN
+            ):
+                self._overtaken = ended
+        self._answered.append((model, started, ended))

@@ -1,0 +1,345 @@
+"""One trial: a family's questions go down, and observations come up. `run`, `check` and `demo` all come here."""
+
+import logging
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from random import Random
+
+from sentinel.baseline.bank import Entry, Item, build, digest_of
+from sentinel.baseline.baseline_set import Terms
+from sentinel.baseline.file import BaselineLevel
+from sentinel.baseline.level_search import Study
+from sentinel.baseline.names import QuestionName
+from sentinel.client.call import Caller
+from sentinel.client.classify import LostAbilityError
+from sentinel.client.endpoint import CallError
+from sentinel.client.model import Model, Problem
+from sentinel.client.results import Call, Result
+from sentinel.client.send import HaltedError
+from sentinel.core.live import Sample, Target
+from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation, Outcome, Recorded
+from sentinel.core.settings import Settings
+from sentinel.core.task import Task
+from sentinel.probes.fitting import why_too_long
+from sentinel.probes.trial import Answer, Family, Question, Scene, Score, Trial, UnsuitableError
+
+log = logging.getLogger(__name__)
+
+_REPEAT_LOG = 300.0
+_MOST_DRAWS = 20
+"""For a question that a bank doesn't hold yet."""
+_CAUSES = {"template": "template", "weights": "numerics"}
+"""For each slice of `fingerprint_change`, that of `server_change`."""
+
+
+class Trials:
+    """A method for each kind of trial. Each ends in one call of `on_result`."""
+
+    def __init__(
+        self, settings: Settings, caller: Caller, terms: Terms, clock: Clock, on_result: Callable[[Result], None]
+    ) -> None:
+        self._settings, self._caller, self._terms, self._clock = settings, caller, terms, clock
+        self._on_result = on_result
+        self._seed: int | str | None = settings.probes.seed
+        self._started = clock()
+        self._grace_ends = self._started + settings.probes.startup_grace
+        self._told_of_listing: dict[str, float] = {}
+
+    def vary_seed(self, salt: float) -> None:
+        """Ask other questions than the seed alone gives. Call it before the first."""
+        if self._seed is not None:
+            self._seed = f"{self._seed} {salt}"
+
+    async def probe(self, model: Model, family: Family, sample: Sample | None = None, focus: str = "") -> Result:
+        """A whole trial of a family, on a sample or on generated text."""
+        if family.take_fingerprint is None:
+            result = self._begin(model, family, "trial", sample.target if sample else model.target)
+            result.sample = sample
+            await self._play(model, result, focus=focus)
+            return self._end(model, result)
+        result = self._begin(model, family, "trial", model.baseline_target)
+        is_first = model.reference.fingerprint(result.target) is None
+        await self._play(model, result)
+        taken = family.take_fingerprint([call.reply for call in result.calls if call.reply])
+        # A changed one is kept too, so that one change is reported once.
+        if taken and not result.halted and (is_first or result.saw_change):
+            model.reference.keep_fingerprint(result.target, taken)
+        parts = {seen.slice: seen for seen in result.observations if seen.signal == "fingerprint_change"}
+        if "template" in parts and parts["template"].value:
+            # Another template moves the log-probabilities too.
+            parts.pop("weights", None)
+        result.observations += [it._replace(signal="server_change", slice=_CAUSES[it.slice]) for it in parts.values()]
+        return self._end(model, result)
+
+    async def task(self, model: Model, family: Family, task: Task) -> Result:
+        """One of the operator's questions, once and unchanged."""
+        result = self._begin(model, family, "trial", model.target)
+        result.task = task
+        await self._play(model, result)
+        return self._end(model, result)
+
+    async def greet(self, model: Model, family: Family) -> Result:
+        """One easy question, to show that probes get through."""
+        result = self._begin(model, family, "greeting", model.target, family.levels[0])
+        await self._play(model, result, first_only=True)
+        return self._end(model, result)
+
+    def fresh_seed(self, model: Model, family: str) -> int:
+        """Pods that share `probes.seed` must not share questions, which the fleet's rule would count once for each."""
+        return self._next_seed(model, f"{family} fresh {self._started}")
+
+    async def compare(
+        self, model: Model, level: BaselineLevel, seed: int | None = None, recorded: Recorded | None = None
+    ) -> Result:
+        """A new question of a baseline level."""
+        family, reference = self._terms.families[level.probe], model.reference
+        result = self._begin(model, family, "baseline", model.baseline_target, level.level)
+        result.seed, result.recorded = result.seed if seed is None else seed, recorded
+        wording = reference.wordings.choose(level, result.seed)
+        with _noting_failure(result):
+            question = build(family, level.level, result.seed, wording, reference.tasks)
+            call = await self._against(model, result, question, level.allowance, level.control(wording), wording)
+            if wording is not None:
+                reference.wordings.record(level, wording, right=call.right)
+        return self._end(model, result)
+
+    async def again(
+        self,
+        model: Model,
+        item: Item,
+        question: Question,
+        allowance: int,
+        control: float,
+        recorded: Recorded | None = None,
+    ) -> Result:
+        """A question that the reference has answered."""
+        result = Result(model.baseline_target, item.family, item.seed, item.level, task=item.task)
+        result.edition, result.recorded = self._terms.edition, recorded
+        with _noting_failure(result):
+            await self._against(model, result, question, allowance, control, item.wording)
+        return self._end(model, result)
+
+    async def ask(
+        self, model: Model, family: Family, level: str, question: Question, allowance: int | None = None
+    ) -> Result:
+        """A question for a recording, which scores nothing."""
+        result = self._begin(model, family, "record", model.baseline_target, level)
+        with _noting_failure(result):
+            await self._ask_whole(model, result, question, allowance, self._caller.affordable_tokens)
+        return self._end(model, result)
+
+    async def learn(self, model: Model, study: Study, asked: set[str]) -> Result:
+        """One question for a baseline that is being learnt. `asked` has the digests of those that it has had."""
+        result = self._begin(model, study.family, "learn", model.baseline_target, study.level)
+        allowance, wording = study.allowance, study.next_wording()
+        with _noting_failure(result):
+            for _ in range(_MOST_DRAWS):
+                question = build(study.family, study.level, result.seed, wording, self._terms.tasks_for(model.name))
+                if (digest := digest_of(question)) not in asked:
+                    asked.add(digest)
+                    result.entry = Entry(digest, result.seed, wording)
+                    break
+                result.seed = Random(result.seed).getrandbits(48)
+            # A window that was learnt from a refusal is put to the proof, since a dropped level stays dropped.
+            most = self._caller.max_prompt_tokens(model.traits, model.traits.listed_window)
+            await self._ask_whole(model, result, question, allowance, most)
+        if study.is_at(result.level, allowance):
+            if result.skipped:
+                study.drop_level(result.skipped)
+            elif result.error and not model.failing:
+                study.failed(result.problem)
+            elif not result.problem:
+                study.answered(result.calls[-1].grade.outcome, result.calls[-1].cost, wording, result.entry)
+        if study.learnt:
+            model.reference.keep(study.learnt)
+        return self._end(model, result)
+
+    def listing_failed(self, error: CallError) -> list[Observation]:
+        """With no model to probe, the listing is all that shows whether the endpoint can be reached."""
+        excused = self._log_error(UNKNOWN, error, error.cause, self._told_of_listing)
+        return [] if excused else [self._error(UNKNOWN, ALL, Example(self._clock(), note=error.cause))]
+
+    def _begin(self, model: Model, family: Family, purpose: str, target: Target, level: str = "") -> Result:
+        seed = self._next_seed(model, f"{family.name} {purpose}")
+        return Result(target, family, seed, level, edition=self._terms.edition)
+
+    def _next_seed(self, model: Model, use: str) -> int:
+        """A stream of seeds for each use, so that a family's questions don't depend on which others are enabled."""
+        if use not in model.seeds:
+            model.seeds[use] = Random(None if self._seed is None else f"{self._seed} {use}")
+        return model.seeds[use].getrandbits(48)
+
+    async def _play(self, model: Model, result: Result, *, focus: str = "", first_only: bool = False) -> None:
+        """With `first_only`, ask the family's first question and score nothing."""
+        rng, asked = Random(result.seed), []
+        scene = Scene(
+            sample=result.sample,
+            shapes=() if first_only else model.shapes(self._clock()),
+            max_prompt_tokens=self._caller.max_prompt_tokens(model.traits, model.traits.window(result.target)),
+            count_tokens=self._caller.counter(model.traits),
+            tasks=[result.task] if result.task else self._terms.tasks_for(model.name),
+            rewords_tasks=result.task is None,
+            fingerprint=None if first_only else model.reference.fingerprint(result.target),
+            focus=focus,
+            turn=model.turns[result.family.name],
+            shortfall=model.traits.shortfall(result.target),
+        )
+        model.turns[result.family.name] += not first_only
+        with _noting_failure(result):
+            result.level = result.level or self._draw_level(model, result.family, rng, scene)
+            trial = result.family.trial(rng, result.level, scene)
+            step = _advance(trial, None)
+            while isinstance(step, Question):
+                call = await self._ask(step, model, result)
+                assert call.reply is not None
+                asked.append((Answer(step, call.reply, call.grade), call))
+                step = [] if first_only else _advance(trial, asked[-1][0])
+            for score in step:
+                self._score(result, score, next((call for answer, call in asked if answer is score.failure), None))
+        if result.not_offered:
+            model.traits.levels_not_offered.learn(result.family.name, result.level)
+        if replied := [call for call in result.calls if call.reply is not None and not call.question.clipped]:
+            cut = [call for call in replied if call.grade.outcome is Outcome.TRUNCATED]
+            note = f"No answer within {cut[-1].request.prompt.max_tokens} tokens." if cut else ""
+            score = Score("probe_truncation", ALL, len(cut) / len(replied), note=note)
+            self._score(result, score, cut[-1] if cut else None)
+
+    def _draw_level(self, model: Model, family: Family, rng: Random, scene: Scene) -> str:
+        """A level that is not offered gives its turn to another, so that the family still gets its trials."""
+        lacking = model.traits.levels_not_offered.in_force(family.name)
+        configured = self._settings.probes.levels.get(family.name)
+        fitted = family.fit_level(rng, scene) if family.fit_level and not configured else None
+        if fitted and fitted not in lacking:
+            return fitted
+        levels = configured or family.default_levels
+        return rng.choice([level for level in levels if level not in lacking] or levels)
+
+    async def _against(
+        self, model: Model, result: Result, question: Question, allowance: int, control: float, wording: int | None
+    ) -> Call:
+        """Score a baseline's question. An ability that the baseline had and is now lost counts as wrong."""
+        note = ""
+        try:
+            await self._ask_whole(model, result, question, allowance, self._caller.affordable_tokens)
+        except LostAbilityError as error:
+            note = f"The baseline's endpoint took such questions, but now {error}."
+            note += f" It said: {error.said}" if error.said else ""
+        call = result.calls[-1]
+        if call.grade.outcome is Outcome.TRUNCATED:
+            note = f"No answer within the baseline's {allowance} tokens."
+        note = note or call.grade.fault
+        score = Score("accuracy_drop", result.family.name, float(call.right), control, note=note)
+        if call.right or (result.recorded and result.recorded.is_paired and not result.recorded.before):
+            # A question that the baseline missed as well is no proof of a fall.
+            self._score(result, score, None)
+        else:
+            entry = Entry(digest_of(question), *(() if result.family.needs_tasks else (result.seed, wording)))
+            name = QuestionName(result.family.name, result.level, allowance, result.target.dialect, entry)
+            self._score(result, score, call, str(name))
+        seen = result.observations.pop()._replace(recorded=result.recorded)
+        result.observations += [seen] if result.family.path else [seen, seen._replace(slice=ALL)]
+        return call
+
+    async def _ask_whole(
+        self, model: Model, result: Result, question: Question, allowance: int | None, most_tokens: int
+    ) -> None:
+        if why := why_too_long(question, result.level, most_tokens):
+            raise UnsuitableError(why)
+        await self._ask(question, model, result, allowance, strict=True)
+
+    async def _ask(
+        self, question: Question, model: Model, result: Result, allowance: int | None = None, *, strict: bool = False
+    ) -> Call:
+        try:
+            call = await self._caller.ask(question, model, result, allowance, strict=strict)
+        except LostAbilityError:
+            result.lost_ability = True
+            self._require_current(result)
+            raise
+        self._require_current(result)
+        return call
+
+    def _require_current(self, result: Result) -> None:
+        if result.edition != self._terms.edition:
+            raise HaltedError("the tasks or the baseline changed during the trial")
+
+    def _score(self, result: Result, score: Score, shown: Call | None, name: str = "") -> None:
+        # A note may quote any answer of the trial, not only the one that is shown.
+        note = score.note if self._settings.sampling.text_in_evidence or not result.is_private else ""
+        example = self._caller.example(shown, note, name) if shown else None
+        model, now = result.target.model, self._clock()
+        result.observations.append(
+            Observation(score.signal, model, score.slice, score.value, score.control, now, result.level, example)
+        )
+
+    def _end(self, model: Model, result: Result) -> Result:
+        """Note whether probes get through, and hand the result on."""
+        family, error, now = result.family.name, result.error, self._clock()
+        is_answered = result.lost_ability or any(call.reply for call in result.calls)
+        if (error or is_answered) and model.routes.note(result.target, error):
+            result.error, result.halted = None, "upstream.probe_path doesn't answer, so probes follow the traffic"
+        elif error:
+            model.problems[family, result.level] = Problem(result.problem, True, now)
+            # A family has a slice of its own only while others get through, so that one outage is one alert.
+            slices = [ALL] if model.failing else [ALL, family]
+            model.failures, model.failure, model.missing = model.failures + 1, result.problem, error.status == 404
+            if not self._log_error(model.name, error, result.problem, model.told):
+                example = Example(now, family, note=result.problem)
+                result.observations += [self._error(model.name, slice_, example) for slice_ in slices]
+        else:
+            if is_answered:
+                self._answered(model, family)
+                result.observations += [self._error(model.name, slice_, None) for slice_ in (ALL, family)]
+            if result.skipped:
+                model.problems[family, result.level] = Problem(result.skipped, False, now)
+            elif not result.halted:
+                model.problems.pop((family, result.level), None)
+        model.last_problem = result.problem
+        self._on_result(result)
+        return result
+
+    def _answered(self, model: Model, family: str) -> None:
+        """An answer ends its own family's errors, and after an outage everyone's."""
+        ended = [key for key, it in model.problems.items() if it.is_error and (key[0] == family or model.failures > 1)]
+        for key in ended:
+            del model.problems[key]
+        model.failures, model.missing, model.last_seen, self._grace_ends = 0, False, self._clock(), 0.0
+        model.last_answer = model.last_seen
+
+    def _error(self, model: str, slice_: str, failure: Example | None) -> Observation:
+        return Observation("probe_errors", model, slice_, float(bool(failure)), time=self._clock(), example=failure)
+
+    def _log_error(self, model: str, error: CallError, problem: str, told: dict[str, float]) -> bool:
+        """Return whether the error is excused, since the endpoint may still be coming up."""
+        now = self._clock()
+        starting = now < self._grace_ends and error.kind in ("unreachable", "busy", "timeout")
+        if now >= told.get(error.kind, -math.inf) + _REPEAT_LOG:
+            told[error.kind] = now
+            if starting:
+                log.info("waiting for the endpoint to come up: %s", problem)
+            else:
+                what = "asking the endpoint for its models" if model == UNKNOWN else f"a probe of model {model}"
+                log.warning("%s failed: %s", what, problem)
+        return starting
+
+
+@contextmanager
+def _noting_failure(result: Result) -> Iterator[None]:
+    try:
+        yield
+    except CallError as error:
+        result.error = error
+    except UnsuitableError as error:
+        result.not_offered = error.not_offered
+        result.skipped = f"not offered: {error}" if error.not_offered else str(error)
+    except HaltedError as error:
+        result.halted = str(error)
+
+
+def _advance(trial: Trial, answer: Answer | None) -> Question | list[Score]:
+    try:
+        return next(trial) if answer is None else trial.send(answer)
+    except StopIteration as stop:
+        scores: list[Score] = stop.value
+        return scores

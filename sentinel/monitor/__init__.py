@@ -1,0 +1,1 @@
+"""Runs experiments: the scheduler, the loop and the life cycle of a server."""

@@ -1,1 +1,0 @@
-"""Decides what to ask next, keeps the budget and calls the endpoint."""

@@ -1,0 +1,1 @@
+"""Reads the operator's files of questions."""

@@ -1,0 +1,1 @@
+from tests.store.conftest import in_empty_folder  # noqa: F401
