@@ -9,7 +9,7 @@ from docgen.markdown import code, table
 from sentinel.alerting.event import Event
 from sentinel.alerting.views import State, Verdict
 from sentinel.core.observation import Outcome
-from sentinel.report.comparison import Comparison, Flip
+from sentinel.report.comparison import ComparisonReport, Flip
 from sentinel.report.page import headline
 from sentinel.report.view import AnswerResult, ModelStatus, Report, RuleResult, SignalResult
 
@@ -19,7 +19,7 @@ class _Field(NamedTuple):
     note: str = ""
 
 
-_DOCUMENTS = {"`check --json` and `/api/status`": Report, "`compare --json`": Comparison, "Alert events": Event}
+_DOCUMENTS = {"`check --json` and `/api/status`": Report, "`compare --json`": ComparisonReport, "Alert events": Event}
 _SCALARS = {str: "text", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
 _VERSION = _Field(Literal[1])
 _READING = {
@@ -30,7 +30,7 @@ _READING = {
 }
 _DEPARTURES: dict[type, dict[str, _Field | None]] = {
     Report: {"version": _VERSION},
-    Comparison: {"version": _VERSION, "status": None},
+    ComparisonReport: {"version": _VERSION, "status": None},
     Flip: {"is_lost": None},
     AnswerResult: {"outcome": _Field(Outcome)},
     ModelStatus: {"state": _Field(headline.State, "As the status page shows it.")},

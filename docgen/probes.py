@@ -14,7 +14,7 @@ from sentinel.probes.trial import Family, Scene
 
 _SEED = 1
 _SCENE = Scene(tasks=[Task("capital", "What is the capital of Australia?", Expected("text", "Canberra"))])
-_MOST_LINES = 14
+_MAX_LINES = 14
 
 
 def blocks() -> Iterator[str]:
@@ -52,7 +52,7 @@ def _example(family: Family) -> str:
     draw = Random(_SEED), family.levels[0], _SCENE
     asked = family.plain(*draw) if family.plain else next(family.trial(*draw))
     lines = "\n\n".join(message.text for message in asked.prompt.messages).splitlines()
-    if len(lines) > _MOST_LINES:
+    if len(lines) > _MAX_LINES:
         lines = [*lines[:3], "…", *(line for line in lines[3:-3] if asked.expected.value in line), "…", *lines[-3:]]
     if asked.prompt.tools:
         lines.append(f"(tools: {', '.join(tool.name for tool in asked.prompt.tools)})")

@@ -14,7 +14,7 @@ from sentinel.store.rules import load_rules
 from sentinel.traffic.checks.catalogue import CHECKS
 
 _HEADER = ("Signal", "Kind", "Worse", "Meaning", "Slices", "Default rule")
-_MOST_LISTED = 12
+_MAX_LISTED = 12
 _TITLES = {EVERY_FAMILY: "From all probes", "": "From one family, or the paths", LIVE: "From live traffic"}
 
 
@@ -33,7 +33,7 @@ def blocks() -> Iterator[str]:
 
 def _row(signal: Signal, rules: Sequence[Rule]) -> tuple[str, ...]:
     names = slices_of(signal.name) or ()
-    slices = ": ".join(filter(None, [signal.sliced_by, code(*names) if len(names) <= _MOST_LISTED else ""]))
+    slices = ": ".join(filter(None, [signal.sliced_by, code(*names) if len(names) <= _MAX_LISTED else ""]))
     watching = "; ".join(_worded(rule) for rule in rules if rule.signal == signal.name)
     return code(signal.name), signal.kind, signal.worse, signal.meaning, slices, watching or "none"
 

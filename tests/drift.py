@@ -61,7 +61,7 @@ async def trials_to_page(folder, model, shuffles, path):
         running.monitor.pin(check.new_baseline())
         async with running:
             await running.until(running.paged, 3600)
-        bank = running.monitor.roster.model(MODEL).era.bank
+        bank = running.monitor.registry.model(MODEL).era.bank
         return bank.gate.total.trials if running.paged() else None
 
     return [await replay(seed) for seed in range(shuffles)]

@@ -3,12 +3,12 @@
 import csv
 from random import Random
 
-from sentinel.baseline.comparison import Gate, Slot
+from sentinel.baseline.comparison import Comparison, Slot
 
 
 def run_gate(pairs, rng, limit=0.1):
     """The verdict, and the trials that it took."""
-    gate, trials = Gate([Slot("only", was_right=before) for before, _ in pairs], limit, rng), 0
+    gate, trials = Comparison([Slot("only", was_right=before) for before, _ in pairs], limit, rng), 0
     while (index := gate.next()) is not None:
         gate.record(index, before=pairs[index][0], now=pairs[index][1])
         trials += 1

@@ -102,7 +102,7 @@ class Simulation:
         self._changed.set()
 
     def reference(self):
-        return self.monitor.roster.model(MODEL).reference
+        return self.monitor.registry.model(MODEL).reference
 
     def firing(self):
         return {alert.rule for alert in self.monitor.engine.alerts() if alert.state == "firing"}

@@ -209,7 +209,7 @@ class Engine:
         """The rules and slices that fire for a fall from the model's recorded baseline."""
         return [(it.rule.name, it.series.slice) for it in self._regressions(model) if it.state == "firing"]
 
-    def acquit(self, model: str, reason: str, only: Collection[tuple[str, str]] | None = None) -> list[Transition]:
+    def resolve(self, model: str, reason: str, only: Collection[tuple[str, str]] | None = None) -> list[Transition]:
         """End those alerts, or `only` some: their evidence is of a server that has gone."""
         now = self._clock()
         firing = (it for it in self._regressions(model) if it.state == "firing")

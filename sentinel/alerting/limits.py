@@ -6,8 +6,8 @@ from typing import Literal
 
 from sentinel.core.signals import Kind, Signal
 
-Comparison = Literal["below", "above", "at_least", "at_most", "beyond"]
-COMPARISONS: tuple[Comparison, ...] = ("below", "above", "at_least", "at_most", "beyond")
+Operator = Literal["below", "above", "at_least", "at_most", "beyond"]
+OPERATORS: tuple[Operator, ...] = ("below", "above", "at_least", "at_most", "beyond")
 
 TIE = 1e-9
 """Closer than this to a limit is on it, so that rounding in 1 - 0.9 decides nothing."""
@@ -85,7 +85,7 @@ class Excess:
         return -(min(self.per_value, 0) + from_control + self.offset)
 
 
-def sides(kind: Kind, comparison: Comparison, limit: float) -> tuple[Excess, ...]:
+def sides(kind: Kind, comparison: Operator, limit: float) -> tuple[Excess, ...]:
     """The ways in which a limit can be crossed: one, or two for `beyond`."""
     if comparison == "beyond":
         return _above(kind, limit), -_above(kind, -limit)

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from sentinel.alerting.limits import COMPARISONS
+from sentinel.alerting.limits import OPERATORS
 from sentinel.core.signals import SIGNALS
 
-_LIMITS = (*COMPARISONS, "absent_for")
+_LIMITS = (*OPERATORS, "absent_for")
 
 
 def lay_over(built_in: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:

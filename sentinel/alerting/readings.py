@@ -13,7 +13,7 @@ _ONE_SIDED = 1.6448536269514722
 _TWO_SIDED = 1.959963984540054
 _PSEUDO = _TWO_SIDED**2 / 2
 """Paired intervals add this many imagined trials in which only one arm is right, each way (as Agresti and Coull do)."""
-_FEWEST_FOR_SPREAD = 5
+_MIN_FOR_SPREAD = 5
 """Fewer trials say too little of their spread, so it is taken to be the most that a share can have."""
 
 
@@ -43,7 +43,7 @@ def read(kind: Kind, observations: Sequence[Observation]) -> Reading:
     signal = SIGNALS.get(observations[0].signal)
     if kind == "count":
         return Reading(sum(values) / trials, min(values), max(values), trials)
-    if signal and signal.continuous and trials >= _FEWEST_FOR_SPREAD:
+    if signal and signal.continuous and trials >= _MIN_FOR_SPREAD:
         return _student(values)
     if kind == "rate" or (kind == "drop" and signal and signal.control_known):
         return read_sums(kind, trials, sum(values), sum(controls), control_known=True)

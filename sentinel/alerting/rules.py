@@ -18,7 +18,7 @@ from pydantic import (
 )
 from pydantic_core import InitErrorDetails, ValidationError
 
-from sentinel.alerting.limits import COMPARISONS, TIE, Comparison, Excess, parse_limit, parse_number, show, sides
+from sentinel.alerting.limits import OPERATORS, TIE, Excess, Operator, parse_limit, parse_number, show, sides
 from sentinel.alerting.views import SEVERITIES, Severity
 from sentinel.core.duration import Duration, format_duration
 from sentinel.core.errors import unknown_name
@@ -155,7 +155,7 @@ class Rule(_Strict):
             raise ValueError(unknown_name("severity", str(severity), SEVERITIES))
         return severity
 
-    @field_validator(*COMPARISONS, mode="before")
+    @field_validator(*OPERATORS, mode="before")
     @classmethod
     def _limit(cls, written: object, info: ValidationInfo) -> float | None:
         if written is None or "signal" not in info.data:
@@ -206,9 +206,9 @@ class Rule(_Strict):
 
     @model_validator(mode="after")
     def _fields_agree(self) -> Self:
-        given = [field for field in (*COMPARISONS, "absent_for") if getattr(self, field) is not None]
+        given = [field for field in (*OPERATORS, "absent_for") if getattr(self, field) is not None]
         if not given:
-            raise ValueError(f"{self.name} needs a limit ({', '.join(COMPARISONS)}) or absent_for")
+            raise ValueError(f"{self.name} needs a limit ({', '.join(OPERATORS)}) or absent_for")
         if len(given) > 1:
             raise _refusal((given[1],), f"{self.name} has both {given[0]} and {given[1]}; write a rule for each")
         for field, cause in self._unused().items():
@@ -232,9 +232,9 @@ class Rule(_Strict):
         return SIGNALS[self.signal].kind
 
     @property
-    def comparison(self) -> Comparison | None:
+    def comparison(self) -> Operator | None:
         """None for `absent_for`."""
-        return next((word for word in COMPARISONS if getattr(self, word) is not None), None)
+        return next((word for word in OPERATORS if getattr(self, word) is not None), None)
 
     @property
     def limit(self) -> float | None:

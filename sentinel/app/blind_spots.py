@@ -19,7 +19,7 @@ from sentinel.core.settings import Settings
 NO_RULE, NO_BASELINE, BUDGET = "no_rule", "no_baseline", "budget"
 _PROOF_SHARE = 0.2
 """Of the hour's budget, what a burst is sure to find unspent."""
-_MOST_TRIALS = 1000
+_MAX_TRIALS = 1000
 _LONG_WAIT = 30.0
 _FRESH = 90.0
 """How much older than its turn by `probes.interval` the last answer to a trial, a ping or a live request may be."""
@@ -29,7 +29,7 @@ def why_unanswered(model: Model, now: float, interval: float | None, waited: flo
     """Why probes of the model get no answer now, or nothing. One has `waited` so long for any sign of life."""
     if model.unloaded:
         return UNLOADED
-    wait = model.traits.busy_until - now
+    wait = model.capabilities.busy_until - now
     if model.failing and wait > _LONG_WAIT:
         return f"{model.failure.rstrip('.')}; probes wait for {format_duration(math.ceil(wait))}"
     if model.held or model.failing:
@@ -56,7 +56,7 @@ def why_stale(model: Model, now: float, interval: float | None, models: int) -> 
 
 
 def silent_cut(model: Model) -> str:
-    cut = model.traits.limits.last(scope_of(model.target), CUT)
+    cut = model.capabilities.limits.last(scope_of(model.target), CUT)
     if cut is None:
         return ""
     return f"The endpoint cuts prompts for {model.name!r} silently, to {cut:,} tokens. Raise its context size."
@@ -116,7 +116,7 @@ def _trials_to_page(rule: Rule, level: BaselineLevel) -> int | None:
     if rule.evidence == "none":
         return rule.min_trials
     if rule.uses_recording and level.bank:
-        trials = trials_to_prove([over_half(rule)], EVIDENCE["fresh"], floor(level), _MOST_TRIALS)
+        trials = trials_to_prove([over_half(rule)], EVIDENCE["fresh"], floor(level), _MAX_TRIALS)
     else:
-        trials = trials_to_prove(rule.sides, rule.evidence, level.control(), _MOST_TRIALS)
+        trials = trials_to_prove(rule.sides, rule.evidence, level.control(), _MAX_TRIALS)
     return trials and max(trials, rule.min_trials)

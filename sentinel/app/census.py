@@ -12,7 +12,7 @@ from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.task import Task
 
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 
 class Census:
@@ -22,7 +22,7 @@ class Census:
         self._sizes = Counter[tuple[str, str]]()
         self._ungraded = defaultdict[tuple[str, str], list[tuple[Task, str]]](list)
         for name in (model.name for model in models if self._signals):
-            for task in session.terms.tasks_for(name):
+            for task in session.baselines.tasks_for(name):
                 self._sizes[name, task.group] += 1
                 if why := _why_ungraded(last.get((name, task.id))):
                     self._ungraded[name, task.group].append((task, why))
@@ -50,7 +50,7 @@ class Census:
                 by_cause[model, why].append(task.id)
         return [
             f"{len(ids):,} of the tasks for {model!r} got no grade, {ids[0]} among them: {why.rstrip('.')}."
-            for (model, why), ids in sorted(by_cause.items(), key=lambda each: -len(each[1]))[:_MOST_NAMED]
+            for (model, why), ids in sorted(by_cause.items(), key=lambda each: -len(each[1]))[:_MAX_NAMED]
         ]
 
 

@@ -94,7 +94,7 @@ class Check:
         self._judged_results: int | None = None
         """Those after so many were for the new baseline."""
         if pinned:
-            self.session.roster.pin(pinned)
+            self.session.registry.pin(pinned)
 
     @property
     def observations(self) -> list[Observation]:
@@ -232,11 +232,11 @@ class Check:
 
     async def _find_models(self, *, learn: bool) -> None:
         self._models, path = await self.session.find_models(), self._settings.files.baseline
-        if not any(self.session.terms.tasks_for(model.name) for model in self._models):
+        if not any(self.session.baselines.tasks_for(model.name) for model in self._models):
             self.session.tasks_for(self._models[0].name)
         self._notices += dict.fromkeys(each for it in self._models for each in self.session.notices_for(it.name))
         for model in self._models:
-            if (pinned := self.session.terms.as_written.get(model.name)) and any(it.bank for it in pinned.levels):
+            if (pinned := self.session.baselines.as_written.get(model.name)) and any(it.bank for it in pinned.levels):
                 self._items[model.name], left_out = recorded_items(self.session, model, pinned, self._rng)
                 self._notices += left_out
         # A gate that passes because it compared nothing is worse than none.
@@ -262,8 +262,8 @@ class Check:
             raise InputError("--max-tokens", f"{cause}; allow more, or choose {fewer}")
 
     def _costs(self, model: Model) -> Iterator[Cost]:
-        settings, tasks = self._settings.probes, self.session.terms.tasks_for(model.name)
-        most = self.session.caller.max_prompt_tokens(model.traits, model.traits.listed_window)
+        settings, tasks = self._settings.probes, self.session.baselines.tasks_for(model.name)
+        most = self.session.caller.max_prompt_tokens(model.capabilities, model.capabilities.listed_window)
         for level in model.reference.levels():
             asked = _USUAL_PAIRS if level.bank else DEFAULT_BASELINE_TRIALS
             yield Cost(level.cost * min(self._count or asked, asked, level.trials))
@@ -278,7 +278,7 @@ class Check:
     async def _against_recording(self, model: Model) -> None:
         session, watched, pinned = self.session, model.watched, model.reference.pinned
         if pinned and pinned.traces:
-            found = await session.tracer.check(model, pinned, self._rng)
+            found = await session.fingerprinter.check(model, pinned, self._rng)
             if found.change:
                 watched.by_short, watched.example = found.change, example_of(found, session.caller)
                 watched.is_long_known = found.change.cause == "context_cut"
@@ -311,7 +311,7 @@ class Check:
 
     def _steps(self, model: Model) -> list[Step]:
         """Interleaved, so that a check that is cut short has something on every family."""
-        trials, tasks, queues = self.session.trials, self.session.terms.tasks_for(model.name), list[list[Step]]()
+        trials, tasks, queues = self.session.trials, self.session.baselines.tasks_for(model.name), list[list[Step]]()
         for level in () if model.name in self._items else model.reference.levels():
             count = min(DEFAULT_BASELINE_TRIALS, level.trials) if self._count is None else self._count
             queues.append([(f"{level.probe} against the baseline", partial(trials.compare, model, level))] * count)

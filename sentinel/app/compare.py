@@ -19,10 +19,10 @@ from sentinel.client.model import Model
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock
 from sentinel.core.settings import Settings, Upstream
-from sentinel.report.comparison import Comparison, Side, comparison_of
+from sentinel.report.comparison import ComparisonReport, Side, comparison_of
 from sentinel.store.baselines import lacks_model, load_baselines
 
-DEFAULT_LIMIT, DEFAULT_MOST_TOKENS = 0.1, 500_000
+DEFAULT_LIMIT, DEFAULT_MAX_TOKENS = 0.1, 500_000
 _BANKS = 4
 """A live reference costs nothing until it is asked, so it offers this many times a baseline's questions."""
 
@@ -39,7 +39,7 @@ class Compare:
         *,
         reference_model: str | None = None,
         limit: float = DEFAULT_LIMIT,
-        most_tokens: int = DEFAULT_MOST_TOKENS,
+        max_tokens: int = DEFAULT_MAX_TOKENS,
     ) -> None:
         self.progress: Progress = lambda doing, done, total: None
         self.failure = "it was interrupted"
@@ -51,7 +51,7 @@ class Compare:
             families = [family for family in families if family.needs_tasks]
         # With its clock stopped, an hour's budget is one for the whole run.
         hourly = settings.probes.tokens_per_hour
-        self._budget = Budget(min(most_tokens, sys.maxsize if hourly is None else hourly), lambda: 0.0)
+        self._budget = Budget(min(max_tokens, sys.maxsize if hourly is None else hourly), lambda: 0.0)
         self._candidate = Session(settings, families, endpoint, clock, self._budget)
         self._reference: Session | BaselineFile
         if isinstance(opened, BaselineFile):
@@ -84,7 +84,7 @@ class Compare:
             problems = [] if self._pairing is None or self._pairing.pairs else [*self._pairing.problems.values()]
             self.failure = f"no question was answered: {problems[-1]}" if problems else ""
 
-    def report(self) -> Comparison:
+    def report(self) -> ComparisonReport:
         pairing, session = self._pairing, self._candidate
         notices = [
             *session.notices_for(self._model, self._reference_model),
@@ -120,7 +120,9 @@ class Compare:
         self._pin(model, baseline)
         items, left_out = recorded_items(session, model, baseline, self._rng)
         self._notices += left_out + model.reference.caveats()
-        own = [level.probe for level in baseline.levels if not (level.is_path or level.probe in session.terms.families)]
+        own = [
+            level.probe for level in baseline.levels if not (level.is_path or level.probe in session.baselines.families)
+        ]
         if own and session.settings.probes.enabled is None:
             self._notices.append(f"The baseline's {own[0]} are not compared; pass their file with --tasks.")
         if any(level.bank is None for level in baseline.levels):
@@ -130,7 +132,7 @@ class Compare:
                 "Record it again for a quicker verdict and a cause."
             )
         asked = {item.family.name for item in items}
-        lacking = [it for it in session.terms.families.values() if not (it.path or it.name in asked)]
+        lacking = [it for it in session.baselines.families.values() if not (it.path or it.name in asked)]
         # A pass on generated questions would be taken for a pass on the tasks that were given.
         if not items or any(family.needs_tasks for family in lacking):
             why = (
@@ -145,12 +147,12 @@ class Compare:
         await self._gate(model, items)
 
     async def _against_server(self, model: Model, session: Session) -> None:
-        await session.roster.list_models()
-        if self._wanted is None and (model.name in session.roster.listed or len(session.roster.listed) != 1):
+        await session.registry.list_models()
+        if self._wanted is None and (model.name in session.registry.listed or len(session.registry.listed) != 1):
             _require_reach(session)
             self._wanted = model.name
         own = (
-            session.roster.model(self._wanted)
+            session.registry.model(self._wanted)
             if self._wanted
             else _only(await session.find_models("--reference-model"), "--reference-model")
         )
@@ -188,7 +190,7 @@ class Compare:
         """A pass at the recorded level would be taken for a pass at the one that was asked for."""
         for level in baseline.levels:
             wanted = self._candidate.settings.probes.levels.get(level.probe)
-            if wanted and level.probe in self._candidate.terms.families and level.level not in wanted:
+            if wanted and level.probe in self._candidate.baselines.families and level.level not in wanted:
                 raise InputError(
                     self._source,
                     f"it has {level.probe} at {level.level}, and probes.levels asks for {', '.join(wanted)}. "
@@ -197,13 +199,13 @@ class Compare:
 
     def _pin(self, model: Model, baseline: ModelBaseline) -> None:
         renamed = baseline.model_copy(update={"model": model.name, "stands_for": ()})
-        self._candidate.roster.pin(BaselineFile(version=VERSION, models=(renamed,)))
+        self._candidate.registry.pin(BaselineFile(version=VERSION, models=(renamed,)))
 
     async def _look_for_change(self, model: Model, baseline: ModelBaseline) -> None:
         if baseline.traces:
             self._has_long_trace = baseline.traces.long is not None
             self.progress("looking for a change", 0, None)
-            self._finding = await self._candidate.tracer.check(model, baseline, self._rng)
+            self._finding = await self._candidate.fingerprinter.check(model, baseline, self._rng)
 
     async def _gate(self, model: Model, items: list[Item]) -> None:
         change, recorder = self._finding.change, self._recorder
@@ -230,6 +232,6 @@ def _only(models: list[Model], flag: str) -> Model:
 
 
 def _require_reach(session: Session) -> None:
-    if (error := session.roster.listing_error) and error.status not in (404, 405):
+    if (error := session.registry.listing_error) and error.status not in (404, 405):
         own_key = ". On another host than the candidate's, pass --reference-key-file" if error.kind == "auth" else ""
         raise InputError(session.settings.upstream.url, error.cause + own_key)

@@ -13,11 +13,11 @@ from sentinel.report.noise_curve import CURVES
 from sentinel.report.phrases import finding, listed, model_prefix, place
 from sentinel.report.view import Report, RuleResult
 
-_FEWEST_ANSWERS = 10
-_FEWEST_TRIALS = DEFAULT_TRIALS * 3 // 4
+_MIN_ANSWERS = 10
+_MIN_TRIALS = DEFAULT_TRIALS * 3 // 4
 """Of a family whose rules are not settled. With fewer, even a collapse could go unproven."""
 _FAILING_SHARE = 0.5
-_MOST_SUSPECTS = 3
+_MAX_SUSPECTS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,7 @@ def _failed_parts(tally: Tally, results: Sequence[RuleResult]) -> dict[str, list
     ruled = {it.slice for it in own if SIGNALS[it.signal].worse == "low" or it.signal == "accuracy_drop"}
     levels = {} if ruled - tally.answers.keys() else {k: v for k, v in tally.answers.items() if k not in ruled}
     whole = [right for answers in levels.values() for right in answers]
-    is_low = len(whole) >= _FEWEST_ANSWERS and sum(whole) < _FAILING_SHARE * len(whole)
+    is_low = len(whole) >= _MIN_ANSWERS and sum(whole) < _FAILING_SHARE * len(whole)
     parts = {f"{tally.family} {level}": answers for level, answers in levels.items() if _is_surely_low(answers)}
     return {tally.family: whole} if is_low or _is_surely_low(whole) else parts
 
@@ -79,7 +79,7 @@ def _suspicions(gating: Sequence[RuleResult], suspects: Sequence[RuleResult]) ->
     if drops := [it for it in unsettled if it.signal == "accuracy_drop"]:
         why = f"Not settled: {drops[0].reason.rstrip('.')}."
         yield Doubt("a fall from the baseline is not ruled out", f"{finding(drops[0])} {why}")
-    for result in suspects[:_MOST_SUSPECTS]:
+    for result in suspects[:_MAX_SUSPECTS]:
         title = f"{place(result)} looks crossed, but that is not proven"
         yield Doubt(title, f"{finding(result)} More --trials would prove or clear it.")
 
@@ -112,12 +112,12 @@ def _too_little(
         what = f"what was asked ({listed(it.family for it in tallies) or 'no question'})"
         mend = "Add one, ask more families with --probes, or compare with a baseline."
         yield Doubt("no rule judges these answers", f"No rule{lesser} sets a limit on {what}. {mend}")
-    elif thin := [it for it in tallies if 0 < it.graded < _FEWEST_TRIALS and not is_settled(it.family)]:
+    elif thin := [it for it in tallies if 0 < it.graded < _MIN_TRIALS and not is_settled(it.family)]:
         counts = listed(f"{it.family} {it.graded}" for it in thin)
         lost = next((f" Some got no grade: {it.problem.rstrip('.')}." for it in thin if it.graded < it.trials), "")
-        yield Doubt(few, f"A family needs {_FEWEST_TRIALS} graded trials, and these have fewer: {counts}.{lost}")
-    elif (graded := sum(it.graded for it in tallies)) < _FEWEST_ANSWERS:
-        yield Doubt(few, f"A launch needs {_FEWEST_ANSWERS} graded trials, and this check has {graded}.")
+        yield Doubt(few, f"A family needs {_MIN_TRIALS} graded trials, and these have fewer: {counts}.{lost}")
+    elif (graded := sum(it.graded for it in tallies)) < _MIN_ANSWERS:
+        yield Doubt(few, f"A launch needs {_MIN_ANSWERS} graded trials, and this check has {graded}.")
     elif all(it.state != "within" for it in on_answers):
         names = listed(it.rule for it in on_answers)
         yield Doubt(few, f"No limit on the answers is shown to be met ({names}). More --trials settle more.")

@@ -10,10 +10,10 @@ from sentinel.alerting.views import AlertView, Transition
 from sentinel.core.observation import Example
 from sentinel.report.view import PastAlert, ServerChange
 
-MOST_ALERTS = 50
+MAX_ALERTS = 50
 """Resolved ones, of each severity, so that an `info` rule that flaps can't push out a page."""
-MOST_CHANGES = 50
-_MOST_SLICES, _MOST_EXAMPLES, _LONGEST_COMMAND = 20, 2, 8000
+MAX_CHANGES = 50
+_MAX_SLICES, _MAX_EXAMPLES, _LONGEST_COMMAND = 20, 2, 8000
 _GONE = "it was not firing when Sentinel started again"
 
 
@@ -61,7 +61,7 @@ class History:
         """Each restart finds the server as it was left, which is no news."""
         last = next((it for it in self.changes() if it.model == change.model), None)
         if (change.kind, change.cause) != ((last.kind, last.cause) if last else ("restored", "")):
-            self._records.changes = [*self._records.changes, change][-MOST_CHANGES:]
+            self._records.changes = [*self._records.changes, change][-MAX_CHANGES:]
             self._dumped = None
 
     def reconcile(self, alerts: Iterable[AlertView], now: float, behind: float) -> None:
@@ -93,7 +93,7 @@ class History:
         record = records[place]
         slices = dict.fromkeys([*record.slices, alert.slice])
         examples = dict.fromkeys([*record.examples, *map(_short, alert.examples)])
-        records[place] = replace(record, slices=(*slices,)[:_MOST_SLICES], examples=(*examples,)[:_MOST_EXAMPLES])
+        records[place] = replace(record, slices=(*slices,)[:_MAX_SLICES], examples=(*examples,)[:_MAX_EXAMPLES])
 
     def _resolve(self, key: tuple[str, str], time: float, ending: str) -> None:
         self._firing.pop(key, None)
@@ -102,7 +102,7 @@ class History:
         records, self._dumped = self._records.alerts, None
         ended = records[place] = replace(records[place], resolved=time, ending=ending)
         alike = [it for it in records if it.resolved is not None and it.severity == ended.severity]
-        if len(alike) > MOST_ALERTS:
+        if len(alike) > MAX_ALERTS:
             records.remove(min(alike, key=lambda it: it.resolved or 0.0))
 
 

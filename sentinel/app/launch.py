@@ -17,7 +17,7 @@ from sentinel.report.unfinished import failed
 from sentinel.report.view import Launch, Report, RuleResult
 from sentinel.report.wording import plural, printable
 
-_MOST_FINDINGS = 5
+_MAX_FINDINGS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,10 +90,10 @@ def _findings(report: Report, results: Sequence[RuleResult]) -> Iterator[str]:
     groups: dict[tuple[str, str], list[RuleResult]] = {}
     for result in results:
         groups.setdefault((result.rule, result.model), []).append(result)
-    for first, *others in list(groups.values())[:_MOST_FINDINGS]:
+    for first, *others in list(groups.values())[:_MAX_FINDINGS]:
         also = f" The same goes for {listed(it.slice for it in others)}." if others else ""
         yield model_prefix(report, first.model) + finding(first) + also
-    if rest := list(groups)[_MOST_FINDINGS:]:
+    if rest := list(groups)[_MAX_FINDINGS:]:
         yield f"Also: {listed(rule for rule, _ in rest)}."
 
 

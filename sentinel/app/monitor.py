@@ -18,16 +18,16 @@ from sentinel.app.live import LiveTraffic
 from sentinel.app.probing import enabled_families
 from sentinel.app.status import Status
 from sentinel.app.trends import Trends
-from sentinel.baseline.baseline_set import Terms
+from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.file import BaselineFile
 from sentinel.client.budget import Budget
 from sentinel.client.call import Caller
 from sentinel.client.endpoint import Endpoint
-from sentinel.client.fingerprinter import Tracer
+from sentinel.client.fingerprinter import Fingerprinter
 from sentinel.client.model import Model
 from sentinel.client.name_check import NameCheck
 from sentinel.client.ping import PING
-from sentinel.client.registry import Roster
+from sentinel.client.registry import ModelRegistry
 from sentinel.client.results import Call, Result
 from sentinel.client.send import Sender
 from sentinel.client.trials import Trials
@@ -66,7 +66,7 @@ class Monitor:
         settings: Settings,
         rules: Sequence[Rule],
         endpoint: Endpoint,
-        registry: CollectorRegistry,
+        metrics: CollectorRegistry,
         clock: Clock,
         wall: Clock,
         pinned: BaselineFile | None = None,
@@ -76,7 +76,7 @@ class Monitor:
         The sampled paths default to the temperatures of the baseline that will be `pinned`.
         """
         self._settings, self._clock, self._wall = settings, clock, wall
-        self.engine, self.guard = Engine(rules, clock), Guard(registry, clock)
+        self.engine, self.guard = Engine(rules, clock), Guard(metrics, clock)
         self.tracing = Tracing(settings.upstream.url)
         self.history, self.trends = History(), Trends()
         self.on_observation: list[Callable[[Observation], None]] = []
@@ -84,21 +84,24 @@ class Monitor:
         self.on_transitions: list[Callable[[Sequence[Transition]], None]] = [announce]
 
         self.families = enabled_families(settings, pinned)
-        self.budget, self.terms = Budget(settings.tokens_per_hour, clock), Terms(settings.baseline, self.families)
+        self.budget, self.baselines = (
+            Budget(settings.tokens_per_hour, clock),
+            BaselineSet(settings.baseline, self.families),
+        )
         sender = self.sender = Sender(settings, endpoint, self.budget, clock, load_token_counter(), once=False)
-        roster = self.roster = Roster(settings, endpoint, self.terms, sender.ollama, sender.slots, clock)
-        status = self.status = Status(settings, self.families, roster, sender, self.engine, clock)
+        registry = self.registry = ModelRegistry(settings, endpoint, self.baselines, sender.ollama, sender.slots, clock)
+        status = self.status = Status(settings, self.families, registry, sender, self.engine, clock)
         caller = Caller(settings, endpoint, sender, clock, self._called)
-        self.trials = Trials(settings, caller, self.terms, clock, self._finished)
-        tracer = Tracer(self.trials, endpoint, settings.probes.concurrency)
-        changes = ChangeWatch(settings, self.families, tracer, caller, clock, self._traced)
-        paging = Paging(settings, self.terms, self.engine, clock, self._changed)
-        examiner = Examiner(settings, self.terms, self.trials, clock)
+        self.trials = Trials(settings, caller, self.baselines, clock, self._finished)
+        fingerprinter = Fingerprinter(self.trials, endpoint, settings.probes.concurrency)
+        changes = ChangeWatch(settings, self.families, fingerprinter, caller, clock, self._traced)
+        paging = Paging(settings, self.baselines, self.engine, clock, self._changed)
+        examiner = Examiner(settings, self.baselines, self.trials, clock)
         self.loop = ProbeLoop(
             settings,
             self.families,
-            roster,
-            NameCheck(roster, sender, clock, self._name_checked),
+            registry,
+            NameCheck(registry, sender, clock, self._name_checked),
             self.trials,
             changes,
             PathWatch(settings, self.trials, examiner, self.engine, clock),
@@ -109,19 +112,19 @@ class Monitor:
             self.engine,
             self.observe,
         )
-        self._watchdog = Watchdog(settings, endpoint, sender, roster, clock, self.observe, self._pinged)
+        self._watchdog = Watchdog(settings, endpoint, sender, registry, clock, self.observe, self._pinged)
         rng = Random(settings.probes.seed)
         self._tenants = Tenants(self._retire_tenant)
         self._inspector = Inspector(
             settings.sampling,
             rng,
             self.guard.failed,
-            name_for=roster.name_for,
+            name_for=registry.name_for,
             tenants=self._tenants,
             families=self.families,
             on_withheld=WithheldLog(),
         )
-        self._live_metrics, self._probe_metrics = LiveMetrics(registry), ProbeMetrics(registry)
+        self._live_metrics, self._probe_metrics = LiveMetrics(metrics), ProbeMetrics(metrics)
         takers = self.observe, self.loop.offer, sender.live_answered
         self.live = LiveTraffic(
             self._inspector, self._live_metrics, self.tracing, self.guard, *takers, clock, wall, self.loop.live_ended
@@ -131,7 +134,7 @@ class Monitor:
         self._probe_metrics.watch_paging(lambda: [(name, label) for name, (label, _) in status.unpaged().items()])
         self._probe_metrics.watch_comparisons(status.comparisons)
         self._probe_metrics.watch_canaries(status.canaries)
-        watch_engine(registry, self.engine, settings.upstream.url, lambda: skew(clock, wall))
+        watch_engine(metrics, self.engine, settings.upstream.url, lambda: skew(clock, wall))
 
     async def probe(self) -> None:
         """Until it is cancelled."""
@@ -149,8 +152,8 @@ class Monitor:
         self._changed(self.engine.observe(observation))
 
     def tick(self) -> None:
-        self.roster.expire()
-        for name in self.roster.retire():
+        self.registry.expire()
+        for name in self.registry.retire():
             log.info("model %s has left the traffic and the endpoint, or has another name; its alerts end", name)
             self._changed(self.engine.retire(name))
             for labelled in (self._inspector, self._live_metrics, self._probe_metrics):
@@ -184,7 +187,7 @@ class Monitor:
 
     def set_tasks(self, tasks: Sequence[Task]) -> None:
         """Evidence on other tasks is dropped: it would mix with the new, or hold up an alert that gets no trials."""
-        if self.terms.set_tasks(tasks):
+        if self.baselines.set_tasks(tasks):
             own = {level for family in self.families if family.needs_tasks for level in family.levels}
             for series in self.engine.series():
                 asked = (seen for seen in self.engine.recent(series.signal, series.model) if seen.slice == series.slice)
@@ -192,7 +195,7 @@ class Monitor:
                     self._changed(self.engine.forget(series.signal, series.model, [series.slice]))
 
     def pin(self, file: BaselineFile | None) -> None:
-        for model, kept in self.roster.pin(file).items():
+        for model, kept in self.registry.pin(file).items():
             void = {it.slice for it in self.engine.series() if (it.signal, it.model) == ("accuracy_drop", model.name)}
             self._changed(self.engine.forget("accuracy_drop", model.name, void - kept))
             self._changed(self.engine.forget("server_change", model.name))
@@ -207,7 +210,7 @@ class Monitor:
             time=self._clock() + behind,
             upstream=self._settings.upstream.url,
             probed=tuple(model.name for model in status.probed()),
-            models=tuple(model.view() for model in self.roster.known.values()),
+            models=tuple(model.view() for model in self.registry.known.values()),
             notices=(*edits, *notices, *own),
             tokens_spent=self.budget.spent(),
             tokens_per_hour=self.budget.limit,
@@ -224,7 +227,7 @@ class Monitor:
 
     def _forget_outdated(self) -> None:
         """A level that is no longer compared gets no trials, so its alert could never resolve."""
-        for model in self.roster.known.values():
+        for model in self.registry.known.values():
             outdated = model.reference.outdated()
             if outdated and any(seen.slice in outdated for seen in self.engine.recent("accuracy_drop", model.name)):
                 self._changed(self.engine.forget("accuracy_drop", model.name, [ALL, *outdated]))
@@ -241,7 +244,7 @@ class Monitor:
 
     def _explain(self) -> None:
         """Tell the engine why each signal may have no data."""
-        blind, known = self.status.why_no_probes(), self.roster.known.values()
+        blind, known = self.status.why_no_probes(), self.registry.known.values()
         problems = {family: it.reason for model in known for (family, _), it in model.problems.items()}
         problems[EVERY_FAMILY] = next(iter(self.status.unanswered().values()), "")
         fed = {signal for family in self.families for signal in family.signals}
@@ -272,7 +275,7 @@ class Monitor:
         return bool(model.reference.traces) or any(family.take_fingerprint for family in self.families)
 
     def _traced(self, model: Model, observations: Sequence[Observation], news: News | None) -> None:
-        if model.name not in self.roster.known:
+        if model.name not in self.registry.known:
             return
         if news:
             self.history.note_change(server_change(model, news, self._wall()))
@@ -292,7 +295,7 @@ class Monitor:
     def _called(self, call: Call) -> None:
         request, outcome = call.request, call.grade.outcome
         # A probe that was in flight must not bring a retired model back.
-        if model := self.roster.known.get(request.target.model):
+        if model := self.registry.known.get(request.target.model):
             if call.reply is not None:
                 model.answered_at, model.answers = call.ended, model.answers + call.question.graded
             with self.guard.stage("probe_metrics"):
@@ -307,7 +310,7 @@ class Monitor:
 
     def _pinged(self, model: str, cost: Usage, is_news: bool) -> None:
         self.loop.pinged(sum(cost), is_news=is_news)
-        if model in self.roster.known:
+        if model in self.registry.known:
             self._probe_metrics.spent(PING, model, *cost)
 
     def _name_checked(self, cost: Usage) -> None:
@@ -316,7 +319,7 @@ class Monitor:
             self._probe_metrics.spent(PING, UNKNOWN, *cost)
 
     def _finished(self, result: Result) -> None:
-        if result.target.model not in self.roster.known:
+        if result.target.model not in self.registry.known:
             return
         for seen in result.observations:
             self.observe(seen)

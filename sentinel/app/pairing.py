@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from sentinel.app.session import MOST_FAILURES, Session
+from sentinel.app.session import MAX_FAILURES, Session
 from sentinel.baseline import bank
 from sentinel.baseline.bank import Item
 from sentinel.baseline.file import ModelBaseline
@@ -37,10 +37,10 @@ def recorded_items(
     session: Session, model: Model, baseline: ModelBaseline, rng: Random
 ) -> tuple[list[Item], list[str]]:
     """The baseline's questions for the enabled families, and a notice of those that must be left out."""
-    terms, items, notices = session.terms, list[Item](), []
-    tasks = terms.tasks_for(model.name, baseline.model)
+    baselines, items, notices = session.baselines, list[Item](), []
+    tasks = baselines.tasks_for(model.name, baseline.model)
     for level in baseline.levels:
-        if (family := terms.families.get(level.probe)) is None:
+        if (family := baselines.families.get(level.probe)) is None:
             continue
         if level.bank is None:
             items += bank.unpaired(level, family, tasks, rng) if level in model.reference.levels() else ()
@@ -134,5 +134,5 @@ class Pairing:
         self.unanswered[family] += 1
         self._in_a_row[family] += 1
         self.gate.drop(index, is_owed=is_owed)
-        if self._in_a_row[family] >= MOST_FAILURES:
+        if self._in_a_row[family] >= MAX_FAILURES:
             self.gate.drop_family(family)

@@ -8,9 +8,9 @@ from functools import cache, partial
 from random import Random
 
 from sentinel.app.estimate import Cost, mean, question_cost
-from sentinel.app.session import MOST_FAILURES, Session, Step
+from sentinel.app.session import MAX_FAILURES, Session, Step
 from sentinel.baseline.bank import Entry, Item, build
-from sentinel.baseline.baseline_set import Terms
+from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.body import shaping_fields
 from sentinel.baseline.draft import Answered, Draft, ModelDraft
 from sentinel.baseline.file import BaselineLevel, ModelBaseline
@@ -20,18 +20,18 @@ from sentinel.baseline.level_search import (
     NO_CAP,
     RECORDED_CAP,
     RECORDED_PATH_CAP,
-    Study,
+    LevelSearch,
     in_order,
 )
 from sentinel.baseline.merge import other_settings
 from sentinel.baseline.prompts import PROMPTS
-from sentinel.baseline.task_level import TaskStudy
+from sentinel.baseline.task_level import TaskLevel
 from sentinel.baseline.thinning import MIN_QUESTIONS, Need, share_that_fits
 from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.chat import Usage
 from sentinel.core.errors import InputError
-from sentinel.core.settings import FEWEST_BASELINE_TRIALS
+from sentinel.core.settings import MIN_BASELINE_TRIALS
 from sentinel.core.task import Task
 from sentinel.probes import grading
 from sentinel.probes.fitting import why_too_long
@@ -52,21 +52,21 @@ class Recorder:
         self.on_answer: Callable[[], None] = lambda: None
         # A twin, so that a new baseline isn't mixed with the pinned one, nor asked with its settings.
         target = replace(model.target, body=shaping_fields(session.settings.upstream.body))
-        self.model = Model(target, Terms(session.settings.baseline, ()), session.clock)
-        self.model.traits = model.traits
+        self.model = Model(target, BaselineSet(session.settings.baseline, ()), session.clock)
+        self.model.capabilities = model.capabilities
         self._session, self._draft, self._trials = session, draft or Draft(), trials
         self._asked: set[str] = set()
         self._left_out: dict[str, str] = {}
         self._earlier = defaultdict[tuple[str, str, int | None], deque[Answered]](deque)
         self._guess = cache(self._question_cost)
-        self._studies: dict[str, Study | TaskStudy] = {}
+        self._studies: dict[str, LevelSearch | TaskLevel] = {}
         self._for_others = self._spared = 0
         """The tokens that are kept for other models, and the questions that thinning has left out."""
         self._require_levels()
 
     @property
     def families(self) -> list[Family]:
-        return in_order(self._session.terms.families.values())
+        return in_order(self._session.baselines.families.values())
 
     def estimate(self, *, thinnest: bool = False) -> float:
         """The tokens of a whole recording, or of the `thinnest`."""
@@ -81,7 +81,7 @@ class Recorder:
     def require_mergeable(self, old: ModelBaseline, source: str) -> None:
         """Raises InputError if the old baseline has families that this recording could neither replace nor join."""
         differences = other_settings(old, ModelBaseline.begin(self.model.target, 0))
-        others = [level.probe for level in old.levels if level.probe not in self._session.terms.families]
+        others = [level.probe for level in old.levels if level.probe not in self._session.baselines.families]
         if differences and others:
             raise InputError(
                 source,
@@ -97,7 +97,7 @@ class Recorder:
         for family in self.families:
             await (self._try_tasks(family) if family.needs_tasks else self.screen(family))
         for study in self._studies.values():
-            level = await (self._record_tasks(study) if isinstance(study, TaskStudy) else self._measure(study))
+            level = await (self._record_tasks(study) if isinstance(study, TaskLevel) else self._measure(study))
             levels += [level] if level else []
         if self._spared:
             kept = sum(level.trials for level in levels)
@@ -113,13 +113,15 @@ class Recorder:
         """Return the baseline with its traces, and no levels yet."""
         session, draft, name = self._session, self._draft, self.model.name
         questions = repr(
-            (grading.VERSION, [(family.name, family.version) for family in session.terms.families.values()])
+            (grading.VERSION, [(family.name, family.version) for family in session.baselines.families.values()])
         )
         if draft.questions != questions:
             draft.questions, draft.models = questions, {}
         session.progress(f"traces of {name}", 0, None)
         if not await self._resume():
-            traces, server, _ = await session.tracer.record(self.model, self.families, _TRACES_SHARE * self._room())
+            traces, server, _ = await session.fingerprinter.record(
+                self.model, self.families, _TRACES_SHARE * self._room()
+            )
             head = ModelBaseline.begin(self.model.target, time.time())
             recorded = {"grader": grading.VERSION, "server": server, "traces": traces}
             draft.models[name] = ModelDraft(head=head.model_copy(update=recorded))
@@ -128,7 +130,7 @@ class Recorder:
             self.notices.append(f"The baseline for {name!r} has no traces: too few of their prompts were answered.")
         return draft.models[name].head
 
-    async def screen(self, family: Family) -> Study:
+    async def screen(self, family: Family) -> LevelSearch:
         """Choose the family's level. The study is done only if there is none, or the draft had all its answers."""
         unscreened = [it for it in self.families if not (it.needs_tasks or it.name in self._studies)]
         is_tight = FULL_SCREEN.shortest * sum(map(self._cost, unscreened)) > _SCREENING_SHARE * self._room()
@@ -143,22 +145,22 @@ class Recorder:
         return await self._session.with_room(self.model, ask)
 
     def _require_levels(self) -> None:
-        traits, levels = self.model.traits, self._session.settings.probes.levels
-        most = self._session.caller.max_prompt_tokens(traits, traits.listed_window)
+        capabilities, levels = self.model.capabilities, self._session.settings.probes.levels
+        most = self._session.caller.max_prompt_tokens(capabilities, capabilities.listed_window)
         for family in (it for it in self.families if it.name in levels and not it.needs_tasks):
             for level in family.baseline_levels:
                 if why := why_too_long(build(family, level, 0, None), level, most):
                     raise InputError("probes.levels", f"for {family.name}, {why}; raise those, or lower the level")
 
-    def _new_study(self, family: Family, *, is_brief: bool = False) -> Study:
+    def _new_study(self, family: Family, *, is_brief: bool = False) -> LevelSearch:
         session, screen = self._session, BRIEF_SCREEN if is_brief else FULL_SCREEN
-        trials = max(self._trials or session.settings.baseline.trials, FEWEST_BASELINE_TRIALS)
+        trials = max(self._trials or session.settings.baseline.trials, MIN_BASELINE_TRIALS)
         cap = NO_CAP if self._trials else RECORDED_PATH_CAP if family.path else RECORDED_CAP
-        generator = session.terms.generators[family.name]
-        return Study(family, generator, trials, cap, by_wording=not self._trials, screen=screen)
+        generator = session.baselines.generators[family.name]
+        return LevelSearch(family, generator, trials, cap, by_wording=not self._trials, screen=screen)
 
     def _tasks_of(self, family: Family) -> Sequence[Task]:
-        return self._session.terms.tasks_for(self.model.name) if family.needs_tasks else ()
+        return self._session.baselines.tasks_for(self.model.name) if family.needs_tasks else ()
 
     def _question_cost(self, family: Family) -> Cost:
         if family.needs_tasks and not self._tasks_of(family):
@@ -178,12 +180,12 @@ class Recorder:
         share = share_that_fits([study.need for study in self._studies.values()], self._room())
         return share < 1 and need.answered >= need.quota(share)
 
-    async def _measure(self, study: Study) -> BaselineLevel | None:
+    async def _measure(self, study: LevelSearch) -> BaselineLevel | None:
         if not study.done:
             await self._work_on(study, measure=True)
         return study.learnt
 
-    async def _work_on(self, study: Study, *, measure: bool) -> None:
+    async def _work_on(self, study: LevelSearch, *, measure: bool) -> None:
         """Unless it is to `measure`, it stops once the level is chosen and the draft has no more answers."""
         family = study.family
 
@@ -214,7 +216,7 @@ class Recorder:
         if (old := self._draft.models.get(name)) is None or old.head.traces is None:
             return False
         is_same_route = not other_settings(old.head, ModelBaseline.begin(self.model.target, 0))
-        if not is_same_route or (await session.tracer.check(self.model, old.head, Random(0))).changed:
+        if not is_same_route or (await session.fingerprinter.check(self.model, old.head, Random(0))).changed:
             self.notices.append(f"The server of {name!r} has changed since the unfinished recording, so it began anew.")
             return False
         for answer in old.answers:
@@ -226,7 +228,7 @@ class Recorder:
         self.notices.append(f"Resumed the recording of {name!r}, with the {len(old.answers):,} answers that it had.")
         return True
 
-    async def _learn(self, study: Study) -> None:
+    async def _learn(self, study: LevelSearch) -> None:
         allowance = study.allowance
         result = await self._session.trials.learn(self.model, study, self._asked)
         if result.entry and not result.problem:
@@ -236,14 +238,14 @@ class Recorder:
     async def _try_tasks(self, family: Family) -> None:
         """The first few, which show what the rest will cost."""
         earlier = self._earlier[family.name, family.baseline_levels[0], None]
-        study = self._studies[family.name] = TaskStudy(family, self._tasks_of(family), earlier)
+        study = self._studies[family.name] = TaskLevel(family, self._tasks_of(family), earlier)
         await self._ask_tasks(study, lambda: study.need.answered >= MIN_QUESTIONS)
 
-    async def _record_tasks(self, study: TaskStudy) -> BaselineLevel | None:
+    async def _record_tasks(self, study: TaskLevel) -> BaselineLevel | None:
         await self._ask_tasks(study, lambda: self._is_thinned(study.need))
         self._spared += len(study.waiting)
         study.waiting.clear()
-        level, problems = study.learnt(self._session.terms.generators[study.family.name]), study.problems
+        level, problems = study.learnt(self._session.baselines.generators[study.family.name]), study.problems
         if level is None:
             self._leave_out(study.family, problems[-1] if problems else "the model gets none of them right")
         elif problems:
@@ -252,7 +254,7 @@ class Recorder:
             )
         return level
 
-    async def _ask_tasks(self, study: TaskStudy, is_enough: Callable[[], bool]) -> None:
+    async def _ask_tasks(self, study: TaskLevel, is_enough: Callable[[], bool]) -> None:
         async def ask(digest: str) -> None:
             item = Item(study.family, study.level, 0, None, None, 0, task=study.tasks[digest])
             result = await self.answer(item, item.question())
@@ -260,7 +262,7 @@ class Recorder:
                 study.problems.append(result.problem)
             else:
                 study.answered(self._note(result, result.calls[-1].request.prompt.max_tokens, Entry(digest)))
-            if not study.answers and len(study.problems) >= MOST_FAILURES:
+            if not study.answers and len(study.problems) >= MAX_FAILURES:
                 study.waiting.clear()
 
         def steps() -> Iterator[Step]:

@@ -68,7 +68,7 @@ class SavedState:
         monitor = self._monitor
         restorers: dict[str, Callable[[dict[str, Any]], None]] = {
             "budget": monitor.budget.restore,
-            **saved.restorers(monitor.terms, lambda name: monitor.roster.model(name).reference),
+            **saved.restorers(monitor.baselines, lambda name: monitor.registry.model(name).reference),
             "evidence": monitor.restore_evidence,
             "history": monitor.history.restore,
             "trends": monitor.trends.restore,
@@ -86,8 +86,8 @@ class SavedState:
     def save(self) -> None:
         """It doesn't wait for the disk."""
         monitor = self._monitor
-        references = (model.reference for model in monitor.roster.known.values())
-        documents = {"budget": monitor.budget.dump(), **saved.dump(monitor.terms, references)}
+        references = (model.reference for model in monitor.registry.known.values())
+        documents = {"budget": monitor.budget.dump(), **saved.dump(monitor.baselines, references)}
         documents["history"] = monitor.history.dump()
         for name, document in documents.items():
             self._note(name, document)

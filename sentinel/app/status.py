@@ -20,7 +20,7 @@ from sentinel.app.findings import comparison_notice
 from sentinel.app.outlook import Outlook
 from sentinel.client.budget import HEARTBEAT
 from sentinel.client.model import Model
-from sentinel.client.registry import Roster
+from sentinel.client.registry import ModelRegistry
 from sentinel.client.send import Sender
 from sentinel.core.observation import OTHER, UNKNOWN, Clock
 from sentinel.core.settings import Settings
@@ -43,20 +43,20 @@ class Status:
         self,
         settings: Settings,
         families: Sequence[Family],
-        roster: Roster,
+        registry: ModelRegistry,
         sender: Sender,
         engine: Engine,
         clock: Clock,
     ) -> None:
         self.is_drained = False
-        self._settings, self._families, self._roster, self._sender = settings, families, roster, sender
+        self._settings, self._families, self._registry, self._sender = settings, families, registry, sender
         self._engine, self._clock = engine, clock
 
     def probed(self) -> list[Model]:
-        return self._roster.probed() if self._families else []
+        return self._registry.probed() if self._families else []
 
     def why_no_probes(self) -> str:
-        return self._why_stopped() or ("" if self.probed() else self._roster.why_none())
+        return self._why_stopped() or ("" if self.probed() else self._registry.why_none())
 
     def unanswered(self) -> dict[str, str]:
         """Why, for each model whose probes fail or whose last answer is old."""
@@ -79,7 +79,7 @@ class Status:
     def models(self, behind: float) -> tuple[ModelStatus, ...]:
         """The probed ones first. The clock is `behind` the wall clock by so many seconds."""
         probed = self.probed()
-        others = [it for name, it in self._roster.known.items() if it not in probed and name not in (OTHER, UNKNOWN)]
+        others = [it for name, it in self._registry.known.items() if it not in probed and name not in (OTHER, UNKNOWN)]
         return (*(self._probed(it, probed, behind) for it in probed), *(self._unprobed(it, behind) for it in others))
 
     def tell(self) -> None:

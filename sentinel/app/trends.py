@@ -10,7 +10,7 @@ from sentinel.report.view import Tally, Trend
 
 _STEPS = ((3600, 10), (86400, 600), (7 * 86400, 3600))
 """Up to each age, the seconds that one tally covers."""
-MOST_MODELS = 32
+MAX_MODELS = 32
 _SAVED = TypeAdapter(dict[str, list[Tally]], config=ConfigDict(allow_inf_nan=False))
 
 
@@ -47,7 +47,7 @@ class Trends:
         tallies.append(tally)
         self._tallies[model] = _coarsened(tallies, tally.time) if is_new_minute else tallies
         last, quietest = min((its[-1].time, name) for name, its in self._tallies.items())
-        if len(self._tallies) > MOST_MODELS or tally.time - last > _STEPS[-1][0]:
+        if len(self._tallies) > MAX_MODELS or tally.time - last > _STEPS[-1][0]:
             del self._tallies[quietest]
 
 

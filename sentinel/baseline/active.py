@@ -6,12 +6,12 @@ import math
 import time
 from collections.abc import Sequence
 
-from sentinel.baseline.baseline_set import Terms
-from sentinel.baseline.file import BaselineLevel, ModelBaseline, Traces
+from sentinel.baseline.baseline_set import BaselineSet
+from sentinel.baseline.file import BaselineLevel, Fingerprints, ModelBaseline
 from sentinel.baseline.history import History
-from sentinel.baseline.level_search import Study, in_order
+from sentinel.baseline.level_search import LevelSearch, in_order
 from sentinel.baseline.wordings import Wordings
-from sentinel.core.fingerprint import Fingerprint
+from sentinel.core.fingerprint import FirstToken
 from sentinel.core.live import Target
 from sentinel.core.task import Task
 from sentinel.probes import grading
@@ -19,46 +19,51 @@ from sentinel.probes import grading
 log = logging.getLogger(__name__)
 
 _RETRY, _RETRY_EMPTY, _RETRY_REFUSED = 7 * 86400.0, 6 * 3600.0, 3600.0
-_MOST_FINGERPRINTS, _MOST_RETIRED = 256, 4
+_MAX_FINGERPRINTS, _MAX_RETIRED = 256, 4
 
 
-class Reference:
+class ActiveBaseline:
     """What one model is compared with."""
 
-    def __init__(self, model: str, terms: Terms) -> None:
-        self.model, self._terms = model, terms
-        self.learnt = terms.retired.pop(model, None)
+    def __init__(self, model: str, baselines: BaselineSet) -> None:
+        self.model, self._baselines = model, baselines
+        self.learnt = baselines.retired.pop(model, None)
         self.wordings, self.history = Wordings(), History()
         self.asked: set[str] = set()
         """The digests of the questions that went into the self-learnt banks."""
-        self.fingerprints: dict[str, Fingerprint] = {}
+        self.fingerprints: dict[str, FirstToken] = {}
         """The last seen with each of the model's settings, on which the template's length depends."""
-        self._studies: dict[str, Study] = {}
+        self._studies: dict[str, LevelSearch] = {}
         self._idle_since = math.inf
 
     @property
     def pinned(self) -> ModelBaseline | None:
-        return self._terms.pinned.get(self.model)
+        return self._baselines.pinned.get(self.model)
 
     @property
     def baseline(self) -> ModelBaseline | None:
         return self.pinned or self.learnt
 
     @property
-    def traces(self) -> Traces | None:
+    def traces(self) -> Fingerprints | None:
         return self.baseline.traces if self.baseline else None
 
     @property
     def tasks(self) -> Sequence[Task]:
         """Those that the baseline was measured on."""
-        return self._terms.recorded_tasks.get(self.model) or self._terms.tasks_for(self.model)
+        return self._baselines.recorded_tasks.get(self.model) or self._baselines.tasks_for(self.model)
 
     @property
     def is_learning(self) -> bool:
-        return self._terms.learn and not self.pinned and bool(self._terms.families) and self._idle_since == math.inf
+        return (
+            self._baselines.learn
+            and not self.pinned
+            and bool(self._baselines.families)
+            and self._idle_since == math.inf
+        )
 
     @property
-    def studying(self) -> Study | None:
+    def studying(self) -> LevelSearch | None:
         return next((study for study in self._studies.values() if not study.done), None)
 
     def target(self, current: Target) -> Target:
@@ -67,7 +72,11 @@ class Reference:
     def levels(self) -> list[BaselineLevel]:
         """Those that today's questions can be compared with."""
         levels = self.baseline.levels if self.baseline else ()
-        return [level for level in levels if level.probe in self._terms.families and not self._terms.difference(level)]
+        return [
+            level
+            for level in levels
+            if level.probe in self._baselines.families and not self._baselines.difference(level)
+        ]
 
     def level(self, family: str) -> BaselineLevel | None:
         return next((level for level in self.levels() if level.probe == family), None)
@@ -75,7 +84,9 @@ class Reference:
     def outdated(self) -> list[str]:
         """The families whose level was measured on other questions than today's."""
         return [
-            level.probe for level in (self.baseline.levels if self.baseline else ()) if self._terms.difference(level)
+            level.probe
+            for level in (self.baseline.levels if self.baseline else ())
+            if self._baselines.difference(level)
         ]
 
     def forget_pinned(self) -> None:
@@ -86,34 +97,34 @@ class Reference:
 
     def retire(self) -> None:
         """Set the self-learnt baseline aside, or a model that came back broken would learn its fault as normal."""
-        retired = self._terms.retired
+        retired = self._baselines.retired
         if self.learnt and self.learnt.levels:
             retired[self.model] = self.learnt
-        if len(retired) > _MOST_RETIRED:
+        if len(retired) > _MAX_RETIRED:
             del retired[next(iter(retired))]
 
-    def fingerprint(self, target: Target) -> Fingerprint | None:
+    def fingerprint(self, target: Target) -> FirstToken | None:
         key, pinned = _settings_of(target), self.pinned
         return self.fingerprints.get(key) or (pinned.fingerprint if pinned and _settings_of(pinned) == key else None)
 
-    def keep_fingerprint(self, target: Target, fingerprint: Fingerprint) -> None:
+    def keep_fingerprint(self, target: Target, fingerprint: FirstToken) -> None:
         self.fingerprints[_settings_of(target)] = fingerprint
-        if len(self.fingerprints) > _MOST_FINGERPRINTS:
+        if len(self.fingerprints) > _MAX_FINGERPRINTS:
             del self.fingerprints[next(iter(self.fingerprints))]
 
-    def study(self, target: Target, now: float) -> Study | None:
+    def study(self, target: Target, now: float) -> LevelSearch | None:
         """What to learn next, unless a baseline is pinned. The target's path is stored."""
-        terms = self._terms
-        if self.pinned or not terms.learn:
+        baselines = self._baselines
+        if self.pinned or not baselines.learn:
             return None
         self._retry(now)
         have = {level.probe for level in self.levels()}
-        for family in in_order(terms.families.values()):
+        for family in in_order(baselines.families.values()):
             if family.name in have:
                 continue
-            study, generator = self._studies.get(family.name), terms.generators[family.name]
+            study, generator = self._studies.get(family.name), baselines.generators[family.name]
             if study is None or study.generator != generator:
-                study = self._studies[family.name] = Study(family, generator, terms.trials)
+                study = self._studies[family.name] = LevelSearch(family, generator, baselines.trials)
             if not study.done:
                 self.learnt = self.learnt or ModelBaseline.begin(target, time.time())
                 return study
@@ -134,10 +145,10 @@ class Reference:
     @property
     def wants_traces(self) -> bool:
         """A self-learnt baseline of counts alone gets none, since no bank could say that a change is no worse."""
-        learnt = self.learnt if self._terms.learn and not self.pinned else None
+        learnt = self.learnt if self._baselines.learn and not self.pinned else None
         return bool(learnt and not learnt.traces and all(level.bank for level in learnt.levels))
 
-    def keep_traces(self, traces: Traces | None, server: dict[str, str]) -> None:
+    def keep_traces(self, traces: Fingerprints | None, server: dict[str, str]) -> None:
         if self.learnt:
             self.learnt = self.learnt.model_copy(update={"traces": traces, "server": server})
 
@@ -150,15 +161,15 @@ class Reference:
 
     def mismatches(self) -> list[str]:
         """What in the pinned file can't be compared with this model."""
-        if self._terms.pinned and not self.pinned:
-            names = ", ".join(map(repr, self._terms.pinned))
+        if self._baselines.pinned and not self.pinned:
+            names = ", ".join(map(repr, self._baselines.pinned))
             how = f"""If it is one of them renamed, add "stands_for": [{json.dumps(self.model)}] to that one."""
             return [f"The pinned baseline is for {names}, so model {self.model!r} is not compared with it. {how}"]
         return [
             f"The pinned baseline's {level.probe} level {level.level} was measured on other questions "
             f"({difference}) and is not compared. Save a new baseline."
             for level in (self.pinned.levels if self.pinned else ())
-            if (difference := self._terms.difference(level))
+            if (difference := self._baselines.difference(level))
         ]
 
     def notices(self) -> list[str]:
@@ -170,25 +181,25 @@ class Reference:
                 f"The self-learnt {level.probe} level for {self.model!r} was measured on other questions "
                 f"({difference}) and is not compared."
                 for level in (self.learnt.levels if self.learnt and not self.pinned else ())
-                if (difference := self._terms.difference(level))
+                if (difference := self._baselines.difference(level))
             ]
         )
 
     def caveats(self) -> list[str]:
         """What makes a comparison with the pinned file less than whole."""
-        terms, pinned, found = self._terms, self.pinned, []
+        baselines, pinned, found = self._baselines, self.pinned, []
         if pinned and pinned.grader not in (None, grading.VERSION):
             versions = f"version {pinned.grader} of the grader, and this is {grading.VERSION}"
             found.append(f"The baseline for {self.model!r} was marked by {versions}. Record it again.")
-        given = terms.distinct_tasks.get(self.model, 0)
-        if unrecorded := given - len(self.tasks) if self.model in terms.recorded_tasks else 0:
+        given = baselines.distinct_tasks.get(self.model, 0)
+        if unrecorded := given - len(self.tasks) if self.model in baselines.recorded_tasks else 0:
             found.append(
                 f"The baseline for {self.model!r} lacks {unrecorded:,} of the {given:,} tasks; the rest are compared."
             )
         return found + (self._path_caveats(pinned) if pinned else [])
 
     def _path_caveats(self, pinned: ModelBaseline) -> list[str]:
-        asked, found = [name for name, family in self._terms.families.items() if family.path], []
+        asked, found = [name for name, family in self._baselines.families.items() if family.path], []
         recorded = [level.probe for level in pinned.levels if level.is_path]
         if lacking := [name for name in asked if name not in recorded and name not in pinned.left_out]:
             found.append(
@@ -204,7 +215,7 @@ class Reference:
 
     def is_uncovered(self) -> bool:
         """Whether the pinned file fails this model, with no self-learnt baseline to fall back on."""
-        return bool(self.mismatches()) and (self.pinned is not None or not self._terms.learn)
+        return bool(self.mismatches()) and (self.pinned is not None or not self._baselines.learn)
 
     def gaps(self) -> list[str]:
         """The families that were studied and have no level."""

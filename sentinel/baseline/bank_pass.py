@@ -7,11 +7,11 @@ from typing import Literal
 
 from sentinel.alerting.rules import Rule
 from sentinel.baseline.bank import Item
-from sentinel.baseline.comparison import Group
+from sentinel.baseline.comparison import Stratum
 from sentinel.baseline.limits import gate_for, limits
 
 Status = Literal["running", "no_worse", "worse", "undecided", "recovered", "cached"]
-_MOST_TRIES = 8
+_MAX_TRIES = 8
 """On a busy server, only every fourth request may get through."""
 
 
@@ -41,7 +41,7 @@ class BankPass:
         return self._begun(self._waiting.pop()) if self.upcoming() else None
 
     def next_of(self, family: str, wording: int | None) -> int | None:
-        return self._begun(self._first(it for it in self.gate.groups if (it.family, it.wording) == (family, wording)))
+        return self._begun(self._first(it for it in self.gate.strata if (it.family, it.wording) == (family, wording)))
 
     def record(self, index: int, *, right: bool) -> None:
         self._open -= 1
@@ -54,15 +54,15 @@ class BankPass:
         self._tries[index] += 1
         if is_final:
             self.gate.drop(index)
-        elif self._tries[index] < _MOST_TRIES:
+        elif self._tries[index] < _MAX_TRIES:
             self._waiting.append(index)
         else:
             self.gate.drop(index)
             self.gate.drop_family(self.items[index].family.name)
         self._settle()
 
-    def _first(self, groups: Iterable[Group]) -> int | None:
-        return next((index for group in groups if (index := self.gate.take(group)) is not None), None)
+    def _first(self, strata: Iterable[Stratum]) -> int | None:
+        return next((index for stratum in strata if (index := self.gate.take(stratum)) is not None), None)
 
     def _begun(self, index: int | None) -> int | None:
         if index is not None:

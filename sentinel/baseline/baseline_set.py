@@ -15,7 +15,7 @@ from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.trial import Family
 
 
-class Terms:
+class BaselineSet:
     """The pinned file, today's questions, and how a level is learnt."""
 
     def __init__(self, settings: Baselining, families: Sequence[Family]) -> None:
@@ -31,7 +31,7 @@ class Terms:
         """When each pinned baseline was made, which tells whether it has been replaced since."""
         self.pinned_levels: dict[str, dict[str, str]] = {}
         """By model and family, a digest of the level, which tells which of them a new file has kept."""
-        self.edition = 0
+        self.generation = 0
         """Goes up when the tasks or the pinned file change, so that a trial in flight can tell."""
         self.tasks_digest = ""
         """Names the tasks on which there is evidence; empty if that isn't known."""
@@ -48,7 +48,7 @@ class Terms:
         if tasks:
             listed = sorted(repr(task) + task.extras for task in tasks)
             self.tasks_digest = hashlib.sha256(ascii(listed).encode()).hexdigest()[:12]
-        self.edition += before != self.tasks_digest
+        self.generation += before != self.tasks_digest
         self._fit_to_tasks()
         return before not in ("", self.tasks_digest)
 
@@ -60,7 +60,7 @@ class Terms:
         levels, self.pinned_levels = self.pinned_levels, {name: _digests(it) for name, it in self.as_written.items()}
         edited = {name for name, baseline in self.as_written.items() if old.get(name, baseline) != baseline}
         replaced = [n for n in before | self.pinned_at if n in edited or before.get(n) != self.pinned_at.get(n)]
-        self.edition += bool(replaced)
+        self.generation += bool(replaced)
         return {name: _unchanged(levels.get(name, {}), self.pinned_levels.get(name, {})) for name in replaced}
 
     def _fit_to_tasks(self) -> None:

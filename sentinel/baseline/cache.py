@@ -7,7 +7,7 @@ from sentinel.alerting.detector import Detector
 from sentinel.alerting.limits import sides
 
 _SAME_IDS = 3
-"""Traces in a row, and times for each. Some servers draw ids from only a thousand, or count from 1 at each start."""
+"""Fingerprints in a row, and times for each. Some servers have only a thousand ids, or count from 1 at each start."""
 _GAP, _GAP_EVIDENCE = 0.1, 1e4
 _REMEMBERED = 6 * 3600.0
 

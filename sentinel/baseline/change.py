@@ -9,7 +9,7 @@ from itertools import takewhile
 from statistics import fmean
 from typing import Literal
 
-from sentinel.baseline.file import Noise, Trace
+from sentinel.baseline.file import Fingerprint, Noise
 from sentinel.core.chat import DATE_TOKENS, Message, Prompt, Reply
 from sentinel.core.task import Expected
 from sentinel.probes.trial import Family, Question
@@ -83,7 +83,7 @@ def question_for(prompt: str) -> Question:
     return Question(asked, Expected("text", ""), clipped=True, graded=False)
 
 
-def trace_of(prompt: str, reply: Reply) -> Trace:
+def fingerprint_from(prompt: str, reply: Reply) -> Fingerprint:
     tokens = [token for token in reply.tokens[:NEW_TOKENS] if token.alternatives]
     tops: list[dict[str, float]] = [{} for _ in tokens]
     for top, token in zip(tops, tokens, strict=True):
@@ -93,15 +93,15 @@ def trace_of(prompt: str, reply: Reply) -> Trace:
     text = (reply.reasoning + reply.text)[:_LONGEST_TEXT]
     chosen = tuple(token.text[:_LONGEST_TOKEN] for token in tokens)
     read = reply.usage.input if reply.usage and reply.usage.input else None
-    return Trace(prompt=prompt, prompt_tokens=read, text=text, chosen=chosen, top=tuple(tops))
+    return Fingerprint(prompt=prompt, prompt_tokens=read, text=text, chosen=chosen, top=tuple(tops))
 
 
 @dataclass(frozen=True)
 class _Pair:
     """Two traces of one prompt. Past the first token that differs, they have nothing to do with each other."""
 
-    before: Trace
-    now: Trace
+    before: Fingerprint
+    now: Fingerprint
 
     @property
     def positions(self) -> int:
@@ -168,7 +168,7 @@ def _taken_from_repeats(pairs: Sequence[_Pair]) -> float:
     return sum(lost for lost, is_repeat in losses if is_repeat) / (sum(lost for lost, _ in losses) or 1.0)
 
 
-def noise_of(first: Sequence[Trace], second: Sequence[Trace]) -> Noise:
+def noise_of(first: Sequence[Fingerprint], second: Sequence[Fingerprint]) -> Noise:
     """How far two recordings of one server lie apart."""
     pairs = [_Pair(*both) for both in zip(first, second, strict=True)]
     scored = [pair for pair in pairs if pair.positions]
@@ -192,7 +192,7 @@ class Replay:
         self._pairs: list[_Pair] = []
         self._is_doubted = False
 
-    def add(self, before: Trace, now: Trace) -> None:
+    def add(self, before: Fingerprint, now: Fingerprint) -> None:
         self._pairs.append(_Pair(before, now))
         self._is_doubted |= max(self._odds().values(), default=0.0) >= -_SAME
 
@@ -298,7 +298,7 @@ def _change(cause: Cause, sign: str, pairs: Sequence[_Pair]) -> Change:
     return Change(cause, sign, shown.before.prompt, shown.before.text, shown.now.text)
 
 
-def _repeats(traces: Sequence[Trace]) -> float:
+def _repeats(traces: Sequence[Fingerprint]) -> float:
     """The share of the replies' words, digits and marks that came earlier in the prompt or the reply."""
     repeats = pieces = 0
     for trace in traces:

@@ -24,7 +24,7 @@ _PATH_PROOFS = {"cheap": _COSTLY_PROOF, "costly": (0.875, 100, 2)}
 _COSTLY, _COSTLY_RATIO = 1000, 10
 """A family is kept out of the pool if a question costs more than this, and that many times the usual one."""
 _GRAVE, _LAST_LOOK = 0.25, 1 / 200
-"""A group that runs out of questions with a fall this large never passes, and fails if chance is this unlikely."""
+"""A stratum that runs out of questions with a fall this large never passes, and fails if chance is this unlikely."""
 
 
 class Slot(NamedTuple):
@@ -106,7 +106,7 @@ def _wealth(bets: Sequence[float], steps: Sequence[tuple[float, int]]) -> float:
 
 
 @dataclass(eq=False, slots=True)
-class Group:
+class Stratum:
     """Some of the questions, in the gate's order: the pool, a family, or one of a family's wordings."""
 
     family: str | None
@@ -139,7 +139,7 @@ class Group:
         return min(self.counted.most_fall(), self.limit if self.is_clear else 1.0)
 
 
-class Gate:
+class Comparison:
     """Say which question to ask with `next`, and give back each one with `record` or `drop`."""
 
     def __init__(
@@ -152,86 +152,86 @@ class Gate:
     ) -> None:
         """A family with one of `own_limits` must pass that by itself. Those that are suspected come `first`."""
         self.limit = limit
-        self.failed: Group | None = None
+        self.failed: Stratum | None = None
         self._slots, self._asked = slots, set[int]()
         self._answers: dict[int, tuple[bool, bool] | None] = {}
         order = rng.sample(range(len(slots)), len(slots))
         joining = [index for index in order if not slots[index].path] or order
         dear = max(_COSTLY, _COSTLY_RATIO * median(slots[index].cost for index in joining)) if slots else 0
-        self.pool = Group(None, None, [index for index in joining if slots[index].cost <= dear], limit)
+        self.pool = Stratum(None, None, [index for index in joining if slots[index].cost <= dear], limit)
         pooled = set(self.pool.order)
-        parts: dict[tuple[str, int | str | None], Group] = {}
-        self._groups_of: dict[int, list[Group]] = {}
+        parts: dict[tuple[str, int | str | None], Stratum] = {}
+        self._strata_of: dict[int, list[Stratum]] = {}
         for index in order:
             family, wording, cost, _, path, _ = slots[index]
-            self._groups_of[index] = [self.pool] * (index in pooled)
+            self._strata_of[index] = [self.pool] * (index in pooled)
             for key in dict.fromkeys([(family, None), (family, wording)]):
                 if key not in parts and key[1] is None and own_limits and family in own_limits:
-                    parts[key] = Group(*key, [], own_limits[family])
+                    parts[key] = Stratum(*key, [], own_limits[family])
                 elif key not in parts:
                     share, odds, streak = (
                         _PATH_PROOFS[path] if path else _COSTLY_PROOF if cost > _COSTLY else _CHEAP_PROOF
                     )
-                    parts[key] = Group(*key, [], max(share, limit), odds, streak)
+                    parts[key] = Stratum(*key, [], max(share, limit), odds, streak)
                 parts[key].order.append(index)
-                self._groups_of[index].append(parts[key])
+                self._strata_of[index].append(parts[key])
         costs = {slot.family: slot.cost for slot in slots}
-        cheapest = sorted(parts.values(), key=lambda group: _place(slots[group.order[0]], costs))
-        self.groups = sorted([self.pool, *cheapest], key=lambda group: group.family not in first)
+        cheapest = sorted(parts.values(), key=lambda stratum: _place(slots[stratum.order[0]], costs))
+        self.strata = sorted([self.pool, *cheapest], key=lambda stratum: stratum.family not in first)
 
     @property
     def verdict(self) -> Verdict:
         if self.failed:
             return "worse"
-        return "no_worse" if self.pool.is_clear and not any(map(self.holds_up, self.groups)) else "undecided"
+        return "no_worse" if self.pool.is_clear and not any(map(self.holds_up, self.strata)) else "undecided"
 
     @property
-    def families(self) -> list[Group]:
-        return [group for group in self.groups if group.family and group.wording is None]
+    def families(self) -> list[Stratum]:
+        return [stratum for stratum in self.strata if stratum.family and stratum.wording is None]
 
     @property
     def total(self) -> Pairs:
-        return Pairs(*map(sum, zip(*(astuple(group.seen) for group in self.families), strict=True)))
+        return Pairs(*map(sum, zip(*(astuple(stratum.seen) for stratum in self.families), strict=True)))
 
     def verdict_on(self, family: str) -> Verdict:
-        own = [group for group in self.groups if group.family == family]
-        if self.failed in own or any(self.has_fallen(group, self.limit) for group in own):
+        own = [stratum for stratum in self.strata if stratum.family == family]
+        if self.failed in own or any(self.has_fallen(stratum, self.limit) for stratum in own):
             return "worse"
         return "no_worse" if self.pool.is_clear and not any(map(self.holds_up, own)) else "undecided"
 
     def next(self) -> int | None:
         """None once there is a verdict, or nothing left that could bring one."""
-        for group in () if self.failed else self.groups:
+        for stratum in () if self.failed else self.strata:
             # A question that the reference got wrong can't be lost, so it is no help in finding a collapse.
-            hunting = group.streak and not group.seen.lost
-            left = [] if group.is_clear and not self.owes_too_many(group) else group.order[group.place :]
+            hunting = stratum.streak and not stratum.seen.lost
+            left = [] if stratum.is_clear and not self.owes_too_many(stratum) else stratum.order[stratum.place :]
             fresh = (index for index in left if index not in self._asked)
             index = next((i for i in fresh if not (hunting and self._slots[i].was_right is False)), None)
             if index is not None:
                 self._asked.add(index)
                 return index
-            if left and (index := self.take(group)) is not None:
+            if left and (index := self.take(stratum)) is not None:
                 return index
         return None
 
-    def take(self, group: Group) -> int | None:
-        """The group's next question, whatever the verdict."""
-        index = next((i for i in group.order[group.place :] if i not in self._asked), None)
+    def take(self, stratum: Stratum) -> int | None:
+        """The stratum's next question, whatever the verdict."""
+        index = next((i for i in stratum.order[stratum.place :] if i not in self._asked), None)
         if index is not None:
             self._asked.add(index)
         return index
 
     def record(self, index: int, *, before: bool, now: bool) -> None:
-        for group in self._groups_of[index]:
-            group.seen.add(before, now)
+        for stratum in self._strata_of[index]:
+            stratum.seen.add(before, now)
         self._settle(index, (before, now))
 
     def drop(self, index: int, *, is_repeat: bool = False, is_owed: bool = False) -> None:
-        """The question has no pair of answers. Unless it was only a repeat, its groups are the less seen for it."""
+        """The question has no pair of answers. Unless it was only a repeat, its strata are the less seen for it."""
         self._asked.add(index)
-        for group in self._groups_of[index]:
-            group.unanswered += not is_repeat
-            group.owed += is_owed
+        for stratum in self._strata_of[index]:
+            stratum.unanswered += not is_repeat
+            stratum.owed += is_owed
         self._settle(index, None)
 
     def drop_family(self, family: str) -> None:
@@ -239,37 +239,37 @@ class Gate:
             if slot.family == family and index not in self._asked:
                 self.drop(index)
 
-    def holds_up(self, group: Group) -> bool:
+    def holds_up(self, stratum: Stratum) -> bool:
         """Whether it stands in the way of a pass. One with few questions does only if they look bad, or went unseen."""
-        if self.owes_too_many(group):
+        if self.owes_too_many(stratum):
             return True
-        if group.is_clear:
+        if stratum.is_clear:
             return False
-        if group is self.pool or not group.is_spent or group.is_unseen:
+        if stratum is self.pool or not stratum.is_spent or stratum.is_unseen:
             return True
-        return group.counted.fall >= min(group.limit, max(_GRAVE, self.limit))
+        return stratum.counted.fall >= min(stratum.limit, max(_GRAVE, self.limit))
 
-    def owes_too_many(self, group: Group) -> bool:
+    def owes_too_many(self, stratum: Stratum) -> bool:
         """An error is no wrong answer, but so many of them could hide a fall past the limit."""
-        return group.owed > self.limit * (group.seen.trials + group.owed)
+        return stratum.owed > self.limit * (stratum.seen.trials + stratum.owed)
 
-    def has_fallen(self, group: Group, limit: float) -> bool:
+    def has_fallen(self, stratum: Stratum, limit: float) -> bool:
         """Whether it has surely fallen, and by enough to fail at this limit."""
-        pairs = group.counted
+        pairs = stratum.counted
         # The pool passes only well under the gate's limit, so it would never end if it failed only above it.
-        if pairs.fall < (limit / 2 if group is self.pool and limit <= self.limit else limit):
+        if pairs.fall < (limit / 2 if stratum is self.pool and limit <= self.limit else limit):
             return False
-        is_grave = group.is_spent and pairs.fall >= _GRAVE
+        is_grave = stratum.is_spent and pairs.fall >= _GRAVE
         return pairs.odds_of_fall() >= FAIL_ODDS or (is_grave and pairs.chance_of_fall() <= _LAST_LOOK)
 
     def _settle(self, index: int, answer: tuple[bool, bool] | None) -> None:
         self._answers[index] = answer
-        for group in self._groups_of[index]:
-            while not group.is_spent and group.order[group.place] in self._answers:
-                pair, group.place = self._answers[group.order[group.place]], group.place + 1
+        for stratum in self._strata_of[index]:
+            while not stratum.is_spent and stratum.order[stratum.place] in self._answers:
+                pair, stratum.place = self._answers[stratum.order[stratum.place]], stratum.place + 1
                 if pair:
-                    group.counted.add(*pair)
-                    group.is_clear = group.is_clear or group.counted.odds_under(group.limit) >= group.odds
-                if not self.failed and self.has_fallen(group, self.limit if group.streak else group.limit):
-                    self.failed = group
-            group.is_clear = group.is_clear or (not group.seen.lost and 0 < group.streak <= group.seen.kept)
+                    stratum.counted.add(*pair)
+                    stratum.is_clear = stratum.is_clear or stratum.counted.odds_under(stratum.limit) >= stratum.odds
+                if not self.failed and self.has_fallen(stratum, self.limit if stratum.streak else stratum.limit):
+                    self.failed = stratum
+            stratum.is_clear = stratum.is_clear or (not stratum.seen.lost and 0 < stratum.streak <= stratum.seen.kept)

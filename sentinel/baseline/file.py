@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from sentinel.alerting.readings import wilson_lower
 from sentinel.core.errors import unknown_name
-from sentinel.core.fingerprint import Fingerprint
+from sentinel.core.fingerprint import FirstToken
 from sentinel.core.live import Target
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.paths import is_path
@@ -102,7 +102,7 @@ class BaselineLevel(Count):
         return self.probe not in FAMILIES
 
 
-class Trace(_Record):
+class Fingerprint(_Record):
     """The start of a greedy reply."""
 
     prompt: str = Field(min_length=1, max_length=1000)
@@ -129,7 +129,7 @@ class Noise(_Record):
     choices_vary: bool = False
 
 
-class LongTrace(_Record):
+class LongFingerprint(_Record):
     """A long question, of which only the server's count of tokens matters."""
 
     probe: str
@@ -139,10 +139,10 @@ class LongTrace(_Record):
     prompt_tokens: int = Field(ge=1, le=10**9)
 
 
-class Traces(_Record):
-    short: tuple[Trace, ...] = Field(min_length=1, max_length=256)
+class Fingerprints(_Record):
+    short: tuple[Fingerprint, ...] = Field(min_length=1, max_length=256)
     noise: Noise = Noise()
-    long: LongTrace | None = None
+    long: LongFingerprint | None = None
 
 
 class ModelBaseline(_Record):
@@ -163,8 +163,8 @@ class ModelBaseline(_Record):
     """The version of the grader that marked the banks."""
     server: dict[str, str] = {}
     """What the server said that it ran."""
-    traces: Traces | None = None
-    fingerprint: Fingerprint | None = None
+    traces: Fingerprints | None = None
+    fingerprint: FirstToken | None = None
     """Version 1's stand-in for traces."""
 
     @field_validator("dialect")

@@ -39,12 +39,12 @@ class Screen(NamedTuple):
 
 
 FULL_SCREEN, BRIEF_SCREEN = Screen(14, -12, 30, 1), Screen(4, -9, 10, 0)
-_FEWEST_BY_WORDING = 20
+_MIN_BY_WORDING = 20
 _MOSTLY_WRONG = 6
 """A level that passed by luck is dropped once it has this many more wrong answers than right ones."""
 _FORGIVEN_CUTS = 3
 """The allowance may still be growing to fit the model."""
-_MOST_ERRORS = 8
+_MAX_ERRORS = 8
 """In a row, while other probes get through. The level is then dropped, so that later families have their turn."""
 _TOO_HARD = "the model gets too few of its questions right"
 
@@ -89,7 +89,7 @@ class _Tally:
         return 5 * len(self.right_lengths) - 3 * self.trials
 
 
-class Study:
+class LevelSearch:
     """The hardest level that passes is the most sensitive. Screening trials are not reused: they were selected."""
 
     def __init__(
@@ -172,7 +172,7 @@ class Study:
 
     def failed(self, problem: str) -> None:
         self._tally.errors += 1
-        if self._tally.errors >= _MOST_ERRORS:
+        if self._tally.errors >= _MAX_ERRORS:
             self.drop_level(problem)
 
     def _screen(self, outcome: Outcome, cost: Usage) -> None:
@@ -217,7 +217,7 @@ class Study:
             self.drop_level(_TOO_HARD)
             return
         assert self.allowance is not None
-        is_split = self._is_by_wording() and self._fewest() >= min(self._trials, _FEWEST_BY_WORDING)
+        is_split = self._is_by_wording() and self._fewest() >= min(self._trials, _MIN_BY_WORDING)
         self.learnt = BaselineLevel(
             probe=self.family.name,
             level=self.level,

@@ -6,11 +6,11 @@ from random import Random
 
 from sentinel.alerting.rules import Rule
 from sentinel.baseline.bank import Item
-from sentinel.baseline.comparison import Gate
+from sentinel.baseline.comparison import Comparison
 from sentinel.core.observation import ALL
 
 _NARROWEST, _WIDEST = 0.001, 0.99
-_FEWEST_APART = 8
+_MIN_APART = 8
 """Tasks in a group. With fewer, not even the loss of them all could fail it."""
 
 
@@ -39,10 +39,10 @@ def gate_for(
     first: Collection[str],
     *,
     by_group: bool = False,
-) -> Gate:
+) -> Comparison:
     """The operator's tasks are held to the limit by themselves, so that generated questions can't outweigh them."""
     tasks = {item.family.name: limit for item in items if item.family.needs_tasks}
     sizes = Counter(item.task.group for item in items if item.task and by_group)
-    apart = {name for name, size in sizes.items() if _FEWEST_APART <= size < sizes.total()}
+    apart = {name for name, size in sizes.items() if _MIN_APART <= size < sizes.total()}
     slots = [it.slot._replace(wording=it.task.group) if it.task and it.task.group in apart else it.slot for it in items]
-    return Gate(slots, limit, rng, tasks | dict(own), first)
+    return Comparison(slots, limit, rng, tasks | dict(own), first)

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from sentinel.baseline.active import Reference
-from sentinel.baseline.baseline_set import Terms
+from sentinel.baseline.active import ActiveBaseline
+from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.file import ModelBaseline
-from sentinel.core.fingerprint import Fingerprint
+from sentinel.core.fingerprint import FirstToken
 
 _KEY = TypeAdapter(tuple[str, str, Any])
 
@@ -25,7 +25,7 @@ class _Retired(BaseModel):
 
 
 class _Fingerprints(BaseModel):
-    seen: dict[str, Fingerprint]
+    seen: dict[str, FirstToken]
     """By the JSON of the model, the dialect and the reasoning settings."""
 
 
@@ -34,7 +34,7 @@ class _Wordings(BaseModel):
     """Model, family, wording and suspicion."""
 
 
-def dump(terms: Terms, references: Iterable[Reference]) -> dict[str, dict[str, Any]]:
+def dump(terms: BaselineSet, references: Iterable[ActiveBaseline]) -> dict[str, dict[str, Any]]:
     baselines = _Baselines(
         learnt=[], pinned=terms.pinned_at, tasks=terms.tasks_digest, pinned_levels=terms.pinned_levels
     )
@@ -49,8 +49,10 @@ def dump(terms: Terms, references: Iterable[Reference]) -> dict[str, dict[str, A
     return {name: document.model_dump(mode="json") for name, document in documents.items()}
 
 
-def restorers(terms: Terms, reference: Callable[[str], Reference]) -> dict[str, Callable[[Mapping[str, Any]], None]]:
-    """For each document, what takes it up or raises ValueError. Use them before `Terms` is given its files."""
+def restorers(
+    terms: BaselineSet, reference: Callable[[str], ActiveBaseline]
+) -> dict[str, Callable[[Mapping[str, Any]], None]]:
+    """For each document, what takes it up or raises ValueError. Use them before `BaselineSet` is given its files."""
 
     def retired(saved: Mapping[str, Any]) -> None:
         terms.retired = _Retired.model_validate(saved).learnt

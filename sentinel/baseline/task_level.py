@@ -12,7 +12,7 @@ from sentinel.core.task import Task
 from sentinel.probes.trial import Family
 
 
-class TaskStudy:
+class TaskLevel:
     def __init__(self, family: Family, tasks: Sequence[Task], earlier: Iterable[Answered]) -> None:
         self.family, self.level, self.tasks = family, family.baseline_levels[0], by_digest(family, tasks)
         self.answers: dict[str, Answered] = {}

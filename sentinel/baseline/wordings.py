@@ -10,9 +10,9 @@ from sentinel.baseline.file import BaselineLevel
 
 _FALLEN = 0.75
 """A wording's suspicion is a CUSUM: the log odds of its being right this share as often as its control."""
-_MOST_FAVOUR = 4.0
+_MAX_FAVOUR = 4.0
 """The log of how much more often than another a wording can be asked."""
-_MOST_SUSPICION = 14.0
+_MAX_SUSPICION = 14.0
 """Far above that, or a lucky streak would turn the questions to sound wordings, and they would resolve the alert."""
 
 
@@ -26,11 +26,11 @@ class Wordings:
             return None
         wordings = range(len(level.wordings))
         suspicions = (self.suspicions.get((level.probe, wording), 0.0) for wording in wordings)
-        weights = [math.exp(min(suspicion, _MOST_FAVOUR)) for suspicion in suspicions]
+        weights = [math.exp(min(suspicion, _MAX_FAVOUR)) for suspicion in suspicions]
         # Not the question's own stream, which would tie the wording to its numbers.
         return Random(f"wording {seed}").choices(wordings, weights)[0]
 
     def record(self, level: BaselineLevel, wording: int, *, right: bool) -> None:
         key, control = (level.probe, wording), level.control(wording)
         odds = _FALLEN if right else (1 - _FALLEN * control) / (1 - control)
-        self.suspicions[key] = min(max(self.suspicions.get(key, 0.0) + math.log(odds), 0.0), _MOST_SUSPICION)
+        self.suspicions[key] = min(max(self.suspicions.get(key, 0.0) + math.log(odds), 0.0), _MAX_SUSPICION)

@@ -197,7 +197,7 @@ def _save_baseline(done: Check, path: Path, draft: DraftFile, report: Report) ->
         with writing(path):
             saved.append(baselines.save_baseline(path, baseline, written))
         if old := before.get(baseline.model):
-            asked = done.session.terms.families.keys()
+            asked = done.session.baselines.families.keys()
             for line in _merge_notices(old, baseline, asked, baselines.previous(saved[-1])):
                 typer.echo(f"sentinel: {printable(line)}", err=True)
     for model in report.models:

@@ -10,7 +10,7 @@ import typer
 import uvloop
 from rich.console import Console
 
-from sentinel.app.compare import DEFAULT_LIMIT, DEFAULT_MOST_TOKENS, Compare, without_others_secrets
+from sentinel.app.compare import DEFAULT_LIMIT, DEFAULT_MAX_TOKENS, Compare, without_others_secrets
 from sentinel.app.probing import open_endpoint
 from sentinel.cli import options
 from sentinel.cli.outputs import showing_progress
@@ -42,7 +42,7 @@ def compare(
     ] = f"{DEFAULT_LIMIT:.0%}",
     max_tokens: Annotated[
         int, typer.Option(min=1, metavar="N", help="The most to spend, on both servers together.")
-    ] = DEFAULT_MOST_TOKENS,
+    ] = DEFAULT_MAX_TOKENS,
     seed: options.Seed = None,
     json: options.Json = None,
     html: options.Html = None,
@@ -74,7 +74,7 @@ def compare(
         theirs = files_read(source) if isinstance(source, Settings) else [source]
         files.claim([config, *files_read(settings), *theirs])
 
-        done = uvloop.run(_run(settings, source, reference_model=reference_model, limit=share, most_tokens=max_tokens))
+        done = uvloop.run(_run(settings, source, reference_model=reference_model, limit=share, max_tokens=max_tokens))
         found = done.report()
         print_comparison(found, Console(highlight=False))
         files.write(

@@ -88,7 +88,7 @@ async def _session(settings: Settings) -> AsyncIterator[Session]:
     async with contextlib.aclosing(open_endpoint(settings)) as endpoint:
         session = Session(settings, enabled_families(settings), endpoint, steady)
         if settings.files.baseline:
-            session.roster.pin(load_baselines(settings.files.baseline))
+            session.registry.pin(load_baselines(settings.files.baseline))
         yield session
 
 
@@ -97,11 +97,11 @@ async def _ask(settings: Settings, names: Sequence[str], model_name: str | None)
         repeats = []
         for name in names:
             try:
-                repeats.append(from_name(name, session.terms.tasks))
+                repeats.append(from_name(name, session.baselines.tasks))
             except ValueError as error:
                 raise InputError(printable(name[:120]), str(error)) from None
-        model = session.roster.model(model_name) if model_name else await _only_model(session)
-        if settings.files.baseline and model.name not in (held := session.terms.as_written):
+        model = session.registry.model(model_name) if model_name else await _only_model(session)
+        if settings.files.baseline and model.name not in (held := session.baselines.as_written):
             raise lacks_model(str(settings.files.baseline), model.name, held, "--model")
         done = []
         for repeat in repeats:
@@ -129,14 +129,14 @@ async def _explain(incidents: Sequence[Incident], settings: Settings | None, mod
                     shown.add(key)
                     _say(evidence.example_lines(example, None if session else event))
                     if session and example.probe:
-                        done += await _again(session, session.roster.model(model_name or event.model), example)
+                        done += await _again(session, session.registry.model(model_name or event.model), example)
                     _say([""])
     return done
 
 
 async def _again(session: Session, model: Model, example: Example) -> list[Asked]:
     try:
-        repeat = from_example(example, session.terms.tasks)
+        repeat = from_example(example, session.baselines.tasks)
     except ValueError as error:
         _say([f"  Not asked again: {error}."])
         return []

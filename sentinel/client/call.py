@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from sentinel.client.capabilities import ALTERNATIVES, CUT, FEWEST, MOST, WINDOW, Traits, likeness, scope_of
+from sentinel.client.capabilities import ALTERNATIVES, CUT, FEWEST, MOST, WINDOW, Capabilities, likeness, scope_of
 from sentinel.client.classify import (
     Ability,
     LostAbilityError,
@@ -38,8 +38,8 @@ log = logging.getLogger(__name__)
 
 WITHHELD = "The question and reply are withheld, since the probe was built from a user's text."
 _INDISPENSABLE = frozenset({"model", "messages", "prompt", "input", "max_completion_tokens", "max_output_tokens"})
-_MOST_TRIES = 16
-_FEWEST_TO_FINISH = 64
+_MAX_TRIES = 16
+_MIN_TO_FINISH = 64
 _LONGEST_CURL = 100_000
 """Characters in an example's `curl` command. A longer request gets no command."""
 
@@ -58,13 +58,13 @@ class Caller:
         self._count, self._on_call = sender.count, on_call
         self._most_answer = min(settings.probes.max_answer_tokens, sender.budget.limit // 4)
 
-    def counter(self, traits: Traits) -> TokenCounter:
-        scale = traits.scale
+    def counter(self, capabilities: Capabilities) -> TokenCounter:
+        scale = capabilities.scale
         return lambda text: math.ceil(self._count(text) * scale)
 
-    def max_prompt_tokens(self, traits: Traits, window: int | None) -> int:
+    def max_prompt_tokens(self, capabilities: Capabilities, window: int | None) -> int:
         """Leaves room in the window for the answer, and in the hour for other probes."""
-        room = math.inf if window is None else max(0.85 * window - 128 - traits.spare, window / 2)
+        room = math.inf if window is None else max(0.85 * window - 128 - capabilities.spare, window / 2)
         return int(min(self.affordable_tokens, room))
 
     async def ask(
@@ -82,16 +82,16 @@ class Caller:
             # A cut at Sentinel's own limit is no longer the task's.
             question = replace(question, prompt=replace(question.prompt, max_tokens=self._most_answer), clipped=False)
         counted = self._count_prompt(question.prompt)
-        for tries_left in reversed(range(_MOST_TRIES)):
-            request = self._fit(question, counted, model.traits, result, allowance, strict=strict)
+        for tries_left in reversed(range(_MAX_TRIES)):
+            request = self._fit(question, counted, model.capabilities, result, allowance, strict=strict)
             bill, reply, verdict = Bill(), None, Grade(Outcome.SKIPPED)
             try:
                 heard, graded = await self._answer(question, request, model, result, bill, strict=strict)
-                require_heeded(request, graded, model.traits, is_fixed=allowance is not None)
-                verdict, cut = self._learn(question, request, heard, graded, model.traits)
+                require_heeded(request, graded, model.capabilities, is_fixed=allowance is not None)
+                verdict, cut = self._learn(question, request, heard, graded, model.capabilities)
                 reply = heard
             except CallError as error:
-                if tries_left and self._adapt(error, request, model.traits, is_fixed=allowance is not None):
+                if tries_left and self._adapt(error, request, model.capabilities, is_fixed=allowance is not None):
                     continue
                 verdict = Grade(Outcome.ERROR)
                 raise
@@ -102,7 +102,7 @@ class Caller:
                 raise LostAbilityError(f"the endpoint cuts prompts silently, to {cut:,} tokens; raise its context size")
             if verdict.outcome is Outcome.TRUNCATED and not (allowance or question.clipped):
                 needed = question.prompt.max_tokens or 256
-                model.traits.learn_truncation(heard, needed, self._settings.probes.max_answer_tokens)
+                model.capabilities.learn_truncation(heard, needed, self._settings.probes.max_answer_tokens)
             break
         return result.calls[-1]
 
@@ -127,50 +127,60 @@ class Caller:
         return sum(map(self._count, texts)) + 4 * len(texts)
 
     def _fit(
-        self, question: Question, counted: int, traits: Traits, result: Result, allowance: int | None, *, strict: bool
+        self,
+        question: Question,
+        counted: int,
+        capabilities: Capabilities,
+        result: Result,
+        allowance: int | None,
+        *,
+        strict: bool,
     ) -> Request:
         target, prompt = result.target, question.prompt
         dialect, needed = DIALECTS[target.dialect], prompt.max_tokens or 256
-        most = needed if question.clipped else allowance or self._allowance(needed, counted, target, traits)
+        most = needed if question.clipped else allowance or self._allowance(needed, counted, target, capabilities)
         most = max(most, dialect.least_max_tokens) + thinking_allowance(dialect, target.reasoning)
         if allowance is None:
-            limits = traits.limits.in_force(scope_of(target))
+            limits = capabilities.limits.in_force(scope_of(target))
             most = min(max(most, limits.get(FEWEST, 0)), limits.get(MOST, sys.maxsize))
-            if window := traits.window(target):
-                most = min(most, _most_within(window, counted, traits))
+            if window := capabilities.window(target):
+                most = min(most, _most_within(window, counted, capabilities))
         prompt = replace(prompt, model=target.model, reasoning=target.reasoning, max_tokens=most)
         if question.private and result.sample:
             prompt = prompt.handled_like(result.sample.prompt)
-        refused = traits.refused_fields.in_force(likeness(target, prompt), sure=strict)
+        refused = capabilities.refused_fields.in_force(likeness(target, prompt), sure=strict)
         return Request(
             target, prompt, result.family.name, counted, frozenset(refused).difference(prompt.as_written or ())
         )
 
-    def _allowance(self, needed: int, counted: int, target: Target, traits: Traits) -> int:
-        raised = min(needed + traits.spare, self._most_answer)
-        if raised > needed and (window := traits.window(target)):
-            raised = min(raised, _room(window, counted, traits))
+    def _allowance(self, needed: int, counted: int, target: Target, capabilities: Capabilities) -> int:
+        raised = min(needed + capabilities.spare, self._most_answer)
+        if raised > needed and (window := capabilities.window(target)):
+            raised = min(raised, _room(window, counted, capabilities))
         return max(needed, raised)
 
     async def _answer(
         self, question: Question, request: Request, model: Model, result: Result, bill: Bill, *, strict: bool
     ) -> tuple[Reply, Grade]:
         """Raises CallError unless the reply is the model's."""
-        traits, hear_ = model.traits, partial(self._hear, model=model, result=result, bill=bill, strict=strict)
+        capabilities, hear_ = (
+            model.capabilities,
+            partial(self._hear, model=model, result=result, bill=bill, strict=strict),
+        )
         if question.is_repeated:
             await hear_(request)
         reply = await hear_(request)
         verdict = _grade(question, reply)
         if not request.prompt.stream or reply.usage:
-            require_answer(reply, verdict, question.expected, traits)
+            require_answer(reply, verdict, question.expected, capabilities)
         elif verdict.outcome is not Outcome.CORRECT:
             # A stream that breaks off counts no tokens, so it takes a whole reply to show that a model is there.
             whole = await hear_(replace(request, prompt=replace(request.prompt, stream=False)))
-            require_answer(whole, _grade(question, whole), question.expected, traits)
+            require_answer(whole, _grade(question, whole), question.expected, capabilities)
         return reply, verdict
 
     async def _hear(self, request: Request, model: Model, result: Result, bill: Bill, *, strict: bool) -> Reply:
-        asked, traits, counted = request.prompt, model.traits, request.counted
+        asked, capabilities, counted = request.prompt, model.capabilities, request.counted
         expires = result.sample.time + self._settings.sampling.max_age if result.sample else math.inf
 
         async def send(sent: Request) -> Reply:
@@ -185,31 +195,33 @@ class Caller:
                 raise
 
         try:
-            return await hear(request, send, traits, Random(result.seed), strict=strict)
+            return await hear(request, send, capabilities, Random(result.seed), strict=strict)
         except RefusedError as refused:
             why, is_long = f"the endpoint refuses {refused.ability}", refused.ability is Ability.LENGTH
             if is_long:
-                traits.learn_overflow(request.target, counted, asked.max_tokens or 0, window := refused.error.tokens)
+                capabilities.learn_overflow(
+                    request.target, counted, asked.max_tokens or 0, window := refused.error.tokens
+                )
                 why = f"the prompt doesn't fit the model's window{f' of {window:,} tokens' if window else ''}"
             raise LostAbilityError(why, refused.error.said, not_offered=not is_long) from None
 
     def _learn(
-        self, question: Question, request: Request, reply: Reply, verdict: Grade, traits: Traits
+        self, question: Question, request: Request, reply: Reply, verdict: Grade, capabilities: Capabilities
     ) -> tuple[Grade, int | None]:
         """Return the grade, and the tokens to which the prompt was cut, if it was: a wrong answer then has none."""
         target, prompt, counted = request.target, request.prompt, request.counted
         for field in build_request(DIALECTS[target.dialect], prompt, request.refused).keys() - request.refused:
-            traits.refused_fields.unlearn(likeness(target, prompt), field)
+            capabilities.refused_fields.unlearn(likeness(target, prompt), field)
         if (given := shortfall(question, reply)) is not None:
-            traits.limits.learn(scope_of(target), ALTERNATIVES, given)
-        if cut := cut_at(reply, request, traits, generated=not question.private):
-            traits.limits.learn(scope_of(target), CUT, cut)
+            capabilities.limits.learn(scope_of(target), ALTERNATIVES, given)
+        if cut := cut_at(reply, request, capabilities, generated=not question.private):
+            capabilities.limits.learn(scope_of(target), CUT, cut)
             return verdict if verdict.outcome is Outcome.CORRECT else Grade(Outcome.SKIPPED), cut
         usage = reply.usage if reply.usage and reply.usage.input else None
-        traits.learn_answer(target, counted, prompt.max_tokens or 0, usage)
+        capabilities.learn_answer(target, counted, prompt.max_tokens or 0, usage)
         return verdict, None
 
-    def _adapt(self, error: CallError, request: Request, traits: Traits, *, is_fixed: bool) -> bool:
+    def _adapt(self, error: CallError, request: Request, capabilities: Capabilities, *, is_fixed: bool) -> bool:
         """Learn from a refusal of the request's settings, and return whether it is worth sending again."""
         target, most = request.target, request.prompt.max_tokens or 0
         window = error.tokens if error.kind == "overflow" else None
@@ -220,15 +232,15 @@ class Caller:
             *(request.prompt.as_written or ()),
         }:
             like = likeness(target, request.prompt)
-            if traits.refused_fields.last(like, error.parameter) is None:
+            if capabilities.refused_fields.last(like, error.parameter) is None:
                 log.info("%s refuses the field %r, so such probes will do without it", target.model, error.parameter)
-            traits.refused_fields.learn(like, error.parameter)
+            capabilities.refused_fields.learn(like, error.parameter)
         elif error.kind == "too_few" and not is_fixed and most < self._most_answer:
-            traits.limits.learn(scope_of(target), FEWEST, min(max(4 * most, _FEWEST_TO_FINISH), self._most_answer))
+            capabilities.limits.learn(scope_of(target), FEWEST, min(max(4 * most, _MIN_TO_FINISH), self._most_answer))
         elif error.kind == "too_many" and not is_fixed and 0 < (lower := error.tokens or most // 2) < most:
-            traits.limits.learn(scope_of(target), MOST, lower)
-        elif window and not is_fixed and most > _most_within(window, request.counted, traits):
-            traits.limits.learn(scope_of(target), WINDOW, window)
+            capabilities.limits.learn(scope_of(target), MOST, lower)
+        elif window and not is_fixed and most > _most_within(window, request.counted, capabilities):
+            capabilities.limits.learn(scope_of(target), WINDOW, window)
         else:
             return False
         return True
@@ -242,14 +254,14 @@ class Caller:
         self._on_call(call)
 
 
-def _room(window: int, counted: int, traits: Traits) -> int:
+def _room(window: int, counted: int, capabilities: Capabilities) -> int:
     """The tokens that a window surely leaves for the answer."""
-    return int(window - 1.1 * counted * traits.scale) - 64
+    return int(window - 1.1 * counted * capabilities.scale) - 64
 
 
-def _most_within(window: int, counted: int, traits: Traits) -> int:
+def _most_within(window: int, counted: int, capabilities: Capabilities) -> int:
     """The highest token limit to send. An answer may keep half the window: past that, it is the prompt that is long."""
-    return max(_room(window, counted, traits), window // 2, 1)
+    return max(_room(window, counted, capabilities), window // 2, 1)
 
 
 def _grade(question: Question, reply: Reply) -> Grade:

@@ -29,29 +29,29 @@ _WORDY_SPARE = 512
 _LONGEST_BACKOFF, _LONGEST_RETRY_AFTER = 300.0, 3600.0
 _FIRST_TERM, _GROWTH = 30.0, 4
 _SURE = 3
-_MOST_LESSONS = 256
+_MAX_FACTS = 256
 
 
 @dataclass(frozen=True, slots=True)
-class _Lesson:
+class _Fact:
     tokens: int
     times: int
     term: float
     until: float
 
 
-class Lessons:
+class ExpiringFacts:
     """What refusals have taught. Each lapses, after a term that grows every time that it is learnt again."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._kept: dict[tuple[str, str], _Lesson] = {}
+        self._kept: dict[tuple[str, str], _Fact] = {}
 
     def learn(self, scope: str, name: str, tokens: int = 0) -> None:
         old, now = self._kept.pop((scope, name), None), self._clock()
         term = _FIRST_TERM if old is None else old.term if now < old.until else min(_GROWTH * old.term, HOUR)
-        self._kept[scope, name] = _Lesson(tokens, old.times + 1 if old else 1, term, now + term)
-        if len(self._kept) > _MOST_LESSONS:
+        self._kept[scope, name] = _Fact(tokens, old.times + 1 if old else 1, term, now + term)
+        if len(self._kept) > _MAX_FACTS:
             del self._kept[next(iter(self._kept))]
 
     def unlearn(self, scope: str, name: str) -> None:
@@ -79,11 +79,11 @@ def likeness(target: Target, prompt: Prompt) -> str:
     return f"{scope_of(target)} {bool(prompt.tools)} {prompt.wants_json} {prompt.logprobs}"
 
 
-class Traits:
+class Capabilities:
     def __init__(self, clock: Clock) -> None:
         self.listed_window: int | None = None
-        self.limits, self.refused_fields = Lessons(clock), Lessons(clock)
-        self.levels_not_offered = Lessons(clock)
+        self.limits, self.refused_fields = ExpiringFacts(clock), ExpiringFacts(clock)
+        self.levels_not_offered = ExpiringFacts(clock)
         """By family, the levels whose questions need a feature that the endpoint lacks."""
         self.spare = 0
         """Tokens added to every allowance, for a model that reasons or explains before it answers."""

@@ -27,7 +27,7 @@ from enum import StrEnum
 from random import Random
 from typing import Any, NamedTuple
 
-from sentinel.client.capabilities import CUT, Traits, scope_of
+from sentinel.client.capabilities import CUT, Capabilities, scope_of
 from sentinel.client.endpoint import CallError, Request
 from sentinel.core.chat import Message, Prompt, Reply
 from sentinel.core.observation import Outcome
@@ -106,7 +106,7 @@ class _Suspect(NamedTuple):
 Send = Callable[[Request], Awaitable[Reply]]
 
 
-async def hear(request: Request, send: Send, traits: Traits, rng: Random, *, strict: bool) -> Reply:
+async def hear(request: Request, send: Send, capabilities: Capabilities, rng: Random, *, strict: bool) -> Reply:
     """The reply, or RefusedError, or CallError, whose kind is `parameter` if an optional field is to blame.
 
     To blame a field, or a `strict` question's ability, takes pairs with and without it. Their order is drawn from `rng`
@@ -117,33 +117,33 @@ async def hear(request: Request, send: Send, traits: Traits, rng: Random, *, str
     except CallError as error:
         refusal = error
     else:
-        traits.lost -= {*_abilities(request.prompt), *[Ability.LENGTH] * (request.counted >= _LONG)}
-        traits.lost.difference_update(_optional_fields(request))
+        capabilities.lost -= {*_abilities(request.prompt), *[Ability.LENGTH] * (request.counted >= _LONG)}
+        capabilities.lost.difference_update(_optional_fields(request))
         return reply
     name, having, without = await _first_to_blame(_suspects(refusal, request), send, refusal)
     if isinstance(name, Ability) and not strict:
         raise RefusedError(name, refusal)
-    for _ in range(1 if name in traits.lost else PROOF):
+    for _ in range(1 if name in capabilities.lost else PROOF):
         for asked in rng.sample([having, without], 2):
             try:
                 reply = await send(asked)
             except CallError as error:
                 if asked is without or all(it.name != name for it in _suspects(error, asked)):
-                    traits.lost.discard(name)
+                    capabilities.lost.discard(name)
                     raise
             else:
                 if asked is having:
-                    traits.lost.discard(name)
+                    capabilities.lost.discard(name)
                     if having is request:
                         return reply
                     raise refusal
-    traits.lost.add(name)
+    capabilities.lost.add(name)
     if isinstance(name, Ability):
         raise RefusedError(name, refusal)
     raise replace(refusal, kind="parameter", parameter=name)
 
 
-def require_heeded(request: Request, grade: Grade, traits: Traits, *, is_fixed: bool) -> None:
+def require_heeded(request: Request, grade: Grade, capabilities: Capabilities, *, is_fixed: bool) -> None:
     """Raises LostAbilityError if the reply ignores a setting that this model has never been seen to honour.
 
     A question with a fixed allowance is a baseline's, whose endpoint did honour it.
@@ -152,32 +152,34 @@ def require_heeded(request: Request, grade: Grade, traits: Traits, *, is_fixed: 
         return
     ability = Ability.FORMAT if request.prompt.wants_json else Ability.FORCED_CALL
     if grade.heeded:
-        traits.honoured.add(ability)
-    elif not is_fixed and ability not in traits.honoured:
+        capabilities.honoured.add(ability)
+    elif not is_fixed and ability not in capabilities.honoured:
         raise LostAbilityError(f"the endpoint ignores {ability}", not_offered=True)
 
 
-def require_answer(reply: Reply, grade: Grade, expected: Expected, traits: Traits) -> None:
+def require_answer(reply: Reply, grade: Grade, expected: Expected, capabilities: Capabilities) -> None:
     """Raises CallError for a reply that something other than the model may have written."""
     is_empty = not (reply.text.strip() or reply.reasoning or reply.tool_calls)
     if is_empty and reply.finish == "filtered":
         raise CallError("declined", "a content filter withheld the reply")
     if reply.usage and any(reply.usage):
-        traits.reports_usage = True
+        capabilities.reports_usage = True
     elif is_empty and reply.finish != "length":
         raise CallError("broken", "the reply is empty, and counts no tokens")
     elif grade.outcome is Outcome.CORRECT and expected.kind not in ("yes_no", "choice") and expected.value != "null":
-        traits.answers_uncounted = True
-    elif (reply.usage or traits.reports_usage or reply.finish == "unknown") and not traits.answers_uncounted:
+        capabilities.answers_uncounted = True
+    elif (
+        reply.usage or capabilities.reports_usage or reply.finish == "unknown"
+    ) and not capabilities.answers_uncounted:
         raise CallError("broken", "the reply counts no tokens, so no model may have run")
 
 
-def cut_at(reply: Reply, request: Request, traits: Traits, *, generated: bool) -> int | None:
+def cut_at(reply: Reply, request: Request, capabilities: Capabilities, *, generated: bool) -> int | None:
     """The tokens to which the endpoint silently cut the prompt, if it did."""
     prompt, counted, read = request.prompt, request.counted, reply.usage.input if reply.usage else 0
     if read < _SHORT or counted < _SHORT:
         return None
-    if read in (traits.listed_window, traits.limits.last(scope_of(request.target), CUT)):
+    if read in (capabilities.listed_window, capabilities.limits.last(scope_of(request.target), CUT)):
         return read
     # Users' text, other scripts and tools, which each server writes in its own way, have no foreseeable count.
     is_plain = generated and not prompt.tools and all(message.text.isascii() for message in prompt.messages)
@@ -185,9 +187,11 @@ def cut_at(reply: Reply, request: Request, traits: Traits, *, generated: bool) -
         return None
     if read < _SURELY_CUT * counted:
         return read
-    traits.short_counts.append((counted, read))
-    ours, theirs = map(set, zip(*traits.short_counts, strict=True))
-    has_stopped_growing = len(traits.short_counts) == traits.short_counts.maxlen and len(theirs) == 1 < len(ours)
+    capabilities.short_counts.append((counted, read))
+    ours, theirs = map(set, zip(*capabilities.short_counts, strict=True))
+    has_stopped_growing = len(capabilities.short_counts) == capabilities.short_counts.maxlen and len(theirs) == 1 < len(
+        ours
+    )
     return read if has_stopped_growing else None
 
 

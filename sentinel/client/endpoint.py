@@ -25,9 +25,9 @@ from sentinel.wire.refusal import Kind, read_refusal, retry_after
 
 MAX_REPLY_BYTES = 8 * 2**20
 """The reply to a probe, whatever its token limit. The connection is closed."""
-_ENVELOPE_BYTES, _BYTES_PER_TOKEN, _MOST_BYTES_PER_TOKEN, _BYTES_PER_LOGPROB = 8 * 2**10, 4, 24, 250
+_ENVELOPE_BYTES, _BYTES_PER_TOKEN, _MAX_BYTES_PER_TOKEN, _BYTES_PER_LOGPROB = 8 * 2**10, 4, 24, 250
 _BYTES_PER_EVENT = 800
-_LISTING_TIMEOUT, _MOST_PAGES = 10.0, 50
+_LISTING_TIMEOUT, _MAX_PAGES = 10.0, 50
 _KEY_VARIABLE = "$API_KEY"
 _FIX_KEY = "set upstream.api_key or upstream.api_key_file (SENTINEL_UPSTREAM__API_KEY) to a key that may use the model"
 _CAUSES = {
@@ -113,7 +113,7 @@ class Endpoint:
 
     async def models(self, target: Target) -> list[ModelInfo]:
         path, found, after = models_path(DIALECTS[target.dialect], target.path), list[ModelInfo](), ""
-        for _ in range(_MOST_PAGES):
+        for _ in range(_MAX_PAGES):
             page = f"{path}{'&' if '?' in path else '?'}{urlencode({'after_id': after})}" if after else path
             body, _ = await self._send(page, self._headers(target), None, min(_LISTING_TIMEOUT, self._timeout))
             found += read_models(body)
@@ -216,7 +216,7 @@ class Endpoint:
 def _room(request: Request, sent_bytes: int) -> int:
     """The most bytes that a reply within its reservation can take, in any script. It may quote the request."""
     prompt = request.prompt
-    per_token = _MOST_BYTES_PER_TOKEN + (_BYTES_PER_LOGPROB * (prompt.logprobs + 1) if prompt.logprobs else 0)
+    per_token = _MAX_BYTES_PER_TOKEN + (_BYTES_PER_LOGPROB * (prompt.logprobs + 1) if prompt.logprobs else 0)
     per_token += _BYTES_PER_EVENT * prompt.stream
     most = max(
         _ENVELOPE_BYTES + 2 * sent_bytes + per_token * (prompt.max_tokens or 0), _BYTES_PER_TOKEN * request.reserved

@@ -8,13 +8,13 @@ from random import Random
 from typing import NamedTuple
 
 from sentinel.baseline.bank import build, digest_of
-from sentinel.baseline.change import Change, Replay, cut_short, differences, noise_of, question_for, trace_of
-from sentinel.baseline.file import LongTrace, ModelBaseline, Trace, Traces
+from sentinel.baseline.change import Change, Replay, cut_short, differences, fingerprint_from, noise_of, question_for
+from sentinel.baseline.file import Fingerprint, Fingerprints, LongFingerprint, ModelBaseline
 from sentinel.baseline.prompts import PROMPTS
 from sentinel.client.endpoint import CallError, Endpoint
 from sentinel.client.model import Model
 from sentinel.client.results import Call, Result
-from sentinel.client.send import MOST_YIELDS
+from sentinel.client.send import MAX_YIELDS
 from sentinel.client.trials import Trials
 from sentinel.core.cancel import all_of
 from sentinel.probes.catalogue import FAMILIES, TRACING
@@ -23,7 +23,7 @@ from sentinel.wire.identity import PAGES, plain_facts, read_identity
 
 SHORT, LONG = "trace", "long_trace"
 _AT_ONCE, _FEWEST = 4, 8
-_MOST_ERRORS = 2
+_MAX_ERRORS = 2
 
 
 @dataclass(slots=True)
@@ -39,26 +39,26 @@ class Finding:
 
 
 class Recording(NamedTuple):
-    traces: Traces | None
+    traces: Fingerprints | None
     server: dict[str, str]
     """What the server says it runs."""
     tokens: int
 
 
-class Tracer:
+class Fingerprinter:
     def __init__(self, trials: Trials, endpoint: Endpoint, at_once: int = _AT_ONCE) -> None:
         self._trials, self._endpoint, self._at_once = trials, endpoint, min(at_once, _AT_ONCE)
 
-    async def record(self, model: Model, families: Sequence[Family], most_tokens: float = math.inf) -> Recording:
+    async def record(self, model: Model, families: Sequence[Family], max_tokens: float = math.inf) -> Recording:
         """The second pass is concurrent, since batching is what adds noise."""
         answered, tokens, errors = list[tuple[str, Result]](), 0, 0
         for prompt in PROMPTS:
             result = await self.ask(model, prompt)
             tokens, errors = tokens + result.tokens, errors + 1 if result.problem else 0
             answered += [] if result.problem else [(prompt, result)]
-            if 2 * tokens > most_tokens or errors >= _FEWEST:
+            if 2 * tokens > max_tokens or errors >= _FEWEST:
                 break
-        pairs: list[tuple[Trace, Trace]] = []
+        pairs: list[tuple[Fingerprint, Fingerprint]] = []
         for at in range(0, len(answered), self._at_once):
             batch = answered[at : at + self._at_once]
             again = await all_of([self.ask(model, prompt) for prompt, _ in batch])
@@ -74,7 +74,7 @@ class Tracer:
         is_counted = short[0].prompt_tokens and not noise.counts_vary
         long = await self._record_long(model, families) if is_counted else None
         tokens += long.prompt_tokens if long else 0
-        return Recording(Traces(short=short, noise=noise, long=long), server, tokens)
+        return Recording(Fingerprints(short=short, noise=noise, long=long), server, tokens)
 
     async def check(self, model: Model, baseline: ModelBaseline, rng: Random) -> Finding:
         """The short traces and, unless they show a change, the long one."""
@@ -89,7 +89,7 @@ class Tracer:
         for before in rng.sample(baseline.traces.short, len(baseline.traces.short)):
             result = await self.ask(model, before.prompt)
             tokens, errors = tokens + result.tokens, errors + 1 if result.problem else 0
-            if result.halted or errors >= _MOST_ERRORS:
+            if result.halted or errors >= _MAX_ERRORS:
                 return Finding(tokens=tokens)
             if not result.problem:
                 calls[before.prompt] = result.calls[-1]
@@ -118,7 +118,7 @@ class Tracer:
     async def ask(self, model: Model, prompt: str = PROMPTS[0]) -> Result:
         """Again if it gave way to live traffic, or a busy server would never see a check to its end."""
         calls: list[Call] = []
-        for _ in range(MOST_YIELDS + 1):
+        for _ in range(MAX_YIELDS + 1):
             result = await self._trials.ask(model, TRACING, SHORT, question_for(prompt))
             calls += result.calls
             if not result.halted:
@@ -130,7 +130,7 @@ class Tracer:
     async def identity(self, model: Model, call: Call | None) -> dict[str, str]:
         reply = call and call.reply
         facts = {
-            "window": model.traits.listed_window,
+            "window": model.capabilities.listed_window,
             "model": reply and reply.model,
             "system_fingerprint": reply and reply.build,
         }
@@ -146,23 +146,23 @@ class Tracer:
             finding.change = replace(finding.change, server=said)
         return finding
 
-    async def _record_long(self, model: Model, families: Sequence[Family]) -> LongTrace | None:
+    async def _record_long(self, model: Model, families: Sequence[Family]) -> LongFingerprint | None:
         """The longest baseline level that the server reads whole."""
         for family in (family for family in families if family.needs_long_prompts):
             for level in reversed(family.baseline_levels):
                 question = build(family, level, 0, None)
                 result = await self._trials.ask(model, TRACING, LONG, _unanswered(question))
                 if not result.problem and (read := _read(result)):
-                    return LongTrace(
+                    return LongFingerprint(
                         probe=family.name, level=level, seed=0, digest=digest_of(question), prompt_tokens=read
                     )
         return None
 
 
-def _trace(prompt: str, result: Result) -> Trace:
+def _trace(prompt: str, result: Result) -> Fingerprint:
     reply = result.calls[-1].reply
     assert reply is not None
-    return trace_of(prompt, reply)
+    return fingerprint_from(prompt, reply)
 
 
 def _read(result: Result) -> int:
@@ -170,7 +170,7 @@ def _read(result: Result) -> int:
     return reply.usage.input if reply and reply.usage else 0
 
 
-def _rebuilt(long: LongTrace) -> Question | None:
+def _rebuilt(long: LongFingerprint) -> Question | None:
     family = FAMILIES.get(long.probe)
     with contextlib.suppress(UnsuitableError):
         if family and long.level in family.levels:

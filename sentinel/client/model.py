@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal, NamedTuple
 
-from sentinel.baseline.active import Reference
+from sentinel.baseline.active import ActiveBaseline
 from sentinel.baseline.bank_pass import BankPass, Status
-from sentinel.baseline.baseline_set import Terms
+from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.cache import CacheSigns
 from sentinel.baseline.change import Change
-from sentinel.baseline.file import BaselineLevel, ModelBaseline, Traces
-from sentinel.client.capabilities import Traits
+from sentinel.baseline.file import BaselineLevel, Fingerprints, ModelBaseline
+from sentinel.client.capabilities import Capabilities
 from sentinel.client.live_health import LiveHealth
 from sentinel.client.masking import is_masked
 from sentinel.client.routes import Routes
@@ -56,7 +56,7 @@ class Watched:
     short_due: float = 0.0
     long_due: float = 0.0
     record_due: float = 0.0
-    accepted: Traces | None = None
+    accepted: Fingerprints | None = None
     """Those of a changed server that proved no worse. The next change is a change from them."""
     cleared: Change | None = None
     """How that server differed."""
@@ -67,11 +67,11 @@ class Watched:
 
 
 @dataclass(slots=True)
-class Era:
+class Epoch:
     """The time for which the server is taken to stay the same."""
 
     began: float
-    edition: int
+    generation: int
     bank: BankPass
     digests: list[str]
     """Of the bank's items."""
@@ -85,12 +85,16 @@ class Era:
 
 
 class Model:
-    def __init__(self, own_route: Target, terms: Terms, clock: Clock) -> None:
+    def __init__(self, own_route: Target, baselines: BaselineSet, clock: Clock) -> None:
         self.name, self.routes = own_route.model, Routes(own_route, clock)
-        self.traits, self.reference, self.agenda = Traits(clock), Reference(self.name, terms), Agenda()
+        self.capabilities, self.reference, self.agenda = (
+            Capabilities(clock),
+            ActiveBaseline(self.name, baselines),
+            Agenda(),
+        )
         self.watched, self.cache, self.round = Watched(), CacheSigns(), Round()
         self.live = LiveHealth()
-        self.era: Era | None = None
+        self.era: Epoch | None = None
         """None unless a rule judges it against a recorded baseline."""
         self.samples: list[Sample] = []
         """Those that wait for a trial: the only place where users' text is kept, and not for long."""

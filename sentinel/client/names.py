@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from sentinel.baseline.baseline_set import Terms
+from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.client.model import Model
 from sentinel.core.observation import OTHER, UNKNOWN
 from sentinel.wire.models import LATEST, ModelInfo, tagged
@@ -17,14 +17,14 @@ _IN_USE = 0.1
 
 
 class Names:
-    def __init__(self, globs: Sequence[str], terms: Terms, known: Mapping[str, Model]) -> None:
+    def __init__(self, globs: Sequence[str], baselines: BaselineSet, known: Mapping[str, Model]) -> None:
         self.listed: dict[str, ModelInfo] = {}
         """By the endpoint's own names."""
         self.answers: dict[str, bool] = {}
         """Whether the endpoint answers to a name that it doesn't list."""
         self.name_for = lru_cache(maxsize=256)(self._name_for)
         """The one name of a model that has several. Every live request asks, so it is cached until `refresh`."""
-        self._globs, self._terms, self._known = globs, terms, known
+        self._globs, self._baselines, self._known = globs, baselines, known
 
     def refresh(self) -> None:
         self.name_for.cache_clear()
@@ -39,8 +39,8 @@ class Names:
 
     def in_doubt(self, now: float) -> list[str]:
         """Those that only a request can settle, the made-up one first."""
-        pinned = [name for name in self._terms.pinned if self.is_allowed(name) and not self.is_seen(name)]
-        if any(map(self.is_listed, self._terms.pinned)):
+        pinned = [name for name in self._baselines.pinned if self.is_allowed(name) and not self.is_seen(name)]
+        if any(map(self.is_listed, self._baselines.pinned)):
             # The list then uses the baselines' names, and can be trusted to have the others.
             pinned = []
         if not self.listed:
@@ -74,8 +74,10 @@ class Names:
             return name
         same = self._same_model(name)
         # A name with a pinned baseline is a model of its own, unless the server says that it runs another such.
-        is_outranked = name not in self.listed and any(it in self.listed and it in self._terms.pinned for it in same)
-        return name if name in self._terms.pinned and not is_outranked else min(same, key=self._rank)
+        is_outranked = name not in self.listed and any(
+            it in self.listed and it in self._baselines.pinned for it in same
+        )
+        return name if name in self._baselines.pinned and not is_outranked else min(same, key=self._rank)
 
     def _same_model(self, name: str) -> list[str]:
         """The names that this one could go by."""
@@ -89,12 +91,12 @@ class Names:
 
     def _rank(self, name: str) -> tuple[float, ...]:
         """Lowest for the name in a setting, then in a pinned baseline, then in a self-learnt one, the oldest first."""
-        learnt, is_pinned = self._learnt_at(name), name in self._terms.pinned
+        learnt, is_pinned = self._learnt_at(name), name in self._baselines.pinned
         is_current = learnt < math.inf and self.is_seen(name)
         return name not in self._globs, not self.is_allowed(name), not is_pinned, not is_current, learnt
 
     def _learnt_at(self, name: str) -> float:
         """When its self-learnt baseline began, if that is the one in force and has a level."""
-        model = None if name in self._terms.pinned else self._known.get(name)
+        model = None if name in self._baselines.pinned else self._known.get(name)
         learnt = model.reference.learnt if model else None
         return learnt.created if learnt and learnt.levels else math.inf

@@ -48,4 +48,4 @@ class Ollama:
                 model.has_run = False
                 log.info("model %s: %s", model.name, UNLOADED)
             if found and found.window:
-                model.traits.listed_window = found.window
+                model.capabilities.listed_window = found.window

@@ -22,5 +22,5 @@ def ping_for(model: Model) -> Request:
     prompt = Prompt(
         (Message("user", "Hi"),), target.model, max_tokens=dialect.least_max_tokens, reasoning=target.reasoning
     )
-    refused = frozenset(model.traits.refused_fields.in_force(likeness(target, prompt)))
+    refused = frozenset(model.capabilities.refused_fields.in_force(likeness(target, prompt)))
     return Request(target, prompt, PING, _PING_TOKENS, refused)

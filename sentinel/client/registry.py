@@ -3,7 +3,7 @@
 import contextlib
 from dataclasses import replace
 
-from sentinel.baseline.baseline_set import Terms
+from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.file import BaselineFile
 from sentinel.client.endpoint import CallError, Endpoint
 from sentinel.client.model import Model, Watched
@@ -19,7 +19,7 @@ from sentinel.wire.catalogue import DIALECTS, recognise
 from sentinel.wire.models import PROPERTIES_PATH, ModelInfo, read_slot_count, tagged
 
 BUSIEST = 3
-MOST_MODELS = 16
+MAX_MODELS = 16
 """Models that are probed besides the pinned ones. Further matches of `probes.models` are not."""
 WAITING_SAMPLES = 16
 """Samples that wait in memory, for all models together. The oldest is dropped."""
@@ -28,18 +28,24 @@ _SKIP_AGE = 3600.0
 """A reason for a skip that hasn't come up again in this time is no longer shown."""
 
 
-class Roster:
+class ModelRegistry:
     def __init__(
-        self, settings: Settings, endpoint: Endpoint, terms: Terms, ollama: Ollama, slots: Slots, clock: Clock
+        self, settings: Settings, endpoint: Endpoint, baselines: BaselineSet, ollama: Ollama, slots: Slots, clock: Clock
     ) -> None:
         self.known: dict[str, Model] = {}
-        self.names = Names(settings.probes.models, terms, self.known)
+        self.names = Names(settings.probes.models, baselines, self.known)
         self.name_for = self.names.name_for
         self.listing_error: CallError | None = None
         self.has_listed = False
         self._route = _own_route(settings.upstream.probe_path)
         self._globs, self._max_age = settings.probes.models, settings.sampling.max_age
-        self._endpoint, self._terms, self._ollama, self._slots, self._clock = endpoint, terms, ollama, slots, clock
+        self._endpoint, self._baselines, self._ollama, self._slots, self._clock = (
+            endpoint,
+            baselines,
+            ollama,
+            slots,
+            clock,
+        )
 
     @property
     def listed(self) -> dict[str, ModelInfo]:
@@ -47,13 +53,13 @@ class Roster:
 
     def model(self, name: str) -> Model:
         if name not in self.known:
-            self.known[name] = Model(replace(self._route, model=name), self._terms, self._clock)
+            self.known[name] = Model(replace(self._route, model=name), self._baselines, self._clock)
         return self.known[name]
 
     def probed(self) -> list[Model]:
         names = [name for name in self._chosen() if name not in (OTHER, UNKNOWN)]
-        others = [name for name in names if name not in self._terms.pinned][:MOST_MODELS]
-        return [self.model(name) for name in names if name in self._terms.pinned or name in others]
+        others = [name for name in names if name not in self._baselines.pinned][:MAX_MODELS]
+        return [self.model(name) for name in names if name in self._baselines.pinned or name in others]
 
     def names_in_doubt(self) -> list[str]:
         """None until the endpoint has listed its models or shown that it can't. Ollama lists all that it has."""
@@ -65,7 +71,7 @@ class Roster:
         """To ask a name without making it known."""
         routes = (model.target for model in self.probed())
         route = next((route for route in routes if not _reaches_one(route)), self._route)
-        return Model(replace(route, model=name), Terms(Baselining(), ()), self._clock)
+        return Model(replace(route, model=name), BaselineSet(Baselining(), ()), self._clock)
 
     def note_answer(self, name: str, *, answers: bool) -> None:
         """The requests so far to a name that turns out to be another's become that model's."""
@@ -97,11 +103,11 @@ class Roster:
 
     def pin(self, file: BaselineFile | None) -> dict[Model, set[str]]:
         """Return the models whose baseline this replaces, each with the slices on which evidence still holds."""
-        replaced = {self.model(name): kept for name, kept in self._terms.pin(file).items()}
+        replaced = {self.model(name): kept for name, kept in self._baselines.pin(file).items()}
         for model in replaced:
             model.reference.forget_pinned()
             model.watched = Watched()
-        for name in self._terms.pinned:
+        for name in self._baselines.pinned:
             self.model(name)
         self.names.refresh()
         return replaced
@@ -136,7 +142,7 @@ class Roster:
         for model in self.probed():
             model.routes.borrowed = traffic
             if (info := self.listed.get(model.name)) and info.window:
-                model.traits.listed_window = info.window
+                model.capabilities.listed_window = info.window
 
     def doubts_listing(self) -> bool:
         listed = set(map(self.name_for, self.listed))
@@ -167,7 +173,7 @@ class Roster:
 
     def _chosen(self) -> list[str]:
         busy = [model.name for model in self._busiest_first()]
-        pinned = [name for name in self._terms.pinned if self.names.is_allowed(name) and self._is_served(name)]
+        pinned = [name for name in self._baselines.pinned if self.names.is_allowed(name) and self._is_served(name)]
         if self._globs:
             literal = [glob for glob in self._globs if not set(glob) & set("*?[")]
             chosen = literal + [name for name in (*busy, *self.listed) if self.names.is_allowed(name)]

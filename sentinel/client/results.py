@@ -52,7 +52,7 @@ class Result:
     entry: Entry | None = None
     """Its question's name in a bank that is being recorded."""
     recorded: Recorded | None = None
-    edition: int = 0
+    generation: int = 0
     """Of the tasks and the pinned baseline, when it began."""
     calls: list[Call] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)

@@ -9,8 +9,8 @@ from sentinel.core.live import Target
 from sentinel.core.observation import Clock
 from sentinel.wire.catalogue import DIALECTS
 
-_MOST_KEPT, _MEMORY = 16, 200
-_MOST_FAILURES, _FIRST_TERM = 3, 300.0
+_MAX_KEPT, _MEMORY = 16, 200
+_MAX_FAILURES, _FIRST_TERM = 3, 300.0
 _LOADING_SETTINGS = frozenset({"options", "keep_alive"})
 
 
@@ -28,7 +28,7 @@ class Routes:
 
     def saw(self, target: Target) -> None:
         if target not in self._used:
-            if len(self._used) == _MOST_KEPT:
+            if len(self._used) == _MAX_KEPT:
                 rarest = self._uses.index(min(self._uses))
                 del self._used[rarest], self._uses[rarest]
             self._used.append(target)
@@ -74,7 +74,7 @@ class Routes:
             return False
         self._failures += error.kind not in ("busy", "unreachable", "billing")
         is_absent, busiest = error.status in (404, 405), self.busiest
-        if busiest is None or busiest.path == target.path or not (is_absent or self._failures >= _MOST_FAILURES):
+        if busiest is None or busiest.path == target.path or not (is_absent or self._failures >= _MAX_FAILURES):
             return False
         self._shunned_until, self._term = self._clock() + self._term, min(2 * self._term, HOUR)
         return is_absent

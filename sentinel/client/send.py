@@ -37,7 +37,7 @@ _POLL = 0.25
 _TRICKLE_INTERVALS, _FASTEST_TRICKLE, _SLOWEST_TRICKLE = 10, 2.0, 60.0
 _BRIEF = Usage(500, 640)
 """The largest request that a live one may have to wait for, on a server that is never free."""
-MOST_YIELDS = 3
+MAX_YIELDS = 3
 """After so many have been cancelled in a row, a brief request is left to finish."""
 _DOUBT = 1.0
 """How long a live request may be without a reply before a server of unknown size is taken to have queued it."""
@@ -97,13 +97,13 @@ class Sender:
         self, model: Model, request: Request, bill: Bill, *, expires: float = math.inf, ping: bool = False
     ) -> Reply:
         """Raises CallError, UnsuitableError or HaltedError. A `ping` is so small that it neither waits nor yields."""
-        traits, counted, allowance = model.traits, request.counted, request.prompt.max_tokens or 0
-        reserved = traits.most_cost(counted, allowance, self.budget.limit)
+        capabilities, counted, allowance = model.capabilities, request.counted, request.prompt.max_tokens or 0
+        reserved = capabilities.most_cost(counted, allowance, self.budget.limit)
         if reserved > self.budget.limit:
             raise UnsuitableError("one request could cost more than probes.tokens_per_hour")
         is_brief = counted <= _BRIEF.input and allowance <= _BRIEF.output
         await self._reserve(model, reserved, expires, is_brief=is_brief, ping=ping)
-        is_spared = ping or (is_brief and (self.slots.is_full() or self._yields >= MOST_YIELDS))
+        is_spared = ping or (is_brief and (self.slots.is_full() or self._yields >= MAX_YIELDS))
         started, cost, size = self._clock(), Usage(reserved - allowance, allowance), work(Usage(counted, allowance))
         self.pulse.open.append(size)
         self.pulse.ask()
@@ -117,9 +117,9 @@ class Sender:
             has_spoken = not error.is_silence
             cost = Usage(cost.input, max(allowance, error.read - cost.input)) if error.may_be_billed else Usage(0, 0)
             if error.read:
-                traits.learn_cost(counted, allowance, sum(cost))
+                capabilities.learn_cost(counted, allowance, sum(cost))
             if error.kind == "busy":
-                traits.learn_busy(error.retry_after)
+                capabilities.learn_busy(error.retry_after)
             raise
         finally:
             self.budget.settle(reserved, sum(cost))
@@ -127,7 +127,7 @@ class Sender:
             self.pulse.open.remove(size)
             if has_spoken:
                 self.pulse.hear()
-        traits.backoff, self._yields = 0.0, self._yields if ping else 0
+        capabilities.backoff, self._yields = 0.0, self._yields if ping else 0
         self.slots.answered(model.name, started, self._clock())
         self.pulse.probe_took(self._clock() - started, reply.usage or Usage(counted, allowance))
         if self.ollama.is_there and not model.was_loaded:
@@ -147,7 +147,7 @@ class Sender:
                     raise HaltedError("the sample grew too old to use")
                 since = max(began, self._last_sent) if self.slots.is_full() else self._last_sent
                 is_held = self.is_crowded and now < since + self._trickle
-                if ping or not (is_held or now < model.traits.busy_until):
+                if ping or not (is_held or now < model.capabilities.busy_until):
                     if self.slots.is_full() and not is_brief:
                         raise HaltedError(_NO_SLOT)
                     if self.budget.has_room(tokens) and await self._is_loaded(model) and self.budget.reserve(tokens):
@@ -210,13 +210,13 @@ class Sender:
 
     def _account(self, reply: Reply, reserved: Usage, counted: int, model: Model) -> tuple[Reply, Usage]:
         """The reply and its cost. With no usage to go by, one that passes its reservation is cut off there."""
-        traits = model.traits
+        capabilities = model.capabilities
         if reply.usage and reply.usage.input:
-            traits.learn_cost(counted, reserved.output, sum(reply.usage))
+            capabilities.learn_cost(counted, reserved.output, sum(reply.usage))
             return reply, reply.usage
-        read = math.ceil(counted * traits.scale)
+        read = math.ceil(counted * capabilities.scale)
         thought, said, room = self.count(reply.reasoning), self.count(reply.text), sum(reserved) - read
-        traits.learn_cost(counted, reserved.output, read + thought + said)
+        capabilities.learn_cost(counted, reserved.output, read + thought + said)
         if thought + said <= room:
             return reply, reserved
         kept = len(reply.text) * max(room - thought, 0) // max(said, 1)

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from random import Random
 
 from sentinel.baseline.bank import Entry, Item, build, digest_of
-from sentinel.baseline.baseline_set import Terms
+from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.file import BaselineLevel
-from sentinel.baseline.level_search import Study
+from sentinel.baseline.level_search import LevelSearch
 from sentinel.baseline.names import QuestionName
 from sentinel.client.call import Caller
 from sentinel.client.classify import LostAbilityError
@@ -27,7 +27,7 @@ from sentinel.probes.trial import Answer, Family, Question, Scene, Score, Trial,
 log = logging.getLogger(__name__)
 
 _REPEAT_LOG = 300.0
-_MOST_DRAWS = 20
+_MAX_DRAWS = 20
 """For a question that a bank doesn't hold yet."""
 _CAUSES = {"template": "template", "weights": "numerics"}
 """For each slice of `fingerprint_change`, that of `server_change`."""
@@ -37,9 +37,14 @@ class Trials:
     """A method for each kind of trial. Each ends in one call of `on_result`."""
 
     def __init__(
-        self, settings: Settings, caller: Caller, terms: Terms, clock: Clock, on_result: Callable[[Result], None]
+        self,
+        settings: Settings,
+        caller: Caller,
+        baselines: BaselineSet,
+        clock: Clock,
+        on_result: Callable[[Result], None],
     ) -> None:
-        self._settings, self._caller, self._terms, self._clock = settings, caller, terms, clock
+        self._settings, self._caller, self._baselines, self._clock = settings, caller, baselines, clock
         self._on_result = on_result
         self._seed: int | str | None = settings.probes.seed
         self._started = clock()
@@ -93,7 +98,7 @@ class Trials:
         self, model: Model, level: BaselineLevel, seed: int | None = None, recorded: Recorded | None = None
     ) -> Result:
         """A new question of a baseline level."""
-        family, reference = self._terms.families[level.probe], model.reference
+        family, reference = self._baselines.families[level.probe], model.reference
         result = self._begin(model, family, "baseline", model.baseline_target, level.level)
         result.seed, result.recorded = result.seed if seed is None else seed, recorded
         wording = reference.wordings.choose(level, result.seed)
@@ -115,7 +120,7 @@ class Trials:
     ) -> Result:
         """A question that the reference has answered."""
         result = Result(model.baseline_target, item.family, item.seed, item.level, task=item.task)
-        result.edition, result.recorded = self._terms.edition, recorded
+        result.generation, result.recorded = self._baselines.generation, recorded
         with _noting_failure(result):
             await self._against(model, result, question, allowance, control, item.wording)
         return self._end(model, result)
@@ -129,20 +134,20 @@ class Trials:
             await self._ask_whole(model, result, question, allowance, self._caller.affordable_tokens)
         return self._end(model, result)
 
-    async def learn(self, model: Model, study: Study, asked: set[str]) -> Result:
+    async def learn(self, model: Model, study: LevelSearch, asked: set[str]) -> Result:
         """One question for a baseline that is being learnt. `asked` has the digests of those that it has had."""
         result = self._begin(model, study.family, "learn", model.baseline_target, study.level)
         allowance, wording = study.allowance, study.next_wording()
         with _noting_failure(result):
-            for _ in range(_MOST_DRAWS):
-                question = build(study.family, study.level, result.seed, wording, self._terms.tasks_for(model.name))
+            for _ in range(_MAX_DRAWS):
+                question = build(study.family, study.level, result.seed, wording, self._baselines.tasks_for(model.name))
                 if (digest := digest_of(question)) not in asked:
                     asked.add(digest)
                     result.entry = Entry(digest, result.seed, wording)
                     break
                 result.seed = Random(result.seed).getrandbits(48)
             # A window that was learnt from a refusal is put to the proof, since a dropped level stays dropped.
-            most = self._caller.max_prompt_tokens(model.traits, model.traits.listed_window)
+            most = self._caller.max_prompt_tokens(model.capabilities, model.capabilities.listed_window)
             await self._ask_whole(model, result, question, allowance, most)
         if study.is_at(result.level, allowance):
             if result.skipped:
@@ -162,7 +167,7 @@ class Trials:
 
     def _begin(self, model: Model, family: Family, purpose: str, target: Target, level: str = "") -> Result:
         seed = self._next_seed(model, f"{family.name} {purpose}")
-        return Result(target, family, seed, level, edition=self._terms.edition)
+        return Result(target, family, seed, level, generation=self._baselines.generation)
 
     def _next_seed(self, model: Model, use: str) -> int:
         """A stream of seeds for each use, so that a family's questions don't depend on which others are enabled."""
@@ -176,14 +181,16 @@ class Trials:
         scene = Scene(
             sample=result.sample,
             shapes=() if first_only else model.shapes(self._clock()),
-            max_prompt_tokens=self._caller.max_prompt_tokens(model.traits, model.traits.window(result.target)),
-            count_tokens=self._caller.counter(model.traits),
-            tasks=[result.task] if result.task else self._terms.tasks_for(model.name),
+            max_prompt_tokens=self._caller.max_prompt_tokens(
+                model.capabilities, model.capabilities.window(result.target)
+            ),
+            count_tokens=self._caller.counter(model.capabilities),
+            tasks=[result.task] if result.task else self._baselines.tasks_for(model.name),
             rewords_tasks=result.task is None,
             fingerprint=None if first_only else model.reference.fingerprint(result.target),
             focus=focus,
             turn=model.turns[result.family.name],
-            shortfall=model.traits.shortfall(result.target),
+            shortfall=model.capabilities.shortfall(result.target),
         )
         model.turns[result.family.name] += not first_only
         with _noting_failure(result):
@@ -198,7 +205,7 @@ class Trials:
             for score in step:
                 self._score(result, score, next((call for answer, call in asked if answer is score.failure), None))
         if result.not_offered:
-            model.traits.levels_not_offered.learn(result.family.name, result.level)
+            model.capabilities.levels_not_offered.learn(result.family.name, result.level)
         if replied := [call for call in result.calls if call.reply is not None and not call.question.clipped]:
             cut = [call for call in replied if call.grade.outcome is Outcome.TRUNCATED]
             note = f"No answer within {cut[-1].request.prompt.max_tokens} tokens." if cut else ""
@@ -207,7 +214,7 @@ class Trials:
 
     def _draw_level(self, model: Model, family: Family, rng: Random, scene: Scene) -> str:
         """A level that is not offered gives its turn to another, so that the family still gets its trials."""
-        lacking = model.traits.levels_not_offered.in_force(family.name)
+        lacking = model.capabilities.levels_not_offered.in_force(family.name)
         configured = self._settings.probes.levels.get(family.name)
         fitted = family.fit_level(rng, scene) if family.fit_level and not configured else None
         if fitted and fitted not in lacking:
@@ -242,9 +249,9 @@ class Trials:
         return call
 
     async def _ask_whole(
-        self, model: Model, result: Result, question: Question, allowance: int | None, most_tokens: int
+        self, model: Model, result: Result, question: Question, allowance: int | None, max_tokens: int
     ) -> None:
-        if why := why_too_long(question, result.level, most_tokens):
+        if why := why_too_long(question, result.level, max_tokens):
             raise UnsuitableError(why)
         await self._ask(question, model, result, allowance, strict=True)
 
@@ -261,7 +268,7 @@ class Trials:
         return call
 
     def _require_current(self, result: Result) -> None:
-        if result.edition != self._terms.edition:
+        if result.generation != self._baselines.generation:
             raise HaltedError("the tasks or the baseline changed during the trial")
 
     def _score(self, result: Result, score: Score, shown: Call | None, name: str = "") -> None:

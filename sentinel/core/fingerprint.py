@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
-class Fingerprint:
+class FirstToken:
     prompt_tokens: int | None = None
     logprobs: Mapping[str, float] = field(default_factory=dict)
     """Of the likeliest first tokens."""

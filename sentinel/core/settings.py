@@ -25,7 +25,7 @@ from sentinel.core.duration import DURATION_SCHEMA, Duration, parse_duration
 
 LOOPBACK_TOKENS_PER_HOUR = 200_000
 REMOTE_TOKENS_PER_HOUR = 20_000
-FEWEST_BASELINE_TRIALS = 20
+MIN_BASELINE_TRIALS = 20
 
 
 def _temperature(value: object, read: ValidatorFunctionWrapHandler) -> object:
@@ -214,7 +214,7 @@ class Probes(Section):
 class Baselining(Section):
     learn: bool = True
     """Learn a baseline for a model that has no pinned one."""
-    trials: int = Field(200, ge=FEWEST_BASELINE_TRIALS, le=100_000)
+    trials: int = Field(200, ge=MIN_BASELINE_TRIALS, le=100_000)
     """Trials for each level of a new baseline, or for each wording of a cheap one."""
 
 

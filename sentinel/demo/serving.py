@@ -9,7 +9,7 @@ from sentinel.demo.mind import Mind
 
 _LONG_SYSTEM, _LONG_OUTPUT = 2000, 300
 """Characters."""
-_MOST_PREFIXES = 1000
+_MAX_PREFIXES = 1000
 _WORDS = ("bus", "qu", "ledger", "ninth", "of", "of", "7", "pale", "under", "ing", "the", "moth")
 
 
@@ -58,7 +58,7 @@ def remember(prompt: Prompt, mind: Mind) -> None:
     if system := _long_system(prompt):
         mind.prefixes.pop(hash(system), None)
         mind.prefixes[hash(system)] = None
-        if len(mind.prefixes) > _MOST_PREFIXES:
+        if len(mind.prefixes) > _MAX_PREFIXES:
             del mind.prefixes[next(iter(mind.prefixes))]
 
 

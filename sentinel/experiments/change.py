@@ -9,7 +9,7 @@ from typing import Literal
 from sentinel.baseline.change import MEANINGS, Change
 from sentinel.client.budget import HOUR, Purpose
 from sentinel.client.call import Caller
-from sentinel.client.fingerprinter import Finding, Tracer
+from sentinel.client.fingerprinter import Finding, Fingerprinter
 from sentinel.client.model import Model, Watched
 from sentinel.core.observation import Clock, Example, Observation
 from sentinel.core.settings import Settings
@@ -33,12 +33,12 @@ class ChangeWatch:
         self,
         settings: Settings,
         families: Sequence[Family],
-        tracer: Tracer,
+        fingerprinter: Fingerprinter,
         caller: Caller,
         clock: Clock,
         on_finding: Callable[[Model, Sequence[Observation], News | None], None],
     ) -> None:
-        self._settings, self._tracer, self._caller, self._clock = settings, tracer, caller, clock
+        self._settings, self._fingerprinter, self._caller, self._clock = settings, fingerprinter, caller, clock
         self._families, self._on_finding = families, on_finding
         # One order for as long as Sentinel runs, or each check would be a new chance of the same false alarm.
         self._order = Random(settings.probes.seed).getrandbits(48)
@@ -74,7 +74,7 @@ class ChangeWatch:
         watched.short_due, watched.record_due = math.inf, self._clock() + HOUR
         try:
             most = RECORDING_SHARE * self._settings.tokens_per_hour
-            traces, server, tokens = await self._tracer.record(model, self._families, most)
+            traces, server, tokens = await self._fingerprinter.record(model, self._families, most)
         finally:
             watched.short_due = self._clock()
         if traces is None or watched is not model.watched:
@@ -98,19 +98,19 @@ class ChangeWatch:
         began, trusted = self._clock(), baseline.model_copy(update={"traces": watched.accepted or traces})
         try:
             was = bool(watched.by_short) if was_known else None
-            found = await self._tracer.check_short(model, trusted, Random(self._order), was)
+            found = await self._fingerprinter.check_short(model, trusted, Random(self._order), was)
             tokens, spacing = found.tokens, found.tokens / rate
             if found.changed is not None:
                 watched.by_short, watched.is_known = found.change, True
                 # On a slow or crowded server, it is time that trials run short of, and not tokens.
                 spacing = max(spacing, (self._clock() - began) * (models / SHARE - 1))
             if found.changed is False and self._clock() >= watched.long_due:
-                long = await self._tracer.check_long(model, trusted, found.offset)
+                long = await self._fingerprinter.check_long(model, trusted, found.offset)
                 tokens, watched.long_due = tokens + long.tokens, self._clock() + long.tokens / rate
                 if long.changed is not None:
                     watched.by_long, watched.is_long_known, found = long.change, True, long
             if found.change and watched.accepted:
-                first = await self._tracer.check_short(model, baseline, Random(self._order), was=True)
+                first = await self._fingerprinter.check_short(model, baseline, Random(self._order), was=True)
                 tokens, spacing = tokens + first.tokens, spacing + first.tokens / rate
                 if first.changed is False:
                     before, watched.long_due = found.change, 0.0

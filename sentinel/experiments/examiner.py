@@ -3,10 +3,10 @@
 from random import Random
 
 from sentinel.baseline import bank
-from sentinel.baseline.baseline_set import Terms
+from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.file import BaselineLevel
 from sentinel.baseline.history import floor
-from sentinel.client.model import Era, Model
+from sentinel.client.model import Epoch, Model
 from sentinel.client.results import Result
 from sentinel.client.trials import Trials
 from sentinel.core.observation import Clock, Recorded
@@ -17,8 +17,8 @@ _AUDIT_SHARE = 0.05
 
 
 class Examiner:
-    def __init__(self, settings: Settings, terms: Terms, trials: Trials, clock: Clock) -> None:
-        self._terms, self._trials, self._clock = terms, trials, clock
+    def __init__(self, settings: Settings, baselines: BaselineSet, trials: Trials, clock: Clock) -> None:
+        self._baselines, self._trials, self._clock = baselines, trials, clock
         self._rng, self._audit_tokens = Random(settings.probes.seed), _AUDIT_SHARE * settings.tokens_per_hour
 
     async def ask_bank(self, model: Model) -> list[Result]:
@@ -37,7 +37,7 @@ class Examiner:
         is_pairing = era.bank.status == "running" and not (is_routine or era.is_repeat)
         if is_pairing and (index := era.bank.next_of(level.probe, wording)) is not None:
             return await self._paired(model, era, index)
-        is_task = self._terms.families[level.probe].needs_tasks
+        is_task = self._baselines.families[level.probe].needs_tasks
         before, expected = level.count(wording).accuracy, self._expected(model, level, wording)
         recorded = Recorded("again" if is_task else "fresh", before, expected, era.began)
         result = await self._trials.compare(model, level, seed, recorded)
@@ -48,7 +48,7 @@ class Examiner:
             return [result]
         return [result, *await self._audit(model, era, level, wording, is_right=result.calls[-1].right)]
 
-    async def _paired(self, model: Model, era: Era, index: int) -> list[Result]:
+    async def _paired(self, model: Model, era: Epoch, index: int) -> list[Result]:
         item, reference = era.bank.items[index], model.reference
         level = reference.level(item.family.name)
         if level is None or (question := bank.verified(item, era.digests[index])) is None:
@@ -72,7 +72,7 @@ class Examiner:
         return [result]
 
     async def _audit(
-        self, model: Model, era: Era, level: BaselineLevel, wording: int | None, *, is_right: bool
+        self, model: Model, era: Epoch, level: BaselineLevel, wording: int | None, *, is_right: bool
     ) -> list[Result]:
         """Follow a fresh question with a repeat that scores nothing, if no trace explains the page."""
         if model.watched.change or era.bank.status == "cached" or era.audit_tokens + level.cost > self._audit_tokens:
@@ -88,7 +88,7 @@ class Examiner:
         return [result]
 
     def _expected(self, model: Model, level: BaselineLevel, wording: int | None) -> float:
-        if self._terms.families[level.probe].needs_tasks:
+        if self._baselines.families[level.probe].needs_tasks:
             # The same few come up for ever, so their own luck never washes out.
             return floor(level, len(model.reference.tasks))
         return model.reference.history.expected(level, wording)

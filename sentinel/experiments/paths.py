@@ -18,7 +18,7 @@ from sentinel.probes.trial import Family
 
 _TURNS_PER_INTERVAL = 8
 """The most, however large the budget."""
-_MOST_READ = 1500
+_MAX_READ = 1500
 """About what the longest path's prompt reserves."""
 _SURE = 0.9
 """On a path that the baseline had right so often, one failure is worth more questions."""
@@ -92,7 +92,7 @@ class PathWatch:
 
 def _most_cost(model: Model) -> int:
     allowances = (level.allowance for level in model.reference.levels() if level.is_path)
-    return _MOST_READ + max((model.traits.spare, *allowances))
+    return _MAX_READ + max((model.capabilities.spare, *allowances))
 
 
 def _has_failed(results: list[Result]) -> bool:

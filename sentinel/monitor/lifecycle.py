@@ -9,10 +9,10 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import NO_CAUSE, Cause, Transition
 from sentinel.baseline import bank
 from sentinel.baseline.bank_pass import BankPass
-from sentinel.baseline.baseline_set import Terms
+from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.change import suspects
 from sentinel.baseline.file import BaselineLevel
-from sentinel.client.model import Era, Model
+from sentinel.client.model import Epoch, Model
 from sentinel.core.observation import ALL, Clock
 from sentinel.core.settings import Settings
 from sentinel.monitor.scheduler import COSTLY
@@ -28,14 +28,14 @@ class Paging:
     def __init__(
         self,
         settings: Settings,
-        terms: Terms,
+        baselines: BaselineSet,
         engine: Engine,
         clock: Clock,
         on_transitions: Callable[[Sequence[Transition]], None],
     ) -> None:
-        self._terms, self._engine, self._clock = terms, engine, clock
+        self._baselines, self._engine, self._clock = baselines, engine, clock
         self._on_transitions, self._rng = on_transitions, Random(settings.probes.seed)
-        self._paths = {name: family.path for name, family in terms.families.items() if family.path}
+        self._paths = {name: family.path for name, family in baselines.families.items() if family.path}
 
     def review(self, model: Model) -> None:
         """Before each choice of a trial: begin an era if one is due, and act on what the last trials showed."""
@@ -50,7 +50,7 @@ class Paging:
         has_recovered = model.era is not None and self._end_recovered(model, model.era.fallen)
         is_cached = bool(model.cache.sign(self._clock()))
         has_lost_cache = model.era is not None and model.era.bank.status == "cached" and not is_cached
-        if model.era is None or model.era.edition != self._terms.edition or has_recovered or has_lost_cache:
+        if model.era is None or model.era.generation != self._baselines.generation or has_recovered or has_lost_cache:
             model.era = self._begin(model, rules, has_recovered=has_recovered)
         era = model.era
         was_fallen, era.fallen = era.fallen, self._engine.fallen(model.name)
@@ -68,7 +68,7 @@ class Paging:
     def server_replaced(self, model: Model, *, is_rolled_back: bool) -> None:
         model.era = None
         if is_rolled_back:
-            self._on_transitions(self._engine.acquit(model.name, "the server replies as it did before the change"))
+            self._on_transitions(self._engine.resolve(model.name, "the server replies as it did before the change"))
 
     def leads(self, model: Model) -> dict[tuple[str, str], float]:
         """The engine's, less the pool's if one family explains it, and a path's if a simpler path does."""
@@ -87,7 +87,7 @@ class Paging:
         """The level whose accuracy is least surely known, if one needs more trials. Costly ones come last."""
         if model.era is None or model.era.fallen:
             return None
-        known, families = model.reference.history.known, self._terms.families
+        known, families = model.reference.history.known, self._baselines.families
         levels = [
             it for it in model.reference.levels() if it.bank and not (it.is_path or families[it.probe].needs_tasks)
         ]
@@ -110,28 +110,28 @@ class Paging:
         model.agenda.witness = min(own, key=lambda level: level.cost, default=worst).probe
         return urgent - fallen | {("accuracy_drop", model.agenda.witness) if own else _POOL}
 
-    def _hurry_traces(self, model: Model, era: Era, *, has_paged: bool) -> None:
+    def _hurry_traces(self, model: Model, era: Epoch, *, has_paged: bool) -> None:
         """Just before a page, so that it can name the cause, and just after, since a collapse gives no warning."""
         watched, leads = model.watched, self._engine.leads(model.name, "accuracy_drop")
         strong = {slice_ for (_, slice_), lead in leads.items() if lead > _ALARM}
         is_new = bool(strong - era.alarms) and not era.fallen and era.bank.status != "running"
         if (is_new or has_paged) and watched.short_due < math.inf:
             watched.short_due = 0.0
-            families = self._terms.families
+            families = self._baselines.families
             if watched.by_long or any(families[name].needs_long_prompts for name in strong & families.keys()):
                 watched.long_due = 0.0
         era.alarms = strong | {it for it in era.alarms if leads.get(("accuracy_drop", it), 0.0) > 0}
 
-    def _begin(self, model: Model, rules: Sequence[Rule], *, has_recovered: bool) -> Era:
-        terms, named = self._terms, dict[str, bank.Item]()
+    def _begin(self, model: Model, rules: Sequence[Rule], *, has_recovered: bool) -> Epoch:
+        baselines, named = self._baselines, dict[str, bank.Item]()
         for level in model.reference.levels():
-            named |= bank.named(level, terms.families[level.probe], terms.tasks) if level.bank else {}
-        first = suspects(terms.families.values(), model.watched.change)
+            named |= bank.named(level, baselines.families[level.probe], baselines.tasks) if level.bank else {}
+        first = suspects(baselines.families.values(), model.watched.change)
         questions = BankPass(model.name, list(named.values()), rules, self._rng, first)
         if has_recovered and not model.watched.change:
             questions.status = "recovered"
         model.reference.history.forget_bank()
-        return Era(self._clock(), terms.edition, questions, list(named), is_repeat=has_recovered)
+        return Epoch(self._clock(), baselines.generation, questions, list(named), is_repeat=has_recovered)
 
     def _end_recovered(self, model: Model, before: Sequence[tuple[str, str]]) -> bool:
         """Every alert would take hours to resolve by itself. If one is still due, it is soon proven again.
@@ -142,7 +142,7 @@ class Paging:
         ended = [(rule, slice_) for rule, slice_ in before if (rule, slice_) not in now]
         for rule, slice_ in ended:
             alike = {it for it in now if it[0] == rule and self._speaks_for(slice_, it[1])}
-            self._on_transitions(self._engine.acquit(model.name, f"fresh {slice_} questions show a recovery", alike))
+            self._on_transitions(self._engine.resolve(model.name, f"fresh {slice_} questions show a recovery", alike))
         return bool(ended) and not self._engine.fallen(model.name)
 
     def _speaks_for(self, mended: str, other: str) -> bool:
@@ -151,7 +151,7 @@ class Paging:
             return mended in self._paths[other].bases
         return mended != ALL and mended not in self._paths
 
-    def _cause(self, model: Model, era: Era) -> Cause:
+    def _cause(self, model: Model, era: Epoch) -> Cause:
         watched = model.watched
         if change := watched.change:
             return Cause(change.cause, change.likely, change.seen)

@@ -10,13 +10,13 @@ from itertools import starmap
 
 from sentinel.alerting.engine import Engine
 from sentinel.baseline.body import shaping_fields
-from sentinel.baseline.level_search import Study
+from sentinel.baseline.level_search import LevelSearch
 from sentinel.client.budget import HOUR, Pace
 from sentinel.client.live_health import ENDPOINT_ERRORS
 from sentinel.client.masking import public_path
 from sentinel.client.model import Model
 from sentinel.client.name_check import NameCheck
-from sentinel.client.registry import Roster
+from sentinel.client.registry import ModelRegistry
 from sentinel.client.results import Result
 from sentinel.client.send import Sender
 from sentinel.client.trials import Trials
@@ -49,7 +49,7 @@ class ProbeLoop:
         self,
         settings: Settings,
         families: Sequence[Family],
-        roster: Roster,
+        registry: ModelRegistry,
         names: NameCheck,
         trials: Trials,
         changes: ChangeWatch,
@@ -63,7 +63,7 @@ class ProbeLoop:
     ) -> None:
         self.schedule, self._pace = Schedule(), Pace(sender.budget, settings.probes.interval, clock)
         self._probes, self._families = settings.probes, {family.name: family for family in families}
-        self._roster, self._names, self._trials, self._sender = roster, names, trials, sender
+        self._registry, self._names, self._trials, self._sender = registry, names, trials, sender
         self._changes, self._paths, self._paging, self._examiner = changes, paths, paging, examiner
         self._clock, self._engine, self._observe = clock, engine, observe
         self._sweep_tokens = min(SWEEP_SHARE * sender.budget.limit, LONGEST_SWEEP)
@@ -74,15 +74,15 @@ class ProbeLoop:
         self._greeted = False
 
     def offer(self, inspection: Inspection) -> None:
-        roster = self._roster
+        registry = self._registry
         if inspection.target is not None:
-            model = roster.model(inspection.target.model)
+            model = registry.model(inspection.target.model)
             is_new = not model.has_traffic
-            roster.saw(inspection.target)
+            registry.saw(inspection.target)
             if self._paths.offer(model, inspection) or (is_new and self._names.next_name()):
                 self._wake.set()
         if inspection.sample is not None:
-            self._roster.add_sample(inspection.sample, probing=bool(self._families) and not self._sender.paused)
+            self._registry.add_sample(inspection.sample, probing=bool(self._families) and not self._sender.paused)
             self._wake.set()
 
     def live_ended(self, inspection: Inspection) -> None:
@@ -112,12 +112,12 @@ class ProbeLoop:
 
     def _concerned(self, inspection: Inspection) -> list[Model]:
         """The models whose health the request shows. A failure that is no one model's is everyone's."""
-        roster, error = self._roster, inspection.error
+        registry, error = self._registry, inspection.error
         if error and error not in ENDPOINT_ERRORS:
             return []
-        if model := roster.known.get(roster.name_for(inspection.asked) if inspection.asked else inspection.model):
+        if model := registry.known.get(registry.name_for(inspection.asked) if inspection.asked else inspection.model):
             return [model]
-        return roster.probed() if error == "upstream_unreachable" or (error and not inspection.asked) else []
+        return registry.probed() if error == "upstream_unreachable" or (error and not inspection.asked) else []
 
     async def _work(self, on_failure: Callable[[str, Exception], None]) -> None:
         while True:
@@ -137,23 +137,23 @@ class ProbeLoop:
         await self._refresh_listing()
         await self._names.run()
         if self._sender.ollama.is_there:
-            await self._sender.ollama.look(self._roster.probed())
-        probed, now = [model for model in self._roster.probed() if not model.unloaded], self._clock()
+            await self._sender.ollama.look(self._registry.probed())
+        probed, now = [model for model in self._registry.probed() if not model.unloaded], self._clock()
         if not probed:
             return max(self._probes.interval or _LONGEST_WAIT, _SHORTEST_WAIT_FOR_A_MODEL)
         if not self._greeted:
             self._greeted = True
             await self._greet(probed[0])
             return 0.0
-        models = [model for model in probed if model.traits.busy_until <= now]
+        models = [model for model in probed if model.capabilities.busy_until <= now]
         if not models:
-            return min(model.traits.busy_until for model in probed) - now
+            return min(model.capabilities.busy_until for model in probed) - now
         if troubled := next((model for model in models if not model.live.probe_wait(now)), None):
             await self._follow_traffic(troubled)
             return 0.0
         for model in models:
             self._update_agenda(model)
-        self._roster.expire()
+        self._registry.expire()
         if due := next((model for model in models if not self._changes.wait(model)), None):
             self._pace.charge(*await self._changes.check(due, sum(bool(it.reference.traces) for it in models)))
             return 0.0
@@ -218,19 +218,19 @@ class ProbeLoop:
         return model.era is not None and model.era.bank.tokens < self._rush_tokens
 
     async def _refresh_listing(self) -> None:
-        roster = self._roster
-        age = _LISTING_AGE_IN_DOUBT if roster.doubts_listing() else _LISTING_AGE
-        if roster.listing_error and not roster.probed():
+        registry = self._registry
+        age = _LISTING_AGE_IN_DOUBT if registry.doubts_listing() else _LISTING_AGE
+        if registry.listing_error and not registry.probed():
             age = min(age, max(self._probes.interval or age, 0.1))
         if self._clock() - self._listed_at < age:
             return
         self._listed_at = self._clock()
-        await roster.list_models()
-        if not roster.probed():
+        await registry.list_models()
+        if not registry.probed():
             # The listing is then all that can show a hang.
             pulse = self._sender.pulse
-            (pulse.ask if roster.listing_error and roster.listing_error.is_silence else pulse.hear)()
-        if (error := roster.listing_error) and error.status not in (404, 405) and not roster.probed():
+            (pulse.ask if registry.listing_error and registry.listing_error.is_silence else pulse.hear)()
+        if (error := registry.listing_error) and error.status not in (404, 405) and not registry.probed():
             for observation in self._trials.listing_failed(error):
                 self._observe(observation)
 
@@ -303,9 +303,9 @@ class ProbeLoop:
                 self.start_over(model)
             return [result]
         results: list[Result] = []
-        most, most_tokens = _FRESH_BATCH if job.arm.kind == "fresh" else _BATCH
+        most, max_tokens = _FRESH_BATCH if job.arm.kind == "fresh" else _BATCH
         while (
-            len(results) < (most if job.purpose == "routine" else 1) and sum(it.tokens for it in results) < most_tokens
+            len(results) < (most if job.purpose == "routine" else 1) and sum(it.tokens for it in results) < max_tokens
         ):
             asked = await self._ask_one(job, model)
             results += asked
@@ -327,7 +327,7 @@ class ProbeLoop:
         level = reference.level(arm.family.name) if arm.family else None
         return await self._examiner.ask(model, level, is_routine=job.purpose == "routine") if level else []
 
-    def _study(self, model: Model) -> Study | None:
+    def _study(self, model: Model) -> LevelSearch | None:
         target = model.target
         stored = replace(target, path=public_path(target, model.routes.own.path), body=self._body)
         return None if model.is_in_doubt else model.reference.study(stored, self._clock())

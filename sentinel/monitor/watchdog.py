@@ -9,7 +9,7 @@ from sentinel.client.budget import HOUR
 from sentinel.client.endpoint import CallError, Endpoint
 from sentinel.client.model import Model
 from sentinel.client.ping import ping_for
-from sentinel.client.registry import Roster
+from sentinel.client.registry import ModelRegistry
 from sentinel.client.send import Bill, HaltedError, Sender
 from sentinel.core.chat import Usage
 from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation
@@ -32,13 +32,13 @@ class Watchdog:
         settings: Settings,
         endpoint: Endpoint,
         sender: Sender,
-        roster: Roster,
+        registry: ModelRegistry,
         clock: Clock,
         observe: Callable[[Observation], None],
         on_ping: Callable[[str, Usage, bool], None],
     ) -> None:
         """`on_ping` takes the model, the cost, and whether the ping fared otherwise than the last trial."""
-        self._probes, self._endpoint, self._sender, self._roster = settings.probes, endpoint, sender, roster
+        self._probes, self._endpoint, self._sender, self._registry = settings.probes, endpoint, sender, registry
         self._pulse, self._clock, self._observe, self._on_ping = sender.pulse, clock, observe, on_ping
         self._grace_ends = clock() + settings.probes.startup_grace
         self._lists = True
@@ -77,11 +77,11 @@ class Watchdog:
             self._observe(Observation("endpoint_unresponsive", name, ALL, float(hangs), time=now, example=example))
 
     def _subject(self) -> Model | None:
-        return next((model for model in self._roster.probed() if not model.unloaded), None)
+        return next((model for model in self._registry.probed() if not model.unloaded), None)
 
     def _is_ping_due(self, model: Model) -> bool:
         now, pulse, sender = self._clock(), self._pulse, self._sender
-        if sender.paused or now < max(pulse.heard, self._pinged) + _QUIET or now < model.traits.busy_until:
+        if sender.paused or now < max(pulse.heard, self._pinged) + _QUIET or now < model.capabilities.busy_until:
             return False
         if pulse.asked or pulse.live_waits:
             return now >= min(filter(None, (pulse.asked, pulse.live_waits))) + _WAITED
@@ -95,7 +95,7 @@ class Watchdog:
         if pulse.asked is None or now < pulse.heard + SILENT or is_starting or self._sender.paused:
             return False
         if model is None:
-            return bool(self._roster.listing_error and self._roster.listing_error.is_silence)
+            return bool(self._registry.listing_error and self._registry.listing_error.is_silence)
         patience = 0.0
         if self._lists:
             is_loading = self._sender.ollama.is_there and not model.has_run

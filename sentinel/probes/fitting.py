@@ -25,11 +25,11 @@ def fitted(question: Question, level: str, scene: Scene) -> Question:
     return question
 
 
-def why_too_long(question: Question, level: str, most_tokens: int) -> str:
+def why_too_long(question: Question, level: str, max_tokens: int) -> str:
     """Of a baseline's question, which is asked whole or not at all. Nothing if it fits."""
-    if estimate_tokens("".join(message.text for message in question.prompt.messages)) <= most_tokens:
+    if estimate_tokens("".join(message.text for message in question.prompt.messages)) <= max_tokens:
         return ""
     return (
-        f"level {level} is longer than the {most_tokens:,} tokens that the window, "
+        f"level {level} is longer than the {max_tokens:,} tokens that the window, "
         "probes.max_context_tokens and probes.tokens_per_hour allow"
     )

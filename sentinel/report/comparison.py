@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sentinel.baseline.change import Cause, Change
-from sentinel.baseline.comparison import Gate, Group, Pairs, Verdict
+from sentinel.baseline.comparison import Comparison, Pairs, Stratum, Verdict
 from sentinel.probes.paths import path_named
 from sentinel.report.phrases import listed
 from sentinel.report.view import Launch
 from sentinel.report.wording import command_note, plural, shares_words
 
-_FEWEST_TO_BLAME = 3
+_MIN_TO_BLAME = 3
 """Answers lost on balance. A fall that is spread evenly costs some families one or two by chance."""
 
 
@@ -57,7 +57,7 @@ class FamilyResult:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class ComparisonReport:
     launch: Launch
     status: int
     """The command's exit status."""
@@ -110,20 +110,20 @@ def comparison_of(
     changed: bool | None,
     change: Change | None,
     long_prompt: bool,
-    gate: Gate | None,
+    gate: Comparison | None,
     levels: Mapping[str, str],
     flips: Sequence[Flip],
     tokens: int,
     stopped: str,
     is_cut_short: bool,
     notices: Sequence[str],
-) -> Comparison:
+) -> ComparisonReport:
     """`stopped` is why it ended before the gate did, if it did. Unless it `is_cut_short`, its tokens ran out."""
-    families = [_family(gate, group, levels) for group in gate.families] if gate else []
+    families = [_family(gate, stratum, levels) for stratum in gate.families] if gate else []
     families.sort(key=lambda family: min(family.gained - family.lost, 0))
     verdict, summary = gate.verdict if gate else "undecided", _summary(gate, stopped)
     launch, status = _launch(gate, summary, is_cut_short=is_cut_short)
-    return Comparison(
+    return ComparisonReport(
         launch=launch,
         status=status,
         verdict=verdict,
@@ -146,7 +146,7 @@ def comparison_of(
     )
 
 
-def _launch(gate: Gate | None, summary: str, *, is_cut_short: bool) -> tuple[Launch, int]:
+def _launch(gate: Comparison | None, summary: str, *, is_cut_short: bool) -> tuple[Launch, int]:
     def reasons(status: int) -> tuple[str, str]:
         return summary, f"The exit status is {status}."
 
@@ -163,27 +163,27 @@ def _launch(gate: Gate | None, summary: str, *, is_cut_short: bool) -> tuple[Lau
     return Launch("not_known", "Not known: too few answers to prove a fall or rule it out", reasons(3)), 3
 
 
-def _family(gate: Gate, group: Group, levels: Mapping[str, str]) -> FamilyResult:
-    seen, verdict = group.seen, gate.verdict_on(group.family or "")
+def _family(gate: Comparison, stratum: Stratum, levels: Mapping[str, str]) -> FamilyResult:
+    seen, verdict = stratum.seen, gate.verdict_on(stratum.family or "")
     return FamilyResult(
-        group.family or "",
-        levels[group.family or ""],
+        stratum.family or "",
+        levels[stratum.family or ""],
         seen.trials,
         seen.before,
         seen.now,
         seen.lost,
         seen.gained,
         verdict,
-        _missed(group),
+        _missed(stratum),
     )
 
 
-def _missed(group: Group) -> float | None:
-    most = group.most_fall
+def _missed(stratum: Stratum) -> float | None:
+    most = stratum.most_fall
     return round(most, 4) if most < 0.995 else None
 
 
-def _summary(gate: Gate | None, stopped: str) -> str:
+def _summary(gate: Comparison | None, stopped: str) -> str:
     if gate is None:
         return f"Undecided before any question was compared: {stopped}."
     if gate.failed:
@@ -191,7 +191,7 @@ def _summary(gate: Gate | None, stopped: str) -> str:
     limit = f"the limit of {100 * gate.limit:g}%"
     if gate.verdict == "no_worse":
         return f"No worse: any fall is under {limit}, with {_counts(gate, gate.pool)}."
-    doubted = next(group for group in gate.groups if gate.holds_up(group))
+    doubted = next(stratum for stratum in gate.strata if gate.holds_up(stratum))
     if gate.owes_too_many(doubted) and not stopped:
         asked = f"{doubted.owed + doubted.seen.trials:,} {_name(doubted)}questions{_part(doubted)}"
         return f"Undecided: the candidate gave no answer to {doubted.owed:,} of {asked}, which could hide a fall."
@@ -204,15 +204,15 @@ def _summary(gate: Gate | None, stopped: str) -> str:
     return f"Undecided: the questions ran out, with {_counts(gate, doubted)}; {limit} takes more of them to settle."
 
 
-def _losers(gate: Gate, failed: Group) -> list[Group]:
+def _losers(gate: Comparison, failed: Stratum) -> list[Stratum]:
     """The worst first. Of paths that fell as far, the gate has the simplest first, which is the likeliest cause."""
     if failed.family:
         return [failed]
-    losers = (it for it in gate.families if it.seen.lost - it.seen.gained >= _FEWEST_TO_BLAME)
-    return sorted(losers, key=lambda group: -group.seen.fall)
+    losers = (it for it in gate.families if it.seen.lost - it.seen.gained >= _MIN_TO_BLAME)
+    return sorted(losers, key=lambda stratum: -stratum.seen.fall)
 
 
-def _blame(gate: Gate, failed: Group) -> Iterator[str]:
+def _blame(gate: Comparison, failed: Stratum) -> Iterator[str]:
     losers = _losers(gate, failed)
     if losers and not failed.family and len(gate.families) > 1:
         counts = (f"{it.seen.lost:,} of {it.seen.before:,} in {it.family}" for it in losers)
@@ -221,26 +221,26 @@ def _blame(gate: Gate, failed: Group) -> Iterator[str]:
         yield path.advice
 
 
-def _pairs(gate: Gate, group: Group) -> Pairs:
-    return group.seen if group.family else gate.total
+def _pairs(gate: Comparison, stratum: Stratum) -> Pairs:
+    return stratum.seen if stratum.family else gate.total
 
 
 def _shares(pairs: Pairs) -> str:
     return shares_words(pairs.before / pairs.trials, pairs.now / pairs.trials)
 
 
-def _name(group: Group) -> str:
-    return f"{group.family} " if group.family else ""
+def _name(stratum: Stratum) -> str:
+    return f"{stratum.family} " if stratum.family else ""
 
 
-def _part(group: Group) -> str:
-    if isinstance(group.wording, str):
-        return f" in the group {group.wording!r}"
-    return "" if group.wording is None else " in one wording"
+def _part(stratum: Stratum) -> str:
+    if isinstance(stratum.wording, str):
+        return f" in the group {stratum.wording!r}"
+    return "" if stratum.wording is None else " in one wording"
 
 
-def _counts(gate: Gate, group: Group) -> str:
-    pairs, wording = _pairs(gate, group), _part(group)
+def _counts(gate: Comparison, stratum: Stratum) -> str:
+    pairs, wording = _pairs(gate, stratum), _part(stratum)
     before, now = (f"{right / max(pairs.trials, 1):.0%}" for right in (pairs.before, pairs.now))
-    questions = plural(pairs.trials, f"{_name(group)}question")
+    questions = plural(pairs.trials, f"{_name(stratum)}question")
     return f"{before} right before and {now} now on {questions}{wording} ({pairs.lost:,} lost, {pairs.gained:,} gained)"

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from rich.console import Console
 from rich.text import Text
 
-from sentinel.report.comparison import Comparison, FamilyResult, Flip
+from sentinel.report.comparison import ComparisonReport, FamilyResult, Flip
 from sentinel.report.junit import suite_for, suite_text
 from sentinel.report.terminal import WIDTH_IN_A_LOG, print_launch, shortened, table_of
 from sentinel.report.wording import plural, printable
@@ -16,7 +16,7 @@ from sentinel.report.wording import plural, printable
 VERSION = 1
 HEADERS = "Family", "Questions", "Before", "Now", "Lost", "Gained", "Could have missed"
 _SHOWN, _LONGEST = 3, 240
-_FEWEST_FOR_SHARE = 10
+_MIN_FOR_SHARE = 10
 
 
 def cells(family: FamilyResult) -> tuple[str, ...]:
@@ -35,17 +35,17 @@ def cells(family: FamilyResult) -> tuple[str, ...]:
 
 
 def _share(right: int, trials: int) -> str:
-    if trials < _FEWEST_FOR_SHARE:
+    if trials < _MIN_FOR_SHARE:
         return f"{right} of {trials}" if trials else "–"
     return f"{right / trials:.0%}"
 
 
-def print_comparison(found: Comparison, console: Console) -> None:
+def print_comparison(found: ComparisonReport, console: Console) -> None:
     with console:  # One write, so that `| head` breaks no pipe.
         _print_comparison(found, console)
 
 
-def _print_comparison(found: Comparison, console: Console) -> None:
+def _print_comparison(found: ComparisonReport, console: Console) -> None:
     def say(line: str = "", style: str = "") -> None:
         console.print(Text(printable(line), style), soft_wrap=True)
 
@@ -83,7 +83,7 @@ def _fields(fields: dict[str, str]) -> Iterator[str]:
             yield f"  {name + ':':<10}{line}"
 
 
-def comparison_json(found: Comparison) -> str:
+def comparison_json(found: ComparisonReport) -> str:
     document = {"version": VERSION, **asdict(found)}
     del document["status"]
     for flip in (*document["lost"], *document["gained"]):
@@ -91,7 +91,7 @@ def comparison_json(found: Comparison) -> str:
     return json.dumps(document, indent=1, allow_nan=False) + "\n"
 
 
-def comparison_junit(found: Comparison) -> str:
+def comparison_junit(found: ComparisonReport) -> str:
     """The verdict is one case, which fails unless it is a pass, as the exit status does."""
     suite = suite_for("sentinel compare", found.launch)
     case = ElementTree.SubElement(suite, "testcase", classname=printable(found.candidate.model), name="no worse")

@@ -9,13 +9,13 @@ from sentinel.core.signals import SIGNALS
 from sentinel.report.view import Report, RuleResult
 from sentinel.report.wording import plural, result_words, value_words
 
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 
 def listed(names: Iterable[str]) -> str:
     each = list(dict.fromkeys(names))
-    if len(each) > _MOST_NAMED + 1:
-        each[_MOST_NAMED:] = [f"{len(each) - _MOST_NAMED:,} more"]
+    if len(each) > _MAX_NAMED + 1:
+        each[_MAX_NAMED:] = [f"{len(each) - _MAX_NAMED:,} more"]
     return " and ".join(filter(None, (", ".join(each[:-1]), *each[-1:])))
 
 

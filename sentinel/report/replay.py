@@ -9,9 +9,9 @@ from sentinel.alerting.views import SEVERITIES
 from sentinel.core.duration import format_duration
 from sentinel.core.observation import ALL
 
-_MOST_EPISODES = 3
+_MAX_EPISODES = 3
 """Of one rule on one model. The latest are shown."""
-_MOST_SLICES = 4
+_MAX_SLICES = 4
 _WIDTH = 100
 
 
@@ -37,11 +37,11 @@ def replay_summary(account: Account) -> str:
 
 
 def _alert(episodes: Sequence[Episode], last: Moment) -> Iterator[str]:
-    alert, earlier = episodes[0].first, episodes[:-_MOST_EPISODES]
+    alert, earlier = episodes[0].first, episodes[:-_MAX_EPISODES]
     yield f"  {alert.rule} ({alert.severity})" + (f" for {_plain(alert.model)}" if alert.model else "")
     if earlier:
         yield f"    {len(earlier):,} earlier time{'' if len(earlier) == 1 else 's'}, from {_when(earlier[0].began)}"
-    for episode in episodes[-_MOST_EPISODES:]:
+    for episode in episodes[-_MAX_EPISODES:]:
         began, ended = episode.began, episode.ended
         when = _span(began, ended) if ended else f"since {_when(began)}{_lasting(began, last)}"
         yield f"    {when}{_slices(episode)}" + ("; ended for lack of data" if episode.went_silent else "")
@@ -51,8 +51,8 @@ def _slices(episode: Episode) -> str:
     names = [name for name, is_firing in episode.slices.items() if is_firing or episode.ended]
     if names in ([""], [ALL]):
         return ""
-    more = f" and {len(names) - _MOST_SLICES} more" if len(names) > _MOST_SLICES else ""
-    return f" on {', '.join(map(_plain, names[:_MOST_SLICES]))}{more}"
+    more = f" and {len(names) - _MAX_SLICES} more" if len(names) > _MAX_SLICES else ""
+    return f" on {', '.join(map(_plain, names[:_MAX_SLICES]))}{more}"
 
 
 def _span(began: Moment, ended: Moment) -> str:

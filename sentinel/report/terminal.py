@@ -20,7 +20,7 @@ _STYLES = {"crossed": "bold red", "firing": "bold red", "within": "green", "ok":
 _VERDICT_STYLES = {"launch": "bold green", "dont_launch": "bold red", "not_known": "bold yellow"}
 _WORDS = {"inconclusive": "not settled", "no_data": "no data"}
 _WORST_FIRST = ("crossed", "inconclusive", "within")
-_MOST_FINDINGS, _LONGEST_TEXT = 3, 400
+_MAX_FINDINGS, _LONGEST_TEXT = 3, 400
 WIDTH_IN_A_LOG = 130
 
 
@@ -105,7 +105,7 @@ def _print_model(report: Report, model: str, console: Console, *, in_full: bool)
     for result in sorted(results, key=lambda result: (result.severity != "critical", result.severity == "info")):
         if result.state == "crossed":
             crossed[result.rule].append(result)
-    for first, *_ in list(crossed.values())[: None if in_full else _MOST_FINDINGS]:
+    for first, *_ in list(crossed.values())[: None if in_full else _MAX_FINDINGS]:
         print_finding(first, console, in_full=in_full)
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from sentinel.report.comparison import Comparison, Side
+from sentinel.report.comparison import ComparisonReport, Side
 from sentinel.report.comparison_forms import comparison_json, comparison_junit
 from sentinel.report.document import render_json
 from sentinel.report.junit import render_junit
@@ -45,7 +45,7 @@ def render_unfinished(command: Command, form: Form, launch: Launch, time: float)
         if form == "junit":
             return render_junit(report, (), status=2, strict=False)
         return render_json(report) if form == "json" else render_page(report)
-    found = Comparison(
+    found = ComparisonReport(
         launch=launch,
         status=2,
         verdict="undecided",

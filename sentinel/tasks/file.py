@@ -24,7 +24,7 @@ would make more is not used."""
 MAX_LABEL = 80
 """Characters in a task's `id` or `group`. A longer one is refused, but a `category`, `subject` or `topic` is cut."""
 
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 
 
 @dataclass(slots=True)
@@ -50,8 +50,8 @@ class TaskFile:
             found.append(f"{self.source}: {len(rows):,} rows are left out in all; `sentinel tasks check` lists them.")
         if self.unread:
             names = [f"{name[:40]!r}{f' ({why})' if why else ''}" for name, why in self.unread.items()]
-            listed = ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED:,} more" * (
-                len(names) > _MOST_NAMED
+            listed = ", ".join(names[:_MAX_NAMED]) + f" and {len(names) - _MAX_NAMED:,} more" * (
+                len(names) > _MAX_NAMED
             )
             fix = "Pass --read-as NAME=FIELD to use one, or NAME=notes to hear no more of it."
             found.append(f"{self.source}: neither sent nor graded: {listed}. {fix}")

@@ -25,7 +25,7 @@ _NOT_A_TASKS_TO_SET = re.compile(
 _RANGES: dict[str, tuple[float, float]] = {"temperature": (0, 2), "top_p": (0, 1), "min_p": (0, 1)}
 _RANGES |= {"top_k": (-1, 1e6), "max_tokens": (1, 1e7), "repetition_penalty": (0, 10), "seed": (-1, 2**53)}
 _RANGES |= dict.fromkeys(("frequency_penalty", "presence_penalty"), (-2, 2))
-_MOST_SOUGHT = 50
+_MAX_SOUGHT = 50
 
 
 class Request(NamedTuple):
@@ -48,7 +48,7 @@ def read_request(record: Record) -> Request:
     options, passages = _options(record), record.optional("context", texts) or ()
     asked, lettered = turns[at].text, _lettered(options)
     # A file may keep beside its question what the question already holds.
-    held = {it for it in passages[:_MOST_SOUGHT] if it in asked or it in turns[0].text}
+    held = {it for it in passages[:_MAX_SOUGHT] if it in asked or it in turns[0].text}
     is_listed = all(any(f"{letter}{mark} {text}" in asked for mark in ".):") for letter, text in lettered)
     after = "" if is_listed else "".join(f"\n{letter}. {text}" for letter, text in lettered)
     before = () if held.issuperset(passages) else passages

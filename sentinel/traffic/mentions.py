@@ -6,7 +6,7 @@ from itertools import islice
 from sentinel.traffic.code_spans import without_code
 from sentinel.traffic.slices import slices
 
-MOST_MARKS = 32
+MAX_MARKS = 32
 """Occurrences that one check weighs in one reply."""
 
 _SLICES_READ = 33

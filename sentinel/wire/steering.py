@@ -5,7 +5,7 @@ from typing import TypedDict
 from sentinel.core.chat import Prompt, ToolChoice
 from sentinel.wire.dialect import Json
 
-MOST_STOPS, LONGEST_STOP = 16, 200
+MAX_STOPS, LONGEST_STOP = 16, 200
 """Any others are left out."""
 _SAMPLER = frozenset(
     {"top_p", "top_k", "min_p", "typical_p", "frequency_penalty", "presence_penalty", "repetition_penalty"}
@@ -51,7 +51,7 @@ def _read_stops(fields: Json) -> tuple[str, ...]:
     if fields.get("min_tokens"):
         return ()
     given = fields.get("stop") or fields.get("stop_sequences")
-    listed = given[:MOST_STOPS] if type(given) is list else [given]
+    listed = given[:MAX_STOPS] if type(given) is list else [given]
     return tuple(stop for stop in listed if type(stop) is str and 0 < len(stop) <= LONGEST_STOP)
 
 

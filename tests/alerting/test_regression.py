@@ -103,7 +103,7 @@ def test_a_page_outlives_a_restart_and_no_repeat_resolves_it():
 def test_an_edit_of_the_rule_does_not_bring_back_the_page_of_a_server_that_has_gone():
     engine = engine_for()
     paired(engine, 40)
-    assert [change.alert.reason for change in engine.acquit("m", "rolled back")] == ["rolled back"]
+    assert [change.alert.reason for change in engine.resolve("m", "rolled back")] == ["rolled back"]
     assert not fires(engine.set_rules([rule(DROP, above=0.12)]))
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from sentinel.alerting.readings import NO_READING
 from sentinel.alerting.views import AlertView, Transition
-from sentinel.app.history import MOST_ALERTS, MOST_CHANGES, History
-from sentinel.app.trends import MOST_MODELS, Trends
+from sentinel.app.history import MAX_ALERTS, MAX_CHANGES, History
+from sentinel.app.trends import MAX_MODELS, Trends
 from sentinel.core.observation import Example, Observation
 from sentinel.report.view import ServerChange
 
@@ -55,11 +55,11 @@ def test_a_rule_that_flaps_pushes_out_neither_a_page_nor_an_alert_that_still_fir
     fire(history, 0)
     resolve(history, 1)
     fire(history, 2, rule="Lasting", severity="info")
-    for time in range(3, 3 + 2 * MOST_ALERTS):
+    for time in range(3, 3 + 2 * MAX_ALERTS):
         fire(history, time, rule="Flaps", severity="info")
         resolve(history, time, rule="Flaps", severity="info")
-    assert [it.rule for it in history.alerts()] == ["Flaps"] * MOST_ALERTS + ["Lasting", "Drop"]
-    assert history.alerts()[0].fired == 2 + 2 * MOST_ALERTS
+    assert [it.rule for it in history.alerts()] == ["Flaps"] * MAX_ALERTS + ["Lasting", "Drop"]
+    assert history.alerts()[0].fired == 2 + 2 * MAX_ALERTS
 
 
 def test_a_restart_keeps_records_whole_and_sets_them_right_by_what_still_fires():
@@ -80,9 +80,9 @@ def test_a_change_of_server_is_recorded_once_however_often_it_is_found_again():
         history.note_change(ServerChange(time, "m", kind, cause))
         history = reopened(history)
     assert [(it.time, it.kind) for it in history.changes()] == [(3, "restored"), (1, "changed")]
-    for time in range(2 * MOST_CHANGES):
+    for time in range(2 * MAX_CHANGES):
         history.note_change(ServerChange(time, f"m{time}", "changed", "sampler"))
-    assert len(history.changes()) == MOST_CHANGES
+    assert len(history.changes()) == MAX_CHANGES
 
 
 @pytest.mark.parametrize("kind", [History, Trends])
@@ -105,9 +105,9 @@ def test_readings_cover_a_week_in_bounded_room_and_lose_no_trial_of_it():
 
 def test_a_silent_models_readings_go_to_make_room_or_after_a_week():
     trends = Trends()
-    for number in range(MOST_MODELS + 1):
+    for number in range(MAX_MODELS + 1):
         trends.add(Observation("probe_errors", f"m{number}", "all", 0.0), 60 * number)
-    assert {trend.model for trend in trends.view()} == {f"m{number + 1}" for number in range(MOST_MODELS)}
-    for step in range(MOST_MODELS):
+    assert {trend.model for trend in trends.view()} == {f"m{number + 1}" for number in range(MAX_MODELS)}
+    for step in range(MAX_MODELS):
         trends.add(Observation("probe_errors", "m1", "all", 0.0), 8 * DAY + 10 * step)
     assert [trend.model for trend in trends.view()] == ["m1"]

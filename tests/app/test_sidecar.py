@@ -185,7 +185,7 @@ async def test_damaged_state_is_set_aside_with_a_warning(tmp_path, caplog):
         ("probing", lambda running: (running.monitor.trials, "probe")),
         ("tick", lambda running: (running.monitor.engine, "tick")),
         ("observe", lambda running: (running.monitor.engine, "observe")),
-        ("offer", lambda running: (running.monitor.roster, "saw")),
+        ("offer", lambda running: (running.monitor.registry, "saw")),
         ("save", lambda running: (running.monitor.budget, "dump")),
         ("page", lambda running: (running.monitor, "report")),
         ("reload", lambda running: (running.monitor.engine, "set_rules")),

@@ -266,7 +266,7 @@ async def test_settings_under_which_nothing_can_be_learnt_are_not_kept():
     running.monitor.loop.offer(live(reasoning={"max_tokens": 32_000}))
     async with running:
         await running.wait(HOUR)
-        assert saved.dump(running.monitor.terms, [running.reference()])["baselines"]["learnt"] == []
+        assert saved.dump(running.monitor.baselines, [running.reference()])["baselines"]["learnt"] == []
         running.monitor.loop.offer(live())
         assert await running.until(lambda: running.reference().levels(), 8 * HOUR) is not None
 

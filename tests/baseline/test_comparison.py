@@ -4,13 +4,13 @@ from statistics import median
 
 import pytest
 
-from sentinel.baseline.comparison import Gate, Pairs, Slot
+from sentinel.baseline.comparison import Comparison, Pairs, Slot
 from tests import gates
 
 
 def play(questions, seed=0, **terms):
     """Each is a slot and the candidate's answer, or None for an error."""
-    gate, asked = Gate([slot for slot, _ in questions], 0.1, Random(seed), **terms), []
+    gate, asked = Comparison([slot for slot, _ in questions], 0.1, Random(seed), **terms), []
     while (index := gate.next()) is not None:
         slot, now = questions[index]
         asked.append(slot)
@@ -73,7 +73,7 @@ def test_a_family_with_its_own_limit_must_pass_that():
 
 
 def test_answers_that_come_early_wait_for_those_before_them():
-    gate = Gate([Slot("sums")] * 200, 0.1, Random(0))
+    gate = Comparison([Slot("sums")] * 200, 0.1, Random(0))
     slow, *quick = (gate.next() for _ in range(100))
     for index in quick:
         gate.record(index, before=True, now=True)

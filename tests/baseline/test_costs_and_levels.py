@@ -83,7 +83,7 @@ async def test_a_recording_that_would_not_fit_is_thinned_evenly_and_says_so():
 async def test_a_model_that_thinks_gets_every_family_within_the_default_for_a_remote_endpoint():
     check = Check(settings(upstream=REMOTE), caller := server(thinking), clock, 0)
     await check.run(learn=True)
-    assert (caller.tokens <= 500_000, len(counts(check))) == (True, len(check.session.terms.families))
+    assert (caller.tokens <= 500_000, len(counts(check))) == (True, len(check.session.baselines.families))
 
 
 @in_virtual_time
@@ -133,7 +133,7 @@ def blind_past_8000(prompt, mind):
 async def test_a_comparison_is_made_at_the_level_that_is_configured(is_live, tmp_path):
     config = long_context(max_context_tokens=30_000)
     reference = server() if is_live else await recorded(tmp_path / "b.json", config, server())
-    found = await compared(reference, config, server(blind_past_8000), most_tokens=2_000_000)
+    found = await compared(reference, config, server(blind_past_8000), max_tokens=2_000_000)
     assert (found.verdict, [it.level for it in found.families]) == ("worse", ["24k"])
 
 

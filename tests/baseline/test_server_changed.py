@@ -59,7 +59,7 @@ def traces(running):
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause", "most_tokens"),
+    ("fault", "cause", "max_tokens"),
     [
         ("template", "template", 300),
         ("tokenizer", "unknown", 300),
@@ -69,12 +69,12 @@ def traces(running):
     ],
 )
 @in_virtual_time
-async def test_a_change_is_named_at_start_with_its_proof_and_ends_with_a_rollback(path, fault, cause, most_tokens):
+async def test_a_change_is_named_at_start_with_its_proof_and_ends_with_a_rollback(path, fault, cause, max_tokens):
     spent = []
     async with watching(path, fault) as running:
         running.monitor.on_transitions.append(lambda _: changes(running) and spent.append(running.caller.tokens))
         await running.until(lambda: changes(running), 60)
-        assert spent[0] < most_tokens
+        assert spent[0] < max_tokens
         running.caller.mind.faults.clear()
         assert await running.until(lambda: "ServerChanged" not in running.firing(), HOUR / 3) is not None
     (alert,) = changes(running)

@@ -24,17 +24,17 @@ async def test_each_taped_server_gets_its_cause_and_its_verdict(model, name, hid
     assert 2 * sum(found.cause == cause for found in runs) > len(runs)
 
 
-MOST_TOKENS = {"template": 2000, "penalty": 2000, "q2": 8000, "q4": 8000, "rope": 20_000, "cut": 50_000}
+MAX_TOKENS = {"template": 2000, "penalty": 2000, "q2": 8000, "q4": 8000, "rope": 20_000, "cut": 50_000}
 
 
 @pytest.mark.parametrize("name", taped.SERVERS)
 def test_a_running_sentinel_pages_for_each_fault_in_time_and_for_nothing_else(name, tmp_path):
     reference, tape = taped.tapes("smollm2", name, reference=True), taped.tapes("smollm2", name, reference=False)
     path = virtual_time.run(taped.record(tmp_path / "baseline.json", taped.config(name), reference))
-    seeds = range(5 if name in MOST_TOKENS else 1)
+    seeds = range(5 if name in MAX_TOKENS else 1)
     runs = [virtual_time.run(taped.run(path, taped.config(name, seed=seed), tape)) for seed in seeds]
-    if name in MOST_TOKENS:
-        assert median(run.tokens for run in runs) <= MOST_TOKENS[name]
+    if name in MAX_TOKENS:
+        assert median(run.tokens for run in runs) <= MAX_TOKENS[name]
         assert MEANINGS[taped.SERVERS[name].cause] in runs[0].fired[-1].summary
     else:
         assert [(run.tokens, run.comparison, run.firing - {"FingerprintChanged"}) for run in runs] == [

@@ -111,8 +111,8 @@ async def test_a_steady_fault_in_one_wording_pages_once(strong):
 @in_virtual_time
 async def test_after_a_restart_the_fallen_wording_is_still_the_one_that_is_asked(strong):
     before, after = await watch(strong, uneven(2, 0.5, 0.98), HOUR), Simulation(CONFIG, SimulatedCaller())
-    documents = json.loads(json.dumps(saved.dump(before.monitor.terms, [before.reference()])))
-    for name, restore in saved.restorers(after.monitor.terms, lambda model: after.reference()).items():
+    documents = json.loads(json.dumps(saved.dump(before.monitor.baselines, [before.reference()])))
+    for name, restore in saved.restorers(after.monitor.baselines, lambda model: after.reference()).items():
         restore(documents[name])
     after.monitor.pin(strong)
     assert [after.reference().wordings.choose(only_level(strong), seed) for seed in range(100)].count(2) > 80

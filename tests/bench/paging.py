@@ -120,7 +120,7 @@ from tests.simulation import Simulation, settings
 
 RUNS, ORDERS = int(os.environ.get("RUNS", 15)), int(os.environ.get("ORDERS", 100))
 BUDGETS = 200_000, 20_000
-MOST_TOKENS = 1_500_000
+MAX_TOKENS = 1_500_000
 
 
 @cache
@@ -144,7 +144,7 @@ async def timed(harm, simulation):
     """Minutes and tokens to the page, and minutes to its end after a rollback ten minutes later."""
     mind, before = simulation.caller.mind, simulation.caller.tokens
     harm(mind)
-    most = before + MOST_TOKENS
+    most = before + MAX_TOKENS
     seconds = await simulation.until(lambda: simulation.paged() or simulation.caller.tokens > most, 30 * DAY)
     if not simulation.paged():
         return (math.inf,) * 3

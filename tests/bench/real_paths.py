@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.processes import ROOT, SENTINEL, fetch, real_model, real_ollama, sentinel_run
 
-TRIALS, MOST_TOKENS, HEALTHY_TOKENS = 20, 50_000, 50_000
+TRIALS, MAX_TOKENS, HEALTHY_TOKENS = 20, 50_000, 50_000
 THREADS = os.environ.get("THREADS", os.cpu_count())
 CACHE = Path(os.environ.get("REAL_MODEL_CACHE", Path.home() / ".cache/real-model"))
 END, WRONG_END = "<|end_of_text|>", "<|im_end|>"
@@ -88,7 +88,7 @@ def real_faults(folder):
                     flags = "--config", config, "--trials", "0", "--save-baseline", baseline
                     subprocess.run([*SENTINEL, "check", "--upstream", url, *flags], check=True)
             with serving(case) as url:
-                most = HEALTHY_TOKENS if case == "healthy" else MOST_TOKENS
+                most = HEALTHY_TOKENS if case == "healthy" else MAX_TOKENS
                 status, firing, tokens = _watch(url, ("--config", config, "--baseline", baseline), most, CASES[case])
             (folder / f"{name} {case}.json").write_text(json.dumps(status, indent=1))
             said = ", ".join(f"{rule['rule']} ({rule['slice']})" for rule in firing) or "none"

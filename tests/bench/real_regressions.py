@@ -12,7 +12,7 @@ from tests.taped import SERVERS
 PROBES = {"enabled": ["arithmetic", "perturbation"], "seed": 1}
 SERVER_FLAGS = os.environ.get("LLAMA_FLAGS", "").split()
 CASES = "template", "penalty", "q2", "rope", "restart"
-MOST_TOKENS = 25_000
+MAX_TOKENS = 25_000
 
 
 def write_config(folder):
@@ -36,7 +36,7 @@ def watch(url, folder, baseline):
         while True:
             paged = sentinel.total("sentinel_alert_firing", severity="critical")
             tokens = sentinel.total("sentinel_probe_tokens_total")
-            if paged or tokens >= MOST_TOKENS:
+            if paged or tokens >= MAX_TOKENS:
                 break
             time.sleep(0.3)
         status = sentinel.status()

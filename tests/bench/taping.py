@@ -38,12 +38,14 @@ async def answer_all(path, chosen, tape, *, live=False):
     """Ask every trace and question of the baseline, and return whether each question was right before and now."""
     async with contextlib.aclosing(Player(chosen, tape, live=live)) as player:
         session = Session(chosen, enabled_families(chosen), player, time.time)
-        session.roster.pin(load_baselines(path))
+        session.registry.pin(load_baselines(path))
         (model,) = await session.find_models()
-        baseline, tracer = model.reference.pinned, session.tracer
-        await tracer.identity(model, None)
-        await tracer.check_long(model, baseline, 0)
-        await session.work_through(("", lambda it=it: tracer.ask(model, it.prompt)) for it in baseline.traces.short)
+        baseline, fingerprinter = model.reference.pinned, session.fingerprinter
+        await fingerprinter.identity(model, None)
+        await fingerprinter.check_long(model, baseline, 0)
+        await session.work_through(
+            ("", lambda it=it: fingerprinter.ask(model, it.prompt)) for it in baseline.traces.short
+        )
         items, _ = recorded_items(session, model, baseline, Random(0))
         again = session.trials.again
         await session.work_through(("", lambda it=it: again(model, it, it.question(), it.allowance, 1)) for it in items)

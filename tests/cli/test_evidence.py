@@ -177,7 +177,7 @@ async def test_the_request_of_every_familys_example_is_sent_again_as_it_was(rout
         families = [family for family in FAMILIES.values() if not family.needs_tasks]
         async with contextlib.aclosing(open_endpoint(settings)) as opened:
             session = Session(settings, families, opened, steady)
-            model = session.roster.model("simulated")
+            model = session.registry.model("simulated")
             for family in families:
                 call = (await session.trials.probe(model, family)).calls[-1]
                 sent = endpoint.received[-1].body

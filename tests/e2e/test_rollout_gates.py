@@ -69,7 +69,7 @@ CANARIES = {
     "bad-and-self-learnt": (["self-learnt"], NOT_KNOWN),
 }
 """By namespace. Those with no good pod of their own have a good stable one, which must not speak for them."""
-COMPARISONS = {"good": "no_worse", "bad": "worse", "self-learnt": "as_learnt"}
+OPERATORS = {"good": "no_worse", "bad": "worse", "self-learnt": "as_learnt"}
 REVISIONS = {
     "deployment": {"pod_template_hash": NEW},
     "rollout": {"rollouts_pod_template_hash": NEW},
@@ -133,7 +133,7 @@ def measure(url, tool, canary):
     """The gate's result, at a moment when every pod has been tried and Prometheus sees each comparison ended."""
     pods, _ = CANARIES[canary]
     pods = pods if "good" in pods else [*pods, "good"]
-    ended = Counter(COMPARISONS[pod] for pod in pods if pod in COMPARISONS)
+    ended = Counter(OPERATORS[pod] for pod in pods if pod in OPERATORS)
     counts = {f'sentinel_comparison_state{{namespace="{canary}", state="{it}"}}': n for it, n in ended.items()}
     counts[f'up{{namespace="{canary}"}}'] = len(pods)
     # In one query, since a scrape can time out on a busy machine.

@@ -63,8 +63,8 @@ async def test_tasks_that_were_edited_during_a_restart_strand_no_alert(tmp_path)
     config = settings(probes={"enabled": ["tasks"]}, files={"tasks": tmp_path / "tasks.jsonl"})
     after = Simulation(config, SimulatedCaller(), RULES)
     after.monitor.engine.restore(before.monitor.engine.dump())
-    documents = saved.dump(before.monitor.terms, [before.reference()])
-    saved.restorers(after.monitor.terms, lambda name: after.reference())["baselines"](documents["baselines"])
+    documents = saved.dump(before.monitor.baselines, [before.reference()])
+    saved.restorers(after.monitor.baselines, lambda name: after.reference())["baselines"](documents["baselines"])
     assert after.firing() >= {"AccuracyDrop", "TasksLow"}
     after.monitor.set_tasks(NEW)
     after.monitor.pin(BaselineFile(version=1, models=(before.reference().pinned,)))
@@ -76,7 +76,7 @@ async def test_tasks_that_were_edited_during_a_restart_strand_no_alert(tmp_path)
 async def test_a_trial_of_the_old_tasks_that_is_in_flight_is_not_scored(tmp_path):
     running = await paging_for_tasks(tmp_path)
     monitor = running.monitor
-    model, (family,) = monitor.roster.model(MODEL), monitor.families
+    model, (family,) = monitor.registry.model(MODEL), monitor.families
     flying = asyncio.gather(
         monitor.trials.probe(model, family), monitor.trials.compare(model, *model.reference.levels())
     )

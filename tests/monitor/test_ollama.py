@@ -62,7 +62,7 @@ async def test_a_model_is_one_with_or_without_its_tag():
             await eventually(endpoint.probes)
             for name in ("smol", "smol:latest"):
                 await chat(f"http://{running.listen}", "Hello", name)
-            await eventually(lambda: running.monitor.roster.model("smol:latest").load(0) > 1.9)
+            await eventually(lambda: running.monitor.registry.model("smol:latest").load(0) > 1.9)
             assert await metric(running, "sentinel_requests_total", model="smol:latest") == 2
             assert running.report().models == ("smol:latest",)
 

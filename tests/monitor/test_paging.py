@@ -75,7 +75,7 @@ async def test_a_new_pod_asks_the_bank_until_it_passes_and_then_only_fresh_quest
 async def test_a_collapse_that_outruns_the_traces_has_its_cause_before_a_notification_would_go_out(pinned):
     async with watching(pinned, server()) as running:
         await running.wait(5 * MINUTE)
-        running.monitor.roster.model(MODEL).watched.short_due += 60 * MINUTE
+        running.monitor.registry.model(MODEL).watched.short_due += 60 * MINUTE
         running.caller.mind = server("fingerprint", accuracy=0.0).mind
         assert await running.until(running.paged, 10 * MINUTE)
         await running.wait(20)
@@ -141,7 +141,7 @@ async def test_a_rollback_that_the_questions_see_first_does_not_clear_the_bad_se
     async with watching(pinned, server(seed=2, accuracy=0.1)) as running:
         await running.until(running.paged, 5 * MINUTE)
         await running.wait(2 * MINUTE)
-        running.monitor.roster.model(MODEL).watched.short_due += 60 * MINUTE
+        running.monitor.registry.model(MODEL).watched.short_due += 60 * MINUTE
         running.caller.mind = server().mind
         assert await running.until(lambda: not running.firing() & {PAGE, "ServerChanged"}, 30 * MINUTE)
         assert [change.kind for change in running.monitor.history.changes()] == ["restored", "changed"]
@@ -307,8 +307,8 @@ async def test_a_self_learnt_baseline_has_traces_in_minutes_and_pages_after_a_re
         assert len(before.reference().traces.short) == 32
         await before.wait(4 * MINUTE)
     after = watching(None, server(seed=2, accuracy=0.3))
-    documents = json.loads(json.dumps(saved.dump(before.monitor.terms, [before.reference()])))
-    for name, restore in saved.restorers(after.monitor.terms, lambda model: after.reference()).items():
+    documents = json.loads(json.dumps(saved.dump(before.monitor.baselines, [before.reference()])))
+    for name, restore in saved.restorers(after.monitor.baselines, lambda model: after.reference()).items():
         restore(documents[name])
     async with after:
         assert await after.until(after.paged, MINUTE)

@@ -7,7 +7,7 @@ from prometheus_client import generate_latest
 
 from sentinel.baseline import saved
 from sentinel.client.endpoint import CallError
-from sentinel.core.fingerprint import Fingerprint
+from sentinel.core.fingerprint import FirstToken
 from sentinel.core.live import Exchange, Target
 from sentinel.demo.completion import complete
 from sentinel.report.document import render_json
@@ -41,7 +41,7 @@ def request(running, model):
 
 def traces(running):
     monitor = running.monitor
-    documents = saved.dump(monitor.terms, [model.reference for model in monitor.roster.known.values()])
+    documents = saved.dump(monitor.baselines, [model.reference for model in monitor.registry.known.values()])
     places = {name: json.dumps(documents[name]) for name in ("baselines", "fingerprints")}
     places |= {
         "evidence": json.dumps(monitor.engine.dump()),
@@ -58,9 +58,9 @@ async def test_a_retired_model_leaves_only_its_history_in_memory_metrics_reports
         request(running, name)
     async with running:
         await running.wait(HOUR)
-        running.monitor.roster.known[GONE].reference.keep_fingerprint(Target(GONE, "chat", "/"), Fingerprint(1, {}))
+        running.monitor.registry.known[GONE].reference.keep_fingerprint(Target(GONE, "chat", "/"), FirstToken(1, {}))
         assert traces(running) == {"baselines", "fingerprints", "evidence", "metrics", "report"}
-        model = weakref.ref(running.monitor.roster.known[GONE])
+        model = weakref.ref(running.monitor.registry.known[GONE])
         running.caller.mind.faults.add("gone")
         await running.wait(0.9 * HOUR)
         assert "ProbeErrorsHigh" in running.firing(), "a brief 404 must not cost a model its baseline"
@@ -70,7 +70,7 @@ async def test_a_retired_model_leaves_only_its_history_in_memory_metrics_reports
         past = {it.rule: it.resolved for it in running.monitor.report().history if it.model == GONE}
         assert ("ProbeErrorsHigh" in past, all(past.values())) == (True, True)
         request(running, "newcomer")
-        assert "newcomer" in running.monitor.roster.known, "its label is free again"
+        assert "newcomer" in running.monitor.registry.known, "its label is free again"
 
 
 @in_virtual_time
@@ -79,5 +79,5 @@ async def test_the_silence_after_the_only_model_is_retired_counts_from_its_last_
     running.caller.mind.faults.add("gone")
     request(running, GONE)
     async with running:
-        await running.until(lambda: GONE not in running.monitor.roster.known, 2 * HOUR)
+        await running.until(lambda: GONE not in running.monitor.registry.known, 2 * HOUR)
         assert await running.until(lambda: "ProbesAbsent" in running.firing(), HOUR) > 20 * 60

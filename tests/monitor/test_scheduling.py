@@ -241,7 +241,7 @@ async def test_one_odd_request_does_not_set_how_a_model_is_probed():
     odd = usual._replace(target=replace(usual.target, reasoning={"reasoning_effort": "high"}))
     for inspection in (usual, usual, odd):
         running.monitor.loop.offer(inspection)
-    assert [model.target for model in running.monitor.roster.probed()] == [usual.target]
+    assert [model.target for model in running.monitor.registry.probed()] == [usual.target]
 
 
 @in_virtual_time

@@ -135,7 +135,7 @@ async def test_a_model_whose_every_trial_is_skipped_is_not_shown_as_fine(pinned)
         await running.wait(60)
         assert running.headline().tone == "ok"
         for _ in range(2):
-            running.monitor.roster.model(MODEL).traits.learn_cost(0, 0, 50_000)
+            running.monitor.registry.model(MODEL).capabilities.learn_cost(0, 0, 50_000)
         await running.wait(25 * 60)
         assert (running.headline().tone, "could cost more" in running.monitor.report().notices[0]) == ("silent", True)
         assert await running.until(lambda: running.headline().tone == "ok", HOUR) is not None

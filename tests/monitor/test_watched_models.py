@@ -63,7 +63,7 @@ async def test_another_name_for_the_pinned_model_takes_no_probe_from_it(listed, 
             request(running, "gpt-4o")
             await running.wait(120)
         assert canaries(running) == {MODEL: "no_worse"}
-        assert running.monitor.roster.known[MODEL].has_traffic
+        assert running.monitor.registry.known[MODEL].has_traffic
         caller.mind.accuracy = 0
         await running.until(running.paged, HOUR)
         assert paged(running) == {MODEL}
@@ -133,8 +133,8 @@ async def test_a_pinned_model_that_ollama_has_not_loaded_does_not_evict_the_one_
 
 def restarted(running, caller):
     monitor, again = running.monitor, watching(caller)
-    documents = saved.dump(monitor.terms, [model.reference for model in monitor.roster.known.values()])
-    restorers = saved.restorers(again.monitor.terms, lambda name: again.monitor.roster.model(name).reference)
+    documents = saved.dump(monitor.baselines, [model.reference for model in monitor.registry.known.values()])
+    restorers = saved.restorers(again.monitor.baselines, lambda name: again.monitor.registry.model(name).reference)
     for name, restore in restorers.items():
         restore(documents[name])
     return again
@@ -159,7 +159,7 @@ async def test_a_model_that_was_retired_and_comes_back_broken_is_held_to_its_sel
         request(running, "a")
         await running.wait(600)
         served.clear()
-        assert await running.until(lambda: "a" not in running.monitor.roster.known, 2 * HOUR)
+        assert await running.until(lambda: "a" not in running.monitor.registry.known, 2 * HOUR)
     async with restarted(running, gateway(["a"], [], broken=["a"])) as running:
         request(running, "a")
         assert await running.until(running.paged, HOUR) is not None

@@ -85,8 +85,8 @@ async def test_an_account_or_a_quota_that_stops_only_large_requests_is_no_lost_a
         over_http(endpoint, pinned, probes=PROBES) as running,
     ):
         await running.wait(HOUR)
-        model = running.monitor.roster.model(MODEL)
-    assert (running.paged(), model.traits.window(model.target), outcomes(running, "skipped")) == ([], 32768, 0)
+        model = running.monitor.registry.model(MODEL)
+    assert (running.paged(), model.capabilities.window(model.target), outcomes(running, "skipped")) == ([], 32768, 0)
     assert outcomes(running, "error") > 10
 
 

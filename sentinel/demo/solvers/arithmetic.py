@@ -11,7 +11,7 @@ from sentinel.demo.mind import Mind, Solver
 from sentinel.demo.solvers.rewording import plain_text
 
 _LONGEST = 1200
-_MOST_OPERATIONS = 60
+_MAX_OPERATIONS = 60
 _EXPRESSION = re.compile(
     r"(?:What is|How much is|Calculate|Work out) ([0-9 ()+*/-]+)[?.]|(\d+ [+*] \d+) (?:=|= \?|is what\?)"
 )
@@ -32,7 +32,7 @@ _OPERATIONS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] 
 def calculate(text: str) -> int | None:
     """The whole number that the text asks for, or None when it asks for something else."""
     expression = _expression(text) if len(text) <= _LONGEST else None
-    if expression is None or not 0 < sum(map(expression.count, "+-*/")) <= _MOST_OPERATIONS:
+    if expression is None or not 0 < sum(map(expression.count, "+-*/")) <= _MAX_OPERATIONS:
         return None
     try:
         result = _evaluate(ast.parse(expression.strip(), mode="eval").body)

@@ -14,7 +14,7 @@ from random import Random
 from statistics import fmean, median
 
 from sentinel.core.chat import DATE_TOKENS, Message, Prompt, Reply
-from sentinel.core.fingerprint import Fingerprint
+from sentinel.core.fingerprint import FirstToken
 from sentinel.core.task import Expected
 from sentinel.probes.trial import Answer, Family, Question, Scene, Score, Trial, UnsuitableError
 
@@ -27,13 +27,13 @@ _PROMPT = Prompt((Message("user", "Which digit comes after 6?"),), max_tokens=1,
 QUESTION = Question(_PROMPT, Expected("number", "7"), clipped=True)
 
 
-def _read(reply: Reply) -> Fingerprint:
+def _read(reply: Reply) -> FirstToken:
     alternatives = reply.tokens[0].alternatives if reply.tokens else ()
     logprobs = {text: logprob for text, logprob in alternatives if logprob > _FLOOR}
-    return Fingerprint(reply.usage.input if reply.usage else None, logprobs)
+    return FirstToken(reply.usage.input if reply.usage else None, logprobs)
 
 
-def _shift(one: Fingerprint, other: Fingerprint) -> float:
+def _shift(one: FirstToken, other: FirstToken) -> float:
     """The mean change over the tokens that both list. Tokens at the end of a top-5 list come and go by chance."""
     if not (one.logprobs and other.logprobs):
         return 0.0
@@ -41,7 +41,7 @@ def _shift(one: Fingerprint, other: Fingerprint) -> float:
     return fmean(abs(one.logprobs[text] - other.logprobs[text]) for text in common) if common else -_FLOOR
 
 
-def fingerprint_of(replies: Sequence[Reply]) -> Fingerprint:
+def fingerprint_of(replies: Sequence[Reply]) -> FirstToken:
     """The middle of some repeats, with their spread."""
     reads = [_read(reply) for reply in replies]
     counts = {read.prompt_tokens for read in reads}
@@ -49,10 +49,10 @@ def fingerprint_of(replies: Sequence[Reply]) -> Fingerprint:
         text: median(read.logprobs[text] for read in reads if text in read.logprobs) for text in reads[0].logprobs
     }
     noise = max((_shift(one, other) for one, other in combinations(reads, 2)), default=0.0)
-    return Fingerprint(counts.pop() if len(counts) == 1 else None, logprobs, noise)
+    return FirstToken(counts.pop() if len(counts) == 1 else None, logprobs, noise)
 
 
-def _changes(reference: Fingerprint, reply: Reply) -> dict[str, str]:
+def _changes(reference: FirstToken, reply: Reply) -> dict[str, str]:
     """For each part that both have, what changed in it, or an empty string."""
     now, changes = _read(reply), {}
     shift = _shift(reference, now)
@@ -73,7 +73,7 @@ def _trial(rng: Random, level: str, scene: Scene) -> Trial:
     changes: dict[str, str] = {}
     while len(answers) < REPEATS:
         answers.append((yield QUESTION))
-        if _read(answers[-1].reply) == Fingerprint():
+        if _read(answers[-1].reply) == FirstToken():
             raise UnsuitableError("the endpoint reports neither token counts nor log-probabilities", not_offered=True)
         if scene.fingerprint is not None:
             seen = _changes(scene.fingerprint, answers[-1].reply)

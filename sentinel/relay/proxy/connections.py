@@ -17,7 +17,7 @@ REFUSALS: dict[Shortage, str] = {
 SPARE_DESCRIPTORS = 12
 """File descriptors kept back, so that health checks are answered and the monitor can be restarted. With twice as many
 left a request gets 503, and with only these a new connection is closed."""
-LEAST_READ, _MOST_READ, _ALL_READS = 16 << 10, 256 << 10, 8 << 20
+LEAST_READ, _MAX_READ, _ALL_READS = 16 << 10, 256 << 10, 8 << 20
 """Large reads cost less CPU, but a stalled upload holds several. So they shrink as connections grow in number."""
 
 
@@ -30,7 +30,7 @@ def is_among_last(descriptor: int, count: int) -> bool:
 class Connections:
     def __init__(self, most: int, log: QuietLog) -> None:
         self.refused: dict[str, int] = dict.fromkeys(get_args(Shortage), 0)
-        self._space = self.buffer = memoryview(bytearray(_MOST_READ))
+        self._space = self.buffer = memoryview(bytearray(_MAX_READ))
         """All connections read into it in turn."""
         self._most, self._log = most, log
         self._admitted: set[web.RequestHandler] = set()

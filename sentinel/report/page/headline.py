@@ -20,7 +20,7 @@ _BLIND: dict[Sight, str] = {
     "failing": "Live requests to {} are failing",
     "stale": "No fresh answer from {}",
 }
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ def _lost_sight(report: Report) -> tuple[State, str] | None:
 
 def _named(report: Report, sight: Sight) -> str:
     names = [status.model for status in report.model_states if status.sight == sight]
-    return ", ".join(names) if len(names) <= _MOST_NAMED else plural(len(names), "model")
+    return ", ".join(names) if len(names) <= _MAX_NAMED else plural(len(names), "model")
 
 
 def _calm(report: Report, tones: Counter[Tone]) -> tuple[State, str]:

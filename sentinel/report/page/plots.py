@@ -29,7 +29,7 @@ class Frame(NamedTuple):
 
 
 FRAME = Frame()
-_MOST_UPRIGHT_TICKS = 7
+_MAX_UPRIGHT_TICKS = 7
 _SHORT_TICK = 2
 """Labels of so few characters stay upright, however many there are."""
 _APART = 8
@@ -73,7 +73,7 @@ class Plot:
 
     @property
     def slanted(self) -> bool:
-        return len(self.ticks) > _MOST_UPRIGHT_TICKS and any(len(label) > _SHORT_TICK for _, label in self.ticks)
+        return len(self.ticks) > _MAX_UPRIGHT_TICKS and any(len(label) > _SHORT_TICK for _, label in self.ticks)
 
 
 def draw(report: Report, model: str) -> list[Plot]:

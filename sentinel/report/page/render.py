@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sentinel.alerting.event import ask_command
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
-from sentinel.report.comparison import Comparison
+from sentinel.report.comparison import ComparisonReport
 from sentinel.report.comparison_forms import cells
 from sentinel.report.page import bars, failure_map, plots, poor, runbook, scope, standing, trend
 from sentinel.report.page.model_view import ModelView, model_link
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 _URGENT = {"critical": 0, "warning": 1}
-_MOST_IDLE = 5
+_MAX_IDLE = 5
 """While no model is probed, so many of those that saved state names get a line."""
 
 
@@ -42,7 +42,7 @@ def render_page(report: Report, model: str = "") -> str:
         name: ModelView(name, scope.about(report, name), f"model{place}-" if is_one_file else "")
         for place, name in enumerate(names)
     }
-    whole, listed = ModelView("", report), main or names[:_MOST_IDLE]
+    whole, listed = ModelView("", report), main or names[:_MAX_IDLE]
     shown = views.get(model) or (whole if not listed else None if listed[1:] else views[listed[0]])
     return _render(
         "page.html",
@@ -64,7 +64,7 @@ def _render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(policy=content_policy(), style=_style(), **values)
 
 
-def render_comparison(found: Comparison) -> str:
+def render_comparison(found: ComparisonReport) -> str:
     page, rows = _environment().get_template("comparison.html"), list(map(cells, found.families))
     return page.render(found=found, policy=content_policy(), style=_style(), rows=rows)
 

@@ -26,11 +26,11 @@ _QUIET: dict[str, Tone] = {
 }
 _WORDS = {"inconclusive": "not settled", "no_data": "no data"}
 _TONE_WORDS = {"early": "too early", "stale": "was ok"}
-FEWEST_TRIALS = 10
+MIN_TRIALS = 10
 """With fewer, a reading on the good side of its limit may well be luck."""
 _EVENTS = ("server_change", "fingerprint_change", "endpoint_unresponsive")
 """Like a count, each is seen or not, and is no estimate that more trials would firm up."""
-_MOST_EXAMPLES = 5
+_MAX_EXAMPLES = 5
 """For one rule. A command that repeats a long prompt runs to 100 KB."""
 
 
@@ -42,7 +42,7 @@ def tone(result: RuleResult) -> Tone:
     if is_alerting(result):
         return result.severity
     is_estimate = result.threshold is not None and not is_event(result.signal)
-    if result.state == "ok" and is_estimate and result.reading.trials < FEWEST_TRIALS:
+    if result.state == "ok" and is_estimate and result.reading.trials < MIN_TRIALS:
         return "early"
     return "stale" if result.state == "ok" and result.stale else _QUIET[result.state]
 
@@ -116,7 +116,7 @@ class RuleGroup:
         for result, example in filter(None, chain.from_iterable(zip_longest(*by_series))):
             found.setdefault(example, result)
         ranked = sorted(found, key=lambda example: not example.curl)
-        return [(found[example], example) for example in ranked[:_MOST_EXAMPLES]]
+        return [(found[example], example) for example in ranked[:_MAX_EXAMPLES]]
 
 
 def by_rule(results: Iterable[RuleResult]) -> list[RuleGroup]:

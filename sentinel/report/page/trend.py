@@ -11,7 +11,7 @@ from sentinel.report.wording import span
 
 _WINDOWS = 3600, 86400
 _SHORTEST, _LONG_SILENCE = 60, 1200
-_MOST_DOTS, _FEWEST_TRIALS = 40, 20
+_MAX_DOTS, _MIN_TRIALS = 40, 20
 
 
 class Dot(NamedTuple):
@@ -75,12 +75,12 @@ def _pooled(counts: Iterable[tuple[float, float, float]], length: float) -> list
         group = runs[-1][-1] if runs else None
         if group is None or count[0] - group[-1][0] > max(_LONG_SILENCE, length / 10):
             runs.append([[count]])
-        elif _trials(group) >= _FEWEST_TRIALS and count[0] - group[0][0] >= length / _MOST_DOTS:
+        elif _trials(group) >= _MIN_TRIALS and count[0] - group[0][0] >= length / _MAX_DOTS:
             runs[-1].append([count])
         else:
             group.append(count)
     for run in runs:
-        if run[1:] and _trials(run[-1]) < _FEWEST_TRIALS / 2:
+        if run[1:] and _trials(run[-1]) < _MIN_TRIALS / 2:
             run[-2:] = [run[-2] + run[-1]]
     return [[_mean(group) for group in run] for run in runs]
 

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
-from sentinel.traffic.mentions import MOST_MARKS, is_mentioned, prose_of
+from sentinel.traffic.mentions import MAX_MARKS, is_mentioned, prose_of
 from sentinel.traffic.slices import SLICE, mentions
 from sentinel.traffic.spacing import SHORTEST, spaceless_sentences
 
@@ -46,7 +46,7 @@ def check_reply_debris(turn: Turn) -> Finding | None:
 def _marks(turn: Turn, answer: str) -> str:
     prose = _NOT_DEBRIS.sub("", prose_of(answer))
     for name, pattern in _MARKS.items():
-        if all(_is_spoken_of(prose, found) for found in islice(pattern.finditer(prose), MOST_MARKS)):
+        if all(_is_spoken_of(prose, found) for found in islice(pattern.finditer(prose), MAX_MARKS)):
             continue
         topics = _ABOUT_TOKENS + _ABOUT_BYTES if "<0x" in name else _ABOUT_TOKENS
         if turn.asks_about(topics) or mentions(prose.lower(), topics) or turn.caller_wrote(*_SIGNS):

@@ -15,7 +15,7 @@ _CUT_LOOP = (200, 4)
 _ENDED_LOOP = (300, 8)
 """The fewest characters and turns of a loop. A model that stopped by itself gets more benefit of the doubt."""
 _ITEM = re.compile(r'[\n"|<\[{]|^[^ ]*, ?[^ ]*$')
-_MOST_ITEMS = 200
+_MAX_ITEMS = 200
 _SLICES_READ = 16
 """Pieces of a reply that are read for odd characters. The rest is not read."""
 
@@ -78,7 +78,7 @@ def _loop(turn: Turn, text: str) -> Finding | None:
     if not cut and not any(map(str.isalpha, unit)):
         return None
     # So are equal items of a list, a table or JSON, such as one label for each of twenty reviews.
-    if not cut and _ITEM.search(unit) and not tail.endswith(unit * _MOST_ITEMS):
+    if not cut and _ITEM.search(unit) and not tail.endswith(unit * _MAX_ITEMS):
         return None
     if turn.asks_about(ASKS_REPETITION) or turn.prompt_holds(unit * 3):
         return None

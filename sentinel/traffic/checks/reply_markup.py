@@ -5,7 +5,7 @@ from itertools import islice
 
 from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
 from sentinel.traffic.markup import TEMPLATE, THINK_CLOSES, THINK_OPENS, TOOL, any_of
-from sentinel.traffic.mentions import MOST_MARKS, is_mentioned, is_quoted, prose_of
+from sentinel.traffic.mentions import MAX_MARKS, is_mentioned, is_quoted, prose_of
 from sentinel.traffic.slices import BLOCK, mentions
 
 _SIGNS = ("<", "[", "]~", "◁", "assistantfinal")
@@ -51,7 +51,7 @@ def _bare_call(turn: Turn) -> str:
 
 def _special_token(turn: Turn) -> str:
     prose = prose_of(turn.answer)
-    for found in islice(_OTHERS.finditer(prose), MOST_MARKS):
+    for found in islice(_OTHERS.finditer(prose), MAX_MARKS):
         mark, is_tool = found[0], found[0] in TOOL
         if (mark == "</s>" and mentions(prose, ("<s>", "<s "))) or _is_spoken_of(prose, found):
             continue
@@ -66,7 +66,7 @@ def _special_token(turn: Turn) -> str:
 def _think_tag(turn: Turn) -> str:
     """With no reasoning parser, whole think blocks are what a healthy server sends."""
     reply, prose = turn.reply, prose_of(turn.reply.text)
-    used = [tag for tag in islice(_THINK.finditer(prose), MOST_MARKS) if not _is_spoken_of(prose, tag)]
+    used = [tag for tag in islice(_THINK.finditer(prose), MAX_MARKS) if not _is_spoken_of(prose, tag)]
     if not used or _is_given(turn, _THINK):
         return ""
     # llama.cpp can send the same reasoning in both places, if it is asked to.

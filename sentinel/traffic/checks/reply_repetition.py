@@ -18,7 +18,7 @@ _ASKS_A_RUN = (*ASKS_REPETITION, "hundred", "thousand", "scream", "ascii", "draw
 
 _PROSE_LOOP, _LINE_LOOP = (12, 3.5), (20, 5.0)
 """The fewest sentences, and how often each comes on average. Refrains and labels stand on lines of their own."""
-_MOST_DIFFERENT = 12
+_MAX_DIFFERENT = 12
 _SENTENCE = re.compile(r"([^.!?。！？\n]*+(?:[.!?](?!\s|$)[^.!?。！？\n]*+)*+)([.!?。！？]*+)(\s*+)")
 _SONGS = ("chorus", "refrain", "lyric", "[verse", "verse 1", "estribillo", "副歌")
 _ASKS_A_LOOP: tuple[str, ...] = (
@@ -109,7 +109,7 @@ def _last_loop(tail: str, *, cut: bool) -> tuple[int, int]:
         is_sentence = stop and words[:1].isalpha() and (words.count(" ") >= 2 or (len(words) > 4 and stop > "~"))
         # Anything else, such as a list's number or a table's row, is new each time, and so breaks a loop.
         seen.add(words if is_sentence else str(count))
-        if len(seen) > _MOST_DIFFERENT:
+        if len(seen) > _MAX_DIFFERENT:
             break
         count, lines = count + 1, lines + ("\n" in gap)
         fewest, turns = _LINE_LOOP if 2 * lines > count and not cut else _PROSE_LOOP

@@ -35,9 +35,9 @@ _FILLERS = {
     "thing": ("kettle", "bicycle", "clock", "radio", "loom", "camera"),
     "animal": ("herons", "otters", "moths", "geese", "toads", "bats"),
 }
-_MOST_MESSAGES = 16
+_MAX_MESSAGES = 16
 _LONGEST_TURN = 1200
-_MOST_HISTORY_TOKENS = 1500
+_MAX_HISTORY_TOKENS = 1500
 _ACKNOWLEDGEMENT = "Noted."
 
 
@@ -71,8 +71,8 @@ def sampled_history(scene: Scene, room: int) -> tuple[Message, ...]:
     said = [message for message in scene.sample.prompt.messages if message.role in ("user", "assistant")]
     if scene.sample.reply is not None:
         said.append(Message("assistant", visible_text(scene.sample.reply)))
-    turns = _alternating(said[-_MOST_MESSAGES:])
-    room, start = min(room, _MOST_HISTORY_TOKENS), len(turns)
+    turns = _alternating(said[-_MAX_MESSAGES:])
+    room, start = min(room, _MAX_HISTORY_TOKENS), len(turns)
     while start:
         room -= sum(scene.count_tokens(turn.text) + MESSAGE_TOKENS for turn in turns[start - 2 : start])
         if room < 0:
