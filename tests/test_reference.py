@@ -18,7 +18,7 @@ from sentinel.core.signals import SIGNALS
 from sentinel.demo.simulated import FAULTS
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.enabled import by_name
-from sentinel.report.comparison import Comparison
+from sentinel.report.comparison import ComparisonReport
 from sentinel.report.comparison_forms import comparison_json
 from sentinel.report.document import render_json
 from sentinel.report.view import Report, Tally
@@ -143,7 +143,7 @@ def test_the_json_fields_listed_are_those_that_are_written():
     documents = [
         (Report, render_json(filled(Report, mode="run"))),
         (Report, render_json(filled(Report, mode="check"))),
-        (Comparison, comparison_json(filled(Comparison))),
+        (ComparisonReport, comparison_json(filled(ComparisonReport))),
         (Event, filled(Event).line()),
     ]
     found = {pair for record, text in documents for pair in written(record, json.loads(text))}
