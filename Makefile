@@ -44,7 +44,7 @@ exports: .venv/.runtime
 	  printf 'templates:\n  - orgId: 1\n    name: sentinel\n    template: |\n'; \
 	  sed 's/^./      &/' rules/notification.tmpl; } > grafana/provisioning/alerting/template.yaml
 	$(BIN)/python -m grafana.dashboard > grafana/dashboards/sentinel.json
-	$(BIN)/python -m docgen
+	$(BIN)/python -m tools.docgen
 	$(BIN)/python -m grafana.configmap > deploy/kubernetes/dashboard/configmap.yaml
 	$(BIN)/sentinel schema rules > rules/rules.schema.json
 	$(BIN)/sentinel schema config > rules/config.schema.json

@@ -7,10 +7,6 @@ from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
 
-from docgen.docstrings import of_constant
-from docgen.documents import fields
-from docgen.markdown import table
-from docgen.pages import FOLDER, pages
 from sentinel.alerting.event import Event
 from sentinel.alerting.rules import Rule, RuleFile
 from sentinel.core.settings import Probes
@@ -27,6 +23,10 @@ from sentinel.store.environment import FIELDS
 from sentinel.tasks.fields import KINDS, NAMES, known_names
 from sentinel.traffic.checks.catalogue import CHECKS
 from tests.processes import ROOT
+from tools.docgen.docstrings import of_constant
+from tools.docgen.documents import fields
+from tools.docgen.markdown import table
+from tools.docgen.pages import FOLDER, pages
 
 URL = {"upstream.url": "http://127.0.0.1:8000"}
 PATHS = [family.name for family in by_name(Probes())["paths"]]

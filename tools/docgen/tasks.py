@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from docgen.docstrings import of_constant
-from docgen.markdown import code, table
 from sentinel.tasks import assertions
 from sentinel.tasks.fields import KINDS, NAMES, WRAPPERS, Rank, known_names
+from tools.docgen.docstrings import of_constant
+from tools.docgen.markdown import code, table
 
 
 def blocks() -> Iterator[str]:

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 
 from prometheus_client import CollectorRegistry, Metric
 
-from docgen.docstrings import paragraphs
-from docgen.markdown import code, table
 from sentinel.app.monitor import Monitor
 from sentinel.app.probing import open_endpoint
 from sentinel.core.settings import Settings, Upstream
 from sentinel.telemetry import relay
 from sentinel.telemetry.health import HealthMetrics
+from tools.docgen.docstrings import paragraphs
+from tools.docgen.markdown import code, table
 
 _HEADER = ("Metric", "Type", "Labels", "Meaning")
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from docgen.markdown import code, table
 from sentinel.demo import serving, simulated
+from tools.docgen.markdown import code, table
 
 
 def blocks() -> Iterator[str]:

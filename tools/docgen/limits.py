@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
-from docgen.docstrings import of_constant
-from docgen.markdown import table
 from sentinel.core.duration import format_duration as _seconds
 from sentinel.store.text import format_size as _bytes
+from tools.docgen.docstrings import of_constant
+from tools.docgen.markdown import table
 
 _count = "{:,}".format
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from typer.main import get_command
 
-from docgen.markdown import code, table
 from sentinel.cli.main import build_app
 from sentinel.core.duration import DURATION_SCHEMA, format_duration
 from sentinel.core.settings import Address
 from sentinel.store.config import flag_for
 from sentinel.store.environment import FIELDS, SECTIONS, variable_for
+from tools.docgen.markdown import code, table
 
 
 def blocks() -> Iterator[str]:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
-from docgen.docstrings import of_fields, of_record
-from docgen.markdown import code, table
 from sentinel.alerting.event import Event
 from sentinel.alerting.views import State, Verdict
 from sentinel.core.observation import Outcome
 from sentinel.report.comparison import ComparisonReport, Flip
 from sentinel.report.page import headline
 from sentinel.report.view import AnswerResult, ModelStatus, Report, RuleResult, SignalResult
+from tools.docgen.docstrings import of_fields, of_record
+from tools.docgen.markdown import code, table
 
 
 class _Field(NamedTuple):

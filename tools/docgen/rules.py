@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from docgen.markdown import code, table
 from sentinel.alerting.limits import RANGES, show
 from sentinel.core.signals import READINGS
 from sentinel.store.schemas import rules_schema
+from tools.docgen.markdown import code, table
 
 
 def blocks() -> Iterator[str]:

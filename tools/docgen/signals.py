@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from docgen.docstrings import paragraphs
-from docgen.markdown import code, table
 from sentinel.alerting.limits import show
 from sentinel.alerting.rules import Rule
 from sentinel.baseline.change import MEANINGS
@@ -12,6 +10,8 @@ from sentinel.core.signals import EVERY_FAMILY, LIVE, READINGS, SIGNALS, Signal
 from sentinel.probes.slices import slices_of
 from sentinel.store.rules import load_rules
 from sentinel.traffic.checks.catalogue import CHECKS
+from tools.docgen.docstrings import paragraphs
+from tools.docgen.markdown import code, table
 
 _HEADER = ("Signal", "Kind", "Worse", "Meaning", "Slices", "Default rule")
 _MAX_LISTED = 12

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from docgen import documents, limits, metrics, probes, rules, settings, signals, simulate, tasks
+from tools.docgen import documents, limits, metrics, probes, rules, settings, signals, simulate, tasks
 
-FOLDER = Path(__file__).parents[1] / "docs" / "reference"
+FOLDER = Path(__file__).parents[2] / "docs" / "reference"
 _PAGES = {
     "settings.md": ("Settings", "the fields in `sentinel/core/settings.py`", settings.blocks),
     "metrics.md": ("Metrics", "the help texts in `sentinel/telemetry/`", metrics.blocks),
@@ -12,9 +12,9 @@ _PAGES = {
     "probes.md": ("Probe families and paths", "the catalogues and docstrings in `sentinel/probes/`", probes.blocks),
     "rules.md": ("Fields of a rules file", "the schema in `sentinel/alerting/rules.py`", rules.blocks),
     "tasks.md": ("Fields of a tasks file", "the tables in `sentinel/tasks/`", tasks.blocks),
-    "limits.md": ("Limits", "the constants that `docgen/limits.py` names, and their docstrings", limits.blocks),
+    "limits.md": ("Limits", "the constants that `tools/docgen/limits.py` names, and their docstrings", limits.blocks),
     "simulate.md": ("Simulated faults", "the faults in `sentinel/demo/`", simulate.blocks),
-    "json.md": ("Fields of the JSON outputs", "the records that `docgen/documents.py` names", documents.blocks),
+    "json.md": ("Fields of the JSON outputs", "the records that `tools/docgen/documents.py` names", documents.blocks),
 }
 
 

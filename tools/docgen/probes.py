@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Iterator
 from random import Random
 
-from docgen.docstrings import paragraphs
-from docgen.markdown import code, table
 from sentinel.core.signals import SIGNALS
 from sentinel.core.task import Expected, Task
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.paths import judging, paths
 from sentinel.probes.trial import Family, Scene
+from tools.docgen.docstrings import paragraphs
+from tools.docgen.markdown import code, table
 
 _SEED = 1
 _SCENE = Scene(tasks=[Task("capital", "What is the capital of Australia?", Expected("text", "Canberra"))])

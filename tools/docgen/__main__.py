@@ -1,4 +1,4 @@
-from docgen.pages import FOLDER, pages
+from tools.docgen.pages import FOLDER, pages
 
 FOLDER.mkdir(exist_ok=True)
 for name, text in pages().items():

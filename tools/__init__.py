@@ -1,0 +1,1 @@
+"""Programs for working on Sentinel, which are not shipped with it."""
