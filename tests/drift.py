@@ -4,12 +4,12 @@ import json
 from random import Random
 
 from sentinel.alerting.engine import Engine
-from sentinel.alerting.readings import wilson_lower
 from sentinel.app.check import Check
 from sentinel.core.chat import Reply, Usage
 from sentinel.core.observation import Observation, Outcome
 from sentinel.demo.completion import complete
 from sentinel.probes.grading import grade
+from sentinel.stats.intervals import wilson_lower
 from sentinel.store.rules import load_rules
 from sentinel.tasks.file import load_tasks
 from tests import virtual_time

@@ -9,11 +9,11 @@ from itertools import product
 from random import Random
 from statistics import NormalDist, fmean, stdev
 
-from sentinel.alerting.detector import Detector
 from sentinel.alerting.export import fleet
 from sentinel.alerting.regression import EVIDENCE, over_half
 from sentinel.baseline.file import BaselineLevel
 from sentinel.baseline.history import History
+from sentinel.stats.detector import Detector
 from sentinel.store.rules import load_rules
 
 RULE = next(rule for rule in load_rules(None) if rule.uses_recording)

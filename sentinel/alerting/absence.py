@@ -1,12 +1,13 @@
 """An `absent_for` rule: silence is never health."""
 
 from sentinel.alerting.alert import sentence
-from sentinel.alerting.readings import NO_READING
-from sentinel.alerting.rules import Rule, any_glob, names_model
+from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import Series
 from sentinel.alerting.views import AlertView, State
 from sentinel.core.duration import format_duration
+from sentinel.core.globs import any_glob, names_model
 from sentinel.core.observation import OTHER
+from sentinel.stats.intervals import NO_READING
 
 
 class Absence:

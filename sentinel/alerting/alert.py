@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from sentinel.alerting.readings import NO_READING
 from sentinel.alerting.regression import Regression, shares_right
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import Sequential
 from sentinel.alerting.series import Series
-from sentinel.alerting.views import AlertView, Reading, State
+from sentinel.alerting.views import AlertView, State
 from sentinel.alerting.windowed import Windowed
 from sentinel.core.duration import format_duration
 from sentinel.core.observation import ALL, UNKNOWN, Recorded
 from sentinel.core.signals import Kind
+from sentinel.stats.intervals import NO_READING, Reading
 
 
 class Alert:

@@ -1,16 +1,12 @@
 """Limits: how they are written, which make sense for a kind of signal, and how one trial counts against them."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
 
 from sentinel.core.signals import Kind, Signal
+from sentinel.stats.detector import Operator
 
-Operator = Literal["below", "above", "at_least", "at_most", "beyond"]
 OPERATORS: tuple[Operator, ...] = ("below", "above", "at_least", "at_most", "beyond")
 
-TIE = 1e-9
-"""Closer than this to a limit is on it, so that rounding in 1 - 0.9 decides nothing."""
 MIN_CONTROL = 0.2
 """A ratio or a drop needs a control that the model gets right at least this often."""
 
@@ -62,41 +58,3 @@ def parse_limit(signal: Signal, comparison: str, written: object) -> float:
 def show(kind: Kind, number: float) -> str:
     """A limit, as an operator would write it."""
     return f"{number:.13g}" if kind in ("ratio", "count") else f"{number * 100:.6g}%"
-
-
-@dataclass(frozen=True, slots=True)
-class Excess:
-    """One side of a limit, as a linear function of a trial. Its mean is positive when the reading is over the limit."""
-
-    per_value: float
-    per_control: float
-    offset: float
-
-    def __call__(self, value: float, control: float, trials: float = 1) -> float:
-        """The excess of one trial, or the total excess given the sums over several."""
-        return self.per_value * value + self.per_control * control + self.offset * trials
-
-    def __neg__(self) -> "Excess":
-        return Excess(-self.per_value, -self.per_control, -self.offset)
-
-    def room(self, control: float | None = None) -> float:
-        """How far under zero one trial can fall, given its control if that is known beforehand."""
-        from_control = min(self.per_control, 0) if control is None else self.per_control * control
-        return -(min(self.per_value, 0) + from_control + self.offset)
-
-
-def sides(kind: Kind, comparison: Operator, limit: float) -> tuple[Excess, ...]:
-    """The ways in which a limit can be crossed: one, or two for `beyond`."""
-    if comparison == "beyond":
-        return _above(kind, limit), -_above(kind, -limit)
-    return (_above(kind, limit),) if comparison in ("above", "at_least") else (-_above(kind, limit),)
-
-
-def _above(kind: Kind, limit: float) -> Excess:
-    if kind == "ratio":
-        return Excess(-1, 1 / limit, 0)
-    if kind == "drop":
-        return Excess(-1, 1 - limit, 0)
-    if kind == "gap":
-        return Excess(-1, 1, -limit)
-    return Excess(1, 0, -limit)

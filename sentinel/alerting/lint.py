@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from sentinel.alerting.limits import show
 from sentinel.alerting.overlay import nearest
-from sentinel.alerting.rules import Rule, any_glob
+from sentinel.alerting.rules import Rule
+from sentinel.core.globs import any_glob
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
 from sentinel.probes.slices import slices_of, with_any_temperature

@@ -7,14 +7,13 @@ which cancels the luck of the questions. The standing one weighs every trial, so
 from collections.abc import Sequence
 from statistics import fmean
 
-from sentinel.alerting.detector import Detector
-from sentinel.alerting.limits import Excess, sides
-from sentinel.alerting.readings import read_sums
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import RESOLVE_EVIDENCE, Sequential
 from sentinel.alerting.series import RECENT, Series
-from sentinel.alerting.views import Reading, State
+from sentinel.alerting.views import State
 from sentinel.core.observation import Observation, Recorded
+from sentinel.stats.detector import Detector, Excess, sides
+from sentinel.stats.intervals import Reading, read_sums
 
 EVIDENCE = {"fresh": 1e8, "again": 1e8, "paired": 1e6, "suspect": 1e3}
 """By the kind of trial. A pod has millions of fresh trials in a year, and a few thousand paired ones in its life.

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -18,12 +17,14 @@ from pydantic import (
 )
 from pydantic_core import InitErrorDetails, ValidationError
 
-from sentinel.alerting.limits import OPERATORS, TIE, Excess, Operator, parse_limit, parse_number, show, sides
+from sentinel.alerting.limits import OPERATORS, parse_limit, parse_number, show
 from sentinel.alerting.views import SEVERITIES, Severity
 from sentinel.core.duration import Duration, format_duration
 from sentinel.core.errors import unknown_name
+from sentinel.core.globs import any_glob, names_model
 from sentinel.core.observation import OTHER
 from sentinel.core.signals import SIGNALS, Kind
+from sentinel.stats.detector import TIE, Excess, Operator, sides
 
 VERSION = 1
 MAX_RULES = 500
@@ -290,17 +291,6 @@ class Rule(_Strict):
         """Each glob of `model` that `exclude_model` leaves something of, or "" for all models."""
         left = (glob for glob in self.model or ("",) if not _takes_all(self.exclude_model, glob or "*"))
         return tuple(dict.fromkeys(left))
-
-
-def any_glob(globs: tuple[str, ...], name: str) -> bool:
-    """Only `*` and `?` are special, since model names hold brackets. No globs at all match every name."""
-    return not globs or any(fnmatchcase(name, glob.replace("[", "[[]")) for glob in globs)
-
-
-def names_model(globs: tuple[str, ...], model: str) -> bool:
-    """Ollama's tag `:latest` may be written or left out."""
-    bare = model.removesuffix(":latest")
-    return any_glob(globs, model) or any_glob(globs, bare) or f"{bare}:latest" in globs
 
 
 def _takes_all(globs: tuple[str, ...], inner: str) -> bool:

@@ -1,16 +1,16 @@
 """A rule that the detector decides, on one series."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from sentinel.alerting.detector import BETS, Detector
-from sentinel.alerting.limits import MIN_CONTROL, TIE, Excess
+from sentinel.alerting.limits import MIN_CONTROL
 from sentinel.alerting.rules import DEFAULT_EVIDENCE, Rule
 from sentinel.alerting.series import RECENT, Series
-from sentinel.alerting.views import Reading, State
+from sentinel.alerting.views import State
 from sentinel.core.duration import format_duration
+from sentinel.stats.detector import BETS, TIE, Detector, Excess
+from sentinel.stats.intervals import Reading
 
 RESOLVE_EVIDENCE = 1_000.0
 STALE_AFTER = 86_400.0
@@ -27,13 +27,6 @@ class _Saved(BaseModel):
     trials: _Whole
     onset: _Whole
     detectors: list[tuple[_Stakes, _Whole]]
-
-
-def trials_to_prove(sides: Sequence[Excess], evidence: float, control: float, most: int) -> int | None:
-    """How many trials that all score 0 against a known control give this evidence; None if over `most`."""
-    detectors = [Detector(excess, control_known=True) for excess in sides]
-    proofs = (n for n in range(1, most + 1) if max(it.update(0.0, control) for it in detectors) >= evidence)
-    return next(proofs, None)
 
 
 class Sequential:

@@ -5,11 +5,12 @@ from collections import deque
 from itertools import accumulate, islice
 from math import inf
 
-from sentinel.alerting.limits import MIN_CONTROL, TIE
-from sentinel.alerting.readings import read
-from sentinel.alerting.views import Reading, SeriesView
+from sentinel.alerting.limits import MIN_CONTROL
+from sentinel.alerting.views import SeriesView
 from sentinel.core.observation import Example, Observation
 from sentinel.core.signals import Signal
+from sentinel.stats.detector import TIE
+from sentinel.stats.intervals import Reading, read
 
 KEPT = 200
 """The observations on which an edited rule is judged again."""

@@ -1,18 +1,20 @@
 """Verdicts on a run that is done once: each limit is crossed, within, or not settled by so few trials."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sentinel.alerting.limits import MIN_CONTROL, TIE, Excess
-from sentinel.alerting.readings import read
+from sentinel.alerting.limits import MIN_CONTROL
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import TOO_HARD
 from sentinel.alerting.series import EXAMPLES
-from sentinel.alerting.views import Reading, Verdict
+from sentinel.alerting.views import Verdict
 from sentinel.core.observation import Example, Observation
 from sentinel.core.signals import LIVE, SIGNALS
+from sentinel.stats.detector import TIE
+from sentinel.stats.exact import benjamini_hochberg, binomial_chance, bounded_chance
+from sentinel.stats.intervals import Reading, read
 
 ALPHA = 0.025
 """The most that a whole run risks calling anything crossed for a model that meets every limit."""
@@ -59,14 +61,8 @@ def judge(
         for index, (rule, trials) in enumerate(cases)
         if rule.evidence != "none" and not _obstacle(rule, trials)
     }
-    cutoff = _cutoff(list(chances.values()))
+    cutoff = benjamini_hochberg(list(chances.values()), ALPHA)
     return [_judgement(*case, chances.get(index, 1.0), cutoff, whole) for index, case in enumerate(cases)]
-
-
-def _cutoff(chances: list[float]) -> float:
-    """Benjamini and Hochberg's: the more limits are judged at once, the more a lone one must show."""
-    ranked = enumerate(sorted(chances), 1)
-    return max((chance for rank, chance in ranked if chance <= ALPHA * rank / len(chances)), default=-1.0)
 
 
 def _obstacle(rule: Rule, trials: list[Observation]) -> str:
@@ -121,34 +117,5 @@ def _chance(rule: Rule, trials: list[Observation]) -> float:
     """How often a model that just meets the limit would look at least this bad."""
     known = not SIGNALS[rule.signal].has_control or SIGNALS[rule.signal].control_known
     binomial = known and all(trial.value in (0, 1) for trial in trials)
-    chance = min((_binomial_chance if binomial else _bounded_chance)(side, trials) for side in rule.sides)
+    chance = min((binomial_chance if binomial else bounded_chance)(side, trials) for side in rule.sides)
     return min(chance * len(rule.sides), 1.0)
-
-
-def _binomial_chance(side: Excess, trials: list[Observation]) -> float:
-    """The exact tail, where the limit is a fixed rate of right answers."""
-    n = len(trials)
-    limit = -side(0, sum(trial.control or 0.0 for trial in trials), n) / (side.per_value * n)
-    right = round(sum(trial.value for trial in trials))
-    against, rate = (right, limit) if side.per_value > 0 else (n - right, 1 - limit)
-    if against <= n * rate:
-        return 1.0
-    if rate <= 0:
-        return 0.0
-    whole, log_rate, log_rest = math.lgamma(n + 1), math.log(rate), math.log1p(-rate)
-    return sum(
-        math.exp(whole - math.lgamma(k + 1) - math.lgamma(n - k + 1) + k * log_rate + (n - k) * log_rest)
-        for k in range(against, n + 1)
-    )
-
-
-def _bounded_chance(side: Excess, trials: list[Observation]) -> float:
-    """One over the likelihood ratio against the likeliest model that meets the limit: Chernoff's bound, for pairs."""
-    room = max(side.room(), TIE)
-    steps = Counter(side(trial.value, trial.control or 0.0) / room for trial in trials)
-    low, high = 0.0, 1.0 - 1e-6
-    for _ in range(30):
-        bet = (low + high) / 2
-        rising = sum(count * step / (1 + bet * step) for step, count in steps.items()) > 0
-        low, high = (bet, high) if rising else (low, bet)
-    return math.exp(-max(sum(count * math.log1p(low * step) for step, count in steps.items()), 0.0))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from sentinel.core.observation import Example
+from sentinel.stats.intervals import Reading
 
 State = Literal["no_data", "ok", "pending", "firing"]
 Severity = Literal["info", "warning", "critical"]
@@ -11,16 +12,6 @@ Verdict = Literal["crossed", "within", "inconclusive"]
 
 SEVERITIES: tuple[Severity, ...] = ("info", "warning", "critical")
 """Lowest first."""
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """A signal's value over some trials, with its 95% interval. None stands for undefined or unbounded."""
-
-    value: float | None
-    low: float | None
-    high: float | None
-    trials: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,13 +7,14 @@ from typing import Annotated
 
 from pydantic import Field, FiniteFloat, TypeAdapter
 
-from sentinel.alerting.limits import MIN_CONTROL, TIE
-from sentinel.alerting.readings import read_sums
+from sentinel.alerting.limits import MIN_CONTROL
 from sentinel.alerting.rules import DEFAULT_WINDOW, Rule
 from sentinel.alerting.sequential import TOO_HARD
 from sentinel.alerting.series import Series
-from sentinel.alerting.views import Reading, State
+from sentinel.alerting.views import State
 from sentinel.core.duration import format_duration
+from sentinel.stats.detector import TIE
+from sentinel.stats.intervals import Reading, read_sums
 
 BUCKETS = 60
 """Trials leave the window a bucket at a time: never early, and at most a sixtieth of the window late."""

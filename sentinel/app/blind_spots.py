@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from sentinel.alerting.regression import EVIDENCE, over_half
 from sentinel.alerting.rules import Rule
-from sentinel.alerting.sequential import trials_to_prove
 from sentinel.baseline.file import BaselineLevel
 from sentinel.baseline.history import floor
 from sentinel.client.budget import HEARTBEAT, KEPT_BACK, Budget
@@ -15,6 +14,7 @@ from sentinel.client.ollama import UNLOADED
 from sentinel.core.duration import format_duration
 from sentinel.core.observation import ALL
 from sentinel.core.settings import Settings
+from sentinel.stats.detector import trials_to_prove
 
 NO_RULE, NO_BASELINE, BUDGET = "no_rule", "no_baseline", "budget"
 _PROOF_SHARE = 0.2

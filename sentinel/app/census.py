@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from sentinel.alerting.readings import NO_READING
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.verdicts import Judgement
 from sentinel.app.session import Session
 from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.task import Task
+from sentinel.stats.intervals import NO_READING
 
 _MAX_NAMED = 3
 

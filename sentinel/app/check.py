@@ -10,8 +10,6 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from sentinel.alerting.readings import NO_READING
-from sentinel.alerting.rules import any_glob
 from sentinel.alerting.verdicts import Judgement, judge
 from sentinel.app import gating
 from sentinel.app.census import Census
@@ -31,6 +29,7 @@ from sentinel.client.endpoint import Endpoint
 from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.errors import InputError
+from sentinel.core.globs import any_glob
 from sentinel.core.observation import ALL, Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.core.signals import PATHS, SIGNALS
@@ -38,6 +37,7 @@ from sentinel.experiments.change import example_of, observations
 from sentinel.probes.trial import Family, Scene
 from sentinel.report import gather
 from sentinel.report.view import Report
+from sentinel.stats.intervals import NO_READING
 from sentinel.store.baselines import load_baselines, saved_models
 from sentinel.store.rules import load_rules
 from sentinel.wire.catalogue import DIALECTS

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from sentinel.alerting.readings import read_sums
 from sentinel.alerting.verdicts import CHANGES
 from sentinel.app.check import DEFAULT_TRIALS, Check
 from sentinel.app.tally import Tally
@@ -12,6 +11,7 @@ from sentinel.core.signals import EVERY_FAMILY, PATHS, SIGNALS
 from sentinel.report.noise_curve import CURVES
 from sentinel.report.phrases import finding, listed, model_prefix, place
 from sentinel.report.view import Report, RuleResult
+from sentinel.stats.intervals import read_sums
 
 _MIN_ANSWERS = 10
 _MIN_TRIALS = DEFAULT_TRIALS * 3 // 4

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from sentinel.alerting.readings import read_pairs
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import EXAMPLES
 from sentinel.alerting.verdicts import Judgement
-from sentinel.alerting.views import Reading, Verdict
+from sentinel.alerting.views import Verdict
 from sentinel.app.pairing import Pairing
-from sentinel.baseline.comparison import Comparison, Pairs, Stratum
+from sentinel.baseline.comparison import Comparison, Stratum
 from sentinel.baseline.limits import is_gated, limit_of
 from sentinel.core.observation import ALL
+from sentinel.stats.intervals import Reading, read_pairs
+from sentinel.stats.pairs import Pairs
 
 _POOLED = "it is within the limit together with the other families; alone, only a collapse is ruled out"
 

@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 
-from sentinel.alerting.rules import names_model
 from sentinel.baseline import bank
 from sentinel.baseline.file import BaselineFile, BaselineLevel, ModelBaseline
 from sentinel.baseline.level_search import generator_of
+from sentinel.core.globs import names_model
 from sentinel.core.observation import ALL
 from sentinel.core.settings import Baselining
 from sentinel.core.task import Task

@@ -3,8 +3,7 @@
 import math
 from collections import defaultdict, deque
 
-from sentinel.alerting.detector import Detector
-from sentinel.alerting.limits import sides
+from sentinel.stats.detector import Detector, sides
 
 _SAME_IDS = 3
 """Fingerprints in a row, and times for each. Some servers have only a thousand ids, or count from 1 at each start."""

@@ -4,19 +4,19 @@ The tests are bets, so they can be looked at after every answer. A server passes
 limit, and fails on showing that it has fallen, by what looks like much. Between the two, either verdict will do.
 """
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from random import Random
-from statistics import fmean, median
+from statistics import median
 from typing import Literal, NamedTuple
+
+from sentinel.stats.pairs import Pairs
 
 Verdict = Literal["no_worse", "worse", "undecided"]
 
 PASS_ODDS, FAIL_ODDS = 40, 1000
 COLLAPSE = 0.5
 """The pool can hide one dead family or wording, so each must also show that it has lost less than this."""
-_PASS_BETS, _FAIL_BETS = (0.1, 0.2, 0.35, 0.5, 0.7, 0.9), (0.2, 0.35, 0.5, 0.7, 0.9, 0.98)
 _CHEAP_PROOF, _COSTLY_PROOF = (COLLAPSE, 400, 10), (COLLAPSE, 100, 6)
 """What rules out a fall of this share: these odds, or this many right answers kept before any is lost."""
 _PATH_PROOFS = {"cheap": _COSTLY_PROOF, "costly": (0.875, 100, 2)}
@@ -43,66 +43,6 @@ class Slot(NamedTuple):
 
 def _place(slot: Slot, costs: Mapping[str, float]) -> tuple[float, int]:
     return max([slot.cost, *(costs.get(base, 0.0) for base in slot.bases)]), len(slot.bases)
-
-
-@dataclass(slots=True)
-class Pairs:
-    """Questions, by which of the two servers got them right."""
-
-    kept: int = 0
-    lost: int = 0
-    gained: int = 0
-    neither: int = 0
-
-    def add(self, before: bool, now: bool) -> None:
-        self.kept += before and now
-        self.lost += before and not now
-        self.gained += now and not before
-        self.neither += not (before or now)
-
-    @property
-    def trials(self) -> int:
-        return self.kept + self.lost + self.gained + self.neither
-
-    @property
-    def before(self) -> int:
-        return self.kept + self.lost
-
-    @property
-    def now(self) -> int:
-        return self.kept + self.gained
-
-    @property
-    def fall(self) -> float:
-        """As a share of the reference's accuracy."""
-        return (self.lost - self.gained) / max(self.before, 1)
-
-    def odds_under(self, limit: float) -> float:
-        """Against a fall of `limit` or more."""
-        kept, gained = limit / (1 - limit), 1 / (1 - limit)
-        return _wealth(_PASS_BETS, ((kept, self.kept), (-1, self.lost), (gained, self.gained)))
-
-    def odds_of_fall(self) -> float:
-        """Against an equal server, which gains as many questions as it loses."""
-        return _wealth(_FAIL_BETS, ((1, self.lost), (-1, self.gained)))
-
-    def chance_of_fall(self) -> float:
-        """McNemar's exact test, which holds only if it is looked at once."""
-        flips = self.lost + self.gained
-        return float(sum(math.comb(flips, gained) for gained in range(self.gained + 1)) / 2**flips)
-
-    def most_fall(self) -> float:
-        """The smallest fall that these answers rule out; 1 if they rule out none."""
-        low, high = 0.0, 1.0
-        for _ in range(12):
-            middle = (low + high) / 2
-            low, high = (low, middle) if self.odds_under(middle) >= PASS_ODDS else (middle, high)
-        return high
-
-
-def _wealth(bets: Sequence[float], steps: Sequence[tuple[float, int]]) -> float:
-    logs = (sum(count * math.log1p(bet * step) for step, count in steps) for bet in bets)
-    return fmean(math.exp(min(log, 100)) for log in logs)
 
 
 @dataclass(eq=False, slots=True)
@@ -136,7 +76,7 @@ class Stratum:
 
     @property
     def most_fall(self) -> float:
-        return min(self.counted.most_fall(), self.limit if self.is_clear else 1.0)
+        return min(self.counted.most_fall(PASS_ODDS), self.limit if self.is_clear else 1.0)
 
 
 class Comparison:

@@ -10,12 +10,12 @@ from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from sentinel.alerting.readings import wilson_lower
 from sentinel.core.errors import unknown_name
 from sentinel.core.fingerprint import FirstToken
 from sentinel.core.live import Target
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.paths import is_path
+from sentinel.stats.intervals import wilson_lower
 from sentinel.wire.catalogue import DIALECTS
 
 VERSION: Final = 3

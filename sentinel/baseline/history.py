@@ -8,9 +8,9 @@ page, and a small baseline grows. A fall washes out too, if it is slight, but ne
 from collections import Counter
 from statistics import fmean
 
-from sentinel.alerting.readings import wilson_lower
 from sentinel.alerting.rules import Rule
 from sentinel.baseline.file import BaselineLevel, Count
+from sentinel.stats.intervals import wilson_lower
 
 _FLOOR_ERRORS = 3.0
 

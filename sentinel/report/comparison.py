@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sentinel.baseline.change import Cause, Change
-from sentinel.baseline.comparison import Comparison, Pairs, Stratum, Verdict
+from sentinel.baseline.comparison import Comparison, Stratum, Verdict
 from sentinel.probes.paths import path_named
 from sentinel.report.phrases import listed
 from sentinel.report.view import Launch
 from sentinel.report.wording import command_note, plural, shares_words
+from sentinel.stats.pairs import Pairs
 
 _MIN_TO_BLAME = 3
 """Answers lost on balance. A fall that is spread evenly costs some families one or two by chance."""

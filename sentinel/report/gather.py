@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import Literal
 
 from sentinel.alerting.engine import Engine
-from sentinel.alerting.readings import read
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.verdicts import Judgement
 from sentinel.alerting.views import SeriesView
@@ -30,6 +29,7 @@ from sentinel.report.view import (
     RuleResult,
     SignalResult,
 )
+from sentinel.stats.intervals import read
 
 BY_LEVEL = ("context_recall", "arithmetic_accuracy", "procedure_accuracy", *CURVES)
 _BROKEN_DOWN = (*BY_LEVEL, "calibration_gap")

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from sentinel.alerting.views import Reading
 from sentinel.core.signals import HARD_NEGATIVES
 from sentinel.report.view import Report
+from sentinel.stats.intervals import Reading
 
 ENTROPY, ACCURACY = CURVES = "noise_entropy", "noise_accuracy"
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from sentinel.alerting.verdicts import CHANGES
-from sentinel.alerting.views import Reading
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
 from sentinel.report.view import Report, RuleResult
 from sentinel.report.wording import plural, result_words, value_words
+from sentinel.stats.intervals import Reading
 
 _MAX_NAMED = 3
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sentinel.alerting.views import Reading, Severity, State, Verdict
+from sentinel.alerting.views import Severity, State, Verdict
 from sentinel.core.observation import Example
+from sentinel.stats.intervals import Reading
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,9 @@
 
 import re
 
-from sentinel.alerting.views import Reading
 from sentinel.core.signals import SIGNALS
 from sentinel.report.view import RuleResult
+from sentinel.stats.intervals import Reading
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))

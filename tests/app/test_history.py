@@ -3,12 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from sentinel.alerting.readings import NO_READING
 from sentinel.alerting.views import AlertView, Transition
 from sentinel.app.history import MAX_ALERTS, MAX_CHANGES, History
 from sentinel.app.trends import MAX_MODELS, Trends
 from sentinel.core.observation import Example, Observation
 from sentinel.report.view import ServerChange
+from sentinel.stats.intervals import NO_READING
 
 DAY = 86400
 

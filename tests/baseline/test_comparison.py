@@ -4,7 +4,8 @@ from statistics import median
 
 import pytest
 
-from sentinel.baseline.comparison import Comparison, Pairs, Slot
+from sentinel.baseline.comparison import PASS_ODDS, Comparison, Slot
+from sentinel.stats.pairs import Pairs
 from tests import gates
 
 
@@ -83,4 +84,4 @@ def test_answers_that_come_early_wait_for_those_before_them():
 
 
 def test_more_answers_rule_out_smaller_falls():
-    assert [round(Pairs(kept).most_fall(), 2) for kept in (0, 55, 550)] == [1, 0.1, 0.01]
+    assert [round(Pairs(kept).most_fall(PASS_ODDS), 2) for kept in (0, 55, 550)] == [1, 0.1, 0.01]

@@ -5,7 +5,6 @@ from random import Random
 
 import pytest
 
-from sentinel.alerting.readings import wilson_lower
 from sentinel.app.check import Check
 from sentinel.baseline import saved
 from sentinel.baseline.file import BaselineFile, BaselineLevel, Count
@@ -15,6 +14,7 @@ from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.trial import Scene
+from sentinel.stats.intervals import wilson_lower
 from tests import virtual_time
 from tests.baseline.test_baselines import counts_only
 from tests.simulation import SimulatedCaller, Simulation, saved_baseline, settings

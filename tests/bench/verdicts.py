@@ -104,9 +104,9 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from sentinel.baseline.comparison import Pairs
 from sentinel.demo import serving
 from sentinel.demo.mind import Mind
+from sentinel.stats.pairs import Pairs
 from sentinel.store.baselines import load_baselines
 from tests import gates, taped, virtual_time
 from tests.bench.parts import run_parts

@@ -15,11 +15,10 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 from yarl import URL
 
-from sentinel.alerting.readings import read_sums
-from sentinel.alerting.views import Reading
 from sentinel.core.observation import Example
 from sentinel.report.page.render import render_page
 from sentinel.report.view import SignalResult
+from sentinel.stats.intervals import Reading, read_sums
 from tests import virtual_time
 from tests.e2e.browser import HEIGHT, PHONE, chromium
 from tests.endpoint import eventually, get, scripted, sidecar

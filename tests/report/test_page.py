@@ -8,8 +8,6 @@ from urllib.parse import quote
 
 import pytest
 
-from sentinel.alerting.readings import NO_READING, read_sums
-from sentinel.alerting.views import Reading
 from sentinel.core.observation import Example
 from sentinel.report.page import bars, failure_map, plots, trend
 from sentinel.report.page.render import render_page
@@ -28,6 +26,7 @@ from sentinel.report.view import (
     Tally,
     Trend,
 )
+from sentinel.stats.intervals import NO_READING, Reading, read_sums
 
 NOW = 1_800_000_000.0
 HOSTILE = "\"'></pre></title></svg><script>document.title='taken'</script><img src=/taken>{{ 7*7 }}&amp;"

@@ -1,8 +1,7 @@
 import pytest
 
-from sentinel.alerting.readings import read_sums
-from sentinel.alerting.views import Reading
 from sentinel.report.wording import command_note, interval_words, value_words
+from sentinel.stats.intervals import Reading, read_sums
 
 
 @pytest.mark.parametrize(

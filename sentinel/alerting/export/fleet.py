@@ -3,9 +3,10 @@
 import math
 import re
 
-from sentinel.alerting.limits import MIN_CONTROL, TIE, Excess
+from sentinel.alerting.limits import MIN_CONTROL
 from sentinel.alerting.rules import Rule
 from sentinel.core.signals import LIVE, SIGNALS
+from sentinel.stats.detector import TIE, Excess
 
 WINDOW = "1h"
 STANDARD_ERRORS = 4

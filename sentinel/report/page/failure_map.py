@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import get_args
 
-from sentinel.alerting.views import Reading
 from sentinel.core.signals import SIGNALS, Cell, Nature, Reasoning
 from sentinel.report.page.poor import is_poor
 from sentinel.report.page.standing import TONES, Tone, is_alerting, tone, word, worst_first
 from sentinel.report.page.standing import unruled as without_rule
 from sentinel.report.view import Report, RuleResult
 from sentinel.report.wording import plural, value_words
+from sentinel.stats.intervals import Reading
 
 
 @dataclass(frozen=True, slots=True)

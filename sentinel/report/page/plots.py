@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sentinel.alerting.readings import read_sums
-from sentinel.alerting.views import Reading
 from sentinel.core.signals import SIGNALS
 from sentinel.report.noise_curve import Step, noise_curve
 from sentinel.report.view import CalibrationResult, Report, SignalResult
+from sentinel.stats.intervals import Reading, read_sums
 
 
 class Frame(NamedTuple):

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from sentinel.alerting.readings import read_sums
 from sentinel.core.signals import SIGNALS
 from sentinel.report.page.standing import unruled
 from sentinel.report.view import Report, SignalResult
+from sentinel.stats.intervals import read_sums
 
 _HALF = 0.5
 

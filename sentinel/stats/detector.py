@@ -7,9 +7,16 @@ each series and direction. Live requests are not independent, so the default rul
 """
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
-from sentinel.alerting.limits import TIE, Excess
+from sentinel.core.signals import Kind
 
+Operator = Literal["below", "above", "at_least", "at_most", "beyond"]
+
+TIE = 1e-9
+"""Closer than this to a limit is on it, so that rounding in 1 - 0.9 decides nothing."""
 BETS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
 TIE_RUN = 100
 """Trials exactly on the limit carry no evidence, so this many with none against settle the matter instead."""
@@ -19,6 +26,44 @@ _CEILING = 1e18
 _FULL_LEAD_DIGITS = 4
 _LEAST_KNOWN_ROOM = 0.05
 """Any looser bound is still valid, and this one keeps a control of 0 or 1 from making one trial proof."""
+
+
+@dataclass(frozen=True, slots=True)
+class Excess:
+    """One side of a limit, as a linear function of a trial. Its mean is positive when the reading is over the limit."""
+
+    per_value: float
+    per_control: float
+    offset: float
+
+    def __call__(self, value: float, control: float, trials: float = 1) -> float:
+        """The excess of one trial, or the total excess given the sums over several."""
+        return self.per_value * value + self.per_control * control + self.offset * trials
+
+    def __neg__(self) -> "Excess":
+        return Excess(-self.per_value, -self.per_control, -self.offset)
+
+    def room(self, control: float | None = None) -> float:
+        """How far under zero one trial can fall, given its control if that is known beforehand."""
+        from_control = min(self.per_control, 0) if control is None else self.per_control * control
+        return -(min(self.per_value, 0) + from_control + self.offset)
+
+
+def sides(kind: Kind, comparison: Operator, limit: float) -> tuple[Excess, ...]:
+    """The ways in which a limit can be crossed: one, or two for `beyond`."""
+    if comparison == "beyond":
+        return _above(kind, limit), -_above(kind, -limit)
+    return (_above(kind, limit),) if comparison in ("above", "at_least") else (-_above(kind, limit),)
+
+
+def _above(kind: Kind, limit: float) -> Excess:
+    if kind == "ratio":
+        return Excess(-1, 1 / limit, 0)
+    if kind == "drop":
+        return Excess(-1, 1 - limit, 0)
+    if kind == "gap":
+        return Excess(-1, 1, -limit)
+    return Excess(1, 0, -limit)
 
 
 class Detector:
@@ -80,3 +125,10 @@ class Detector:
         lead = math.log10(max(self._runs)) / _FULL_LEAD_DIGITS
         # Near the top it creeps on, since the scheduler gives up a lead that doesn't move.
         return min(lead, 0.95 + lead / 100)
+
+
+def trials_to_prove(sides: Sequence[Excess], evidence: float, control: float, most: int) -> int | None:
+    """How many trials that all score 0 against a known control give this evidence; None if over `most`."""
+    detectors = [Detector(excess, control_known=True) for excess in sides]
+    proofs = (n for n in range(1, most + 1) if max(it.update(0.0, control) for it in detectors) >= evidence)
+    return next(proofs, None)

@@ -3,8 +3,8 @@ from statistics import median
 
 import pytest
 
-from sentinel.alerting.detector import BETS, Detector
 from sentinel.alerting.engine import Engine
+from sentinel.stats.detector import BETS, Detector
 from tests.alerting.cases import default_rules, feed, moves, only, rule, trials
 from tests.alerting.simulation import fall_and_recovery, steady
 

@@ -2,10 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from sentinel.alerting.views import Reading
 from sentinel.core.observation import Observation
 from sentinel.core.signals import SIGNALS, Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A signal's value over some trials, with its 95% interval. None stands for undefined or unbounded."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    trials: int
+
 
 NO_READING = Reading(None, None, None, 0)
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentinel.alerting.readings import read, read_sums, wilson_lower
 from sentinel.core.observation import Observation
+from sentinel.stats.intervals import read, read_sums, wilson_lower
 from tests.alerting.cases import trials
 
 PAIRED = {"ratio": "composition_ratio", "drop": "noise_drop", "gap": "language_gap"}

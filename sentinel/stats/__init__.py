@@ -1,0 +1,1 @@
+"""Statistics, with no I/O: the betting test, exact tests and confidence intervals."""
