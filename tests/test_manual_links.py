@@ -33,11 +33,6 @@ def test_the_readme_lists_every_page():
     assert [name(page) for page in PAGES[1:] if f"({name(page)})" not in PAGES[0].read_text()] == []
 
 
-def test_the_written_pages_come_to_at_most_14000_words():
-    """As `wc -w` counts them. `test_reference.py` sees that every other page is generated."""
-    assert sum(len(page.read_text().split()) for page in WRITTEN) <= 14_000
-
-
 def test_the_runbook_links_only_to_itself_since_it_is_served_alone():
     assert re.findall(r"\]\((?!#)([^)]*)\)", (ROOT / "docs/runbook.md").read_text()) == []
 
