@@ -1,7 +1,7 @@
 """How long a rollout's gate waits for a canary's verdict: python -m tests.bench.canaries
 
 A new pod of the simulated model has every family, and the default baseline of a model that is 90% right. It runs in
-virtual time, for at most four hours. All cases take about three minutes of CPU. docs/benchmarks.md has the figures.
+virtual time, for at most four hours. All cases take about three minutes of CPU.
 """
 
 from random import Random

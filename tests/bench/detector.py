@@ -1,26 +1,7 @@
 """How many trials the detector takes, and how seldom it errs: python -m tests.bench.detector
 
-It plays seeded, simulated trials through the real engine, in about a minute of CPU.
-
-Recall, against `below: 80%`   Result
-Steady 90%                     1 of 300 runs of 10,000 trials alerts
-Steady 80%, exactly the limit  Fires 0.73 times in 10,000 trials
-Steady 75%                     Fires 1.56 times in 10,000 trials, and at most 4 in 100 runs
-From 95% to 70%                Fires in a median of 190 trials, and resolves in 44 once back at 95%
-From 95% to 50%                Fires in 31, resolves in 48
-From 95% to 0%                 Fires in 7, resolves in 51
-
-Default rule            Fault                                                   Median trials to fire
-`ProbeErrorsHigh`       Every call fails                                        7
-`AccuracyDrop`          30% right, against a version 1 baseline's bound of 86%  17
-`AccuracyDrop`          70% right, against the same                             322
-`PerturbationDropHigh`  50% right, against 100%                                 38
-`CompositionRatioHigh`  30% right, against 100%                                 40
-`CalibrationGapHigh`    50% right, 95% sure                                     55
-`ReplyInvalidJsonHigh`  Half are invalid                                        39
-
-Of 500 checks of 50 series, each with 30 trials and exactly on its limit, 6 called anything crossed. One observation
-costs 2 to 4 µs of CPU on a shared AMD EPYC core, and 150 full series save as 350 KB.
+It plays seeded, simulated trials through the real engine, in about a minute of CPU. It prints the trials that a rule
+needs to fire and to resolve, how often a steady series fires, and the cost of an observation and of the saved state.
 """
 
 import json

@@ -1,11 +1,7 @@
 """False pages in 100 pod-years, for the default baseline of the simulated model and a harmless rollout every week.
 
-The target is fewer than one in 100 pod-years, with a harmless rollout every week that flips 13% of the answers. It is
-met. These are expected pages in 100 pod-years, with their standard errors. docs/benchmarks.md has each row's sum.
-
-Accuracy  Families' trials in a pod's week  Slice `all`    Families and wordings  Paths          Fleet of 100
-80%       73,885                            0.150 ± 0.068  0.184 ± 0.043          0.092 ± 0.016  0.058
-90%       72,968                            0.035 ± 0.007  0.102 ± 0.021          0.048 ± 0.007  0.000
+These are the parts `false` and `harmless` of `paging.py`. Each rollout flips 13% of the answers. The table gives the
+expected pages with their standard errors, and the target is fewer than one in all.
 
 So rare an event can't be waited for, and these are estimates:
 
@@ -24,7 +20,7 @@ So rare an event can't be waited for, and these are estimates:
   same, in fewer incidents. A fresh question is taken to be an independent draw at a steady accuracy.
 
 `harmless` plays 40 such rollouts through the whole monitor for two hours, ten for each accuracy and kind of flip. None
-pages; all prove no worse, and stop warning.
+should page, and all should prove no worse and stop warning.
 """
 
 import math
@@ -66,6 +62,7 @@ async def _pod(pinned, server, seconds):
 
 
 def estimate():
+    print("Target: under 1 together\n")
     print("| Accuracy | Trials a week | Pool | Families | Paths | Fleet | Together |\n|---|---|---|---|---|---|---|")
     for accuracy in ACCURACIES:
         pinned = _recorded(accuracy)

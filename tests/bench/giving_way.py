@@ -1,13 +1,8 @@
 """How long a live request waits for a long probe, on llama.cpp with one slot: python -m tests.bench.giving_way
 
 SmolLM2-360M on conda-forge's llama.cpp with one slot, on both cores. A live request for one token arrives 2, 9 or 20 s
-into a probe of 5,000 tokens, once each. The target is about one batch more than on an idle server.
-
-`--batch-size`      Idle   A prompt's first batch  The live request takes  If the probe doesn't give way
-2,048, the default  0.3 s  24.8 s                  24.6, 15.9 and 7.2 s    171 s
-256                 0.3 s  2.1 s                   2.9, 2.8 and 5.9 s      174 s
-
-Later batches take longer than the first: the probe's 20 or so small ones average over 8 s.
+into a probe of 5,000 tokens, once each. The target is about one batch more than on an idle server. "One batch" is a
+prompt's first, and later ones take longer.
 """
 
 import json

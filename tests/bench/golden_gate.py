@@ -1,14 +1,8 @@
 """A golden set of tool calls and JSON objects gates real granite: `python -m tests.bench.golden_gate FOLDER`.
 
 It records Granite 4.0 350M (Q8_0, llama.cpp) on 100 generated tasks, and runs `compare` once against each candidate.
-Half of the tasks expect a tool call, and half part of a JSON object under a schema.
-
-Candidate                               Verdict   Exit status  Questions asked  Tokens
-The same, restarted                     No worse  0            54               9,929
-No tool parser (`--skip-chat-parsing`)  Worse     1            12, all lost     2,199
-Q2_K                                    Worse     1            12, all lost     3,374
-
-The reference had all 100 right.
+Half of the tasks expect a tool call, and half part of a JSON object under a schema. The restarted server should be no
+worse, and the one without a tool parser and the one at Q2_K worse.
 """
 
 import json

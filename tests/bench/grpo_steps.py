@@ -4,15 +4,8 @@
     tests/bench/grpo --warm-up 64   # first, one supervised pass over 64 other rows
 
 Each takes 12 GRPO steps in TRL 1.20 on SmolLM2-135M-Instruct, with two exported rows a step and four completions of up
-to 64 tokens a row. Each was run once, with seed 0, on one x86-64 core.
-
-Warm-up  Outcome rewards  Rationale rewards, `QH`  Rationale rewards, `QDH`  Steps with a gradient  CPU time
-None     0 of 96          0 of 24                  0 of 24                   0 of 12                10 min
-64 rows  6 of 96          13 of 24                 4 of 24                   9 of 12                12 min
-
-Untaught, this model quotes no hint in tags and earns nothing; 56 of its replies ran out of tokens. Once shown the
-format, it earns the rationale reward, though its right answers may be guesses. So the rewards give a gradient. No gain
-in accuracy or in resistance to noise has been measured.
+to 64 tokens a row. Allow a quarter of an hour of CPU. It shows whether the rewards give a gradient, and measures no
+gain in accuracy or in resistance to noise. So small a model's right answers may be guesses.
 """
 
 import argparse

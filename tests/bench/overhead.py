@@ -3,60 +3,23 @@
 It needs Linux, two idle cores, wrk and nginx. Set TIKTOKEN_CACHE_DIR to count tokens as the image does.
 
 Each proxy has one core, which Sentinel's two processes share; a minimal endpoint and the load share the other. Sentinel
-has its default settings, probes and tiktoken included, and observed 100% of requests. A request holds 1 KB, and a
-stream has 100 chunks, 20 ms apart. The three take short turns for five rounds. Figures are medians, and a ratio is the
-median of each round's ratio. The machine's speed varies, so trust the ratios, and those to about 0.1. Memory is the sum
-of both processes' resident sizes, so the libraries that they share count twice.
+has its default settings, probes and tiktoken included. Memory is the sum of both processes' resident sizes, so the
+libraries that they share count twice.
 
-docs/benchmarks.md has the added latency, the CPU per request of both processes and the memory, for Sentinel and the
-bare relay. nginx adds 42 µs, and takes 11 MiB for 100 streams.
-
-`cost`                                  nginx   Bare aiohttp relay  Sentinel  Over bare  In two more runs  Target
-CPU per request, relay process          18 µs   Given there         220 µs    1.19       1.18, 1.20        1.25
-CPU per streamed chunk, relay process   19 µs   45 µs               50 µs     1.10       1.04, 1.08        1.15
-CPU per streamed chunk, both processes                              59 µs     1.30       1.25, 1.31
-
-The endpoint's reply is one word repeated, so every request also pays for a finding and its example.
-
-`stalls` gives the 99th percentile of how late the chunks of ten other streams come, in the worst of five runs of 10 s.
-Each disturbance is repeated 0.2 s after it ends. The target is under 20 ms. The bare relay has no pages, so its figure
-for scrapes is the machine's own noise.
-
-While there are                                                           Bare aiohttp relay  Sentinel
-13 MB replies of log-probabilities                                        30.0 ms             5.3 ms
-15 MB replies of `{}`, which are copied and then found too large to read  26.8 ms             9.0 ms
-Scrapes of all three pages, with 50 models                                19.7 ms             17.0 ms
-1 MB prompts and 128,000-token probes                                     13.6 ms             13.0 ms
-
-- `streams`. Result: 2,000 of 2,000 concurrent streams arrive whole, at a peak of 271 MiB.
-- `soak`. Result: 169 MiB after 50,000 requests, and the same after 500,000.
-- `uploads`. Result: 1,400 uploads of 1.2 MB at once peak at 390 MiB, or 410 MiB if the endpoint reads nothing for 10 s
-  (target: under 500).
-
-`growth` sends prompts with a product on every line, the costliest kind to inspect. Its CPU includes the scrapes that
-wait for each result:
-
-Prompt  CPU per request  Peak memory over idle
-100 KB  70 ms            1.2 MiB
-1 MB    90 ms            6.0 MiB
-10 MB   269 ms           59.7 MiB
-
-Peak memory
------------
-
-Measured apart from this benchmark. These are the sums of both processes' peak resident sizes (`VmHWM`), with tiktoken
-loaded, on Python 3.11 and x86-64 Linux, against the simulated model and a mock on loopback. A * stands for a figure
-that docs/deployment.md has.
-
-Load                                                                                    MiB
-Probing with every family                                                               *
-Bursts of 100 requests of 1 MiB, past the limits on copies                              273
-Bursts of 8 requests of 15 MiB of text                                                  368
-The same, each of 440,000 short messages                                                513
-The same, each of a million small JSON objects and more short strings: the worst found  *
-`sentinel drain`, a third process under the same limit                                  *
-
-`sentinel drain` takes about 1 s of CPU.
+- `cost`: added latency, CPU and memory. A request holds 1 KB, and a stream has 100 chunks, 20 ms apart. The reply is
+  one word repeated, so every request also pays for a finding and its example. The three proxies take short turns for
+  five rounds. Figures are medians, and a ratio is the median of each round's ratio. A shared machine's speed varies,
+  so trust the ratios, and those to about 0.1. The targets over the bare relay are 1.75 for latency, 2 for the CPU of a
+  request in both processes, 1.25 for that in the relay process, and 1.15 for the CPU of a chunk in the relay process.
+  The target for memory with 100 streams is 180 MiB.
+- `stalls`: the 99th percentile of how late the chunks of ten other streams come, in the worst of five runs of 10 s.
+  Each disturbance is repeated 0.2 s after it ends. The bare relay has no pages, so its figure for scrapes is the
+  machine's own noise.
+- `streams`: whether 2,000 concurrent streams arrive whole.
+- `soak`: whether memory grows between 50,000 requests and 500,000.
+- `uploads`: peak memory under 1,400 uploads at once.
+- `growth`: CPU and memory by the size of a prompt with a product on every line, the costliest kind to inspect. Its CPU
+  includes the scrapes that wait for each result.
 """
 
 import asyncio
@@ -210,6 +173,7 @@ def stalls(upstream):
             {"probes": long_probes, "baseline": {"learn": False}, "sampling": {"rate": 1}},
         ),
     }
+    print("Target: under 20 ms\n")
     print(f"| Worst of {ROUNDS} runs, ms | Bare aiohttp | Sentinel | Restarts of the monitor |\n|---|---|---|---|")
     for name, (disturb, config) in cases.items():
         with load.bare(upstream) as floor, load.sentinel(upstream, **config) as proxy:
@@ -228,6 +192,7 @@ def uploads(upstream, count=1400):
         async with load.client() as session:
             await asyncio.gather(*(load.post(session, proxy, io.BytesIO(data), query) for _ in range(count)))
 
+    print("Target: under 500 MiB\n")
     print(f"| {count:,} uploads of 1.2 MB at once | The sum of both processes' peaks, MiB |\n|---|---|")
     for query, name in {"hold": "reads them, and answers 10 s later", "stall": "reads nothing for 10 s"}.items():
         with load.sentinel(upstream) as proxy:

@@ -1,99 +1,35 @@
 """How soon `sentinel run` pages, and how seldom falsely: python -m tests.bench.paging [PART ...]
 
-RUNS sets the simulated runs, and ORDERS those of each tape. `drift` needs SHARED_DIR. `real` takes over an hour on a
-CPU; it passes LLAMA_FLAGS to the server, and runs only the cases that match CASES, a regular expression.
+RUNS sets the simulated runs, and ORDERS those of each tape. All parts take about three hours of CPU. They run the whole
+monitor of `sentinel run` with the default rules, and all but `real` in virtual time. A pair of figures is the median
+and the 90th percentile. The design was tuned on the SmolLM2 tapes and on the first seeds of the simulation, so only
+the Granite rows are blind. `false_pages.py` describes `false` and `harmless`.
 
-All parts take about three hours of CPU. `false_pages.py` has the figures of `false` and `harmless`. They run the whole
-monitor of `sentinel run`, with the default rules. All but `real` run in virtual time. The design was tuned on the
-SmolLM2 tapes and on the first seeds of the simulation, so only the Granite rows are blind.
-A * stands for a figure that docs/benchmarks.md has.
+Real servers
+------------
 
-Real servers (`tapes`, `real`)
-------------------------------
-
-`tapes` plays the tapes of `verdicts.py` in 100 orders. Tokens are all that was spent from the start to the page, as a
-median and a 90th percentile. A tape holds only the traces and the bank, so any other request gets no score, and is
-charged the most that it could have cost.
-
-`real` is one run of each server, live, with seed 1: SmolLM2-360M on conda-forge's llama.cpp, on one thread. Its
-baseline is a new one from Q8_0, with 194 of 250 sums and 25 of 50 word problems right. `CASES` picks rows.
-
-                                                Pages, of                   Target for
-Server                                          100        Tokens           the median   Live
-Wrong chat template                             100        * / 818          2,000: met   762
-`--repeat-penalty 1.3`                          100        * / 1,983        2,000: met   2,277
-Q2_K                                            100        * / 8,844        8,000: met   8,090
-Q4_0                                            100        * / 2,961        8,000: met
-RoPE base 10,000                                100        * / 17,937       20,000: met  13,961
-Prompts cut to 4,000 characters                 100        * / 30,304       50,000: met
-A restart                                       0                           Never: met   No alert in 25,123
-Q5_K_M, other kernels, four concurrent clients  0                           Never: met
-Granite: wrong chat template                    100        * / 662
-Granite: Q2_K                                   100        * / 1,283
-Granite: a restart                              0
-
-Every harmless server proves no worse in all 100 orders. Every live page came with `ServerChanged` and the right cause.
-The live penalty and Q2_K runs are over the tapes' targets.
-
-Published replies (`drift`)
----------------------------
-
-March's replies in lchen001/LLMDrift's primality set are recorded as a baseline of tasks, and June's are the server. In
-100 shuffles, GPT-4's fall pages every time, in * / 129 trials. GPT-3.5's rise never does. Both targets are met.
+- `tapes` plays the tapes of `verdicts.py`. Tokens are all that was spent from the start to the page. A tape holds only
+  the traces and the bank, so any other request gets no score, and is charged the most that it could have cost. The
+  targets for SmolLM2's medians are 2,000 tokens for a wrong template or a repetition penalty, 8,000 for Q2_K or Q4_0,
+  20,000 for the RoPE base and 50,000 for cut prompts. A harmless server should never page.
+- `real` is one live run of each server, with seed 1: SmolLM2-360M on conda-forge's llama.cpp, on one thread, against a
+  new baseline from Q8_0. It takes over an hour on a CPU, passes LLAMA_FLAGS to the server, and runs only the cases that
+  match CASES, a regular expression.
+- `drift` records March's replies in lchen001/LLMDrift's primality set as a baseline of tasks, and plays June's as the
+  server. GPT-4's fall should page in every shuffle, and GPT-3.5's rise in none. It needs SHARED_DIR.
 
 The simulated model
 -------------------
 
 It is right nine times in ten, and as fast as an 8B model on a GPU. Its replies are short, so a real model spends more
 tokens on the same trials. There is no traffic, and the baseline is pinned. A running pod has been healthy for two to
-three hours. The rollback comes ten minutes after the page. Figures are medians of 15 runs. With `PATHS=off` the
-families also have the fifth of the budget that the paths take by default, so expect longer times than those.
+three hours. The rollback comes ten minutes after the page. With `PATHS=off` the families also have the fifth of the
+budget that the paths take by default, and so page sooner.
 
-`rollout`: every family falls to 70%. The figures are minutes, with the worst run in brackets. At 200,000 tokens an hour
-the target for both is 15. Every median meets it, and every run but in the last row.
-
-Rollout                          To page, at 200,000 an hour  To resolve  To page, at 20,000  To resolve
-A new pod, new weights           1.2 (1.8)                    0.5 (0.6)   1.2 (2.3)           0.8 (2.4)
-A running pod, new weights       * (2.3)                      0.4 (0.5)   * (94)              1.2 (2.4)
-A new pod, no trace changes      1.3 (2.1)                    1.4 (9.1)   1.2 (61)            50 (125)
-A running pod, no trace changes  8.4 (30)                     11.8 (40)   47 (105)            11 (40)
-
-`families`, `context`, with `PATHS=off`: one family falls to 60% under a running pod, and no trace changes. The target
-is twice the tokens that a rule with evidence of 10,000 took to raise any alert, a warning included. At 200,000 an hour
-it is met, as are the 15 minutes to resolve, for every family but `context`.
-
-                       Tokens, at 200,000    Minutes to                                    Minutes to
-Family        Target   an hour               page        To resolve  Tokens, at 20,000     page        To resolve
-arithmetic    48,448   6,453                 3           2           2,647                 19          23
-composition   56,858   21,613                4           2           28,854                96          27
-perturbation  53,726   10,260                3           1           14,746                48          21
-procedure     102,896  32,562                8           3           47,587                159         48
-noise         121,392  60,806                12          10          116,995               411         69
-code          46,278   15,455                3           1           26,250                94          31
-logic         38,806   17,802                3           2           15,197                53          33
-language      77,782   19,680                4           1           27,886                75          42
-tools         303,000  106,853               41          3           507,561               1,681       263
-agents        84,980   40,499                14          6           74,514                250         84
-spatial       104,496  28,674                8           2           45,737                148         40
-context       844,492  No page in 1,500,000                          No page in 1,500,000
-
-`context` misses its target. Its baseline has 40 questions of about 4,850 tokens, too few to tell 60% from luck at this
-rate of false pages, and it gets about one fresh question an hour. Its figures are medians of 5 runs. There is no page
-in 1,500,000 tokens after a healthy day either, or with 200 questions. Such a fall only warns, which does come within
-the target. A fall to 30% pages in 279 minutes, and one to nothing in 74; both resolve in 127. A cut prompt shows in the
-traces, and so pages far sooner.
-
-A self-learnt baseline
-----------------------
-
-`learnt`, with `PATHS=off`: minutes from the start at 200,000 tokens an hour, in 5 runs.
-
-Until                             Median  At most  Target
-It has its traces                 0.6     0.6      Minutes: met
-It has its first level            1.8     1.9
-A collapse at minute 30 pages     30.9    31.0     120: met
-It has every level but `context`  192     224
-It has every level                488     522
+- `rollout`: every family falls to 70%.
+- `families`, `context`: one family falls to 60% under a running pod, and no trace changes. The target for a page is
+  twice the tokens that a rule with evidence of 10,000 takes to raise any alert, with `PATHS=off`.
+- `learnt`: minutes from the start until a self-learnt baseline has each of its parts, at 200,000 tokens an hour.
 """
 
 import asyncio
@@ -121,6 +57,20 @@ from tests.simulation import Simulation, settings
 RUNS, ORDERS = int(os.environ.get("RUNS", 15)), int(os.environ.get("ORDERS", 100))
 BUDGETS = 200_000, 20_000
 MAX_TOKENS = 1_500_000
+TARGET_TOKENS = {
+    "arithmetic": 48_448,
+    "composition": 56_858,
+    "perturbation": 53_726,
+    "procedure": 102_896,
+    "noise": 121_392,
+    "code": 46_278,
+    "logic": 38_806,
+    "language": 77_782,
+    "tools": 303_000,
+    "agents": 84_980,
+    "spatial": 104_496,
+    "context": 844_492,
+}
 
 
 @cache
@@ -167,6 +117,7 @@ async def new_pod(seed, pinned, harm, budget):
 
 
 def rollouts():
+    print("Target, at 200,000 tokens an hour: 15 minutes to page, and 15 to resolve\n")
     print("| Rollout | Budget | Minutes to page | Minutes to resolve |\n|---|---|---|---|")
     harms = {"new weights": partial(to_70, ["fingerprint"]), "no trace changes": partial(to_70, [])}
     for budget in BUDGETS:
@@ -184,9 +135,11 @@ def rollouts():
 def _families(names, pinned, budgets=BUDGETS, **options):
     cases = [partial(timed, partial(simulated.degrade, name)) for name in names]
     for budget in budgets:
-        print(f"\nAt {budget:,} an hour\n\n| Family | Minutes | Tokens | Minutes to resolve |\n|---|---|---|---|")
+        print(f"\nAt {budget:,} an hour. The targets, and one of 15 minutes to resolve, are for 200,000.\n")
+        print("| Family | Minutes | Tokens | Minutes to resolve | Target tokens |\n|---|---|---|---|---|")
         for name, figures in zip(names, simulated.medians(pinned, cases, budget=budget, **options), strict=True):
-            print(f"| {name} | {' | '.join(f'{figure:,.0f}' for figure in figures)} |", flush=True)
+            cells = " | ".join(f"{figure:,.0f}" for figure in (*figures, TARGET_TOKENS[name]))
+            print(f"| {name} | {cells} |", flush=True)
 
 
 def families():
@@ -236,6 +189,7 @@ async def _learning(seed):
 def self_learnt():
     names = "traces", "first level", "page for a collapse at minute 30, from then", "11 levels", "12 levels"
     runs = [virtual_time.run(_learning(seed)) for seed in range(5)]
+    print("Target: traces within minutes, and the page by minute 120\n")
     for name, minutes in zip(names, zip(*runs, strict=True), strict=True):
         print(f"Minutes to {name}: {median(minutes):.1f}, at most {max(minutes):.1f}")
 

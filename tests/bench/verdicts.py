@@ -1,96 +1,33 @@
 """How soon a recorded baseline gives a verdict: python -m tests.bench.verdicts [PART ...]
 
-`zeroeval` needs SHARED_DIR. RUNS sets the orders of each tape, and SEEDS the simulated models.
+RUNS sets the orders of each tape, and SEEDS the simulated models. It takes about a quarter of an hour. A pair of
+figures is the median and the 90th percentile. A target is for the median.
 
-It takes about a quarter of an hour. A pair of figures is the median and the 90th percentile. A target is for the
-median. A * stands for a figure that docs/benchmarks.md has.
-
-Real servers, from tape
------------------------
+Real servers, from tape (`smollm2`, `granite`)
+----------------------------------------------
 
 Each server's replies were taped once on llama.cpp, with its CPU kernels rebuilt for AVX2, and are played to `sentinel
-compare` in 100 orders. The reference is Q8_0, with a bank of 250 three-digit sums and 50 word problems. For the cut it
-also has 40 facts in 2,000 tokens, and the short replies are the restarted server's. The reference, the restart and the
-cut were taped one request at a time, and the others eight at once unless the row says four. "Hidden" is without
+compare`. The reference is Q8_0, with a bank of 250 three-digit sums and 50 word problems. For the cut it also has 40
+facts in 2,000 tokens, and the short replies are the restarted server's. The reference, the restart and the cut were
+taped one request at a time, and the others eight at once unless the row says four. "Hidden" is without
 log-probabilities, in the baseline too. `compare`'s tokens include the traces.
 
-The design was settled on these SmolLM2-360M tapes (`smollm2`), so its rows are not blind:
+The design was settled on the SmolLM2-360M tapes, so only the Granite 4.0 350M rows are blind. No GPU server has been
+taped, so the floors under the noise are tested only on a CPU's.
 
-Server                           Right, whole bank  `ServerChanged`, right cause  Tokens         Hidden         Target
-Wrong chat template              81% to 1%          100; hidden 100               * / 93         84 / 93        1,000
-`--repeat-penalty 1.3`           to 6%              100; 96                       * / 359        419 / 475      1,000
-Q2_K                             to 46%             100; 94                       * / 358        416 / 463      1,000
-Q4_0                             to 21%             100; 95                       * / 361        418 / 434      1,000
-RoPE base 10,000                 to 64%             100; 100                      * / 502        698 / 1,012    1,000
-Prompts cut to 4,000 characters  to 75%             100; 100                      * / 1,151      1,143 / 1,188  6,000
-Q5_K_M                           to 83%             95; 3                         851 / 1,266                   Either
-A restart                        to 81%             Never raised                  204 / 214      206 / 251      Never
-Other kernels (`-ub 4 -fa off`)  to 82%             Never raised                  204 / 214      292 / 499      Never
-Four concurrent clients          to 81%             Never raised                  204 / 214      207 / 259      Never
-
-Server                           `compare`, all 200  Tokens           Hidden           Target
-Wrong chat template              Worse               * / 816          704 / 816        2,000
-`--repeat-penalty 1.3`           Worse               * / 1,972        1,742 / 2,071    2,000
-Q2_K                             Worse               * / 5,619        3,962 / 5,774    8,000
-Q4_0                             Worse               * / 2,528        1,900 / 2,682    8,000
-RoPE base 10,000                 Worse               * / 8,509        6,944 / 9,108    20,000
-Prompts cut to 4,000 characters  Worse               * / 32,992       24,314 / 32,992  40,000
-Q5_K_M                           No worse            7,122 / 9,446    7,314 / 9,645
-A restart                        No worse            * / 5,759        5,332 / 5,780
-Other kernels (`-ub 4 -fa off`)  No worse            5,886 / 7,483    6,005 / 7,609
-Four concurrent clients          No worse            5,368 / 5,788    5,391 / 5,822
-
-Every median meets its target. Two 90th percentiles with hidden log-probabilities are just over: the penalty's verdict
-and the RoPE base's change. With them hidden, the penalty and the quantisations are always noticed, but `sampler` and
-`numerics` are confused about one time in twenty.
-
-Granite 4.0 350M (`granite`) was first played after the design was settled, so these are blind:
-
-Server               Right, whole bank  `ServerChanged`, right cause  Tokens     Hidden
-Wrong chat template  76% to 8%          100; hidden 100               40 / 49    40 / 49
-Q2_K                 to 0%              100; 100                      240 / 257  386 / 406
-A restart            to 76%             Never raised                  206 / 216  159 / 205
-
-Server               `compare`, all 200  Tokens         Hidden
-Wrong chat template  Worse               398 / 520      398 / 520
-Q2_K                 Worse               1,122 / 1,321  1,264 / 1,463
-A restart            No worse            6,220 / 6,740  6,212 / 6,740
-
-SmolLM3-3B at Q4_K_M, with reasoning on and four requests at once, was recorded on ten tasks and compared with itself,
-once and live. The traces showed no change. It kept nine, and reasoned past its allowance on one; ten tasks are too few
-for a pass, so the verdict was undecided.
-
-No GPU server has been taped, so the floors under the noise are tested only on a CPU's.
+SmolLM2's targets: a fault is seen as a change within 1,000 tokens, or 6,000 for cut prompts, and a restart, other
+kernels or concurrent clients never are. A verdict takes 2,000 for a wrong template or a repetition penalty, 8,000 for
+Q2_K or Q4_0, 20,000 for the RoPE base and 40,000 for cut prompts.
 
 The gate in simulation
 ----------------------
 
-`gate`: a 10% limit and a new bank of 1,000 questions in each of 2,000 runs. Flips are answers that change for no
-reason.
-
-Right before, now         Flips  No worse  Worse  Undecided  Trials     Target
-92%, 92%                  0      2,000     0      0          58 / 62    80 trials: met
-80%, 80%                  13%    1,998     *      0          153 / 341  250 trials, and at most 6 worse: met
-92%, 82.8%: at the limit  0      30        1,970  0          128 / 179  At most 60 passes: met
-The same                  5%     *         1,966  0          224 / 393  Met
-80%, 72%: at the limit    13%    25        1,893  82         453 / 847  Met
-92%, 80%                  5%     5         1,995  0          159 / 272  300 trials: met
-
-`simulated`: the default baseline of the simulated model at 90%, for ten seeds. Recording takes * / 779,305
-tokens, and the file 169 KiB. Each of the twelve families is halved in turn, on the same seed and on another.
-
-Candidate                 Verdict            Tokens                                                Target
-Identical                 10 of 10 no worse  58,950 / 59,148                                       60,000: met
-Another seed              10 of 10 no worse  74,194 / 133,952
-`context` halved          20 of 20 worse     158,420 / 189,877; on another seed 222,678 / 230,537
-Any other family halved   218 of 220 worse   20,202 / 27,899; on another seed 27,490 / 41,869
-Each fault of the server  140 of 140 worse   15,028 / 35,028
-
-Both passes were luck. One family got its first ten right, and fails in 60 other orders. The other lost only about a
-third of its recorded questions, which is less than a pass rules out, and fails in 54 of 60 orders.
-
-`zeroeval`: WildEval/ZeroEval's outcomes on GSM8K, in 200 shuffles. Llama 3.1 405B at three providers passes every time
-in all six directions, in medians of 56 to 64 trials. Llama 3 8B fails against 70B every time, in 115 / 201.
+- `gate`: a 10% limit and a new bank of 1,000 questions in each of 2,000 runs. Flips are answers that change for no
+  reason.
+- `simulated`: the default baseline of the simulated model at 90%. Each of the twelve families is halved in turn, on the
+  same seed and on another.
+- `zeroeval`: WildEval/ZeroEval's outcomes on GSM8K, in 200 shuffles. Llama 3.1 405B at three providers should pass in
+  all six directions, and Llama 3 8B fail against 70B. It needs SHARED_DIR.
 """
 
 import asyncio
@@ -164,6 +101,8 @@ def _gate_row(title, runs):
 
 
 def gate():
+    print("Targets: an equal server passes in 80 trials, or with flips in 250, and fails at most 6 times.")
+    print("One at the limit passes at most 60 times. A fall from 92% to 80% fails in 300 trials.\n")
     print("| Before, now, flips | Verdicts | Trials |\n|---|---|---|")
     cases = (
         (0.92, 0.92, 0),
@@ -204,6 +143,7 @@ def simulated():
     with tempfile.TemporaryDirectory() as folder:
         done = [virtual_time.run(_simulated_runs(seed, Path(folder) / f"{seed}.json")) for seed in range(SEEDS)]
     print(f"Recording: {spread(it[0] for it in done)} tokens, {max(it[1] for it in done):,} bytes at most.\n")
+    print("Target: an identical server passes in 60,000 tokens\n")
     print("| Candidate | Verdicts | Tokens | Most |\n|---|---|---|---|")
     for name in dict.fromkeys(name for name, _ in done[0][2]):
         found = [each for _, _, runs in done for title, each in runs if title == name]

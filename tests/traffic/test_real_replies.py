@@ -1,15 +1,5 @@
 """Every live check on real replies. Each accusation that is counted here was read, and model-labelled as true.
 
-docs/benchmarks.md has the result. These are the replies, and the accusations:
-
-Replies                      Count  False equation  Loop  Markup
-LLMDrift: GPT-4 and GPT-3.5  4,000  16              0     0
-GSM8K's model solutions      5,276  22              0     0
-BIG-Bench Hard               1,250  122             4     0
-SmolLM2                      247    4               1     2
-
-Another 13 of SmolLM2's were reported as cut by the token limit, as they were.
-
 The replies are short, nearly all in English and mostly arithmetic, and none has a stream, a stop sequence or a
 `tool_choice`. So they say little about code, fiction or other languages.
 

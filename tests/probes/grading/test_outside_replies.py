@@ -5,16 +5,6 @@ rule for any one set, and the figures do not depend on hardware. Nearly all of t
 say little about how prose is read. The figures are not blind: each change to the rules is checked against them. No set
 here has strings or symbols as its answers, so those rules are tested only on replies written for the tests.
 
-Real replies                          Published         This grader
-GSM8K, 5,276 model solutions          a label for each  in docs/benchmarks.md
-BIG-Bench Hard, boolean expressions   92.8%             92.8%
-BIG-Bench Hard, date understanding    87.2%             87.2%
-BIG-Bench Hard, multistep arithmetic  47.6%             47.6%
-BIG-Bench Hard, navigate              96.4%             96.4%
-BIG-Bench Hard, object counting       93.2%             93.2%
-GPT-4 on primes, March 2023           84.0%             84.0%
-GPT-4 on primes, June 2023            51.1%             51.1%
-
 The replies, labels and accuracies are the work of the authors of `openai/grade-school-math` (MIT),
 `suzgunmirac/BIG-Bench-Hard` (MIT) and `lchen001/LLMDrift` (Apache-2.0), all on GitHub.
 """

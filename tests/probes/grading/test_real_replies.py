@@ -1,17 +1,11 @@
 """SmolLM2's replies to every family, model-labelled without sight of the grader's outcome.
 
 `tests/data/smollm2_replies.jsonl` holds 247 replies to all 15 families at their easiest levels, from `sentinel check`
-against llama.cpp: 235 by SmolLM2-360M (Q8_0) and 12 by 1.7B (Q4_0), cut at 200 tokens. They are model-labelled. Each
-got one of the first four outcomes from its question, expected answer and reply, without sight of the grader's outcome.
+against llama.cpp: 235 by SmolLM2-360M (Q8_0) and 12 by 1.7B (Q4_0), cut at 200 tokens. Each got one of the first four
+outcomes from its question, expected answer and reply.
 
-Replies            Grader                                        Same outcome        Same on right or not
-Batch 1            before any rule was drawn from these replies  140 of 151 (92.7%)  150 (99.3%)
-Batch 2, held out  with rules drawn from batch 1 only            91 of 96 (94.8%)    In docs/benchmarks.md
-Both               as it stands, with rules drawn from both      243 of 247 (98.4%)  247 (100%)
-
-The held-out row is the one to expect of new replies, and it is a small sample, with no `code`, `tasks` or `fingerprint`
-reply. The four disagreements left are between `wrong` and `no_answer`, which score the same. This file holds the last
-row to 98%.
+The grader has rules drawn from these replies, so this guards against regressions, and overstates its agreement on new
+ones. It must give the same outcome for 98%.
 """
 
 import json

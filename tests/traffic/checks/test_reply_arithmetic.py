@@ -1,9 +1,7 @@
-"""The check on equations in live replies. `-s -k human_solutions` prints the figures below.
+"""The check on equations in live replies.
 
-Measured on the 1,319 human-written solutions of GSM8K's test set, with the calculator annotations removed:
-
-- As written. Accused: 2 of 1,319 (0.15%). Both equations are false as written: `32 - 20 = 300` and `364 / 4 = 273`.
-- With one result raised by 1 to 9, seeded. Accused: 760 of 1,258 (60%).
+`-s -k human_solutions` prints how many of the 1,319 human-written solutions of GSM8K's test set it accuses, with the
+calculator annotations removed: as written, and with one result raised by 1 to 9.
 """
 
 import json
