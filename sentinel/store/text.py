@@ -1,6 +1,8 @@
 """Text files as people save them: any common encoding, any line ending."""
 
+import codecs
 import io
+import json
 import os
 import re
 import stat
@@ -8,8 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import cast
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 
 from sentinel.core.errors import InputError
 
@@ -19,8 +22,6 @@ CODE_FENCE = "remove the ``` lines that were copied with the text"
 
 _BLOCK = 64 * KIB
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_UNMARKED: dict[tuple[int, ...], list[str]] = {(1, 3): ["utf_16_le"], (0, 2): ["utf_16_be"]}
-"""By where the first four bytes are NUL. Offered for every file, these would read "£5 5 €" as Chinese."""
 _NOT_TEXT = {
     b"PK\x03\x04": "a spreadsheet or a zip archive; save it as CSV, or unpack it",
     b"\xd0\xcf\x11\xe0": "an Office document; save it as CSV or plain text",
@@ -34,8 +35,10 @@ _NOT_WESTERN = re.compile(
     rb"|[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\x8f][\x80-\xbf]"  # UTF-8 that is damaged somewhere else.
     rb"|\A(?:\xef\xbb\xbf|\xff\xfe|\0*\xfe\xff)"  # A byte-order mark, before text that is damaged.
 )
-_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _SAVE_AS_UTF8 = "this is not valid UTF-8, UTF-16 or Windows-1252 text; save the file as UTF-8"
+_MARK_BAD_BYTES, _BAD_BYTES = "sentinel.mark", "\udcff"
+"""An error handler, and what it puts for bytes that don't decode. Unlike U+FFFD, no valid file can hold that."""
+codecs.register_error(_MARK_BAD_BYTES, lambda error: (_BAD_BYTES, cast(UnicodeDecodeError, error).end))
 
 
 def format_size(size: int) -> str:
@@ -58,25 +61,25 @@ def read_text(path: Path, limit: int) -> str:
     _refuse_other_formats(data, source)
     text = _unix_lines(_decode(data, source))
     if (nul := text.find("\0")) >= 0:
-        cause = "the file holds a NUL byte, so it is damaged or not text"
+        cause = "the file holds a NUL byte, so it is damaged, or is UTF-16 with no byte-order mark; save it as UTF-8"
         raise InputError(source, cause, text.count("\n", 0, nul) + 1)
     # Joining files leaves marks at the start of lines, and on Windows a Ctrl-Z at the end.
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
 
 
 def read_lines(path: Path, line_limit: int) -> Iterator[tuple[int, str]]:
-    """Stream a file or pipe of any size as numbered lines. Each ends in LF, but perhaps the last."""
+    """Stream a JSON log, from a file or a pipe of any size, as numbered lines. All but the last end in LF."""
     source = str(path)
     with _opened(path, pipes=True) as file:
         head = file.peek(8)
         _refuse_other_formats(head, source)
-        wide = _wide_encoding(head)
-        with io.TextIOWrapper(file, wide or "utf_8_sig", errors="replace" if wide else "surrogateescape") as stream:
+        with io.TextIOWrapper(file, json.detect_encoding(head), errors=_MARK_BAD_BYTES) as stream:
             for number, line in enumerate(iter(lambda: stream.readline(line_limit + 1), ""), 1):
                 if len(line) > line_limit:
                     raise InputError(source, f"the line is longer than the limit of {format_size(line_limit)}", number)
-                if not line.isascii() and _ESCAPED_BYTE.search(line):
-                    line = _decode_line(line, source, number)
+                # A last line may be cut off inside a character. Whether that matters is for the caller to say.
+                if _BAD_BYTES in line and line.endswith("\n"):
+                    raise InputError(source, "this is not valid UTF-8 or UTF-16 text; save the log as UTF-8", number)
                 yield number, line.lstrip("\ufeff").removesuffix("\x1a")
 
 
@@ -104,41 +107,14 @@ def _refuse_other_formats(head: bytes, source: str) -> None:
             raise InputError(source, f"the file is {what}")
 
 
-def _match(data: bytes) -> CharsetMatch | None:
-    encodings = _UNMARKED.get(tuple(at for at, byte in enumerate(data[:4]) if not byte), _ENCODINGS)
+def _decode(data: bytes, source: str) -> str:
     # With no sample to score, the byte-order mark decides, then UTF-8, then Windows-1252. Scores would take a short
     # UTF-8 file with a "€" for Windows-1252, and would refuse text that is full of symbols.
-    return from_bytes(data, cp_isolation=encodings, steps=1, chunk_size=0, preemptive_behaviour=False).best()
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    match = _match(head[:4])
-    return match.encoding if match and match.encoding.startswith(("utf_16", "utf_32")) else None
-
-
-def _decode(data: bytes, source: str) -> str:
-    match = _match(data)
+    match = from_bytes(data, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False).best()
     if match is None or (match.encoding == "cp1252" and _NOT_WESTERN.search(data)):
-        raise InputError(source, _SAVE_AS_UTF8, _first_bad_line(data))
+        readable = data.decode(json.detect_encoding(data), _MARK_BAD_BYTES).partition(_BAD_BYTES)[0]
+        raise InputError(source, _SAVE_AS_UTF8, _unix_lines(readable).count("\n") + 1)
     return str(match)
-
-
-def _first_bad_line(data: bytes) -> int:
-    encoding = _wide_encoding(data) or "utf_8"
-    try:
-        data.decode(encoding)
-    except UnicodeDecodeError as error:
-        return _unix_lines(data[: error.start].decode(encoding)).count("\n") + 1
-    return 1
-
-
-def _decode_line(line: str, source: str, number: int) -> str:
-    try:
-        return _decode(line.encode(errors="surrogateescape"), source)
-    except InputError as error:
-        if not line.endswith("\n"):
-            return line  # Cut off inside a character: whether a torn line matters is for the caller to say.
-        raise InputError(source, error.cause, number) from None
 
 
 def _unix_lines(text: str) -> str:

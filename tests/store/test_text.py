@@ -8,7 +8,9 @@ from sentinel.store.text import MIB, read_lines, read_text
 from tests.store.conftest import refusal, write
 
 TEXT = "café: 5 €\n“größe”\n"
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
+LOG_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+NUL = "the file holds a NUL byte, so it is damaged, or is UTF-16 with no byte-order mark; save it as UTF-8"
 NOT_UTF8 = "this is not valid UTF-8, UTF-16 or Windows-1252 text; save the file as UTF-8"
 
 
@@ -17,7 +19,19 @@ NOT_UTF8 = "this is not valid UTF-8, UTF-16 or Windows-1252 text; save the file 
 def test_every_encoding_and_line_ending_gives_the_same_text(encoding, ending):
     path = write("f", TEXT.replace("\n", ending).encode(encoding))
     assert read_text(path, 100) == TEXT
+
+
+@pytest.mark.parametrize("encoding", LOG_ENCODINGS)
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_every_encoding_and_line_ending_of_a_log_gives_the_same_lines(encoding, ending):
+    path = write("f", TEXT.replace("\n", ending).encode(encoding))
     assert list(read_lines(path, 100)) == [(1, "café: 5 €\n"), (2, "“größe”\n")]
+
+
+@pytest.mark.parametrize("content", ["a\ncafé\n".encode("cp1252"), "a\n\ud83db\n".encode("utf-16", "surrogatepass")])
+def test_a_line_of_a_log_that_is_not_unicode_is_refused(content):
+    lines = read_lines(write("f", content), 100)
+    assert refusal(list, lines) == "f:2: this is not valid UTF-8 or UTF-16 text; save the log as UTF-8"
 
 
 @pytest.mark.parametrize("text", ["«\u00a0été\u00a0»\u00a0?", "„Größe…“", "ação, hääyö", "‘a’–‘b’"])
@@ -42,7 +56,7 @@ def test_western_punctuation_is_not_taken_for_another_alphabet(text):
 def test_short_or_odd_text_is_not_taken_for_another_encoding(text, encoding):
     path = write("f", text.encode(encoding))
     assert read_text(path, 1024) == text
-    assert "".join(line for _, line in read_lines(path, 1024)) == text
+    assert encoding not in LOG_ENCODINGS or "".join(line for _, line in read_lines(path, 1024)) == text
 
 
 @pytest.mark.parametrize("encoding", [name for name in ENCODINGS if name != "cp1252"])
@@ -73,12 +87,14 @@ def test_unicode_line_separators_do_not_end_a_line():
         ("a\n日本語".encode("shift_jis"), f"f:2: {NOT_UTF8}"),
         ("café\n\n".encode() + "café".encode("cp1252"), f"f:3: {NOT_UTF8}"),
         ("a\nb".encode("utf-16")[:-1], f"f:2: {NOT_UTF8}"),
-        ("a\nb".encode("utf-16-be")[:-1], f"f:2: {NOT_UTF8}"),
+        ("\ufeffa\nb".encode("utf-16-be")[:-1], f"f:2: {NOT_UTF8}"),
         ("a\nb".encode("utf-32")[:-1], f"f:2: {NOT_UTF8}"),
         (b"\xef\xbb\xbfa\r\ncaf\xe9", f"f:2: {NOT_UTF8}"),
         ("\ufffd é\nb".encode() + b"\xe9", f"f:2: {NOT_UTF8}"),
         (b"a\nb\x81", f"f:2: {NOT_UTF8}"),
-        (b"abc\n\0\0\0", "f:2: the file holds a NUL byte, so it is damaged or not text"),
+        (b"abc\n\0\0\0", f"f:2: {NUL}"),
+        (TEXT.encode("utf-16-le"), f"f:1: {NUL}"),
+        (TEXT.encode("utf-16-be"), f"f:1: {NUL}"),
         (b"PK\x03\x04", "f: the file is a spreadsheet or a zip archive; save it as CSV, or unpack it"),
     ],
 )
