@@ -1,4 +1,4 @@
-"""Appends whole lines to a file or a pipe, and rotates a file that has a cap."""
+"""Appends whole lines to a file or a pipe. The standard library's handler rotates a file that has a cap."""
 
 import fcntl
 import logging
@@ -6,10 +6,18 @@ import os
 import select
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 log = logging.getLogger(__name__)
+
+
+class _Handler(RotatingFileHandler):
+    terminator = ""
+
+    def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
+        raise  # `logging` would print the error and lose the lines.
 
 
 class LineFile:
@@ -28,51 +36,62 @@ class LineFile:
         while True:
             descriptor = os.open(self._path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o666)
             try:
-                if stat.S_ISREG(os.fstat(descriptor).st_mode):
-                    yield (done := self._fill(descriptor, data, done))
-                else:
-                    self._warn_of_no_cap()
-                    while done < len(data):
-                        # A pipe takes this much whole or not at all, so no other writer gets into a line.
-                        end = _end_of_lines(data, done, select.PIPE_BUF)
-                        yield (done := done + os.write(descriptor, data[done:end]))
+                write = self._to_file if stat.S_ISREG(os.fstat(descriptor).st_mode) else self._to_pipe
+                for offset in write(descriptor, data, done):
+                    yield (done := offset)
             finally:
                 os.close(descriptor)
             if done == len(data):
                 return
 
-    def _fill(self, descriptor: int, data: bytes, done: int) -> int:
-        """Write the lines that fit, or rotate a file that is full. Returns the new offset."""
+    def _to_pipe(self, descriptor: int, data: bytes, done: int) -> Iterator[int]:
+        self._warn_of_no_cap()
+        while done < len(data):
+            yield (done := done + os.write(descriptor, _next_lines(data, done)))
+
+    def _to_file(self, descriptor: int, data: bytes, done: int) -> Iterator[int]:
+        """Stops after a rotation, since the new file needs a lock of its own."""
         with suppress(OSError):  # Keeps two writers apart, on a file system that has locks.
             fcntl.flock(descriptor, fcntl.LOCK_EX)
+        if not _is_at(os.fstat(descriptor), self._path):
+            return  # It was rotated while this writer waited for the lock.
         self._mend(descriptor)
-        opened, end = os.fstat(descriptor), len(data)
-        if self._path.is_symlink():  # As /dev/stdout is, even when it leads to a file.
+        # Latin-1 passes bytes through, so that the handler's count of characters is a size.
+        handler = _Handler(self._path, maxBytes=self._max_size(), backupCount=1, encoding="latin-1")
+        size = os.fstat(descriptor).st_size
+        try:
+            with closing(handler):
+                while done < len(data):
+                    lines = _next_lines(data, done)
+                    record = logging.makeLogRecord({"msg": lines.decode("latin-1")})
+                    if size and handler.shouldRollover(record):
+                        self._check_rotated()
+                        handler.doRollover()
+                        return
+                    logging.FileHandler.emit(handler, record)
+                    size += len(lines)
+                    yield (done := done + len(lines))
+        except OSError:
+            with suppress(OSError):  # These lines are written again later, and must not count twice.
+                os.ftruncate(descriptor, min(size, os.fstat(descriptor).st_size))
+            raise
+
+    def _max_size(self) -> int:
+        """How large the current file may grow, or 0 for no limit."""
+        if not self._cap or self._path.is_symlink():  # As /dev/stdout is, even when it leads to a file.
             self._warn_of_no_cap()
-        elif self._cap and done < end:
-            if not _is_at(opened, self._path):
-                return done  # Another writer rotated it while this one waited for the lock.
-            room = self._share(self._cap) - opened.st_size
-            end = _end_of_lines(data, done, room)
-            if opened.st_size and end - done > room:
-                self._rotate()
-                return done
-        _write_all(descriptor, memoryview(data)[done:end], opened.st_size)
-        return end
-
-    def _share(self, cap: int) -> int:
-        """How large the current file may grow. A rotated one that is over half the cap dates from before the cap."""
+            return 0
+        # A rotated file that is over half the cap dates from before the cap. One that is over the whole cap is not
+        # counted, so that setting a cap doesn't destroy it at once.
         with suppress(FileNotFoundError):
-            # One that is over the whole cap gets a full turn, so that setting a cap doesn't destroy it at once.
-            if (spare := cap - self._rotated.lstat().st_size) > 0:
-                return min(spare, cap // 2)
-        return cap // 2
+            if (spare := self._cap - self._rotated.lstat().st_size) > 0:
+                return min(spare, self._cap // 2)
+        return self._cap // 2
 
-    def _rotate(self) -> None:
+    def _check_rotated(self) -> None:
         with suppress(FileNotFoundError):
             if not stat.S_ISREG(self._rotated.lstat().st_mode):
                 raise OSError(f"{self._rotated} is not a plain file, so the log can't be rotated to it")
-        self._path.replace(self._rotated)
 
     def _warn_of_no_cap(self) -> None:
         if self._cap and not self._warned:
@@ -87,16 +106,6 @@ def _is_at(opened: os.stat_result, path: Path) -> bool:
         return False
 
 
-def _end_of_lines(data: bytes, start: int, room: int) -> int:
-    """Where the lines that fit in `room` end. The first is taken even if it doesn't fit."""
-    return max(data.rfind(b"\n", start, start + max(room, 0)), data.index(b"\n", start)) + 1
-
-
-def _write_all(descriptor: int, left: memoryview, size: int) -> None:
-    try:
-        while left:
-            left = left[os.write(descriptor, left) :]
-    except OSError:
-        with suppress(OSError):  # These lines are written again later, and must not count twice.
-            os.ftruncate(descriptor, size)
-        raise
+def _next_lines(data: bytes, start: int) -> bytes:
+    """At least one line, and as many as a pipe takes whole or not at all, so that no other writer gets into one."""
+    return data[start : max(data.rfind(b"\n", start, start + select.PIPE_BUF), data.index(b"\n", start)) + 1]

@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -77,6 +78,18 @@ def test_observations_wait_within_a_bound_while_the_disk_refuses():
     log.flush()
     assert next(read_observations(log.path)) == (1, RECALL)
     assert (log.path.read_bytes().count(b"\n"), log.dropped) == (MAX_PENDING, 3)
+
+
+def test_a_disk_that_fills_up_inside_a_line_gets_each_line_once():
+    log, limits = ObservationLog(LOG), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            count(log, range(500))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    log.flush()
+    assert counted(LOG) == list(range(500))
 
 
 @pytest.mark.parametrize("batch", [700, 35_000])
