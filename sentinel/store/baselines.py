@@ -5,7 +5,6 @@ import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from sentinel.baseline.bank import bank_of, entries
 from sentinel.baseline.file import VERSION, BaselineFile, ModelBaseline
@@ -19,8 +18,6 @@ from sentinel.store.text import KIB
 MAX_MODEL_BYTES = 240 * KIB
 """One model in a baseline that is being saved. Its largest banks are thinned at random, since `kubectl apply` keeps a
 copy of a ConfigMap, as a JSON string, in an annotation of at most 256 KiB."""
-_SPREAD = {"models", "levels", "traces", "short", "server"}
-"""The fields that get a line for each item."""
 
 
 def load_baselines(path: Path) -> BaselineFile:
@@ -114,23 +111,8 @@ def _fitted(baseline: ModelBaseline) -> ModelBaseline:
 
 def _text(models: list[ModelBaseline]) -> str:
     document = {"version": VERSION, "models": [it.model_dump(mode="json", exclude_none=True) for it in models]}
-    return _laid_out(document, "", spread=True) + "\n"
-
-
-def _laid_out(value: Any, indent: str, *, spread: bool) -> str:
-    """A line for each level and trace: indenting every probability would double the file."""
-    if not (spread and value):
-        return json.dumps(value, separators=(",", ":"))
-    inner = indent + " "
-    if isinstance(value, dict):
-        lines = [
-            f"{json.dumps(key)}: {_laid_out(it, inner, spread=key in _SPREAD and not isinstance(it, str))}"
-            for key, it in value.items()
-        ]
-    else:
-        lines = [_laid_out(it, inner, spread="model" in it) for it in value]
-    opening, closing = "{}" if isinstance(value, dict) else "[]"
-    return f"{opening}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{closing}"
+    # Lines, since people edit and diff the file. No indentation, which would take a tenth of the room for banks.
+    return json.dumps(document, indent=0) + "\n"
 
 
 def lacks_model(source: str, name: str, held: Iterable[str], flag: str) -> InputError:
