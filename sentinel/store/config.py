@@ -5,7 +5,6 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,7 +17,8 @@ from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.enabled import by_name
 from sentinel.store.credentials import KEY_RULE, fits_header, header_fault
 from sentinel.store.documents import json_errors, unique_keys
-from sentinel.store.environment import FIELDS, SECTIONS, is_mapping, read_variables, variable_for
+from sentinel.store.environment import FIELDS, SECTIONS, is_mapping
+from sentinel.store.sources import GivenSetting, Origin, given_settings
 from sentinel.store.text import KIB, read_text
 from sentinel.store.validation import Location, unknown_key, validate
 from sentinel.store.yaml_tree import Node, parse_yaml
@@ -29,33 +29,13 @@ LISTS = ("probes.enabled", "probes.models", "probes.temperatures")
 
 _FLAGS = {"upstream.url": "--upstream", "probes.enabled": "--probes", "probes.models": "--model"}
 _FLAGS["files.tasks_read_as"] = "--read-as"
-_KEYS = ("upstream.api_key", "upstream.api_key_file")
 _Fault = tuple[Location, str]
-
-
-@dataclass(frozen=True, slots=True)
-class _Given:
-    """One setting's value, and where it came from."""
-
-    value: Any
-    source: str
-    node: Node | None = None
-
-    def place(self, inside: Location = ()) -> tuple[str, int | None]:
-        return self.source, self.node.line_of(inside) if self.node else None
-
-    def error(self, cause: str, inside: Location = ()) -> InputError:
-        source, line = self.place(inside)
-        return InputError(source, cause, line)
 
 
 def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     """`flags` maps dotted names, such as `upstream.url`, to values; None stands for a flag that was not given."""
-    given = _merge(
-        _from_file(config) if config else {},
-        {name: _Given(text, variable_for(name)) for name, text in read_variables().items()},
-        {name: _Given(value, flag_for(name)) for name, value in flags.items() if value is not None},
-    )
+    passed = {name: GivenSetting(it, Origin.FLAG, flag_for(name)) for name, it in flags.items() if it is not None}
+    given = given_settings(_from_file(config) if config else {}, passed)
     if "upstream.url" not in given:
         cause = (
             "no endpoint is set; pass --upstream URL, or set SENTINEL_UPSTREAM__URL or upstream.url in a config file"
@@ -99,19 +79,7 @@ def flag_for(name: str) -> str:
     return _FLAGS.get(name) or "--" + name.partition(".")[2].replace("_", "-")
 
 
-def _merge(*layers: dict[str, _Given]) -> dict[str, _Given]:
-    merged: dict[str, _Given] = {}
-    for layer in layers:
-        keys = [layer[name] for name in _KEYS if name in layer]
-        if len(keys) > 1:
-            raise keys[1].error("set upstream.api_key or upstream.api_key_file, not both")
-        if keys:  # They are two ways to give one setting, so either overrides both.
-            merged = {name: each for name, each in merged.items() if name not in _KEYS}
-        merged |= layer
-    return merged
-
-
-def _from_file(path: Path) -> dict[str, _Given]:
+def _from_file(path: Path) -> dict[str, GivenSetting]:
     source = str(path)
     root = parse_yaml(read_text(path, MAX_CONFIG_BYTES), source)
     given = {}
@@ -125,7 +93,7 @@ def _from_file(path: Path) -> dict[str, _Given]:
                 raise InputError(source, cause, node.line)
             if not node.is_null:
                 # Only the body is passed on as JSON. Elsewhere the field knows its type, and a key of 007 stays 007.
-                given[name] = _Given(node.data(typed=name == "upstream.body"), source, node)
+                given[name] = GivenSetting(node.data(typed=name == "upstream.body"), Origin.FILE, source, node)
     return given
 
 
@@ -144,7 +112,7 @@ def _misplaced(key: str) -> str | None:
     return f"'{key}:' is a section, so it can't be indented" if key in SECTIONS else None
 
 
-def _convert(name: str, given: _Given, folder: Path) -> Any:
+def _convert(name: str, given: GivenSetting, folder: Path) -> Any:
     """Read the spellings that a field's own type doesn't."""
     value = given.value
     if name == "probes.levels":
@@ -163,7 +131,7 @@ def _convert(name: str, given: _Given, folder: Path) -> Any:
     return _single(name, given)
 
 
-def _single(name: str, given: _Given) -> Any:
+def _single(name: str, given: GivenSetting) -> Any:
     text = given.value.strip()
     try:
         if name == "upstream.url":
@@ -176,7 +144,7 @@ def _single(name: str, given: _Given) -> Any:
     return text
 
 
-def _path(name: str, given: _Given, folder: Path) -> Path:
+def _path(name: str, given: GivenSetting, folder: Path) -> Path:
     text: str = given.value.strip()
     if not text or "\0" in text:
         raise given.error(f"{name}: expected a path")
@@ -187,7 +155,7 @@ def _split(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
-def _json(given: _Given) -> Any:
+def _json(given: GivenSetting) -> Any:
     if given.node and not given.value.lstrip().startswith(("{", "[")):
         raise given.error("expected 'name: value' pairs, with a space after each colon")
     with json_errors(*given.place()):

@@ -1,13 +1,11 @@
-"""Settings from `SENTINEL_SECTION__KEY` variables."""
+"""The names of settings and of their `SENTINEL_SECTION__KEY` variables."""
 
 import os
 import re
 from difflib import get_close_matches
 from typing import Any, get_origin
 
-from pydantic import create_model
 from pydantic.fields import FieldInfo
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Settings
@@ -23,11 +21,6 @@ FIELDS: dict[str, FieldInfo] = {
 _SERVICE_LINK = re.compile(r"_(SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT(_\d+_[A-Z]+(_[A-Z]+)?)?)$")
 
 
-class _Variables(BaseSettings):
-    # A template that has nothing to fill in leaves a variable empty, which should not mask the file.
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
-
-
 def variable_for(setting: str) -> str:
     return PREFIX + setting.replace(".", "__").upper()
 
@@ -36,15 +29,9 @@ def is_mapping(setting: str) -> bool:
     return get_origin(FIELDS[setting].annotation) is dict
 
 
-def read_variables() -> dict[str, str]:
-    """The text of each setting that has a variable. It is validated later, with the flags and the file."""
-    _refuse_misspelt({name.upper() for name in os.environ})
-    fields: dict[str, Any] = {setting.replace(".", "__"): (str | None, None) for setting in FIELDS}
-    found = create_model("Variables", __base__=_Variables, **fields)().model_dump(exclude_none=True)
-    return {name.replace("__", "."): text for name, text in found.items()}
-
-
-def _refuse_misspelt(names: set[str]) -> None:
+def refuse_misspelt_variables() -> None:
+    """Raises InputError for a variable that looks like a setting's, which would otherwise be ignored."""
+    names = {name.upper() for name in os.environ}
     valid = {variable_for(setting): setting for setting in FIELDS}
     one_underscore = {name.replace("__", "_"): name for name in valid.keys() - names}
     for name in sorted(names - valid.keys()):
