@@ -58,7 +58,7 @@ def read_answer(record: Record, request: Request, reading: str = "") -> Answer:
         if field == "messages" or _is_gap(record.picked[field].cell):
             raise record.missing("expected")
         cell = record.picked[field].cell
-        if not (record.is_own or kind.startswith(("json", "tool_call")) or request.prompt.wants_json):
+        if not (_is_as_written(record) or kind.startswith(("json", "tool_call")) or request.prompt.wants_json):
             cell = _unwrapped(cell)
         return _from_cell(record, request, cell, kind or reading)
     except ValueError as error:
@@ -75,6 +75,11 @@ def readings(record: Record, request: Request) -> dict[str, str]:
     places = {"index_from_0": int(written), "index_from_1": int(written) - 1}
     places["choice"] = request.options.index(written) if written in request.options else -1
     return {name: ascii_uppercase[at] for name, at in places.items() if 0 <= at < len(request.options)}
+
+
+def _is_as_written(record: Record) -> bool:
+    """`expected` holds the answer itself. Under other names, a cell may be a whole reply that has the answer in it."""
+    return "expected" in record and record.picked["expected"].meaning.rank is Rank.OWN
 
 
 def _unwrapped(cell: Cell) -> Cell:
@@ -96,7 +101,7 @@ def _kind(record: Record) -> str:
         return meaning.kind
     kind = _KINDS.get(key_of(written.replace("/", "_")), "")
     if written and not kind:
-        notes = "" if record.is_own else " (if it is only a note, pass --read-as kind=notes)"
+        notes = " (if it is only a note, pass --read-as kind=notes)"
         raise record.error(unknown_name("kind", written, KINDS) + notes, "kind")
     return kind
 
@@ -151,7 +156,7 @@ def _from_cell(record: Record, request: Request, cell: Cell, kind: str) -> Answe
         fix = f"--read-as {name}=any_of or --read-as {name}=json"
         raise ValueError(f"a list could be several right answers, or one JSON value; pass {fix}")
     text = text_of(cell).strip()
-    if meaning and not (kind or record.is_own) and looks_like_a_test(text):
+    if meaning and not kind and looks_like_a_test(text):
         name = record.name_of("expected")
         raise ValueError(f"this could be a test or the answer; pass --read-as {name}=assert or --read-as {name}=text")
     expected = _single(record, request, text, kind)
@@ -205,11 +210,11 @@ def _single(record: Record, request: Request, text: str, kind: str) -> Expected:
     if options or kind.startswith("index"):
         return _option(text, kind, options)
     if kind in ("", "number") and len(text) <= MAX_EXPECTED_CHARS:
-        text = after_working(text) if record.is_own else final_answer(text)
+        text = after_working(text) if _is_as_written(record) else final_answer(text)
         text = plain_numeral(text, delimiter, is_number=kind == "number")
     asked = request.prompt.last_user_text
     expected = infer_expected(text, cast(AnswerKind, kind) or None, asked)
-    if expected.kind == "text" and not kind and (what := _prose(text, asked, record)):
+    if expected.kind == "text" and not kind and (what := _prose(text, asked, is_as_written=_is_as_written(record))):
         fix = "give the short answer, or set kind to contains, or to text for these very words"
         raise LeftOutError(f"its answer is {what}, which can't be graded without a judge model; {fix}")
     first = request.prompt.messages[0]
@@ -229,13 +234,13 @@ def _option(text: str, kind: str, options: tuple[str, ...]) -> Expected:
     return Expected("choice", letters[at], options)
 
 
-def _prose(text: str, asked: str, record: Record) -> str:
+def _prose(text: str, asked: str, *, is_as_written: bool) -> str:
     """What it is, if a right reply would not have these very words."""
     words, ends = len(_WORD.findall(text)), text.rstrip("\"')”").endswith((".", "!", "?", "。"))
-    if record.is_own and text in asked:
+    if is_as_written and text in asked:
         return ""
     if (words > PARAGRAPH_WORDS // 2 and _SENTENCE_BREAK.search(text)) or (
         words > PARAGRAPH_WORDS and (ends or ", " in text)
     ):
         return "a paragraph"
-    return "a sentence" if ends and words >= SENTENCE_WORDS and not record.is_own else ""
+    return "a sentence" if ends and words >= SENTENCE_WORDS and not is_as_written else ""

@@ -106,7 +106,7 @@ NOTES = "notes"
 FILLED_PROMPT = "the filled template"
 """The name of the cell that a file's prompt template gives each row."""
 
-_RELEASED = ("prompt", "expected", "id", "kind", "system", "group")
+_BASIC = ("prompt", "expected", "id", "kind", "system", "group")
 _HARMLESS = re.compile(
     r"notes?|comments?|remarks?|_*description|source(file)?|_*metadata.*|tags?|difficulty|author|canary"
     r"|(created|updated)at"
@@ -138,6 +138,10 @@ class Meaning(NamedTuple):
     kind: str = ""
     is_part: bool = False
     """The field is the list of all such cells."""
+    may_wrap: bool = False
+    """A cell that is an object holds fields of the row."""
+    may_be_note: bool = False
+    """A cell that isn't a valid value of the field is the operator's note, and no error."""
 
 
 class Picked(NamedTuple):
@@ -173,8 +177,8 @@ class Fields:
         self.source, self._renamed = source, {key_of(name): _renamed(it) for name, it in read_as.items()}
         self.unused = {key_of(name): name for name in read_as}
         """The renamed fields that no row has had yet."""
-        self.has_read_header = False
         self.meaning = lru_cache(maxsize=1024)(self._meaning)
+        self.in_row = lru_cache(maxsize=64)(self._in_row)
 
     def fit(self, names: list[str]) -> int:
         """Best for Sentinel's own two names, so that no title above them is taken for the header."""
@@ -185,12 +189,42 @@ class Fields:
             return 3
         return 2 if "messages" in fields else bool(fields & {"prompt", "expected", "assert"})
 
+    def _in_row(self, names: tuple[str, ...]) -> Callable[[str], Meaning | None]:
+        """What a name means in a row that has these. Raises ValueError if one of them is misspelt.
+
+        Other tools' names stand in for Sentinel's. A row that has both `prompt` and `expected` needs none of them, so
+        there they are the operator's notes.
+        """
+        if not {"prompt", "expected"} <= {it.field for it in map(self.meaning, names) if it and it.rank is Rank.OWN}:
+            return lambda name: _with_wrappers(name, self.meaning(name))
+        meanings = {name: _beside_own_names(it) for name in names if (it := self.meaning(name))}
+        found = {it.field for it in meanings.values() if it}
+        for name in names:
+            meant = None if name in meanings else _nearest_field(column_name(name)[:40])
+            if meant and meant not in found:
+                raise ValueError(f"unknown field {column_name(name)[:40]!r}; did you mean {meant!r}?")
+        return meanings.get
+
     def _meaning(self, name: str) -> Meaning | None:
         if (key := key_of(name)) in self._renamed:
             return self._renamed[key]
         if _OPTION.fullmatch(key):
             return Meaning("choices", Rank.LAST_RESORT, is_part=True)
         return Meaning("assert", Rank.OWN, is_part=True) if _ASSERTION.fullmatch(key) else _MEANINGS.get(key)
+
+
+def _with_wrappers(name: str, meaning: Meaning | None) -> Meaning | None:
+    if key_of(name) not in WRAPPERS or (meaning and meaning.rank is Rank.RENAMED):
+        return meaning
+    return (meaning or Meaning("", Rank.OTHER))._replace(may_wrap=True)
+
+
+def _beside_own_names(meaning: Meaning) -> Meaning | None:
+    if meaning.rank is Rank.RENAMED:
+        return meaning
+    if meaning.field in ("assert", "seed") or (meaning.rank > Rank.OWN and meaning.field not in ("system", "choices")):
+        return None
+    return meaning._replace(may_be_note=meaning.field not in _BASIC)
 
 
 def _renamed(written: str) -> Meaning:
@@ -211,12 +245,13 @@ class Record:
         self.row, self._fields = row, fields
         self.unread: dict[str, str] = {}
         """What is neither sent nor graded, though it might matter; and why, if there is more to say."""
-        meanings = {column_name(name): fields.meaning(name) for name, _ in row.cells}
-        self.is_own = all(meanings.get(name) == (name, Rank.OWN, "", False) for name in _RELEASED[:2])
-        """It has Sentinel's own two names. Its other fields may be the operator's notes, under any name."""
+        try:
+            self._meaning = fields.in_row(tuple(name for name, _ in row.cells))
+        except ValueError as error:
+            raise InputError(fields.source, str(error), row.header_line or row.line) from None
         self._inputs = set[str]()
         """The names of the cells that the file itself gives as the model's input."""
-        self.cells = list(row.cells if self.is_own else self._unwrapped())
+        self.cells = list(self._unwrapped())
         self.picked: dict[str, Picked] = {}
         self.picked |= self._pick()
 
@@ -265,7 +300,7 @@ class Record:
         self._fields.unused.pop(key_of(name), None)
         if (meaning := self._fields.meaning(name)) and meaning.field == NOTES:
             return
-        if not self.is_own and _MEDIA.fullmatch(key_of(name)):
+        if _MEDIA.fullmatch(key_of(name)):
             fix = f"if it is only a note, pass --read-as {name}=notes"
             raise LeftOutError(f"it has {name!r}, and Sentinel sends only text; {fix}")
         self.unread[name] = where
@@ -297,20 +332,17 @@ class Record:
     def _may_be_note(self, picked: Picked) -> bool:
         meaning, value = picked.meaning, inside(picked.cell)
         if meaning.field == "choices":
-            return self.is_own and meaning.rank is not Rank.RENAMED
+            return meaning.may_be_note
         while isinstance(value, list) and value:
             value = inside(value[0])
         holds_object = isinstance(value, dict) or (isinstance(value, str) and _OBJECTS.match(value))
-        is_loose = meaning.rank is Rank.LAST_RESORT or (self.is_own and meaning.rank is not Rank.RENAMED)
-        return is_loose and not holds_object
+        return (meaning.may_be_note or meaning.rank is Rank.LAST_RESORT) and not holds_object
 
     def _unwrapped(self) -> Iterator[tuple[str, Cell]]:
         for name, cell in self.row.cells:
-            value = unfolded(cell) if key_of(name) in WRAPPERS else None
-            meaning = self._fields.meaning(name)
+            value = unfolded(cell) if (meaning := self._meaning(name)) and meaning.may_wrap else None
             # Text that is JSON may be the question itself.
-            holds_fields = isinstance(value, dict) and (value is inside(cell) or self._fields.fit(list(value)))
-            if holds_fields and value and not (meaning and meaning.rank is Rank.RENAMED):
+            if isinstance(value, dict) and value and (value is inside(cell) or self._fields.fit(list(value))):
                 self._inputs.update(value if key_of(name) in _INPUTS else ())
                 yield from value.items()
             else:
@@ -320,21 +352,13 @@ class Record:
         found = defaultdict[str, list[Picked]](list)
         for name, cell in self.cells:
             self._fields.unused.pop(key_of(name), None)
-            if (meaning := self._fields.meaning(name)) and self._counts(meaning):
+            if (meaning := self._meaning(name)) and meaning.field:
                 found[meaning.field].append(Picked(name, cell, meaning))
             elif not is_blank(cell) and may_matter(name):
                 self.pass_over(name)
         found.pop(NOTES, None)
-        if self.is_own and not self._fields.has_read_header:
-            self._refuse_misspelt(set(found))
-        self._fields.has_read_header = bool(self.row.header_line)
         chosen = {field: self._choose(rivals) for field, rivals in found.items()}
         return {field: it for field, it in chosen.items() if it}
-
-    def _counts(self, meaning: Meaning) -> bool:
-        if self.is_own and meaning.field in ("assert", "seed"):
-            return meaning.rank is Rank.RENAMED
-        return not self.is_own or meaning.rank <= Rank.OWN or meaning.field in ("system", "choices")
 
     def _choose(self, rivals: list[Picked]) -> Picked | None:
         if parts := [it for it in rivals if it.meaning.is_part]:
@@ -351,15 +375,12 @@ class Record:
             best = Picked(", ".join(it.name for it in renamed), [*chain.from_iterable(values)], best.meaning)
             others = others[len(renamed) - 1 :]
         for other in others:
-            is_tie = other.meaning.rank == best.meaning.rank and field != "group" and not self._is_note(field)
+            is_tie = other.meaning.rank == best.meaning.rank and field != "group" and not best.meaning.may_be_note
             if is_tie or (field == "prompt" and _is_lost_beside(other, best)):
                 self._refuse_rivals(best, other)
             elif field != "group":
                 self.unread[other.name] = ""
         return best
-
-    def _is_note(self, field: str) -> bool:
-        return self.is_own and field not in _RELEASED
 
     def _joined(self, parts: list[Picked]) -> list[Picked]:
         if parts[0].meaning.field == "choices":
@@ -382,13 +403,6 @@ class Record:
             fix = f"--read-as {first}=prompt --read-as {second}=context to send both, or mark one with NAME=notes"
         raise self.error(f"{first!r} and {second!r} could each be the {field!r}; pass {fix}")
 
-    def _refuse_misspelt(self, found: set[str]) -> None:
-        for name, _ in self.cells:
-            meant = None if self._fields.meaning(name) else _nearest_field(column_name(name)[:40])
-            if meant and meant not in found:
-                cause = f"unknown field {column_name(name)[:40]!r}; did you mean {meant!r}?"
-                raise InputError(self._fields.source, cause, self.row.header_line or self.row.line)
-
 
 def _is_lost_beside(other: Picked, prompt: Picked) -> bool:
     """Whether a second question has words that the chosen one lacks, though the operator didn't choose."""
@@ -405,4 +419,4 @@ def may_matter(name: str) -> bool:
 def _nearest_field(name: str) -> str | None:
     if name.startswith("system"):
         return "system"
-    return next(iter(get_close_matches(name, _RELEASED, n=1, cutoff=0.75)), None)
+    return next(iter(get_close_matches(name, _BASIC, n=1, cutoff=0.75)), None)

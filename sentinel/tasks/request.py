@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sentinel.core.chat import Message, Prompt
 from sentinel.store.numerals import plain_numeral
 from sentinel.tasks.calls import json_schema
-from sentinel.tasks.fields import SETTINGS, Rank, Record, Value
+from sentinel.tasks.fields import SETTINGS, Record, Value
 from sentinel.tasks.rows import Cell, LeftOutError, data_of, inside, is_blank, is_bracketed_text, text_of, unfolded
 from sentinel.tasks.templates import refuse_file
 from sentinel.tasks.turns import holds_turns, read_turns
@@ -80,9 +80,7 @@ def _conversation(record: Record) -> list[Message]:
     if "prompt" not in record:
         return turns
     cell = record.picked["prompt"].cell
-    value = inside(cell) if record.is_own else unfolded(cell)
-    if holds_turns(value):
-        record.is_own = False
+    if holds_turns(unfolded(cell)):
         return turns + (record.optional("prompt", partial(read_turns, record)) or [])
     if isinstance(inside(cell), list | dict) and not is_bracketed_text(cell):
         cause = f'{record.name_of("prompt")} must be text, or a list of turns that each have a "role" and "content"'
@@ -94,8 +92,8 @@ def _conversation(record: Record) -> list[Message]:
 
 def _options(record: Record) -> tuple[str, ...]:
     options = record.optional("choices", _option_texts) or ()
-    if options and record.is_own and record.picked["choices"].meaning.rank is not Rank.RENAMED:
-        # Here they may be a note on the prompt, unless the answer makes no sense without them.
+    if options and record.picked["choices"].meaning.may_be_note:
+        # They are a note on the prompt, unless the answer makes no sense without them.
         answer, kind = str(inside(record.picked["expected"].cell)).strip(" ()"), record.text("kind").lower()
         is_letter = answer in [*ascii_uppercase[: len(options)]] and kind in ("", "choice")
         if not (is_letter or kind.startswith("index") or (kind == "choice" and answer in options)):

@@ -155,6 +155,21 @@ def test_a_row_with_sentinels_own_names_keeps_its_meaning_beside_any_notes():
     assert "'tools' (line 1: expected a JSON list of functions" in file.notices()[0]
 
 
+@pytest.mark.parametrize(
+    ("asked", "rest"),
+    [
+        ("q", {"expected": {"answer": "Oslo"}}),
+        ("q", {"expected": "The capital of Norway is Oslo."}),
+        ("q", {"expected": "The answer is 12"}),
+        ("q", {"expected": "x", "images": ["a.png"]}),
+        (json.dumps([USER]), {"expected": "Oslo"}),
+    ],
+)
+def test_a_row_is_read_alike_under_any_name_for_its_question(asked, rest):
+    own, other = (load({name: asked} | rest) for name in ("prompt", "question"))
+    assert (own.tasks, own.left_out) == (other.tasks, other.left_out)
+
+
 def test_a_plain_task_keeps_the_name_under_which_evidence_is_stored():
     assert repr(only({"prompt": "q", "expected": 1})) == (
         "Task(id='task-1', prompt='q', expected=Expected(kind='number', value='1', options=(), unknowable=False), "
@@ -175,6 +190,7 @@ def test_a_plain_task_keeps_the_name_under_which_evidence_is_stored():
         ({"messages": [USER, {"role": "assistant", "content": "a"}], "ideal": "b"}, "ideal=notes", "a"),
         ({"question": "q", "answer": "b", "kind": "geography"}, "kind=notes", "b"),
         ({"question": "q", "expected": "contains: b"}, "expected=assert", 'contains "b"'),
+        ({"prompt": "q", "expected": "contains: b"}, "expected=text", "contains: b"),
         ({"prompt": "Translate this.", "input": "Hello", "output": "b"}, "input=context", "b"),
         ({"input": {"question": "q", "language": "French"}, "answer": "b"}, "language=context", "b"),
         ({"input": "Hello", "language": "French", "__expected": "b"}, "language=notes", "b"),

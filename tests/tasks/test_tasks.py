@@ -135,7 +135,11 @@ BAD = [
         "- prompt: q\n  expected: 1\n  group: other",
         "3: the group 'other' is reserved and never judged; choose another name, such as 'misc'",
     ),
-    ("t.yaml", "- prompt: q\n  expected: 1\n  kind: numbr", "3: unknown kind 'numbr'; did you mean 'number'?"),
+    (
+        "t.yaml",
+        "- prompt: q\n  expected: 1\n  kind: numbr",
+        "3: unknown kind 'numbr'; did you mean 'number'? (if it is only a note, pass --read-as kind=notes)",
+    ),
     ("t.yaml", "- prompt: [a]\n  expected: 1", "1: prompt must be text, not a list or an object; put it in quotes"),
     ("t.yaml", "prompt: q\nexpected: 1", "1: expected a list of tasks, each starting with '- prompt:'"),
     ("t.yaml", "#" * 1_100_000, " a YAML tasks file can be at most 1 MiB; use JSON Lines or CSV for more"),
