@@ -20,7 +20,8 @@ from sentinel.probes.grading.visible import split_thinking
 from sentinel.store.numerals import plain_numeral
 from sentinel.tasks.assertions import assertions, looks_like_a_test
 from sentinel.tasks.calls import accepted_calls, read_call
-from sentinel.tasks.fields import KINDS, Rank, Record, key_of
+from sentinel.tasks.fields import KINDS, Rank, key_of
+from sentinel.tasks.record import Record
 from sentinel.tasks.request import Request, texts
 from sentinel.tasks.rows import Cell, LeftOutError, data_of, inside, text_of, unfolded
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from sentinel.core.task import Demand, Expected, Test
 from sentinel.probes.demands import ONLY_JSON
-from sentinel.tasks.fields import Record
+from sentinel.tasks.record import Record
 from sentinel.tasks.request import texts
 from sentinel.tasks.rows import Cell, LeftOutError, inside, is_blank, text_of
 from sentinel.tasks.templates import filled, refuse_file, variables_in

@@ -11,7 +11,8 @@ from sentinel.core.errors import InputError
 from sentinel.core.observation import ALL, OTHER
 from sentinel.core.task import Task
 from sentinel.tasks.answers import READINGS, Answer, read_answer, readings
-from sentinel.tasks.fields import Fields, Rank, Record
+from sentinel.tasks.fields import Fields, Rank
+from sentinel.tasks.record import Record
 from sentinel.tasks.request import Request, read_request, texts
 from sentinel.tasks.rows import LeftOutError, Row, read_rows
 from sentinel.tasks.shared import Shared

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from sentinel.core.chat import Message, Prompt
 from sentinel.store.numerals import plain_numeral
 from sentinel.tasks.calls import json_schema
-from sentinel.tasks.fields import SETTINGS, Record, Value
+from sentinel.tasks.fields import SETTINGS
+from sentinel.tasks.record import Record, Value
 from sentinel.tasks.rows import Cell, LeftOutError, data_of, inside, is_blank, is_bracketed_text, text_of, unfolded
 from sentinel.tasks.templates import refuse_file
 from sentinel.tasks.turns import holds_turns, read_turns

@@ -4,7 +4,7 @@ from typing import Any
 
 from sentinel.core.chat import Message
 from sentinel.tasks.calls import read_call
-from sentinel.tasks.fields import Record
+from sentinel.tasks.record import Record
 from sentinel.tasks.rows import Cell, LeftOutError, data_of, inside, is_blank, text_of, unfolded
 from sentinel.wire import parts
 from sentinel.wire.dialect import UnreadableError
