@@ -18,10 +18,10 @@ from sentinel.core.errors import InputError
 from sentinel.core.settings import Settings, parse_address
 from sentinel.relay.admin import DRAIN_HEADER
 from sentinel.relay.child import Child
-from sentinel.relay.log import Log
+from sentinel.relay.log import LogWriter
 from sentinel.relay.pipe import ConfigFile
 from sentinel.relay.sidecar import Sidecar
-from sentinel.relay.supervisor import Launch
+from sentinel.relay.supervisor import StartMonitor
 from sentinel.store.config import load_run_settings
 from sentinel.telemetry.logs import log_to_stderr
 
@@ -58,7 +58,7 @@ def run(
         "files.state_dir": state_dir,
         "files.observations": observations,
     }
-    settings, stderr = load_run_settings(config, flags), Log()
+    settings, stderr = load_run_settings(config, flags), LogWriter()
     _allow_many_connections()
     try:
         with redirect_stderr(stderr):
@@ -75,7 +75,7 @@ def _allow_many_connections() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
-async def _serve(settings: Settings, config: ConfigFile | None, stderr: Log) -> None:
+async def _serve(settings: Settings, config: ConfigFile | None, stderr: LogWriter) -> None:
     child = Child(settings.server.monitor_memory_mib, stderr.add)
     launch = child.run if settings.server.listen else _monitor_in_this_process()
     sidecar = Sidecar(settings, launch, config, monitor_pid=child.pid, lines_dropped=lambda: stderr.dropped)
@@ -97,7 +97,7 @@ async def _serve(settings: Settings, config: ConfigFile | None, stderr: Log) -> 
         log.info("stopping: probes end now, and requests in flight may finish")
 
 
-def _monitor_in_this_process() -> Launch:
+def _monitor_in_this_process() -> StartMonitor:
     """With no relay there is nothing to protect. The import is late, to keep a relay small."""
     from sentinel.app.run import Run
 

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator
 
 from sentinel.core.chat import Reply
-from sentinel.wire.dialect import Json
+from sentinel.wire.dialect import JsonObject
 
 PIECE = re.compile(r"\S+\s*|\s+")
 
 
-def whole(head: Json, reply: Reply, wanted: int, chat: bool) -> Json:
+def whole(head: JsonObject, reply: Reply, wanted: int, chat: bool) -> JsonObject:
     """With so many log-probabilities as are `wanted`."""
     said = {"message": _message(reply)} if chat else {"text": reply.text}
     return {**head, "choices": [_choice(said, _finish(reply), _logprobs(reply, wanted, chat))], "usage": _usage(reply)}
 
 
-def events(head: Json, reply: Reply, wanted: int, chat: bool, with_usage: bool) -> Iterator[Json]:
-    pieces: Iterator[Json]
+def events(head: JsonObject, reply: Reply, wanted: int, chat: bool, with_usage: bool) -> Iterator[JsonObject]:
+    pieces: Iterator[JsonObject]
     if chat:
         head = {**head, "object": "chat.completion.chunk"}
         pieces = ({"delta": delta} for delta in _deltas(reply))
@@ -26,13 +26,13 @@ def events(head: Json, reply: Reply, wanted: int, chat: bool, with_usage: bool) 
         yield {**head, "choices": [_choice(piece)]}
     if reply.unfinished:
         return
-    last: Json = {"delta": {}} if chat else {"text": ""}
+    last: JsonObject = {"delta": {}} if chat else {"text": ""}
     yield {**head, "choices": [_choice(last, _finish(reply), _logprobs(reply, wanted, chat))]}
     if with_usage:
         yield {**head, "choices": [], "usage": _usage(reply)}
 
 
-def _deltas(reply: Reply) -> Iterator[Json]:
+def _deltas(reply: Reply) -> Iterator[JsonObject]:
     yield {"role": "assistant", "content": ""}
     yield from ({"reasoning": piece} for piece in PIECE.findall(reply.reasoning))
     yield from ({"content": piece} for piece in PIECE.findall(reply.text))
@@ -42,12 +42,12 @@ def _deltas(reply: Reply) -> Iterator[Json]:
             yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
 
 
-def _choice(said: Json, finish: str | None = None, logprobs: Json | None = None) -> Json:
+def _choice(said: JsonObject, finish: str | None = None, logprobs: JsonObject | None = None) -> JsonObject:
     return {"index": 0, **said, "logprobs": logprobs, "finish_reason": finish}
 
 
-def _message(reply: Reply) -> Json:
-    message: Json = {"role": "assistant", "content": reply.text}
+def _message(reply: Reply) -> JsonObject:
+    message: JsonObject = {"role": "assistant", "content": reply.text}
     if reply.reasoning:
         message["reasoning"] = reply.reasoning
     if reply.tool_calls:
@@ -55,7 +55,7 @@ def _message(reply: Reply) -> Json:
     return message
 
 
-def _calls(reply: Reply) -> list[Json]:
+def _calls(reply: Reply) -> list[JsonObject]:
     return [
         {"id": call_id or f"call_{index}", "type": "function", "function": {"name": name, "arguments": arguments}}
         for index, (name, arguments, call_id) in enumerate(reply.tool_calls)
@@ -66,12 +66,12 @@ def _finish(reply: Reply) -> str:
     return {"filtered": "content_filter", "unknown": "stop"}.get(reply.finish, reply.finish)
 
 
-def _usage(reply: Reply) -> Json:
+def _usage(reply: Reply) -> JsonObject:
     read, written = reply.usage or (0, 0)
     return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
 
 
-def _logprobs(reply: Reply, wanted: int, chat: bool) -> Json | None:
+def _logprobs(reply: Reply, wanted: int, chat: bool) -> JsonObject | None:
     if not wanted or not reply.tokens:
         return None
     if not chat:
@@ -88,5 +88,5 @@ def _logprobs(reply: Reply, wanted: int, chat: bool) -> Json | None:
     }
 
 
-def _scored(text: str, logprob: float) -> Json:
+def _scored(text: str, logprob: float) -> JsonObject:
     return {"token": text, "logprob": logprob, "bytes": list(text.encode())}

@@ -17,7 +17,7 @@ from sentinel.demo.completion import complete, prompt_tokens
 from sentinel.demo.mind import Mind
 from sentinel.wire.catalogue import recognise
 from sentinel.wire.codec import parse_request
-from sentinel.wire.dialect import Dialect, Json, UnreadableError
+from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
 from sentinel.wire.limits import MAX_INFLATED_BYTES
 from sentinel.wire.transcript import read_transcript
 from sentinel.wire.values import BOM, load
@@ -108,7 +108,7 @@ class SimulatedServer:
         )
 
 
-def _json(document: Json, status: int = 200) -> web.Response:
+def _json(document: JsonObject, status: int = 200) -> web.Response:
     return web.Response(body=orjson.dumps(document), status=status, content_type="application/json")
 
 

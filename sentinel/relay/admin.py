@@ -23,7 +23,7 @@ _UNFAMILIAR_HOST = (
 )
 
 
-class Admin:
+class AdminPages:
     _hosts: HostCheck
 
     def __init__(

@@ -9,7 +9,7 @@ MAX_WAITING_BYTES = 4 << 20
 _LINE_OVERHEAD = 64
 
 
-class Log:
+class LogWriter:
     """Stands in for stderr. One thread of its own does the writing."""
 
     def __init__(self, descriptor: int = 2) -> None:

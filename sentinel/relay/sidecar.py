@@ -7,12 +7,12 @@ from collections.abc import Callable
 from typing import Self
 
 from sentinel.core.settings import Address, Settings
-from sentinel.relay.admin import Admin
+from sentinel.relay.admin import AdminPages
 from sentinel.relay.link import Link
 from sentinel.relay.pipe import ConfigFile
 from sentinel.relay.proxy.copies import CopyBudget
 from sentinel.relay.proxy.server import Proxy
-from sentinel.relay.supervisor import Launch, Supervisor
+from sentinel.relay.supervisor import StartMonitor, Supervisor
 from sentinel.store.lock import IN_USE, FolderLock
 from sentinel.telemetry.relay import RelayCounts, relay_metrics
 
@@ -31,7 +31,7 @@ class Sidecar:
     def __init__(
         self,
         settings: Settings,
-        launch: Launch,
+        launch: StartMonitor,
         config: ConfigFile | None = None,
         *,
         monitor_pid: Callable[[], int | None] = lambda: None,
@@ -50,7 +50,7 @@ class Sidecar:
             max_connections=settings.server.max_connections,
             slice_header=settings.traffic.slice_header,
         )
-        self._admin = Admin(self.link.get, self._metrics, self.drain)
+        self._admin = AdminPages(self.link.get, self._metrics, self.drain)
         self._stack = contextlib.AsyncExitStack()
 
     async def __aenter__(self) -> Self:

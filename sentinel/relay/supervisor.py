@@ -16,7 +16,7 @@ from sentinel.relay.pipe import ConfigFile, Pipe, Start
 
 log = logging.getLogger(__name__)
 
-Launch = Callable[[socket.socket], Coroutine[Any, Any, str]]
+StartMonitor = Callable[[socket.socket], Coroutine[Any, Any, str]]
 """Runs a monitor on this end of the pipe, and says how it ended. Cancelling it ends the monitor at once."""
 
 FROZEN_AFTER = 60.0
@@ -29,7 +29,7 @@ _LAST_BATCHES, _LAST_SAVE = 2.0, 8.0
 
 
 class Supervisor:
-    def __init__(self, settings: Settings, config: ConfigFile | None, link: Link, launch: Launch) -> None:
+    def __init__(self, settings: Settings, config: ConfigFile | None, link: Link, launch: StartMonitor) -> None:
         self.restarts = 0
         self.frozen_after = FROZEN_AFTER
         self.opened = asyncio.Event()

@@ -18,7 +18,7 @@ MAX_RULES_BYTES = 256 * KIB
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class ParsedRuleFile:
     path: Path
     root: Node
     content: RuleFile
@@ -36,11 +36,11 @@ def built_in_rules() -> Mapping[str, Mapping[str, Any]]:
     return {rule["name"].lower(): rule for rule in _read(default_rules_path()).data()["rules"]}
 
 
-def read_rule_file(path: Path, defined: dict[str, str]) -> Written:
+def read_rule_file(path: Path, defined: dict[str, str]) -> ParsedRuleFile:
     """`defined` has the place of each name in a folder's earlier files, and gains this one's."""
     root = _read(path)
     _claim_names(root, path, defined)
-    return Written(path, root, _validate(root, path))
+    return ParsedRuleFile(path, root, _validate(root, path))
 
 
 def _read(path: Path) -> Node:

@@ -9,7 +9,7 @@ from sentinel.alerting.lint import Doubt, doubts, label_doubts, misspelt_overrid
 from sentinel.alerting.rules import MAX_RULES, Rule
 from sentinel.core.errors import InputError
 from sentinel.store.folders import files_in, is_folder
-from sentinel.store.rule_file import Written, built_in_rules, default_rules_path, read_rule_file
+from sentinel.store.rule_file import ParsedRuleFile, built_in_rules, default_rules_path, read_rule_file
 from sentinel.store.validation import Location
 
 MAX_WARNINGS = 100
@@ -35,12 +35,12 @@ def load_rules_and_warn(path: Path | None) -> tuple[Rule, ...]:
     return rules
 
 
-def _load(path: Path | None) -> tuple[tuple[Rule, ...], list[Written]]:
+def _load(path: Path | None) -> tuple[tuple[Rule, ...], list[ParsedRuleFile]]:
     path = path or default_rules_path()
     paths = files_in(path) if is_folder(path) else [path]
     if not paths:
         raise InputError(str(path), "the folder has no .yaml or .yml file")
-    files: list[Written] = []
+    files: list[ParsedRuleFile] = []
     defined: dict[str, str] = {}
     for each in paths:
         files.append(read_rule_file(each, defined))
@@ -52,7 +52,7 @@ def _load(path: Path | None) -> tuple[tuple[Rule, ...], list[Written]]:
     return rules, files
 
 
-def _joined(files: list[Written]) -> tuple[Rule, ...]:
+def _joined(files: list[ParsedRuleFile]) -> tuple[Rule, ...]:
     """The built-in rules come in once, however many files extend them, and a changed one keeps its place."""
     extending = [file.content for file in reversed(files) if file.content.extends]
     shared = {name: value for content in extending for name, value in content.labels.items()}
@@ -65,14 +65,14 @@ def _labelled(rule: Rule, labels: dict[str, str]) -> Rule:
     return rule.model_copy(update={"labels": labels | rule.labels}) if labels else rule
 
 
-def _inherited(files: list[Written]) -> list[Rule]:
+def _inherited(files: list[ParsedRuleFile]) -> list[Rule]:
     return [*map(Rule.model_validate, built_in_rules().values())] if any(file.content.extends for file in files) else []
 
 
-def _warnings(files: list[Written]) -> Iterator[str]:
+def _warnings(files: list[ParsedRuleFile]) -> Iterator[str]:
     names = {rule.name.lower() for file in files for rule in file.content.rules}
     untouched = [rule for rule in _inherited(files) if rule.name.lower() not in names]
-    first: dict[str, Written] = {}
+    first: dict[str, ParsedRuleFile] = {}
     for file in files:
         yield from _located(file, (), label_doubts(file.content.labels))
         for name, value in file.content.labels.items() if file.content.extends else ():
@@ -84,6 +84,6 @@ def _warnings(files: list[Written]) -> Iterator[str]:
             yield from _located(file, ("rules", index), (*misspelt, *doubts(rule)), f"{rule.name}: ")
 
 
-def _located(file: Written, within: Location, found: Iterable[Doubt], subject: str = "") -> Iterator[str]:
+def _located(file: ParsedRuleFile, within: Location, found: Iterable[Doubt], subject: str = "") -> Iterator[str]:
     for place, cause in found:
         yield f"{file.path}:{file.root.line_of((*within, *place))}: warning: {subject}{cause}"

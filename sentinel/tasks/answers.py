@@ -21,9 +21,9 @@ from sentinel.store.numerals import plain_numeral
 from sentinel.tasks.assertions import assertions, looks_like_a_test
 from sentinel.tasks.calls import accepted_calls, read_call
 from sentinel.tasks.fields import KINDS, Rank, key_of
-from sentinel.tasks.record import Record
-from sentinel.tasks.request import Request, texts
-from sentinel.tasks.rows import Cell, LeftOutError, data_of, inside, text_of, unfolded
+from sentinel.tasks.record import TaskRow
+from sentinel.tasks.request import TaskRequest, texts
+from sentinel.tasks.rows import LeftOutError, RowCell, data_of, inside, text_of, unfolded
 
 MAX_VALUES = 50
 """Answers or tests in one task, each one more reading of every reply. More are refused."""
@@ -38,10 +38,10 @@ _SENTENCE_BREAK = re.compile(r"[a-zß-ÿ]{3}[.!?]\s+[A-ZÀ-Þ]|[。！？]\w")
 _LETTER = re.compile(r"\(?([A-Za-z])(?:[).:](?: .*)?)?")
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\s\u3040-\u9fff]+")
 
-Answer = tuple[Expected, tuple[Demand, ...]]
+Expectation = tuple[Expected, tuple[Demand, ...]]
 
 
-def read_answer(record: Record, request: Request, reading: str = "") -> Answer:
+def read_answer(record: TaskRow, request: TaskRequest, reading: str = "") -> Expectation:
     """`reading` is one of the row's `readings`, if it has any. Raises InputError or LeftOutError."""
     field = "assert" if "assert" in record else "expected" if "expected" in record.picked else "messages"
     kind, turn = _kind(record), request.last_turn
@@ -66,7 +66,7 @@ def read_answer(record: Record, request: Request, reading: str = "") -> Answer:
         raise record.error(f"{record.name_of(field)}: {error}", field) from None
 
 
-def readings(record: Record, request: Request) -> dict[str, str]:
+def readings(record: TaskRow, request: TaskRequest) -> dict[str, str]:
     """If the answer is a whole number beside options, and has no kind: the option that each reading would make it."""
     is_open = request.options and "expected" in record and "assert" not in record
     cell = record.picked["expected"].cell if is_open and not _kind(record) else ""
@@ -78,25 +78,25 @@ def readings(record: Record, request: Request) -> dict[str, str]:
     return {name: ascii_uppercase[at] for name, at in places.items() if 0 <= at < len(request.options)}
 
 
-def _is_as_written(record: Record) -> bool:
+def _is_as_written(record: TaskRow) -> bool:
     """`expected` holds the answer itself. Under other names, a cell may be a whole reply that has the answer in it."""
     return "expected" in record and record.picked["expected"].meaning.rank is Rank.OWN
 
 
-def _unwrapped(cell: Cell) -> Cell:
+def _unwrapped(cell: RowCell) -> RowCell:
     """Exports keep an answer in an object of their own: a turn, `{"answer": …}`, or SQuAD's spans."""
     value = unfolded(cell)
     keys = value.keys() - {"role", "answer_start"} if isinstance(value, dict) else set()
     return value[min(keys)] if len(keys) == 1 and keys <= _WRAPPING_KEYS else cell
 
 
-def _is_gap(cell: Cell) -> bool:
+def _is_gap(cell: RowCell) -> bool:
     """An empty list is an answer, and so is YAML's `null`, which is read as written."""
     value = inside(cell)
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def _kind(record: Record) -> str:
+def _kind(record: TaskRow) -> str:
     meaning, written = record.picked["expected"].meaning if "expected" in record.picked else None, record.text("kind")
     if meaning and meaning.kind not in ("", "answers") and (meaning.rank is Rank.RENAMED or not written):
         return meaning.kind
@@ -107,7 +107,7 @@ def _kind(record: Record) -> str:
     return kind
 
 
-def _demanding(demands: Iterable[Demand]) -> Answer:
+def _demanding(demands: Iterable[Demand]) -> Expectation:
     listed = tuple(islice(demands, MAX_VALUES + 1))
     if not listed or not all(demand.values for demand in listed):
         raise ValueError("the expected answer is empty")
@@ -122,13 +122,13 @@ def _demanding(demands: Iterable[Demand]) -> Answer:
     return expected, listed
 
 
-def _from_turn(record: Record, request: Request, turn: Message, kind: str) -> Answer:
+def _from_turn(record: TaskRow, request: TaskRequest, turn: Message, kind: str) -> Expectation:
     if turn.tool_calls:
         return _calls([turn.tool_calls], request, "tool_call_part" if kind == "tool_call_part" else "tool_call")
     return _from_cell(record, request, split_thinking(turn.text)[0], kind)
 
 
-def _from_cell(record: Record, request: Request, cell: Cell, kind: str) -> Answer:
+def _from_cell(record: TaskRow, request: TaskRequest, cell: RowCell, kind: str) -> Expectation:
     value, tools = unfolded(cell), [tool.name for tool in request.prompt.tools]
     meaning = record.picked["expected"].meaning if "expected" in record else None
     # Under Sentinel's own name, a list with no kind is a JSON answer.
@@ -166,7 +166,7 @@ def _from_cell(record: Record, request: Request, cell: Cell, kind: str) -> Answe
     return _demanding([Demand("equals", (expected,)), ONLY_JSON]) if is_parsed else (expected, ())
 
 
-def _any_of(record: Record, request: Request, answers: Sequence[str], kind: str) -> Answer:
+def _any_of(record: TaskRow, request: TaskRequest, answers: Sequence[str], kind: str) -> Expectation:
     """A long reference beside a short one does no harm."""
     gradable, why = [], None
     for answer in answers[: MAX_VALUES + 1]:
@@ -185,7 +185,7 @@ def _names_a_tool(value: Any, tools: list[str]) -> bool:
     return isinstance(call, dict) and inside(call.get("name")) in tools
 
 
-def _calls(accepted: Sequence[Sequence[ToolCall]], request: Request, test: Test) -> Answer:
+def _calls(accepted: Sequence[Sequence[ToolCall]], request: TaskRequest, test: Test) -> Expectation:
     """A right reply makes any one of the `accepted` sets of calls."""
     if not (offered := [tool.name for tool in request.prompt.tools]):
         raise LeftOutError("it expects a tool call, and offers no 'tools'")
@@ -204,7 +204,7 @@ def _as_json(calls: Sequence[ToolCall], offered: list[str]) -> Expected:
     return Expected("json", json.dumps(wanted[0] if len(wanted) == 1 else wanted, ensure_ascii=False))
 
 
-def _single(record: Record, request: Request, text: str, kind: str) -> Expected:
+def _single(record: TaskRow, request: TaskRequest, text: str, kind: str) -> Expected:
     delimiter, options = record.row.delimiter, request.options
     if delimiter and not kind and _SPREADSHEET_ERROR.fullmatch(text):
         raise ValueError(f"{text[:20]!r} is a spreadsheet's error, not an answer")

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from sentinel.core.task import Demand, Expected, Test
 from sentinel.probes.demands import ONLY_JSON
-from sentinel.tasks.record import Record
+from sentinel.tasks.record import TaskRow
 from sentinel.tasks.request import texts
-from sentinel.tasks.rows import Cell, LeftOutError, inside, is_blank, text_of
+from sentinel.tasks.rows import LeftOutError, RowCell, inside, is_blank, text_of
 from sentinel.tasks.templates import filled, refuse_file, variables_in
 
 TESTS: dict[str, Test] = {
@@ -36,7 +36,7 @@ def looks_like_a_test(text: str) -> bool:
     return ":" in text and text.partition(":")[0].removeprefix("not-") in TESTS
 
 
-def assertions(record: Record, answer: ReadAnswer) -> Iterator[Demand]:
+def assertions(record: TaskRow, answer: ReadAnswer) -> Iterator[Demand]:
     """Raises ValueError or LeftOutError."""
     listed = inside(record.picked["assert"].cell)
     for cell in listed if isinstance(listed, list) else [listed]:
@@ -51,7 +51,7 @@ def assertions(record: Record, answer: ReadAnswer) -> Iterator[Demand]:
             yield from _demands(record, name, value, answer)
 
 
-def _demands(record: Record, written: str, value: Cell, answer: ReadAnswer) -> Iterator[Demand]:
+def _demands(record: TaskRow, written: str, value: RowCell, answer: ReadAnswer) -> Iterator[Demand]:
     name = written.removeprefix("not-")
     negated, is_list = name != written, isinstance(inside(value), list) and name != "equals"
     values = _filled(texts(value) if is_list else [text_of(value)], record)
@@ -72,7 +72,7 @@ def _demands(record: Record, written: str, value: Cell, answer: ReadAnswer) -> I
         )
 
 
-def _filled(values: Sequence[str], record: Record) -> list[str]:
+def _filled(values: Sequence[str], record: TaskRow) -> list[str]:
     """With the row's own cells in place of `{{name}}`."""
     try:
         names = variables_in("\n".join(values))

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from sentinel.core.errors import InputError
 from sentinel.core.observation import ALL, OTHER
 from sentinel.core.task import Task
-from sentinel.tasks.answers import READINGS, Answer, read_answer, readings
+from sentinel.tasks.answers import READINGS, Expectation, read_answer, readings
 from sentinel.tasks.fields import Fields, Rank
-from sentinel.tasks.record import Record
-from sentinel.tasks.request import Request, read_request, texts
+from sentinel.tasks.record import TaskRow
+from sentinel.tasks.request import TaskRequest, read_request, texts
 from sentinel.tasks.rows import LeftOutError, Row, read_rows
 from sentinel.tasks.shared import Shared
 
@@ -76,7 +76,7 @@ def load_tasks(path: Path, read_as: Mapping[str, str] | None = None) -> TaskFile
         if number > MAX_TASKS:
             raise InputError(file.source, f"the file has more than the limit of {MAX_TASKS} tasks", row.line)
         try:
-            record = Record(whole(), fields)
+            record = TaskRow(whole(), fields)
             request = read_request(record)
             letters = readings(record, request)
             answer = read_answer(record, request, next(iter(letters), ""))
@@ -111,7 +111,7 @@ def _rows(path: Path, fields: Fields, file: TaskFile) -> Iterator[tuple[Row, Cal
         yield from ((row, partial(shared.whole, row, template)) for template in shared.templates)
 
 
-def _task(name: str, group: str, record: Record, request: Request, answer: Answer) -> Task:
+def _task(name: str, group: str, record: TaskRow, request: TaskRequest, answer: Expectation) -> Task:
     prompt, (expected, demands) = request.prompt, answer
     is_plain = [it.role + it.name for it in prompt.messages] in (["user"], ["system", "user"]) and not prompt.as_written
     system = prompt.messages[0].text if prompt.messages[0].role == "system" else ""
@@ -140,14 +140,14 @@ class _Labels:
         self._groups: dict[str, str] = {}
         self._borrowed = ""
 
-    def id_of(self, record: Record, default: str) -> str:
+    def id_of(self, record: TaskRow, default: str) -> str:
         name = self._label(record, "id") or default
         if name in self._id_lines:
             raise record.error(f"the id {name!r} is already used on line {self._id_lines[name]}", "id")
         self._id_lines[name] = record.line_of("id")
         return name
 
-    def group_of(self, record: Record) -> str:
+    def group_of(self, record: TaskRow) -> str:
         is_borrowed = "group" in record and record.picked["group"].meaning.rank > Rank.OWN
         if is_borrowed:
             self._borrowed = record.picked["group"].name
@@ -169,7 +169,7 @@ class _Labels:
             self._file.read_as.pop(self._borrowed, None)
             self._file.unread[self._borrowed] = f"it would make more than {MAX_GROUPS} groups"
 
-    def _label(self, record: Record, name: str) -> str:
+    def _label(self, record: TaskRow, name: str) -> str:
         text = " ".join(record.text(name).split())
         if len(text) > MAX_LABEL or not text.isprintable():
             raise record.error(f"{name} must be at most {MAX_LABEL} printable characters", name)

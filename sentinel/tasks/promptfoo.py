@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sentinel.tasks.fields import FILLED_PROMPT, Fields, Rank, key_of
-from sentinel.tasks.rows import Cell, LeftOutError, Row, data_of, inside, is_blank, text_of, unfolded
+from sentinel.tasks.rows import LeftOutError, Row, RowCell, data_of, inside, is_blank, text_of, unfolded
 from sentinel.tasks.templates import filled, variables_in
 
 Template = str | list[Any]
@@ -21,20 +21,20 @@ _HARMLESS_OPTIONS = {
 _DESCRIBES_THE_TASK = ("id", "group", "models", "kind", "expected")
 
 
-def templates_of(prompts: Cell) -> list[Template]:
+def templates_of(prompts: RowCell) -> list[Template]:
     """Raises ValueError."""
     listed = inside(prompts)
     return [_template(it) for it in (listed if isinstance(listed, list) else [prompts])]
 
 
-def defaults_of(test: Cell) -> Mapping[str, Cell]:
+def defaults_of(test: RowCell) -> Mapping[str, RowCell]:
     """Raises ValueError."""
     if not isinstance(defaults := inside(test), dict):
         raise ValueError(f"Sentinel doesn't read {text_of(test)[:60]!r}; put the test itself here")
     return defaults
 
 
-def check_providers(providers: Cell) -> None:
+def check_providers(providers: RowCell) -> None:
     """The endpoint takes their place, so what they add to each request would be lost. Raises ValueError."""
     listed = inside(providers)
     for provider in map(inside, listed if isinstance(listed, list) else [providers]):
@@ -43,7 +43,7 @@ def check_providers(providers: Cell) -> None:
             raise ValueError(f"its {lost!r} would not be sent; move that under defaultTest")
 
 
-def whole_test(row: Row, template: Template | None, defaults: Mapping[str, Cell], fields: Fields) -> Row:
+def whole_test(row: Row, template: Template | None, defaults: Mapping[str, RowCell], fields: Fields) -> Row:
     """With the defaults merged in, and the prompt filled in. Raises ValueError or LeftOutError."""
     own = dict(row.cells)
     if not (template or defaults or own.keys() & {"vars", "assert", "__threshold"}):
@@ -67,7 +67,7 @@ def whole_test(row: Row, template: Template | None, defaults: Mapping[str, Cell]
     return _with_prompt(row, cells, template, fields)
 
 
-def _with_prompt(row: Row, cells: dict[str, Cell], template: Template, fields: Fields) -> Row:
+def _with_prompt(row: Row, cells: dict[str, RowCell], template: Template, fields: Fields) -> Row:
     if "prompts" in cells:
         raise LeftOutError("it chooses among the prompts; move it to a file with only those")
     given, used = _object("vars", cells.pop("vars", None)), _variables(template)
@@ -92,7 +92,7 @@ def _is_kept(name: str, is_variable: bool, used: set[str], fields: Fields) -> bo
     return not is_variable or meaning.field in _DESCRIBES_THE_TASK or meaning.rank is Rank.RENAMED
 
 
-def _template(cell: Cell) -> Template:
+def _template(cell: RowCell) -> Template:
     if isinstance(prompt := inside(cell), dict):
         if "config" in prompt or not prompt.keys() & {"raw", "id"}:
             raise ValueError("write each as its text alone, and put any settings under defaultTest")
@@ -117,7 +117,7 @@ def _texts(value: Any) -> Iterator[str]:
             yield from _texts(item)
 
 
-def _filled_in(value: Any, variables: Mapping[str, Cell]) -> Any:
+def _filled_in(value: Any, variables: Mapping[str, RowCell]) -> Any:
     """Turns are filled in one text at a time, so that a variable's quotes can't break their JSON."""
     if isinstance(value, list):
         return [_filled_in(it, variables) for it in value]
@@ -126,13 +126,13 @@ def _filled_in(value: Any, variables: Mapping[str, Cell]) -> Any:
     return filled(value, variables) if isinstance(value, str) else value
 
 
-def _are_options(cell: Cell) -> bool:
+def _are_options(cell: RowCell) -> bool:
     """And not those of a multiple choice, which are a list, or are kept under their letters or under `text`."""
     value = inside(cell)
     return isinstance(value, dict) and all(len(name) > 1 and name != "text" for name in value)
 
 
-def _check_threshold(cells: Mapping[str, Cell]) -> None:
+def _check_threshold(cells: Mapping[str, RowCell]) -> None:
     threshold = cells.get("threshold", cells.get("__threshold"))
     columns = [it for name, it in cells.items() if name.startswith("__expected") and not is_blank(it)]
     is_several = len(columns) + len(_listed(cells.get("assert"))) > 1
@@ -140,7 +140,7 @@ def _check_threshold(cells: Mapping[str, Cell]) -> None:
         raise LeftOutError("its threshold lets some of its tests fail, and Sentinel needs them all to hold")
 
 
-def _object(name: str, cell: Cell) -> dict[str, Cell]:
+def _object(name: str, cell: RowCell) -> dict[str, RowCell]:
     if is_blank(cell):
         return {}
     if not isinstance(value := unfolded(cell), dict):
@@ -148,6 +148,6 @@ def _object(name: str, cell: Cell) -> dict[str, Cell]:
     return dict(value)
 
 
-def _listed(cell: Cell) -> list[Cell]:
+def _listed(cell: RowCell) -> list[RowCell]:
     value = inside(cell)
     return value if isinstance(value, list) else [] if is_blank(cell) else [cell]

@@ -11,7 +11,7 @@ from sentinel.core.errors import InputError
 from sentinel.store.table import column_name
 from sentinel.store.yaml_tree import Node
 from sentinel.tasks.fields import CONCLUSIONS, KINDS, NAMES, NOTES, Fields, Meaning, Rank, key_of, may_matter
-from sentinel.tasks.rows import Cell, LeftOutError, Row, inside, is_blank, text_of, unfolded
+from sentinel.tasks.rows import LeftOutError, Row, RowCell, inside, is_blank, text_of, unfolded
 
 _INPUTS = ("input", "inputs", "vars")
 _MEDIA = re.compile(r"(?:image|audio|video)(?:s|url|path)?|files|attachments")
@@ -23,11 +23,11 @@ Value = TypeVar("Value")
 class Picked(NamedTuple):
     name: str
     """As the file has it."""
-    cell: Cell
+    cell: RowCell
     meaning: Meaning
 
 
-class Record:
+class TaskRow:
     """One row, by field."""
 
     def __init__(self, row: Row, fields: Fields) -> None:
@@ -67,7 +67,7 @@ class Record:
         except ValueError as error:
             raise self.error(str(error), field) from None
 
-    def optional(self, field: str, read: Callable[[Cell], Value]) -> Value | None:
+    def optional(self, field: str, read: Callable[[RowCell], Value]) -> Value | None:
         """`read` raises ValueError. Under a name that may be a note's, a cell with no object is then a note."""
         if field not in self:
             return None
@@ -127,7 +127,7 @@ class Record:
         holds_object = isinstance(value, dict) or (isinstance(value, str) and _OBJECTS.match(value))
         return (meaning.may_be_note or meaning.rank is Rank.LAST_RESORT) and not holds_object
 
-    def _unwrapped(self) -> Iterator[tuple[str, Cell]]:
+    def _unwrapped(self) -> Iterator[tuple[str, RowCell]]:
         for name, cell in self.row.cells:
             value = unfolded(cell) if (meaning := self._meaning(name)) and meaning.may_wrap else None
             # Text that is JSON may be the question itself.

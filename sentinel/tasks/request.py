@@ -12,11 +12,11 @@ from sentinel.core.chat import Message, Prompt
 from sentinel.store.numerals import plain_numeral
 from sentinel.tasks.calls import json_schema
 from sentinel.tasks.fields import SETTINGS
-from sentinel.tasks.record import Record, Value
-from sentinel.tasks.rows import Cell, LeftOutError, data_of, inside, is_blank, is_bracketed_text, text_of, unfolded
+from sentinel.tasks.record import TaskRow, Value
+from sentinel.tasks.rows import LeftOutError, RowCell, data_of, inside, is_blank, is_bracketed_text, text_of, unfolded
 from sentinel.tasks.templates import refuse_file
 from sentinel.tasks.turns import holds_turns, read_turns
-from sentinel.wire.dialect import Json, UnreadableError
+from sentinel.wire.dialect import JsonObject, UnreadableError
 from sentinel.wire.dialects import chat
 
 _NOT_A_TASKS_TO_SET = re.compile(
@@ -29,7 +29,7 @@ _RANGES |= dict.fromkeys(("frequency_penalty", "presence_penalty"), (-2, 2))
 _MAX_SOUGHT = 50
 
 
-class Request(NamedTuple):
+class TaskRequest(NamedTuple):
     prompt: Prompt
     options: tuple[str, ...]
     """Those that the row lists beside its question."""
@@ -37,7 +37,7 @@ class Request(NamedTuple):
     """The assistant's, if the row ends with one. It is not sent."""
 
 
-def read_request(record: Record) -> Request:
+def read_request(record: TaskRow) -> TaskRequest:
     """Raises InputError or LeftOutError."""
     turns = _conversation(record)
     last_turn = turns.pop() if turns and turns[-1].role == "assistant" else None
@@ -61,10 +61,10 @@ def read_request(record: Record) -> Request:
         refuse_file(text)
     settings = _settings(record)
     prompt = chat.DIALECT.read_request({"messages": [], **settings}) if settings else Prompt(())
-    return Request(replace(prompt, messages=tuple(turns), as_written=settings or None), options, last_turn)
+    return TaskRequest(replace(prompt, messages=tuple(turns), as_written=settings or None), options, last_turn)
 
 
-def texts(cell: Cell) -> tuple[str, ...]:
+def texts(cell: RowCell) -> tuple[str, ...]:
     """A list's items, or the one text. Raises ValueError."""
     value = unfolded(cell)
     if isinstance(value, str) and value.lstrip().startswith("['"):
@@ -76,7 +76,7 @@ def _lettered(options: tuple[str, ...]) -> list[tuple[str, str]]:
     return list(zip(ascii_uppercase, options, strict=False))
 
 
-def _conversation(record: Record) -> list[Message]:
+def _conversation(record: TaskRow) -> list[Message]:
     turns = record.optional("messages", partial(read_turns, record)) or []
     if "prompt" not in record:
         return turns
@@ -91,7 +91,7 @@ def _conversation(record: Record) -> list[Message]:
     return [*(turns[: turns.index(asked, -2)] if asked in turns[-2:] else turns), asked]
 
 
-def _options(record: Record) -> tuple[str, ...]:
+def _options(record: TaskRow) -> tuple[str, ...]:
     options = record.optional("choices", _option_texts) or ()
     if options and record.picked["choices"].meaning.may_be_note:
         # They are a note on the prompt, unless the answer makes no sense without them.
@@ -103,7 +103,7 @@ def _options(record: Record) -> tuple[str, ...]:
     return options
 
 
-def _option_texts(cell: Cell) -> tuple[str, ...]:
+def _option_texts(cell: RowCell) -> tuple[str, ...]:
     value = unfolded(cell)
     if isinstance(value, dict) and "".join(value).upper() == ascii_uppercase[: len(value)]:
         value = list(value.values())
@@ -118,14 +118,14 @@ def _option_texts(cell: Cell) -> tuple[str, ...]:
     return tuple(it[1] for it in unlettered if it) if all(unlettered) else tuple(options)
 
 
-def _settings(record: Record) -> Json:
-    readers: dict[str, Callable[[Cell], Any]] = {name: partial(_setting, name, record) for name in SETTINGS}
+def _settings(record: TaskRow) -> JsonObject:
+    readers: dict[str, Callable[[RowCell], Any]] = {name: partial(_setting, name, record) for name in SETTINGS}
     settings = record.optional("settings", partial(_listed_settings, record)) or {}
     settings |= {name: record.optional(name, read) for name, read in readers.items() if name in record}
     return {name: settings[name] for name in sorted(settings) if settings[name] is not None}
 
 
-def _listed_settings(record: Record, cell: Cell) -> Json:
+def _listed_settings(record: TaskRow, cell: RowCell) -> JsonObject:
     listed = unfolded(cell)
     if not isinstance(listed, dict):
         raise ValueError("expected an object of the request's fields")
@@ -135,7 +135,7 @@ def _listed_settings(record: Record, cell: Cell) -> Json:
     return {name: _setting(name, record, it) for name, it in named.items() if not is_blank(it)}
 
 
-def _setting(name: str, record: Record, cell: Cell) -> Any:
+def _setting(name: str, record: TaskRow, cell: RowCell) -> Any:
     """In the chat API's form."""
     value = unfolded(cell)
     if name in _RANGES:
@@ -165,7 +165,7 @@ def _number(name: str, text: str) -> float:
     raise ValueError(f"expected a {'whole ' * is_whole}number from {low:,.0f} to {high:,.0f}, and not {text[:20]!r}")
 
 
-def _tools(data: Any) -> list[Json]:
+def _tools(data: Any) -> list[JsonObject]:
     tools = []
     for written in data if isinstance(data, list) else [data]:
         fields = written.get("function", written) if isinstance(written, dict) else None
@@ -178,7 +178,7 @@ def _tools(data: Any) -> list[Json]:
     return _readable("tools", tools)
 
 
-def _format(data: Any) -> Json:
+def _format(data: Any) -> JsonObject:
     if data in ("json", "json_object", "text"):
         return {"type": "text" if data == "text" else "json_object"}
     if isinstance(data, dict) and data.get("type") in ("object", "array"):

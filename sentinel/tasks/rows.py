@@ -28,7 +28,7 @@ _GAP = re.compile(r"[\s,:]*")
 _SPANS_LINES = re.compile(r"\s*\{[ \t]*\n")
 _OPENS_LIST = re.compile(r'\s*\{\s*"tasks"\s*:\s*\[')
 
-Cell = Any
+RowCell = Any
 """Text from a table, a `Node` from YAML, or a value from JSON."""
 Fit = Callable[[list[str]], int]
 """How well some names would do as a task's fields: 0 for not at all, 1 for in part."""
@@ -43,17 +43,17 @@ class Beside(NamedTuple):
 
     line: int
     name: str
-    cell: Cell
+    cell: RowCell
 
 
 class Row(NamedTuple):
     line: int
-    cells: list[tuple[str, Cell]]
+    cells: list[tuple[str, RowCell]]
     delimiter: str = ""
     """Empty unless the row is from a table."""
     header_line: int = 0
     beside: Sequence[Beside] = ()
-    variables: Mapping[str, Cell] = {}
+    variables: Mapping[str, RowCell] = {}
     """What a template may name, besides the cells."""
 
 
@@ -72,23 +72,23 @@ def read_rows(path: Path, fit: Fit) -> Iterator[Row]:
     return _yaml_rows(text, source) if is_yaml else _table_rows(text, source, fit)
 
 
-def inside(cell: Cell) -> Cell:
+def inside(cell: RowCell) -> RowCell:
     """A list or an object of cells, text, or a JSON scalar."""
     return cell.value if isinstance(cell, Node) else cell
 
 
-def is_blank(cell: Cell) -> bool:
+def is_blank(cell: RowCell) -> bool:
     value = inside(cell)
     return value in (None, [], {}) or (isinstance(value, str) and not value.strip()) or getattr(cell, "is_null", False)
 
 
-def is_bracketed_text(cell: Cell) -> bool:
+def is_bracketed_text(cell: RowCell) -> bool:
     """Whether it may be text that YAML took for a list or an object, since it opens with a bracket."""
     value = inside(cell)
     return isinstance(cell, Node) and all(isinstance(it.value, str) and it.line == cell.line for it in _children(value))
 
 
-def text_of(cell: Cell) -> str:
+def text_of(cell: RowCell) -> str:
     """A scalar as it is written, and anything else as JSON. Raises ValueError."""
     value = inside(cell)
     if value is None:
@@ -104,7 +104,7 @@ def text_of(cell: Cell) -> str:
     return text
 
 
-def unfolded(cell: Cell) -> Cell:
+def unfolded(cell: RowCell) -> RowCell:
     """Like `inside`, but text that is a JSON list or object, as in a table's cell, is that list or object."""
     value = inside(cell)
     if not (isinstance(value, str) and value.lstrip().startswith(("[", "{"))):
@@ -114,7 +114,7 @@ def unfolded(cell: Cell) -> Cell:
     return value
 
 
-def data_of(cell: Cell) -> Any:
+def data_of(cell: RowCell) -> Any:
     """Plain values, which JSON can hold. Raises ValueError."""
     text = text_of(cell)
     try:

@@ -6,7 +6,7 @@ from sentinel.core.errors import InputError
 from sentinel.store.text import format_size
 from sentinel.tasks import promptfoo
 from sentinel.tasks.fields import NAMES, NOTES, Fields, Rank, key_of, may_matter
-from sentinel.tasks.rows import MAX_TASKS_BYTES, Beside, Cell, Row, is_blank, text_of
+from sentinel.tasks.rows import MAX_TASKS_BYTES, Beside, Row, RowCell, is_blank, text_of
 
 MAX_WRITTEN_OUT = 4 * MAX_TASKS_BYTES
 """A tasks file, with what its rows share written out in each. A larger one is refused."""
@@ -23,7 +23,7 @@ class Shared:
         self.unread: dict[str, str] = {}
         self.templates: list[promptfoo.Template | None] = [None]
         """Each row is one task for each of these."""
-        self._fields, self._defaults = fields, dict[str, Cell]()
+        self._fields, self._defaults = fields, dict[str, RowCell]()
         self._size = self._written = 0
         for line, name, cell in beside:
             fields.unused.pop(key_of(name), None)
@@ -43,7 +43,7 @@ class Shared:
             raise InputError(self._fields.source, str(error), row.line) from None
         return row
 
-    def _read(self, name: str, cell: Cell) -> None:
+    def _read(self, name: str, cell: RowCell) -> None:
         meaning = self._fields.meaning(name)
         if is_blank(cell) or (meaning and meaning.field == NOTES):
             return
@@ -58,7 +58,7 @@ class Shared:
             return
         self._size += len(text_of(cell))
 
-    def _set_aside(self, name: str, cell: Cell, field: str) -> None:
+    def _set_aside(self, name: str, cell: RowCell, field: str) -> None:
         if name == "scenarios":
             raise ValueError("Sentinel doesn't expand these; write each case out under tests")
         if name == "providers":

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from sentinel.tasks.rows import Cell, LeftOutError, inside, text_of
+from sentinel.tasks.rows import LeftOutError, RowCell, inside, text_of
 
 MAX_PLACES = 50
 """Variables in one template, counting repeats. More are refused."""
@@ -21,7 +21,7 @@ def variables_in(template: str) -> list[str]:
     return names
 
 
-def filled(template: str, variables: Mapping[str, Cell]) -> str:
+def filled(template: str, variables: Mapping[str, RowCell]) -> str:
     """Raises ValueError or LeftOutError."""
     texts = {name: _text(name, variables) for name in dict.fromkeys(variables_in(template))}
     return _VARIABLE.sub(lambda found: texts[found[1]], template)
@@ -33,7 +33,7 @@ def refuse_file(value: str) -> None:
         raise LeftOutError(f"Sentinel doesn't read {value[:60]!r}; put its text in the row")
 
 
-def _text(name: str, variables: Mapping[str, Cell]) -> str:
+def _text(name: str, variables: Mapping[str, RowCell]) -> str:
     if name not in variables:
         raise LeftOutError(f"a template holds {{{{{name}}}}}, which names no field of the row")
     if isinstance(inside(variables[name]), list):

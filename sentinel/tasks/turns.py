@@ -4,8 +4,8 @@ from typing import Any
 
 from sentinel.core.chat import Message
 from sentinel.tasks.calls import read_call
-from sentinel.tasks.record import Record
-from sentinel.tasks.rows import Cell, LeftOutError, data_of, inside, is_blank, text_of, unfolded
+from sentinel.tasks.record import TaskRow
+from sentinel.tasks.rows import LeftOutError, RowCell, data_of, inside, is_blank, text_of, unfolded
 from sentinel.wire import parts
 from sentinel.wire.dialect import UnreadableError
 
@@ -27,7 +27,7 @@ def holds_turns(value: Any) -> bool:
     return isinstance(first, dict) and bool(first.keys() & {"role", "from"})
 
 
-def read_turns(record: Record, cell: Cell) -> list[Message]:
+def read_turns(record: TaskRow, cell: RowCell) -> list[Message]:
     """Raises ValueError or LeftOutError."""
     turns, unanswered = list[Message](), list[str]()
     for place, written in enumerate(_listed(unfolded(cell))):
@@ -57,7 +57,7 @@ def _first(value: Any) -> Any:
     return inside(value[0]) if isinstance(value, list) and value else None
 
 
-def _listed(value: Any) -> list[dict[str, Cell]]:
+def _listed(value: Any) -> list[dict[str, RowCell]]:
     items: list[Any] = [inside(it) for it in value] if isinstance(value, list) else [None]
     if holds_turns(value) and isinstance(items[0], list):
         if len(items) > 1:
@@ -71,11 +71,11 @@ def _listed(value: Any) -> list[dict[str, Cell]]:
     return items
 
 
-def _role(fields: dict[str, Cell]) -> str:
+def _role(fields: dict[str, RowCell]) -> str:
     return text_of(fields.get("role") or fields.get("from")).strip().lower()
 
 
-def _turn(fields: dict[str, Cell]) -> Message:
+def _turn(fields: dict[str, RowCell]) -> Message:
     role, content = _role(fields), fields.get("content", fields.get("value"))
     calls = data_of(fields["tool_calls"]) if "tool_calls" in fields else []
     calls = [data_of(fields["function_call"])] if "function_call" in fields else calls

@@ -14,7 +14,7 @@ from prometheus_client import CollectorRegistry, Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.utils import floatToGoString
 
-Labels = tuple[str, ...]
+LabelTuple = tuple[str, ...]
 Value = TypeVar("Value")
 
 
@@ -29,8 +29,8 @@ class Collected:
         return self._collect()
 
 
-class Table(defaultdict[Labels, Value]):
-    def __init__(self, labels: Labels, empty: Callable[[], Value]) -> None:
+class LabelledValues(defaultdict[LabelTuple, Value]):
+    def __init__(self, labels: LabelTuple, empty: Callable[[], Value]) -> None:
         super().__init__(empty)
         self.labels = labels
 
@@ -47,15 +47,15 @@ class Instruments:
     def forget(self, model: str) -> None:
         """Drop every series that has this model's label."""
         for instrument in vars(self).values():
-            if isinstance(instrument, Table):
+            if isinstance(instrument, LabelledValues):
                 instrument.forget(model)
 
 
-def counter(registry: CollectorRegistry, name: str, meaning: str, *labels: str) -> Table[float]:
+def counter(registry: CollectorRegistry, name: str, meaning: str, *labels: str) -> LabelledValues[float]:
     return _table(registry, CounterMetricFamily, name, meaning, labels)
 
 
-def gauge(registry: CollectorRegistry, name: str, meaning: str, *labels: str) -> Table[float]:
+def gauge(registry: CollectorRegistry, name: str, meaning: str, *labels: str) -> LabelledValues[float]:
     return _table(registry, GaugeMetricFamily, name, meaning, labels)
 
 
@@ -69,9 +69,9 @@ def _table(
     kind: type[CounterMetricFamily | GaugeMetricFamily],
     name: str,
     meaning: str,
-    labels: Labels,
-) -> Table[float]:
-    values = Table(labels, float)
+    labels: LabelTuple,
+) -> LabelledValues[float]:
+    values = LabelledValues(labels, float)
 
     def collect() -> Iterable[Metric]:
         family = kind(name, meaning, labels=labels)
@@ -83,17 +83,17 @@ def _table(
     return values
 
 
-class Histogram(Table[list[float]]):
+class Histogram(LabelledValues[list[float]]):
     """Each row has a count for each bound, then the sum."""
 
     def __init__(
-        self, registry: CollectorRegistry, name: str, meaning: str, labels: Labels, bounds: Sequence[float]
+        self, registry: CollectorRegistry, name: str, meaning: str, labels: LabelTuple, bounds: Sequence[float]
     ) -> None:
         self._name, self._meaning, self._bounds = name, meaning, (*bounds, math.inf)
         super().__init__(labels, lambda: [0.0] * (len(self._bounds) + 1))
         Collected(registry, self._collect)
 
-    def observe(self, labels: Labels, value: float) -> None:
+    def observe(self, labels: LabelTuple, value: float) -> None:
         row = self[labels]
         row[bisect_left(self._bounds, value)] += 1
         row[-1] += value

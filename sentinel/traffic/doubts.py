@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from math import factorial, log10
 
-from sentinel.traffic.equations import Equation, Reading
+from sentinel.traffic.equations import Equation, Interpretation
 
 OTHER_ARITHMETIC = re.compile(
     r"\b(?:[pb]?mod|modul[oua]\w*|módulo|congruen\w+|binary|binär|binario|octal|hex(?:adecimal)?|ternary|base[ -]\d+"
@@ -63,7 +63,7 @@ _DEGREES = re.compile(r" ?(?:°|deg)")
 _FACTORS = (4, 7, 8, 12, 16, 24, 36, 52, 60, 100, 365, 1000, 1024, 2000, 3600, 5280, 10**6, 2**20, 10**9, 2**30)
 
 
-def in_doubt(equation: Equation, readings: list[Reading]) -> bool:
+def in_doubt(equation: Equation, readings: list[Interpretation]) -> bool:
     return (
         _is_fragment(equation)
         or _is_other_notation(equation, readings[0])
@@ -81,7 +81,7 @@ def _is_fragment(equation: Equation) -> bool:
     return dash_may_be_bullet or (equation.left[0] in "([" and before[-1:].isalpha())
 
 
-def _is_other_notation(equation: Equation, reading: Reading) -> bool:
+def _is_other_notation(equation: Equation, reading: Interpretation) -> bool:
     left, right = equation.left, equation.right
     if _NOT_A_SUM.fullmatch(left) or _NOT_A_SUM.fullmatch(right) or f"{left}={right}".replace(" ", "") in _SLOGANS:
         return True
@@ -103,7 +103,7 @@ def _is_other_notation(equation: Equation, reading: Reading) -> bool:
     return reading.left < 0 <= reading.right or ("%" in right and "%" not in left)
 
 
-def _is_conversion(equation: Equation, reading: Reading) -> bool:
+def _is_conversion(equation: Equation, reading: Interpretation) -> bool:
     """The result is in another unit, as in "4 × 30 = 2 hours", or in money worked out in cents."""
     if not reading.left or not reading.right:
         return False

@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
-from sentinel.traffic.evaluation import Number, Term, evaluate, read_terms, slack
+from sentinel.traffic.evaluation import Quantity, Term, evaluate, read_terms, slack
 
 MAX_SIDE = 200
 """Characters on one side of an equation."""
@@ -36,7 +36,7 @@ class Equation(NamedTuple):
     after: str
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     """One way to take an equation."""
 
     left: Fraction
@@ -74,7 +74,7 @@ def _open_brackets(side: str) -> int:
     return side.count("(") + side.count("[") - side.count(")") - side.count("]")
 
 
-def readings(equation: Equation) -> Iterator[Reading]:
+def readings(equation: Equation) -> Iterator[Interpretation]:
     """The usual reading first; then with a decimal comma, % as a mere unit, tight fractions and no precedence."""
     left, right = equation.left, equation.right
     spellings = dict.fromkeys((left, _FRACTION.sub(r"(\g<0>)", left), _DIVISOR_FRACTION.sub(r"(\1)", left)))
@@ -85,15 +85,15 @@ def readings(equation: Equation) -> Iterator[Reading]:
             left_terms = read_terms(spelling, decimal_comma=comma, percent=left_percent)
             right_terms = read_terms(right, decimal_comma=comma, percent=right_percent)
             value = evaluate(right_terms)
-            yield Reading(evaluate(left_terms), value, left_terms, right_terms)
-            yield Reading(evaluate(left_terms, left_to_right=True), value, left_terms, right_terms)
+            yield Interpretation(evaluate(left_terms), value, left_terms, right_terms)
+            yield Interpretation(evaluate(left_terms, left_to_right=True), value, left_terms, right_terms)
 
 
-def holds(reading: Reading) -> bool:
+def holds(reading: Interpretation) -> bool:
     """Exactly, as rounded or cut to the digits shown, or as a running total such as 3 + 4 = 7 × 2 = 14."""
     if reading.left == reading.right:
         return True
-    numbers = [term for term in reading.right_terms if isinstance(term, Number)]
+    numbers = [term for term in reading.right_terms if isinstance(term, Quantity)]
     if len(numbers) > 1:
         return _runs_on(reading, numbers)
     miss = abs(reading.left - reading.right)
@@ -107,7 +107,7 @@ def holds(reading: Reading) -> bool:
         return True
 
 
-def _runs_on(reading: Reading, numbers: list[Number]) -> bool:
+def _runs_on(reading: Interpretation, numbers: list[Quantity]) -> bool:
     if any(abs(abs(reading.left) - number.value) < number.unit for number in numbers):
         return True
     for end in range(3, len(reading.right_terms)):

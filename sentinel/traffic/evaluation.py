@@ -16,13 +16,13 @@ _SIGN_PRECEDENCE = 3
 _SPELLINGS = {"×": "*", "x": "*", "·": "*", "÷": "/", "–": "-", "[": "(", "]": ")"}
 
 
-class Number(NamedTuple):
+class Quantity(NamedTuple):
     value: Fraction
     unit: Fraction
     """What its last written digit is worth."""
 
 
-Term = Number | str
+Term = Quantity | str
 
 
 def read_terms(expression: str, *, decimal_comma: bool, percent: bool) -> list[Term]:
@@ -37,7 +37,7 @@ def read_terms(expression: str, *, decimal_comma: bool, percent: bool) -> list[T
             raise ValueError("not a number")
         decimals = found[2] or ""
         unit = Fraction(1, 10 ** len(decimals) * (100 if percent and token[-1] == "%" else 1))
-        terms.append(Number(int("".join(filter(str.isdigit, found[1])) + decimals) * unit, unit))
+        terms.append(Quantity(int("".join(filter(str.isdigit, found[1])) + decimals) * unit, unit))
     return terms
 
 
@@ -57,10 +57,10 @@ def slack(terms: list[Term], value: Fraction) -> Fraction:
 
 def _nudged(terms: list[Term]) -> Iterator[list[Term]]:
     for index, term in enumerate(terms):
-        if isinstance(term, Number) and term.unit < 1:
+        if isinstance(term, Quantity) and term.unit < 1:
             written = term.value / term.unit
             if written > 10 and written % 5:
-                yield [*terms[:index], Number(term.value + term.unit, term.unit), *terms[index + 1 :]]
+                yield [*terms[:index], Quantity(term.value + term.unit, term.unit), *terms[index + 1 :]]
 
 
 def _expression(stack: list[Term], floor: int, precedence: dict[str, int]) -> Fraction:
@@ -73,7 +73,7 @@ def _expression(stack: list[Term], floor: int, precedence: dict[str, int]) -> Fr
 
 def _operand(stack: list[Term], precedence: dict[str, int]) -> Fraction:
     term = stack.pop() if stack else ""
-    if isinstance(term, Number):
+    if isinstance(term, Quantity):
         return term.value
     if term == "-":
         return -_expression(stack, _SIGN_PRECEDENCE, precedence)

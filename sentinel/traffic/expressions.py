@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sentinel.traffic.wording import LOOSE_TIMES, NUMBER
 
 
-class Calculation(NamedTuple):
+class WrittenCalculation(NamedTuple):
     start: int
     end: int
     digits: int
@@ -78,7 +78,7 @@ def digits_of(number: str) -> int:
     return len(number.translate(_NO_MARKS).lstrip("0")) or 1
 
 
-def find_expressions(text: str) -> Iterator[Calculation]:
+def find_expressions(text: str) -> Iterator[WrittenCalculation]:
     """`text` is one slice, after `with_signs`."""
     if not _HINT.search(text):
         return
@@ -91,7 +91,7 @@ def find_expressions(text: str) -> Iterator[Calculation]:
         before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
         well_formed = all(_WELL_FORMED.fullmatch(token) for token in tokens if token[0].isdigit())
         if signs and well_formed and _is_asked(expression, signs, before, after):
-            yield Calculation(start, end, _multiplied_digits(tokens), len(signs), widest)
+            yield WrittenCalculation(start, end, _multiplied_digits(tokens), len(signs), widest)
 
 
 def _signs(tokens: list[str]) -> list[str]:

@@ -13,7 +13,7 @@ from sentinel.core.settings import Sampling
 from sentinel.probes.grading import visible_text
 from sentinel.probes.trial import Family
 from sentinel.traffic.checks.catalogue import CHECKS
-from sentinel.traffic.checks.finding import SOUND, Check, Finding, Turn
+from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, ReplyCheck
 from sentinel.traffic.labels import MAX_MODEL_LENGTH, ModelLabels, deployment, fits_a_label, other_route, probe_path
 from sentinel.traffic.lending import WithheldError, lend
 from sentinel.traffic.prompt_size import prompt_tokens
@@ -45,7 +45,7 @@ class Inspector:
         rng: Random,
         on_failure: Callable[[str, Exception], None] | None = None,
         *,
-        checks: Mapping[str, Check] = CHECKS,
+        checks: Mapping[str, ReplyCheck] = CHECKS,
         name_for: Callable[[str], str] = str,
         tenants: Tenants | None = None,
         families: Iterable[Family] = (),
@@ -89,7 +89,7 @@ class Inspector:
         if model == OTHER:
             return self._unjudged(exchange, dialect, bodies)
         has_template = dialect.has_tools or (dialect.templates_prompts and prompt.replayable)
-        findings = self._measure(Turn(prompt, reply, _answer(reply), dialect.has_tools, has_template))
+        findings = self._measure(InspectedTurn(prompt, reply, _answer(reply), dialect.has_tools, has_template))
         now, reply_id = exchange.started + exchange.duration, _reply_id(reply)
         observations = [
             Observation(signal, model, ALL, value, None, now, "", _example(note, reply_id, now) if note else None)
@@ -186,8 +186,8 @@ class Inspector:
         name = (prompt.model if prompt else "") or deployment(exchange.target) or (reply.model if reply else "")
         return self._models.label(name, answered=_answered(exchange) and (reply is None or reply.error is None))
 
-    def _measure(self, turn: Turn) -> dict[str, Finding]:
-        findings: dict[str, Finding] = {}
+    def _measure(self, turn: InspectedTurn) -> dict[str, CheckResult]:
+        findings: dict[str, CheckResult] = {}
         try:
             tokens = prompt_tokens(turn.prompt, turn.reply)
             findings["prompt_tokens"] = tokens, f"A prompt of {tokens} tokens" if tokens >= _NOTABLE_TOKENS else ""
@@ -205,8 +205,8 @@ class Inspector:
             self._failed("prompt_sums", error)
         return findings | self._judge(turn)
 
-    def _judge(self, turn: Turn) -> dict[str, Finding]:
-        findings: dict[str, Finding] = {}
+    def _judge(self, turn: InspectedTurn) -> dict[str, CheckResult]:
+        findings: dict[str, CheckResult] = {}
         # Checks stop at a limit of CPU time, which one full collection would use up.
         gc.disable()
         try:
@@ -272,7 +272,7 @@ def _answer(reply: Reply) -> str:
     return visible_text(Reply(text)) if "<" in text or "[" in text else text
 
 
-def _shape(findings: Mapping[str, Finding], prompt: Prompt) -> Shape:
+def _shape(findings: Mapping[str, CheckResult], prompt: Prompt) -> Shape:
     tokens, digits, steps = (int(findings.get(f"prompt_{name}", SOUND)[0]) for name in ("tokens", "digits", "steps"))
     return Shape(tokens, digits, steps, prompt.temperature, prompt.sampler)
 

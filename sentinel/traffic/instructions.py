@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sentinel.traffic.expressions import Calculation, digits_of
+from sentinel.traffic.expressions import WrittenCalculation, digits_of
 from sentinel.traffic.slices import mentions
 from sentinel.traffic.wording import AMOUNT, NUMBER
 
@@ -38,17 +38,17 @@ _MAX_GAP = 32
 """Characters between two steps of one calculation."""
 
 
-def _steps(text: str) -> Iterator[Calculation]:
+def _steps(text: str) -> Iterator[WrittenCalculation]:
     for step in _STEP.finditer(text):
         width = digits_of(step["number"] or step["object"] or "0")
-        yield Calculation(*step.span(), width if step["times"] or step["kakeru"] else 0, 1, width)
+        yield WrittenCalculation(*step.span(), width if step["times"] or step["kakeru"] else 0, 1, width)
 
 
-def find_chains(text: str, expressions: list[Calculation]) -> Iterator[Calculation]:
+def find_chains(text: str, expressions: list[WrittenCalculation]) -> Iterator[WrittenCalculation]:
     """Runs of steps. One step alone counts only after an opening number or an expression."""
     if not mentions(text, _IN_STEPS):
         return
-    chain: Calculation | None = None
+    chain: WrittenCalculation | None = None
     steps = set(_steps(text))
     for part in sorted(steps.union(expressions)):
         if part not in steps:
@@ -60,10 +60,10 @@ def find_chains(text: str, expressions: list[Calculation]) -> Iterator[Calculati
                 chain = part
                 continue
         digits = max(chain.digits, part.digits, chain.widest if part.digits else 0)
-        chain = Calculation(chain.start, part.end, digits, chain.steps + 1, max(chain.widest, part.widest))
+        chain = WrittenCalculation(chain.start, part.end, digits, chain.steps + 1, max(chain.widest, part.widest))
         yield chain
 
 
-def _opening(text: str, end: int) -> Calculation | None:
+def _opening(text: str, end: int) -> WrittenCalculation | None:
     found = _OPENING.search(text, max(0, end - 2 * _MAX_GAP), end)
-    return Calculation(*found.span(), 0, 0, digits_of(found[1])) if found else None
+    return WrittenCalculation(*found.span(), 0, 0, digits_of(found[1])) if found else None

@@ -1,12 +1,12 @@
 """The envelope that chat and completions replies share, whole or streamed."""
 
-from sentinel.wire.dialect import Json, UnreadableError
-from sentinel.wire.draft import Draft
+from sentinel.wire.dialect import JsonObject, UnreadableError
+from sentinel.wire.draft import PartialReply
 from sentinel.wire.parts import FINISHES, read_usage
 from sentinel.wire.values import error_text, text
 
 
-def first_choice(draft: Draft, document: Json) -> Json | None:
+def first_choice(draft: PartialReply, document: JsonObject) -> JsonObject | None:
     """Note the envelope, and return choice 0 if it is there. With n > 1 an event may hold only another."""
     if not draft.id:
         draft.id = text(document.get("id"))
@@ -31,7 +31,7 @@ def first_choice(draft: Draft, document: Json) -> Json | None:
     return None
 
 
-def only_choice(draft: Draft, document: Json) -> Json:
+def only_choice(draft: PartialReply, document: JsonObject) -> JsonObject:
     if (choice := first_choice(draft, document)) is None:
         raise UnreadableError("shape")
     return choice

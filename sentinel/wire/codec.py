@@ -7,9 +7,9 @@ from itertools import accumulate
 from typing import Any
 
 from sentinel.core.chat import Prompt, Reply
-from sentinel.wire.dialect import Dialect, Json, UnreadableError
-from sentinel.wire.draft import Draft
-from sentinel.wire.framing import Frame, line_frames, sse_frames
+from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
+from sentinel.wire.draft import PartialReply
+from sentinel.wire.framing import StreamFrame, line_frames, sse_frames
 from sentinel.wire.handling import read_handling
 from sentinel.wire.inflate import inflate
 from sentinel.wire.reasoning import budget, pick, set_effort
@@ -35,7 +35,7 @@ def parse_request(dialect: Dialect, body: bytes, encoding: str = "") -> Prompt:
     return dialect.read_request(_load_request(body, encoding))
 
 
-def parse_handling(body: bytes, encoding: str = "") -> Json | None:
+def parse_handling(body: bytes, encoding: str = "") -> JsonObject | None:
     """What `Prompt.handling` must hold for a probe to borrow this request's text, or None if none may."""
     try:
         handling = read_handling(_load_request(body, encoding))
@@ -45,7 +45,7 @@ def parse_handling(body: bytes, encoding: str = "") -> Json | None:
     return handling
 
 
-def _load_request(body: bytes, encoding: str) -> Json:
+def _load_request(body: bytes, encoding: str) -> JsonObject:
     if encoding:
         body = inflate((body,), encoding)[0]
     return load(body.removeprefix(BOM))
@@ -62,7 +62,7 @@ def parse_reply(
         chunks = inflate(chunks, encoding)
     sent = b"".join(chunks)
     body = sent.removeprefix(BOM)
-    draft = Draft(max_tokens)
+    draft = PartialReply(max_tokens)
     frames = _frames(dialect, body, content_type)
     if frames is None:
         document = load(body)
@@ -76,14 +76,14 @@ def parse_reply(
     return draft.to_reply(), bisect_left(list(accumulate(map(len, chunks))), offset + len(sent) - len(body))
 
 
-def _frames(dialect: Dialect, body: bytes, content_type: str) -> Iterable[Frame] | None:
+def _frames(dialect: Dialect, body: bytes, content_type: str) -> Iterable[StreamFrame] | None:
     """The body outranks its label: servers send a plain JSON error under a stream's content type."""
     if body[:1] == b"{" or _OBJECT.match(body) or (not body and "ndjson" in content_type):
         return line_frames(body) if dialect.streams_lines and ("ndjson" in content_type or b"}\n{" in body) else None
     return sse_frames(body) if "event-stream" in content_type.lower() or _EVENTS.match(body) else None
 
 
-def _read_stream(dialect: Dialect, draft: Draft, frames: Iterable[Frame]) -> int | None:
+def _read_stream(dialect: Dialect, draft: PartialReply, frames: Iterable[StreamFrame]) -> int | None:
     """Returns the offset at which the first token was complete."""
     draft.streamed = True
     first, read_event = None, dialect.read_event
@@ -105,7 +105,7 @@ def _read_stream(dialect: Dialect, draft: Draft, frames: Iterable[Frame]) -> int
     return first
 
 
-def _note_error(draft: Draft, document: Json) -> bool:
+def _note_error(draft: PartialReply, document: JsonObject) -> bool:
     """Every dialect reports an error under `error`, or as a flat object that calls itself one."""
     error = document.get("error")
     if not error and document.get("object") != "error" and document.get("type") != "error":

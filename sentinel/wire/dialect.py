@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from sentinel.core.chat import Prompt
-from sentinel.wire.draft import Draft
+from sentinel.wire.draft import PartialReply
 
-Json = dict[str, Any]
+JsonObject = dict[str, Any]
 Reason = Literal["not_json", "shape", "too_deep", "too_large", "encoding"]
 
 
@@ -27,11 +27,11 @@ class Dialect:
     ending: str
     """How every path that speaks it ends."""
     has_tools: bool
-    read_request: Callable[[Json], Prompt]
-    write_request: Callable[[Prompt, Json], Json]
+    read_request: Callable[[JsonObject], Prompt]
+    write_request: Callable[[Prompt, JsonObject], JsonObject]
     """Takes the prompt and its checked reasoning settings. Fields that are None are left out afterwards."""
-    read_reply: Callable[[Draft, Json], None]
-    read_event: Callable[[Draft, Json], None]
+    read_reply: Callable[[PartialReply, JsonObject], None]
+    read_event: Callable[[PartialReply, JsonObject], None]
     reasoning: Mapping[str, Any]
     """The reasoning settings that it carries, as a tree of checks."""
     models_ending: str = "/models"

@@ -14,7 +14,7 @@ class CallDraft:
     """The arguments if no piece of them arrives."""
 
 
-class Draft:
+class PartialReply:
     """Text is kept in pieces and joined once, so that a long stream costs linear time."""
 
     __slots__ = (

@@ -5,11 +5,11 @@ Both split bytes, not text: `bytes.splitlines` breaks at CR and LF alone, so U+2
 
 from collections.abc import Iterator
 
-Frame = tuple[bytes, int, bool]
+StreamFrame = tuple[bytes, int, bool]
 """A payload, the offset just past it, and whether its terminator arrived."""
 
 
-def sse_frames(body: bytes) -> Iterator[Frame]:
+def sse_frames(body: bytes) -> Iterator[StreamFrame]:
     data: list[bytes] = []
     offset = 0
     for line in body.splitlines(keepends=True):
@@ -27,7 +27,7 @@ def sse_frames(body: bytes) -> Iterator[Frame]:
         yield payload, offset, False
 
 
-def line_frames(body: bytes) -> Iterator[Frame]:
+def line_frames(body: bytes) -> Iterator[StreamFrame]:
     offset = 0
     for line in body.splitlines(keepends=True):
         offset += len(line)

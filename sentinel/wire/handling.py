@@ -6,7 +6,7 @@ The lists serve every dialect, since gateways take one API's fields on another's
 
 from collections.abc import Mapping
 
-from sentinel.wire.dialect import Json
+from sentinel.wire.dialect import JsonObject
 
 CARRIED = frozenset(
     {"provider", "inference_geo", "no-log", "turn_off_message_logging", "guardrails", "metadata"}
@@ -92,7 +92,7 @@ _KNOWN = _fields(
 )
 
 
-def read_handling(body: Json) -> Json | None:
+def read_handling(body: JsonObject) -> JsonObject | None:
     """The fields that a probe must carry to hold this request's text, or None if no probe may."""
     if not _all_known(body, _KNOWN):
         return None

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 
-from sentinel.wire.dialect import Json
+from sentinel.wire.dialect import JsonObject
 from sentinel.wire.models import PROPERTIES_PATH, entries, read_document, tagged
 
 LONGEST = 120
@@ -11,7 +11,7 @@ _SAMPLER = ("repeat_penalty", "presence_penalty", "frequency_penalty", "dry_mult
 _SGLANG = ("version", "quantization", "kv_cache_dtype", "dtype", "attention_backend")
 
 
-def _inside(document: object, *names: str) -> Json:
+def _inside(document: object, *names: str) -> JsonObject:
     for name in names:
         document = document.get(name) if type(document) is dict else None
     return document if type(document) is dict else {}
@@ -22,7 +22,7 @@ def _file_name(path: object) -> str | None:
     return path.rstrip("/").rpartition("/")[2] if type(path) is str else None
 
 
-def _llama_cpp(page: Json, model: str) -> Json:
+def _llama_cpp(page: JsonObject, model: str) -> JsonObject:
     template, sampler = page.get("chat_template"), _inside(page, "default_generation_settings", "params")
     return {
         "build": page.get("build_info"),
@@ -32,15 +32,15 @@ def _llama_cpp(page: Json, model: str) -> Json:
     }
 
 
-def _version(page: Json, model: str) -> Json:
+def _version(page: JsonObject, model: str) -> JsonObject:
     return {"version": page.get("version")}
 
 
-def _sglang(page: Json, model: str) -> Json:
+def _sglang(page: JsonObject, model: str) -> JsonObject:
     return {"weights": _file_name(page.get("model_path")), **{name: page.get(name) for name in _SGLANG}}
 
 
-def _ollama(page: Json, model: str) -> Json:
+def _ollama(page: JsonObject, model: str) -> JsonObject:
     own = next((entry for entry in entries(page.get("models")) if entry.get("name") == tagged(model)), {})
     return {
         "digest": str(own.get("digest", ""))[:12],
@@ -48,7 +48,7 @@ def _ollama(page: Json, model: str) -> Json:
     }
 
 
-PAGES: dict[str, Callable[[Json, str], Json]] = {
+PAGES: dict[str, Callable[[JsonObject, str], JsonObject]] = {
     PROPERTIES_PATH: _llama_cpp,
     "/version": _version,
     "/server_info": _sglang,
@@ -61,7 +61,7 @@ def read_identity(path: str, body: bytes, model: str) -> dict[str, str]:
     return plain_facts(PAGES[path](read_document(body), model))
 
 
-def plain_facts(facts: Json) -> dict[str, str]:
+def plain_facts(facts: JsonObject) -> dict[str, str]:
     texts = {
         name: f"{it:.4g}" if type(it) is float else str(it)
         for name, it in facts.items()

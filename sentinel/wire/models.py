@@ -4,7 +4,7 @@ import math
 from datetime import datetime
 from typing import NamedTuple
 
-from sentinel.wire.dialect import Dialect, Json, UnreadableError
+from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
 from sentinel.wire.values import count, load
 
 PROPERTIES_PATH, SLOTS_PATH = "/props", "/slots"
@@ -62,25 +62,25 @@ def is_working(slots: bytes) -> bool:
     return any(slot.get("is_processing") is True for slot in entries(read_document(b'{"a":%s}' % slots).get("a")))
 
 
-def read_document(body: bytes) -> Json:
+def read_document(body: bytes) -> JsonObject:
     try:
         return load(body)
     except UnreadableError:
         return {}
 
 
-def entries(value: object) -> list[Json]:
+def entries(value: object) -> list[JsonObject]:
     return [entry for entry in value if type(entry) is dict] if type(value) is list else []
 
 
-def _expiry(entry: Json) -> float:
+def _expiry(entry: JsonObject) -> float:
     try:
         return datetime.fromisoformat(entry["expires_at"]).timestamp()
     except (KeyError, TypeError, ValueError, OverflowError):
         return math.inf
 
 
-def _read_model(entry: Json) -> ModelInfo | None:
+def _read_model(entry: JsonObject) -> ModelInfo | None:
     name = entry.get("id") or entry.get("name") or entry.get("model")
     if type(name) is not str or not name:
         return None

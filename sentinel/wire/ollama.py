@@ -5,8 +5,8 @@ from collections.abc import Set
 
 from sentinel.core.chat import Message, Prompt, Tool
 from sentinel.wire import parts, reasoning, replay
-from sentinel.wire.dialect import Json
-from sentinel.wire.draft import Draft
+from sentinel.wire.dialect import JsonObject
+from sentinel.wire.draft import PartialReply
 from sentinel.wire.steering import read_steering, write_steering
 from sentinel.wire.values import count, mapping, number, schema, text, usage
 
@@ -51,7 +51,7 @@ _KNOWN_OPTIONS = replay.SAMPLING | {"num_predict", "temperature"}
 
 
 def read_prompt(
-    body: Json, known: Set[str], messages: tuple[Message, ...], tools: tuple[Tool, ...] = (), whole: bool = True
+    body: JsonObject, known: Set[str], messages: tuple[Message, ...], tools: tuple[Tool, ...] = (), whole: bool = True
 ) -> Prompt:
     options, form = mapping(body.get("options")), body.get("format")
     settings = reasoning.pick(body, REASONING)
@@ -74,7 +74,7 @@ def read_prompt(
     )
 
 
-def write_settings(prompt: Prompt, settings: Json) -> Json:
+def write_settings(prompt: Prompt, settings: JsonObject) -> JsonObject:
     options = {**settings.get("options", {}), "num_predict": prompt.max_tokens, "temperature": prompt.temperature}
     options |= write_steering(prompt)
     any_json = "json" if prompt.wants_json else None
@@ -88,7 +88,7 @@ def write_settings(prompt: Prompt, settings: Json) -> Json:
     }
 
 
-def read_envelope(draft: Draft, event: Json) -> None:
+def read_envelope(draft: PartialReply, event: JsonObject) -> None:
     """A whole reply has the same form as the last line of a stream."""
     if not draft.model:
         draft.model = text(event.get("model"))

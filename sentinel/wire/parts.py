@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from sentinel.core.chat import Finish, Message, Prompt, Role, Token, Tool, ToolCall, Usage
-from sentinel.wire.dialect import Json, UnreadableError
+from sentinel.wire.dialect import JsonObject, UnreadableError
 from sentinel.wire.values import arguments_text, count, mapping, mappings, number, schema, text, usage
 
 _ROLES: Mapping[str, Role] = {
@@ -43,7 +43,7 @@ def read_content(value: object) -> tuple[str, bool]:
     return "\n".join(texts), len(texts) == len(parts)
 
 
-def read_tool(fields: Json, schema_field: str = "parameters") -> Tool:
+def read_tool(fields: JsonObject, schema_field: str = "parameters") -> Tool:
     return Tool(text(fields.get("name")), text(fields.get("description")), schema(fields.get(schema_field)))
 
 
@@ -56,21 +56,21 @@ def read_function_tools(value: object) -> tuple[tuple[Tool, ...], bool]:
     return tools, len(tools) == len(entries)
 
 
-def read_call(call: Json) -> ToolCall:
+def read_call(call: JsonObject) -> ToolCall:
     function = mapping(call.get("function"))
     return ToolCall(text(function.get("name")), arguments_text(function.get("arguments")), text(call.get("id")))
 
 
-def write_tool(tool: Tool, schema_field: str = "parameters") -> Json:
+def write_tool(tool: Tool, schema_field: str = "parameters") -> JsonObject:
     parameters = dict(tool.parameters) or {"type": "object", "properties": {}}
     return {"name": tool.name, "description": tool.description, schema_field: parameters}
 
 
-def write_function_tools(prompt: Prompt) -> list[Json] | None:
+def write_function_tools(prompt: Prompt) -> list[JsonObject] | None:
     return [{"type": "function", "function": write_tool(tool)} for tool in prompt.tools] or None
 
 
-def read_format(value: object) -> tuple[bool, Json | None, bool]:
+def read_format(value: object) -> tuple[bool, JsonObject | None, bool]:
     """Whether a response format asks for JSON, its schema, and whether the format is a known one."""
     if value is None:
         return False, None, True
@@ -82,13 +82,13 @@ def read_format(value: object) -> tuple[bool, Json | None, bool]:
     return True, None if found is None else schema(found), True
 
 
-def write_response_format(prompt: Prompt) -> Json | None:
+def write_response_format(prompt: Prompt) -> JsonObject | None:
     if prompt.json_schema is not None:
         return {"type": "json_schema", "json_schema": {"name": "answer", "schema": dict(prompt.json_schema)}}
     return {"type": "json_object"} if prompt.wants_json else None
 
 
-def read_logprobs_wanted(body: Json) -> int:
+def read_logprobs_wanted(body: JsonObject) -> int:
     return (count(body.get("top_logprobs")) or 1) if body.get("logprobs") else 0
 
 
@@ -101,7 +101,7 @@ def read_tokens(entries: object) -> list[Token]:
     return [Token(*_scored(e), tuple(map(_scored, mappings(e.get("top_logprobs"))))) for e in mappings(entries)]
 
 
-def _scored(entry: Json) -> tuple[str, float]:
+def _scored(entry: JsonObject) -> tuple[str, float]:
     return text(entry.get("token")), read_logprob(entry.get("logprob"))
 
 

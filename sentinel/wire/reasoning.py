@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from sentinel.core.chat import Effort
-from sentinel.wire.dialect import Json
+from sentinel.wire.dialect import JsonObject
 from sentinel.wire.values import count
 
 MIN_THINKING_BUDGET = 1024
@@ -44,9 +44,9 @@ LLAMA_CPP_BUDGETS = dict.fromkeys(("reasoning_budget_tokens", "thinking_budget_t
 """It reads the first that is there. -1 leaves the limit to the server."""
 
 
-def pick(fields: Mapping[str, Any], checks: Mapping[str, Any]) -> Json:
+def pick(fields: Mapping[str, Any], checks: Mapping[str, Any]) -> JsonObject:
     """A fresh copy of the fields that pass their checks."""
-    kept: Json = {}
+    kept: JsonObject = {}
     for name in filter(fields.__contains__, checks):
         value, check = fields[name], checks[name]
         if callable(check):
@@ -57,7 +57,7 @@ def pick(fields: Mapping[str, Any], checks: Mapping[str, Any]) -> Json:
     return kept
 
 
-def set_effort(settings: Json, effort: Effort) -> None:
+def set_effort(settings: JsonObject, effort: Effort) -> None:
     for name, value in settings.items():
         if type(value) is dict:
             set_effort(value, effort)
@@ -65,7 +65,7 @@ def set_effort(settings: Json, effort: Effort) -> None:
             settings[name] = effort
 
 
-def budget(settings: Json) -> int:
+def budget(settings: JsonObject) -> int:
     """The tokens that checked settings set aside for thinking."""
     thinking = settings.get("thinking", {})
     own = thinking.get("budget_tokens", 0) if thinking.get("type") == "enabled" else 0
@@ -73,7 +73,7 @@ def budget(settings: Json) -> int:
     return int(own or settings.get("reasoning", {}).get("max_tokens") or max(named, 0))
 
 
-def fit_thinking(settings: Json, max_tokens: int | None) -> None:
+def fit_thinking(settings: JsonObject, max_tokens: int | None) -> None:
     """A thinking budget must be under the cap. The cap is what was paid for, so the budget gives way."""
     thinking = settings.get("thinking")
     if thinking is None:
@@ -87,6 +87,6 @@ def fit_thinking(settings: Json, max_tokens: int | None) -> None:
             del settings["thinking"]
 
 
-def thinks(settings: Json) -> bool:
+def thinks(settings: JsonObject) -> bool:
     """Whether Anthropic-style thinking is on, which rules out a temperature."""
     return settings.get("thinking", {}).get("type") not in (None, "disabled")

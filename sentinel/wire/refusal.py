@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from typing import Literal, NamedTuple
 
 from sentinel.wire.codec import ESSENTIAL, LOGPROB_FIELDS
-from sentinel.wire.dialect import Json, UnreadableError
+from sentinel.wire.dialect import JsonObject, UnreadableError
 from sentinel.wire.limits import MAX_ERROR_CHARS, MAX_REFUSAL_BYTES
 from sentinel.wire.values import count, load, provider_error
 
@@ -124,7 +124,7 @@ def _can_adapt(parameter: str, unsupported: bool, message: str) -> bool:
     return bool(parameter) and parameter not in ESSENTIAL
 
 
-def _read_error(body: bytes) -> Json:
+def _read_error(body: bytes) -> JsonObject:
     """The error's fields, from a nested, flat, FastAPI or plain-text body."""
     error: object = None
     if len(body) <= MAX_REFUSAL_BYTES:
@@ -141,7 +141,7 @@ def _read_error(body: bytes) -> Json:
     return error
 
 
-def _string(error: Json, name: str) -> str:
+def _string(error: JsonObject, name: str) -> str:
     value = error.get(name)
     return value[:MAX_ERROR_CHARS] if type(value) is str else ""
 

@@ -6,7 +6,7 @@ Servers keep adding fields, so any field that isn't known to be harmless counts 
 from collections.abc import Mapping, Set
 from typing import Any
 
-from sentinel.wire.dialect import Json
+from sentinel.wire.dialect import JsonObject
 from sentinel.wire.handling import CARRIED
 
 SAMPLING = frozenset({"seed", "top_p", "top_k", "min_p", "n"})
@@ -34,7 +34,7 @@ _DEFAULTS: Mapping[str, tuple[Any, ...]] = {
 _EMPTY: tuple[Any, ...] = (None, "", [])
 
 
-def carries_all(fields: Json, known: Set[str], reasoning: Json) -> bool:
+def carries_all(fields: JsonObject, known: Set[str], reasoning: JsonObject) -> bool:
     """Whether each field is known, empty, at its default, or a reasoning setting that was kept whole."""
     for name in fields.keys() - known:
         value = fields[name]

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from sentinel.core.chat import Prompt, ToolChoice
-from sentinel.wire.dialect import Json
+from sentinel.wire.dialect import JsonObject
 
 MAX_STOPS, LONGEST_STOP = 16, 200
 """Any others are left out."""
@@ -25,7 +25,7 @@ class Steering(TypedDict, total=False):
     sampler: dict[str, float]
 
 
-def read_steering(fields: Json) -> Steering:
+def read_steering(fields: JsonObject) -> Steering:
     """As any dialect writes them. A value of the wrong type is the server's to refuse, and is passed over."""
     if _FIELDS.isdisjoint(fields):
         return {}
@@ -43,7 +43,7 @@ def _has_hosted_tool(tools: object) -> bool:
     return any(type(tool) is dict and tool.get("type") not in (None, "function", "custom") for tool in listed)
 
 
-def _read_stops(fields: Json) -> tuple[str, ...]:
+def _read_stops(fields: JsonObject) -> tuple[str, ...]:
     # With this, vLLM is asked to keep the stop sequence in the reply.
     if fields.get("include_stop_str_in_output") or fields.get("no_stop_trim") or fields.get("echo"):
         return ()
@@ -64,11 +64,11 @@ def _read_choice(value: object) -> tuple[ToolChoice, str]:
     return choice, name if type(name) is str and choice == "required" else ""
 
 
-def write_steering(prompt: Prompt, stop_field: str = "stop") -> Json:
+def write_steering(prompt: Prompt, stop_field: str = "stop") -> JsonObject:
     """The sampler and the stop sequences. A probe's `tool_choice` is each dialect's to write."""
     return {**prompt.sampler, stop_field: list(prompt.stop) or None}
 
 
-def write_stream(prompt: Prompt) -> Json:
+def write_stream(prompt: Prompt) -> JsonObject:
     """For OpenAI's chat and completions, whose streams count no tokens unless they are asked to."""
     return {"stream": True, "stream_options": {"include_usage": True}} if prompt.stream else {}

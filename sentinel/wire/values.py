@@ -7,14 +7,14 @@ from typing import Any
 import orjson
 
 from sentinel.core.chat import Usage
-from sentinel.wire.dialect import Json, Reason, UnreadableError
+from sentinel.wire.dialect import JsonObject, Reason, UnreadableError
 from sentinel.wire.limits import MAX_CONTAINERS, MAX_ERROR_CHARS, MAX_TOKEN_COUNT, MAX_VALUE_NESTING
 
 BOM = b"\xef\xbb\xbf"
 _FAILURES: dict[str, Reason] = {"depth": "too_deep", "recursion": "too_deep", "memory": "too_large"}
 
 
-def load(raw: bytes) -> Json:
+def load(raw: bytes) -> JsonObject:
     if len(raw) > MAX_CONTAINERS and raw.count(b"{") + raw.count(b"[") > MAX_CONTAINERS:
         raise UnreadableError("too_large")
     try:
@@ -37,7 +37,7 @@ def text(value: object) -> str:
     raise UnreadableError("shape")
 
 
-def mapping(value: object) -> Json:
+def mapping(value: object) -> JsonObject:
     if type(value) is dict:
         return value
     if value is None:
@@ -45,7 +45,7 @@ def mapping(value: object) -> Json:
     raise UnreadableError("shape")
 
 
-def mappings(value: object) -> Sequence[Json]:
+def mappings(value: object) -> Sequence[JsonObject]:
     if value is None:
         return ()
     if type(value) is not list:
@@ -91,7 +91,7 @@ def _nests_too_deep(value: object) -> bool:
     return True
 
 
-def schema(value: object) -> Json:
+def schema(value: object) -> JsonObject:
     dump(value)
     return mapping(value)
 
@@ -101,7 +101,7 @@ def arguments_text(value: object) -> str:
     return text(value) if value is None or type(value) is str else dump(value).decode()
 
 
-def arguments_object(arguments: str) -> Json:
+def arguments_object(arguments: str) -> JsonObject:
     """Tool arguments for an API that takes only an object, where invalid ones have no form."""
     try:
         return schema(load(arguments.encode(errors="replace")))
@@ -109,7 +109,7 @@ def arguments_object(arguments: str) -> Json:
         return {}
 
 
-def provider_error(error: Json) -> str:
+def provider_error(error: JsonObject) -> str:
     """What the server behind a gateway said, if the gateway passes it on beside an error of its own."""
     metadata = error.get("metadata")
     raw = metadata.get("raw") if type(metadata) is dict else None

@@ -3,7 +3,7 @@
 import pytest
 
 from sentinel.core.settings import Address, Upstream
-from sentinel.relay.proxy.endpoint import Endpoint
+from sentinel.relay.proxy.endpoint import UpstreamClient
 from tests.proxy.rig import message, ok
 
 
@@ -33,7 +33,7 @@ async def test_localhost_and_addresses_give_way_to_the_endpoints_own_name(rig, h
     ids=["sidecar", "remote", "tls"],
 )
 async def test_a_sidecar_and_a_remote_or_tls_endpoint_never_pass_the_callers_name_on(listen, url):
-    endpoint = Endpoint(Upstream(url=url), Address(listen, 8080))
+    endpoint = UpstreamClient(Upstream(url=url), Address(listen, 8080))
     await endpoint.close()
     assert not endpoint.is_told("ollama.default.svc:8080")
 

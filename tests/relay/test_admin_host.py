@@ -7,7 +7,7 @@ import aiohttp
 import pytest
 
 from sentinel.core.settings import Address
-from sentinel.relay.admin import DRAIN_HEADER, Admin
+from sentinel.relay.admin import DRAIN_HEADER, AdminPages
 from sentinel.relay.pipe import Page
 from tests.cli.commands import sentinel
 from tests.endpoint import scripted, sidecar
@@ -31,7 +31,7 @@ async def admin_on(host):
             socket.create_server((host, 0), family=socket.AF_INET6).close()
         except OSError:
             pytest.skip("needs IPv6")
-    admin = Admin(page, lambda is_up: b"", lambda: None)
+    admin = AdminPages(page, lambda is_up: b"", lambda: None)
     try:
         yield await admin.start(Address(host, 0))
     finally:

@@ -5,7 +5,7 @@ import aiohttp
 from sentinel.core.settings import Address
 from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
-from sentinel.relay.admin import Admin
+from sentinel.relay.admin import AdminPages
 from sentinel.report.page.render import render_page
 from tests.endpoint import get, scripted, sidecar
 from tests.processes import SENTINEL
@@ -38,7 +38,7 @@ async def test_the_runbook_is_still_served_while_the_monitor_is_down():
     async def down(path, query):
         return None
 
-    admin = Admin(down, lambda is_up: b"", lambda: None)
+    admin = AdminPages(down, lambda is_up: b"", lambda: None)
     address = await admin.start(Address("127.0.0.1", 0))
     try:
         assert "### SentinelMonitorDown" in await get(f"http://{address}/runbook")

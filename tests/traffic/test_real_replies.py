@@ -14,7 +14,7 @@ import pytest
 from sentinel.core.chat import Message, Prompt, Reply, Tool, ToolCall
 from sentinel.probes.grading import visible_text
 from sentinel.traffic.checks.catalogue import CHECKS
-from sentinel.traffic.checks.finding import Turn
+from sentinel.traffic.checks.finding import InspectedTurn
 from tests.outside_data import llmdrift_rows
 from tests.processes import ROOT
 
@@ -42,7 +42,9 @@ def bbh(folder):
 
 
 def accusations(pairs):
-    turns = (Turn(prompt, reply, visible_text(reply), is_chat=True, has_template=True) for prompt, reply in pairs)
+    turns = (
+        InspectedTurn(prompt, reply, visible_text(reply), is_chat=True, has_template=True) for prompt, reply in pairs
+    )
     return Counter(signal for turn in turns for signal, check in CHECKS.items() if (check(turn) or [0])[0])
 
 

@@ -41,7 +41,7 @@ class Upload(aiohttp.AsyncIterablePayload):
 Body = bytes | Upload | None
 
 
-class Endpoint:
+class UpstreamClient:
     """A client that adds nothing, remembers nothing and sends each request once."""
 
     def __init__(self, upstream: Upstream, listen: Address) -> None:

@@ -9,18 +9,18 @@ from aiohttp.http import HttpProcessingError
 from sentinel.relay.proxy.client import CLOSE, Written, break_off, write_error, write_head
 from sentinel.relay.proxy.connections import Connections, Shortage
 from sentinel.relay.proxy.copies import Copy
-from sentinel.relay.proxy.endpoint import Body, Endpoint, Upload
+from sentinel.relay.proxy.endpoint import Body, Upload, UpstreamClient
 from sentinel.relay.proxy.failures import QuietLog, diagnose
 from sentinel.relay.proxy.headers import reply_headers, request_headers, wants_websocket
 from sentinel.relay.proxy.record import Record
 from sentinel.relay.proxy.tunnel import tunnel
-from sentinel.relay.proxy.watchdog import Watchdog
+from sentinel.relay.proxy.watchdog import IdleTimer
 
 _ENDPOINT_ERRORS = (ClientError, HttpProcessingError, OSError)
 
 
 class Relay:
-    def __init__(self, endpoint: Endpoint, connections: Connections, log: QuietLog) -> None:
+    def __init__(self, endpoint: UpstreamClient, connections: Connections, log: QuietLog) -> None:
         self._endpoint = endpoint
         self._connections = connections
         self._log = log
@@ -95,7 +95,7 @@ async def _pour(request: web.BaseRequest, reply: ClientResponse, record: Record)
     watchdog = None
     if endpoint is not None and not content.is_eof():
         writer.send_headers()
-        watchdog = Watchdog(endpoint, content, request.protocol)
+        watchdog = IdleTimer(endpoint, content, request.protocol)
     try:
         while True:
             try:

@@ -16,7 +16,7 @@ from sentinel.core.settings import Address, Upstream
 from sentinel.relay.proxy.client import CLOSE
 from sentinel.relay.proxy.connections import LEAST_READ, Connection, Connections
 from sentinel.relay.proxy.copies import CopyBudget
-from sentinel.relay.proxy.endpoint import MAX_HEADERS, MAX_LINE_BYTES, Endpoint
+from sentinel.relay.proxy.endpoint import MAX_HEADERS, MAX_LINE_BYTES, UpstreamClient
 from sentinel.relay.proxy.failures import QuietLog
 from sentinel.relay.proxy.harmless import HarmlessHeaders
 from sentinel.relay.proxy.record import Record
@@ -63,7 +63,7 @@ class Proxy:
 
     async def start(self, address: Address) -> Address:
         """Return the address that was bound. Raises InputError for a port in use or a bad `ca_file`."""
-        endpoint = Endpoint(self._upstream, address)
+        endpoint = UpstreamClient(self._upstream, address)
         self._resources.push_async_callback(endpoint.close)
         self._relay = Relay(endpoint, self._connections, self.log)
         self._server = web.Server(

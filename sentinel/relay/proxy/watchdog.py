@@ -9,7 +9,7 @@ from aiohttp.client_proto import ResponseHandler
 from aiohttp.http import HttpProcessingError
 
 
-class Watchdog:
+class IdleTimer:
     """Takes over from aiohttp's read timeout once a reply has begun.
 
     That one sets a new timer for every chunk, and after a malformed chunk it leaves the reader waiting for ever.

@@ -1,6 +1,6 @@
 """The checks that every answered request goes through, by signal."""
 
-from sentinel.traffic.checks.finding import Check
+from sentinel.traffic.checks.finding import ReplyCheck
 from sentinel.traffic.checks.prompt_truncated import check_prompt_truncated
 from sentinel.traffic.checks.reply_arithmetic import check_reply_arithmetic
 from sentinel.traffic.checks.reply_debris import check_reply_debris
@@ -14,7 +14,7 @@ from sentinel.traffic.checks.reply_tool_choice import check_reply_tool_choice
 from sentinel.traffic.checks.reply_truncated import check_reply_truncated
 from sentinel.traffic.checks.reply_unfinished import check_reply_unfinished
 
-CHECKS: dict[str, Check] = {
+CHECKS: dict[str, ReplyCheck] = {
     "prompt_truncated": check_prompt_truncated,
     "reply_arithmetic_errors": check_reply_arithmetic,
     "reply_degenerate": check_reply_degenerate,

@@ -9,7 +9,7 @@ from sentinel.traffic.slices import SLICE, blocks, mentions
 ASKS_REPETITION = ("repeat", "repetit", "repit", " times", "wiederhol", "重复", "繰り返", "遍", "回")
 
 
-class Turn(NamedTuple):
+class InspectedTurn(NamedTuple):
     prompt: Prompt
     reply: Reply
     answer: str
@@ -59,13 +59,13 @@ class Turn(NamedTuple):
         return pieces
 
 
-Finding = tuple[float, str]
+CheckResult = tuple[float, str]
 """A value and, for a fault, a note that proves it. The note never quotes the prompt or the reply."""
-Check = Callable[[Turn], Finding | None]
+ReplyCheck = Callable[[InspectedTurn], CheckResult | None]
 """Returns None where the check doesn't apply, so that such replies don't dilute its rate."""
 
-SOUND: Finding = (0.0, "")
+SOUND: CheckResult = (0.0, "")
 
 
-def fault(note: str) -> Finding:
+def fault(note: str) -> CheckResult:
     return 1.0, note

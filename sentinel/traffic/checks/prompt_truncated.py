@@ -1,6 +1,6 @@
 """`prompt_truncated`: the endpoint counted far fewer tokens than the prompt can have held."""
 
-from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, fault
 from sentinel.traffic.slices import BLOCK, SLICE
 
 MIN_TOKENS = 500
@@ -11,7 +11,7 @@ _STEP = 8 * SLICE
 _NOT_HAN_LEADS = bytes(set(range(256)) - set(range(0xE3, 0xEA)))
 
 
-def check_prompt_truncated(turn: Turn) -> Finding | None:
+def check_prompt_truncated(turn: InspectedTurn) -> CheckResult | None:
     """Judges prompts of at least 500 words and 1,500 characters, with usage reported.
 
     A fault is a count of under 0.75 tokens a word. Three Chinese or Japanese characters count as a word.

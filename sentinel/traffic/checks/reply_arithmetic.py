@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 from time import thread_time
 
-from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, fault
 from sentinel.traffic.code_spans import without_code
 from sentinel.traffic.doubts import OTHER_ARITHMETIC, in_doubt
-from sentinel.traffic.equations import Equation, Reading, find_equations, holds, readings
-from sentinel.traffic.evaluation import Number
+from sentinel.traffic.equations import Equation, Interpretation, find_equations, holds, readings
+from sentinel.traffic.evaluation import Quantity
 from sentinel.traffic.notation import normalise
 from sentinel.traffic.slices import BLOCK, slices
 
@@ -20,7 +20,7 @@ CPU_SECONDS = 0.02
 _OPERATIONS = {"+": "addition", "-": "subtraction", "*": "multiplication", "/": "division", "^": "power"}
 
 
-def check_reply_arithmetic(turn: Turn) -> Finding | None:
+def check_reply_arithmetic(turn: InspectedTurn) -> CheckResult | None:
     """Judges replies that state an equation between plain numbers.
 
     A fault is one that is false however it is read.
@@ -32,7 +32,7 @@ def check_reply_arithmetic(turn: Turn) -> Finding | None:
     finding, until = None, thread_time() + CPU_SECONDS
     ends_early = turn.reply.unfinished or turn.reply.finish in ("length", "repetition")
     for number, equation in enumerate(_equations(prose), 1):
-        failed: list[Reading] = []
+        failed: list[Interpretation] = []
         for reading in readings(equation):
             if holds(reading):
                 finding = SOUND
@@ -59,7 +59,7 @@ def _equations(prose: list[str]) -> Iterator[Equation]:
                 yield equation
 
 
-def _is_excused(turn: Turn, prose: list[str], equation: Equation) -> bool:
+def _is_excused(turn: InspectedTurn, prose: list[str], equation: Equation) -> bool:
     """The talk is of another arithmetic, or the equation is the user's own."""
     asked = list(turn.instructions())
     if any(OTHER_ARITHMETIC.search(piece.lower()) for piece in (*asked, *prose)):
@@ -72,10 +72,10 @@ def _squeezed(text: str) -> str:
     return text.translate(str.maketrans("×x·÷", "***/", " ,$"))
 
 
-def _describe(number: int, reading: Reading) -> str:
+def _describe(number: int, reading: Interpretation) -> str:
     terms = reading.left_terms
     kinds = " and ".join(name for sign, name in _OPERATIONS.items() if sign in terms[1:])
-    widths = [len(str(term.value / term.unit)) for term in terms if isinstance(term, Number)]
+    widths = [len(str(term.value / term.unit)) for term in terms if isinstance(term, Quantity)]
     miss = abs(reading.left - reading.right)
     if miss >= abs(reading.left):
         size = "100% or more"

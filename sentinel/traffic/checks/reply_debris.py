@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, fault
 from sentinel.traffic.mentions import MAX_MARKS, is_mentioned, prose_of
 from sentinel.traffic.slices import SLICE, mentions
 from sentinel.traffic.spacing import SHORTEST, spaceless_sentences
@@ -29,7 +29,7 @@ _ABOUT_SPACES: tuple[str, ...] = ("spaces", "whitespace", "spacing", "no space",
 _ABOUT_SPACES += ("slug", "password", "passphrase", "cipher", "decrypt", "leerzeichen", "espacios", "espaces", "空格")
 
 
-def check_reply_debris(turn: Turn) -> Finding | None:
+def check_reply_debris(turn: InspectedTurn) -> CheckResult | None:
     """Judges replies with text.
 
     A fault is one of the tokeniser's marks, or a text that has lost its spaces.
@@ -43,7 +43,7 @@ def check_reply_debris(turn: Turn) -> Finding | None:
     return fault(note) if note else SOUND
 
 
-def _marks(turn: Turn, answer: str) -> str:
+def _marks(turn: InspectedTurn, answer: str) -> str:
     prose = _NOT_DEBRIS.sub("", prose_of(answer))
     for name, pattern in _MARKS.items():
         if all(_is_spoken_of(prose, found) for found in islice(pattern.finditer(prose), MAX_MARKS)):
@@ -65,7 +65,7 @@ def _is_spoken_of(prose: str, found: re.Match[str]) -> bool:
     return is_mentioned(prose, start, end)
 
 
-def _lost_spaces(turn: Turn, prose: str) -> str:
+def _lost_spaces(turn: InspectedTurn, prose: str) -> str:
     for start, end in spaceless_sentences(prose):
         if not is_mentioned(prose, start, end):
             is_asked = turn.asks_about(_ABOUT_SPACES) or turn.caller_wrote(prose[start : end - 1])

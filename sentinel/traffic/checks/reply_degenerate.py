@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from sentinel.traffic.checks.finding import ASKS_REPETITION, SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import ASKS_REPETITION, SOUND, CheckResult, InspectedTurn, fault
 from sentinel.traffic.code_spans import without_code
 from sentinel.traffic.slices import slices
 
@@ -40,7 +40,7 @@ _STRAY_SHARE = 0.2
 _OPENING = 200
 
 
-def check_reply_degenerate(turn: Turn) -> Finding | None:
+def check_reply_degenerate(turn: InspectedTurn) -> CheckResult | None:
     """Judges replies with text or vLLM's finish reason `repetition`, and empty replies to a user's chat message.
 
     A fault is a reply that is empty, ends in a loop, has that finish reason, holds U+FFFD, or has another script stuck
@@ -54,7 +54,7 @@ def check_reply_degenerate(turn: Turn) -> Finding | None:
     return _loop(turn, answer) or (None if answer.isascii() else _odd_characters(turn)) or SOUND
 
 
-def _empty(turn: Turn) -> Finding | None:
+def _empty(turn: InspectedTurn) -> CheckResult | None:
     prompt, reply = turn.prompt, turn.reply
     last = prompt.messages[-1] if prompt.messages else None
     # Nothing is a fair reply to a prefill, a tool's result or a gap in code; and the reply may be sound or a picture.
@@ -64,7 +64,7 @@ def _empty(turn: Turn) -> Finding | None:
     return fault("The reply is empty" + (", though the model reasoned" if reply.reasoning else ""))
 
 
-def _loop(turn: Turn, text: str) -> Finding | None:
+def _loop(turn: InspectedTurn, text: str) -> CheckResult | None:
     cut = turn.reply.finish == "length"
     least, turns = _CUT_LOOP if cut else _ENDED_LOOP
     if len(text) < least:
@@ -100,7 +100,7 @@ def _period(tail: str, least: int, turns: int) -> int:
     return 0
 
 
-def _odd_characters(turn: Turn) -> Finding | None:
+def _odd_characters(turn: InspectedTurn) -> CheckResult | None:
     # The token limit may fall inside a character.
     answer = turn.answer.removesuffix("\ufffd") if turn.reply.finish == "length" else turn.answer
     prose = list(without_code(islice(slices(answer), _SLICES_READ)))
@@ -110,7 +110,7 @@ def _odd_characters(turn: Turn) -> Finding | None:
     return fault(note)
 
 
-def _broken(turn: Turn, prose: list[str]) -> str:
+def _broken(turn: InspectedTurn, prose: list[str]) -> str:
     count = sum(piece.count("\ufffd") for piece in prose)
     if not count or turn.prompt_holds("\ufffd"):
         return ""
@@ -121,7 +121,7 @@ def _is_mostly_foreign(text: str) -> bool:
     return 2 * len(_ANY_SCRIPT.findall(text)) > len(text)
 
 
-def _stray(turn: Turn, prose: list[str]) -> str:
+def _stray(turn: InspectedTurn, prose: list[str]) -> str:
     # Its opening tells a reply that is written in another script, and the rest need not be read.
     if not any(_ANY_SCRIPT.search(piece) for piece in prose) or _is_mostly_foreign(prose[0][:_OPENING]):
         return ""

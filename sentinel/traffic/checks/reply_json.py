@@ -1,11 +1,11 @@
 """`reply_invalid_json`: the request asked for JSON, and the reply isn't JSON or doesn't fit the schema."""
 
-from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, fault
 from sentinel.traffic.json_text import MAX_JSON_CHARACTERS, json_fault
 from sentinel.traffic.schema import deadline
 
 
-def check_reply_json(turn: Turn) -> Finding | None:
+def check_reply_json(turn: InspectedTurn) -> CheckResult | None:
     """Judges whole replies to a request with a JSON response format.
 
     A fault is a reply that isn't JSON (a code fence counts), or that breaks the schema.

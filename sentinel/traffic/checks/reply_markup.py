@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, fault
 from sentinel.traffic.markup import TEMPLATE, THINK_CLOSES, THINK_OPENS, TOOL, any_of
 from sentinel.traffic.mentions import MAX_MARKS, is_mentioned, is_quoted, prose_of
 from sentinel.traffic.slices import BLOCK, mentions
@@ -26,7 +26,7 @@ _SHOWS = ("example", "e.g.", "such as", "like this", "looks like", "format", "sy
 _NEAR = 120
 
 
-def check_reply_markup(turn: Turn) -> Finding | None:
+def check_reply_markup(turn: InspectedTurn) -> CheckResult | None:
     """Judges replies with text, except to a raw completion.
 
     A fault is template, reasoning or tool-call markup in the text.
@@ -40,7 +40,7 @@ def check_reply_markup(turn: Turn) -> Finding | None:
     return fault(note) if note and not turn.asks_about(_TOPICS) else SOUND
 
 
-def _bare_call(turn: Turn) -> str:
+def _bare_call(turn: InspectedTurn) -> str:
     """Llama writes a call with no mark before it, or the server drops the mark."""
     prompt, found = turn.prompt, _BARE_CALL.match(turn.answer[:300].lstrip())
     if not found or turn.reply.tool_calls or prompt.wants_json or turn.asks_about(("json", '"name"', "example")):
@@ -49,7 +49,7 @@ def _bare_call(turn: Turn) -> str:
     return "The reply's text is a call of an offered tool, and the reply has no tool call" if is_offered else ""
 
 
-def _special_token(turn: Turn) -> str:
+def _special_token(turn: InspectedTurn) -> str:
     prose = prose_of(turn.answer)
     for found in islice(_OTHERS.finditer(prose), MAX_MARKS):
         mark, is_tool = found[0], found[0] in TOOL
@@ -63,7 +63,7 @@ def _special_token(turn: Turn) -> str:
     return ""
 
 
-def _think_tag(turn: Turn) -> str:
+def _think_tag(turn: InspectedTurn) -> str:
     """With no reasoning parser, whole think blocks are what a healthy server sends."""
     reply, prose = turn.reply, prose_of(turn.reply.text)
     used = [tag for tag in islice(_THINK.finditer(prose), MAX_MARKS) if not _is_spoken_of(prose, tag)]
@@ -92,5 +92,5 @@ def _is_spoken_of(prose: str, found: re.Match[str]) -> bool:
     return is_mentioned(prose, start, end) or bool(_NAMES_A_MARK.search(near))
 
 
-def _is_given(turn: Turn, marks: re.Pattern[str]) -> bool:
+def _is_given(turn: InspectedTurn, marks: re.Pattern[str]) -> bool:
     return any(mentions(block, _SIGNS) and marks.search(block) for block in turn.callers_blocks())

@@ -2,7 +2,7 @@
 
 import re
 
-from sentinel.traffic.checks.finding import ASKS_REPETITION, SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import ASKS_REPETITION, SOUND, CheckResult, InspectedTurn, fault
 from sentinel.traffic.mentions import is_quoted, prose_of
 from sentinel.traffic.slices import BLOCK, SLICE, mentions
 
@@ -37,7 +37,7 @@ _ASKS_A_LOOP += ("shuffle", "permut", "translat", "lorem", "filler", "simulat", 
 _ASKS_FOR_ITEMS = ("each ", "every ", "classif", "label")
 
 
-def check_reply_repetition(turn: Turn) -> Finding | None:
+def check_reply_repetition(turn: InspectedTurn) -> CheckResult | None:
     """Judges replies with text or reasoning.
 
     A fault is a long run of one character, or an ending that goes round a few sentences in any order.
@@ -50,7 +50,7 @@ def check_reply_repetition(turn: Turn) -> Finding | None:
     return fault(note) if note else SOUND
 
 
-def _run(turn: Turn, text: str) -> str:
+def _run(turn: InspectedTurn, text: str) -> str:
     least = _RUN if text.strip().strip(text.lstrip()[:1]) else _WHOLE_RUN
     # A run of that length shows three times in a row among characters that are a third of it apart.
     suspects = [it for it in dict.fromkeys(_THREE_ALIKE.findall(text[:: least // 3])) if not _DRAWS.match(it)]
@@ -66,14 +66,14 @@ def _run(turn: Turn, text: str) -> str:
     return ""
 
 
-def _is_asked(turn: Turn, character: str, length: int) -> bool:
+def _is_asked(turn: InspectedTurn, character: str, length: int) -> bool:
     if turn.asks_about(_ASKS_A_RUN) or turn.caller_wrote(character * 16):
         return True
     numbers = _NUMBER.findall(turn.prompt.last_user_text[-SLICE:])
     return any(abs(int(number) - length) <= length / 5 for number in numbers)
 
 
-def _loop(turn: Turn, text: str) -> str:
+def _loop(turn: InspectedTurn, text: str) -> str:
     if not _may_loop(text[-SLICE:]):
         return ""
     prose, cut = prose_of(text), turn.reply.finish in ("length", "repetition")

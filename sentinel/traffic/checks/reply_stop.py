@@ -1,11 +1,11 @@
 """`reply_stop_ignored`: the text goes on after one of the request's stop sequences."""
 
-from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, fault
 from sentinel.traffic.markup import after_thinking
 from sentinel.traffic.slices import BLOCK
 
 
-def check_reply_stop(turn: Turn) -> Finding | None:
+def check_reply_stop(turn: InspectedTurn) -> CheckResult | None:
     """Judges replies with text, to a request with stop sequences.
 
     A fault is text, after any reasoning, that goes on past one. It is not judged with `min_tokens`, `echo` or

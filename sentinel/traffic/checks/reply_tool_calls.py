@@ -1,6 +1,6 @@
 """`reply_invalid_tool_calls`: a call names no tool of the request, or its arguments don't fit the tool."""
 
-from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, fault
 from sentinel.traffic.json_text import MAX_JSON_CHARACTERS, json_fault
 from sentinel.traffic.schema import deadline
 
@@ -8,7 +8,7 @@ MAX_CALLS = 32
 """Tool calls judged in one reply. The rest are not judged."""
 
 
-def check_reply_tool_calls(turn: Turn) -> Finding | None:
+def check_reply_tool_calls(turn: InspectedTurn) -> CheckResult | None:
     """Judges replies with tool calls, unless they were cut off.
 
     A fault is a tool that wasn't offered, or arguments that aren't JSON or break the tool's schema.

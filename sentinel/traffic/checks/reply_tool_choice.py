@@ -1,9 +1,9 @@
 """`reply_tool_choice_ignored`: the reply calls no tool though one was required, the wrong one, or one though barred."""
 
-from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, fault
 
 
-def check_reply_tool_choice(turn: Turn) -> Finding | None:
+def check_reply_tool_choice(turn: InspectedTurn) -> CheckResult | None:
     """Judges replies to a request with tools and a `tool_choice` other than `auto`.
 
     A fault is no call though one was required, another tool than the one named, or a call under `none`. It is not

@@ -1,12 +1,12 @@
 """`reply_truncated`: the token limit ended the reply."""
 
-from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, fault
 
 DELIBERATE_LIMIT = 32
 """Up to this many tokens, the caller wants a label or a completion of one line, and expects the cut."""
 
 
-def check_reply_truncated(turn: Turn) -> Finding | None:
+def check_reply_truncated(turn: InspectedTurn) -> CheckResult | None:
     """Judges replies with a finish reason, unless the caller allowed 32 tokens or fewer.
 
     A fault is a reply that the token limit ended.

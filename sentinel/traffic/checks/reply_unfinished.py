@@ -1,9 +1,9 @@
 """`reply_unfinished`: the endpoint closed a stream without saying why the reply ended."""
 
-from sentinel.traffic.checks.finding import SOUND, Finding, Turn, fault
+from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, fault
 
 
-def check_reply_unfinished(turn: Turn) -> Finding | None:
+def check_reply_unfinished(turn: InspectedTurn) -> CheckResult | None:
     """Judges streams. A broken connection is a failed request, and is not judged.
 
     A fault is a clean close with no finish reason. One that Sentinel doesn't know is a finish.

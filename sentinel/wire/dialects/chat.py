@@ -3,8 +3,8 @@
 from sentinel.core.chat import Message, Prompt
 from sentinel.wire import parts, reasoning, replay
 from sentinel.wire.choices import first_choice, only_choice
-from sentinel.wire.dialect import Dialect, Json, UnreadableError
-from sentinel.wire.draft import Draft
+from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
+from sentinel.wire.draft import PartialReply
 from sentinel.wire.steering import read_steering, write_steering, write_stream
 from sentinel.wire.values import arguments_text, count, mapping, mappings, number, text
 
@@ -29,7 +29,7 @@ _KNOWN |= {"max_tokens", "max_completion_tokens"}
 _KNOWN_IN_MESSAGE = frozenset({"role", "content", "tool_calls", "tool_call_id", "cache_control", "annotations"})
 
 
-def _read_request(body: Json) -> Prompt:
+def _read_request(body: JsonObject) -> Prompt:
     messages, all_text = _read_messages(body.get("messages"))
     tools, all_functions = parts.read_function_tools(body.get("tools"))
     if "functions" in body:
@@ -71,7 +71,7 @@ def _read_messages(value: object) -> tuple[tuple[Message, ...], bool]:
     return tuple(messages), whole
 
 
-def _write_request(prompt: Prompt, settings: Json) -> Json:
+def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
     reasoning.fit_thinking(settings, prompt.max_tokens)
     return {
         "messages": [_write_message(message) for message in prompt.messages],
@@ -88,8 +88,8 @@ def _write_request(prompt: Prompt, settings: Json) -> Json:
     }
 
 
-def _write_message(message: Message) -> Json:
-    entry: Json = {"role": message.role, "content": message.text}
+def _write_message(message: Message) -> JsonObject:
+    entry: JsonObject = {"role": message.role, "content": message.text}
     if message.tool_calls:
         entry["content"] = message.text or None
         entry["tool_calls"] = [
@@ -103,19 +103,19 @@ def _write_message(message: Message) -> Json:
     return entry
 
 
-def _read_reply(draft: Draft, document: Json) -> None:
+def _read_reply(draft: PartialReply, document: JsonObject) -> None:
     choice = only_choice(draft, document)
     if choice.get("message") is None and draft.finish == "stop":
         raise UnreadableError("shape")
     _read_said(draft, choice, choice.get("message"), whole=True)
 
 
-def _read_event(draft: Draft, event: Json) -> None:
+def _read_event(draft: PartialReply, event: JsonObject) -> None:
     if (choice := first_choice(draft, event)) is not None:
         _read_said(draft, choice, choice.get("delta"), whole=False)
 
 
-def _read_said(draft: Draft, choice: Json, value: object, whole: bool) -> None:
+def _read_said(draft: PartialReply, choice: JsonObject, value: object, whole: bool) -> None:
     said = mapping(value)
     if content := said.get("content"):
         if type(content) is str:
@@ -128,12 +128,12 @@ def _read_said(draft: Draft, choice: Json, value: object, whole: bool) -> None:
         draft.tokens += parts.read_tokens(mapping(logprobs).get("content"))
 
 
-def _read_parts(draft: Draft, content: object) -> None:
+def _read_parts(draft: PartialReply, content: object) -> None:
     for part in mappings(content):
         draft.write(text(part.get("text")), parts.read_content(part.get("thinking"))[0])
 
 
-def _read_extras(draft: Draft, said: Json, whole: bool) -> None:
+def _read_extras(draft: PartialReply, said: JsonObject, whole: bool) -> None:
     # A server may send the same reasoning under two names, so only the first counts.
     if thought := said.get("reasoning_content") or said.get("reasoning") or said.get("reasoning_text"):
         draft.reasoning.append(text(thought))
@@ -153,7 +153,7 @@ def _read_extras(draft: Draft, said: Json, whole: bool) -> None:
         _add_to_call(draft, 0, "", mapping(function))
 
 
-def _call_key(draft: Draft, piece: Json) -> int | str:
+def _call_key(draft: PartialReply, piece: JsonObject) -> int | str:
     """Pieces join by index. Some servers give none, or 0 for every call: there a new id starts a new call."""
     index, call_id = count(piece.get("index")), text(piece.get("id"))
     if index is None:
@@ -165,7 +165,7 @@ def _call_key(draft: Draft, piece: Json) -> int | str:
     return index
 
 
-def _add_to_call(draft: Draft, key: int | str, call_id: str, function: Json) -> None:
+def _add_to_call(draft: PartialReply, key: int | str, call_id: str, function: JsonObject) -> None:
     call = draft.call(key)
     call.id = call.id or call_id
     call.name = call.name or text(function.get("name"))

@@ -3,8 +3,8 @@
 from sentinel.core.chat import Message, Prompt, Token
 from sentinel.wire import parts, replay
 from sentinel.wire.choices import first_choice, only_choice
-from sentinel.wire.dialect import Dialect, Json, UnreadableError
-from sentinel.wire.draft import Draft
+from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
+from sentinel.wire.draft import PartialReply
 from sentinel.wire.steering import read_steering, write_stream
 from sentinel.wire.transcript import STOPS, write_transcript
 from sentinel.wire.values import count, mapping, number, text
@@ -15,7 +15,7 @@ VERBATIM = "verbatim"
 _KNOWN = replay.COMMON | {"prompt", "max_tokens", "logprobs", "response_format"}
 
 
-def _read_request(body: Json) -> Prompt:
+def _read_request(body: JsonObject) -> Prompt:
     given = body.get("prompt")
     batch = given if type(given) is list else [given]
     if not batch or type(batch[0]) is not str:
@@ -35,7 +35,7 @@ def _read_request(body: Json) -> Prompt:
     )
 
 
-def _write_request(prompt: Prompt, settings: Json) -> Json:
+def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
     verbatim = len(prompt.messages) == 1 and prompt.messages[0].tool_call_id == VERBATIM
     return {
         "prompt": prompt.messages[0].text if verbatim else write_transcript(prompt.messages),
@@ -49,25 +49,25 @@ def _write_request(prompt: Prompt, settings: Json) -> Json:
     }
 
 
-def _read_reply(draft: Draft, document: Json) -> None:
+def _read_reply(draft: PartialReply, document: JsonObject) -> None:
     choice = only_choice(draft, document)
     if "text" not in choice and draft.finish == "stop":
         raise UnreadableError("shape")
     _read_choice(draft, choice)
 
 
-def _read_event(draft: Draft, event: Json) -> None:
+def _read_event(draft: PartialReply, event: JsonObject) -> None:
     if (choice := first_choice(draft, event)) is not None:
         _read_choice(draft, choice)
 
 
-def _read_choice(draft: Draft, choice: Json) -> None:
+def _read_choice(draft: PartialReply, choice: JsonObject) -> None:
     draft.write(text(choice.get("text")))
     if logprobs := choice.get("logprobs"):
         draft.tokens += _read_tokens(mapping(logprobs))
 
 
-def _read_tokens(logprobs: Json) -> list[Token]:
+def _read_tokens(logprobs: JsonObject) -> list[Token]:
     if "content" in logprobs:  # llama.cpp answers in the chat form.
         return parts.read_tokens(logprobs["content"])
     tokens, scores = logprobs.get("tokens") or [], logprobs.get("token_logprobs") or []

@@ -4,8 +4,8 @@ from itertools import groupby
 
 from sentinel.core.chat import Message, Prompt, Role, ToolCall, Usage
 from sentinel.wire import parts, reasoning, replay
-from sentinel.wire.dialect import Dialect, Json, UnreadableError
-from sentinel.wire.draft import Draft
+from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
+from sentinel.wire.draft import PartialReply
 from sentinel.wire.steering import read_steering, write_steering
 from sentinel.wire.values import arguments_object, arguments_text, count, mapping, mappings, number, text, usage
 
@@ -20,7 +20,7 @@ _REASONING = {
 _KNOWN = replay.COMMON | {"messages", "system", "tools", "max_tokens", "output_config", "output_format"}
 
 
-def _read_request(body: Json) -> Prompt:
+def _read_request(body: JsonObject) -> Prompt:
     messages, all_text = _read_messages(body)
     entries = mappings(body.get("tools"))
     config = mapping(body.get("output_config"))
@@ -44,7 +44,7 @@ def _read_request(body: Json) -> Prompt:
     )
 
 
-def _read_messages(body: Json) -> tuple[tuple[Message, ...], bool]:
+def _read_messages(body: JsonObject) -> tuple[tuple[Message, ...], bool]:
     if body.get("messages") is None:
         raise UnreadableError("shape")
     system, whole = parts.read_content(body.get("system"))
@@ -78,7 +78,7 @@ def _add_blocks(messages: list[Message], role: Role, content: object) -> bool:
     return whole
 
 
-def _write_request(prompt: Prompt, settings: Json) -> Json:
+def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
     cap = reasoning.budget(settings) + DEFAULT_ANSWER_TOKENS if prompt.max_tokens is None else prompt.max_tokens
     reasoning.fit_thinking(settings, cap)
     if prompt.json_schema is not None:
@@ -97,8 +97,8 @@ def _write_request(prompt: Prompt, settings: Json) -> Json:
     }
 
 
-def _write_turns(messages: list[Message]) -> list[Json]:
-    turns: list[Json] = []
+def _write_turns(messages: list[Message]) -> list[JsonObject]:
+    turns: list[JsonObject] = []
     for are_results, run in groupby(messages, key=lambda message: message.role == "tool"):
         if are_results:  # The results of one turn's calls must share a message.
             results = [{"type": "tool_result", "tool_use_id": m.tool_call_id, "content": m.text} for m in run]
@@ -108,30 +108,30 @@ def _write_turns(messages: list[Message]) -> list[Json]:
     return turns
 
 
-def _write_content(message: Message) -> str | list[Json]:
+def _write_content(message: Message) -> str | list[JsonObject]:
     if not message.tool_calls:
         return message.text
-    calls: list[Json] = [
+    calls: list[JsonObject] = [
         {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments_object(call.arguments)}
         for call in message.tool_calls
     ]
     return [{"type": "text", "text": message.text}, *calls] if message.text else calls
 
 
-def _read_reply(draft: Draft, message: Json) -> None:
+def _read_reply(draft: PartialReply, message: JsonObject) -> None:
     if "content" not in message:
         raise UnreadableError("shape")
     _read_message(draft, message)
 
 
-def _read_message(draft: Draft, message: Json) -> None:
+def _read_message(draft: PartialReply, message: JsonObject) -> None:
     draft.id, draft.model = text(message.get("id")), text(message.get("model"))
     for index, block in enumerate(mappings(message.get("content"))):
         _open_block(draft, index, block)
     _read_outcome(draft, message.get("stop_reason"), message.get("usage"))
 
 
-def _open_block(draft: Draft, index: int, block: Json) -> None:
+def _open_block(draft: PartialReply, index: int, block: JsonObject) -> None:
     kind = block.get("type")
     if kind == "text":
         draft.write(text(block.get("text")))
@@ -143,7 +143,7 @@ def _open_block(draft: Draft, index: int, block: Json) -> None:
         call.default = arguments_text(block.get("input")) or "{}"
 
 
-def _read_outcome(draft: Draft, stop_reason: object, counted: object) -> None:
+def _read_outcome(draft: PartialReply, stop_reason: object, counted: object) -> None:
     if stop_reason:
         # A paused turn is waiting on a server's tool, and is no more an answer than a call is.
         draft.finish = "tool_calls" if stop_reason == "pause_turn" else parts.FINISHES.get(text(stop_reason), "unknown")
@@ -158,7 +158,7 @@ def _read_outcome(draft: Draft, stop_reason: object, counted: object) -> None:
         draft.usage = usage(read, counted.get("output_tokens", earlier.output))
 
 
-def _read_event(draft: Draft, event: Json) -> None:
+def _read_event(draft: PartialReply, event: JsonObject) -> None:
     kind = event.get("type")
     if kind == "content_block_delta":
         delta = mapping(event.get("delta"))

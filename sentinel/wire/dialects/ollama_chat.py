@@ -2,29 +2,29 @@
 
 from sentinel.core.chat import Message, Prompt
 from sentinel.wire import ollama, parts, replay
-from sentinel.wire.dialect import Dialect, Json, UnreadableError
-from sentinel.wire.draft import CallDraft, Draft
+from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
+from sentinel.wire.draft import CallDraft, PartialReply
 from sentinel.wire.values import arguments_object, mapping, mappings, text
 
 _KNOWN = ollama.KNOWN | {"messages", "tools"}
 _KNOWN_IN_MESSAGE = frozenset({"role", "content", "tool_calls", "tool_call_id", "tool_name"})
 
 
-def _read_request(body: Json) -> Prompt:
+def _read_request(body: JsonObject) -> Prompt:
     entries = mappings(body.get("messages"))
     tools, whole = parts.read_function_tools(body.get("tools"))
     whole = whole and all(replay.carries_all(entry, _KNOWN_IN_MESSAGE, {}) for entry in entries)
     return ollama.read_prompt(body, _KNOWN, tuple(map(_read_message, entries)), tools, whole)
 
 
-def _read_message(entry: Json) -> Message:
+def _read_message(entry: JsonObject) -> Message:
     calls = tuple(map(parts.read_call, mappings(entry.get("tool_calls"))))
     # Ollama ties a result to its call by the tool's name where there is no id.
     answers = text(entry.get("tool_call_id") or entry.get("tool_name"))
     return Message(parts.read_role(text(entry.get("role")).lower()), text(entry.get("content")), calls, answers)
 
 
-def _write_request(prompt: Prompt, settings: Json) -> Json:
+def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
     names = {call.id: call.name for message in prompt.messages for call in message.tool_calls if call.id}
     return {
         "messages": [_write_message(message, names) for message in prompt.messages],
@@ -33,8 +33,8 @@ def _write_request(prompt: Prompt, settings: Json) -> Json:
     }
 
 
-def _write_message(message: Message, names: dict[str, str]) -> Json:
-    entry: Json = {"role": message.role, "content": message.text}
+def _write_message(message: Message, names: dict[str, str]) -> JsonObject:
+    entry: JsonObject = {"role": message.role, "content": message.text}
     if message.tool_calls:
         entry["tool_calls"] = [
             {"id": call.id, "function": {"name": call.name, "arguments": arguments_object(call.arguments)}}
@@ -47,13 +47,13 @@ def _write_message(message: Message, names: dict[str, str]) -> Json:
     return entry
 
 
-def _read_reply(draft: Draft, document: Json) -> None:
+def _read_reply(draft: PartialReply, document: JsonObject) -> None:
     if "message" not in document:
         raise UnreadableError("shape")
     _read_event(draft, document)
 
 
-def _read_event(draft: Draft, event: Json) -> None:
+def _read_event(draft: PartialReply, event: JsonObject) -> None:
     said = mapping(event.get("message"))
     draft.write(text(said.get("content")), text(said.get("thinking")))
     if calls := said.get("tool_calls"):

@@ -2,34 +2,34 @@
 
 from sentinel.core.chat import Message, Prompt
 from sentinel.wire import ollama, parts
-from sentinel.wire.dialect import Dialect, Json, UnreadableError
-from sentinel.wire.draft import Draft
+from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
+from sentinel.wire.draft import PartialReply
 from sentinel.wire.transcript import write_transcript
 from sentinel.wire.values import text
 
 _KNOWN = ollama.KNOWN | {"prompt", "system"}
 
 
-def _read_request(body: Json) -> Prompt:
+def _read_request(body: JsonObject) -> Prompt:
     system, asked = text(body.get("system")), text(body.get("prompt"))
     messages = (Message("system", system), Message("user", asked)) if system else (Message("user", asked),)
     return ollama.read_prompt(body, _KNOWN, messages if asked else ())
 
 
-def _write_request(prompt: Prompt, settings: Json) -> Json:
+def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
     system, turns = parts.split_system(prompt.messages)
     # Ollama applies the model's chat template, so a single turn needs no cue.
     asked = turns[0].text if len(turns) == 1 else write_transcript(turns)
     return {"system": system, "prompt": asked, **ollama.write_settings(prompt, settings)}
 
 
-def _read_reply(draft: Draft, document: Json) -> None:
+def _read_reply(draft: PartialReply, document: JsonObject) -> None:
     if "response" not in document:
         raise UnreadableError("shape")
     _read_event(draft, document)
 
 
-def _read_event(draft: Draft, event: Json) -> None:
+def _read_event(draft: PartialReply, event: JsonObject) -> None:
     draft.write(text(event.get("response")), text(event.get("thinking")))
     ollama.read_envelope(draft, event)
 

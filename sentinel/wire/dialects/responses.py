@@ -2,8 +2,8 @@
 
 from sentinel.core.chat import Message, Prompt, Tool, ToolCall
 from sentinel.wire import parts, reasoning, replay
-from sentinel.wire.dialect import Dialect, Json, UnreadableError
-from sentinel.wire.draft import Draft
+from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
+from sentinel.wire.draft import PartialReply
 from sentinel.wire.steering import read_steering
 from sentinel.wire.values import arguments_text, count, error_text, mapping, mappings, number, text
 
@@ -23,7 +23,7 @@ _THOUGHT_DELTAS = ("response.reasoning_text.delta", "response.reasoning_summary_
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
-def _read_request(body: Json) -> Prompt:
+def _read_request(body: JsonObject) -> Prompt:
     messages, all_text = _read_input(body)
     tools, all_functions = _read_tools(body.get("tools"))
     style = mapping(body.get("text"))
@@ -47,7 +47,7 @@ def _read_request(body: Json) -> Prompt:
     )
 
 
-def _read_input(body: Json) -> tuple[tuple[Message, ...], bool]:
+def _read_input(body: JsonObject) -> tuple[tuple[Message, ...], bool]:
     instructions, given = text(body.get("instructions")), body.get("input")
     messages = [Message("system", instructions)] if instructions else []
     if type(given) is str:
@@ -58,7 +58,7 @@ def _read_input(body: Json) -> tuple[tuple[Message, ...], bool]:
     return parts.join_calls(messages), all(all_text)
 
 
-def _add_item(messages: list[Message], item: Json) -> bool:
+def _add_item(messages: list[Message], item: JsonObject) -> bool:
     """Returns whether the item was kept whole."""
     kind, call_id = item.get("type"), text(item.get("call_id"))
     if kind == "function_call":
@@ -83,7 +83,7 @@ def _read_tools(value: object) -> tuple[tuple[Tool, ...], bool]:
     return tools, all(entry.get("type") == "function" for entry in entries)
 
 
-def _write_request(prompt: Prompt, settings: Json) -> Json:
+def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
     form = parts.write_response_format(prompt)
     return {
         "input": [item for message in prompt.messages for item in _write_items(message)],
@@ -102,10 +102,10 @@ def _write_request(prompt: Prompt, settings: Json) -> Json:
     }
 
 
-def _write_items(message: Message) -> list[Json]:
+def _write_items(message: Message) -> list[JsonObject]:
     if message.role == "tool":
         return [{"type": "function_call_output", "call_id": message.tool_call_id, "output": message.text}]
-    calls: list[Json] = [
+    calls: list[JsonObject] = [
         {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
         for call in message.tool_calls
     ]
@@ -114,13 +114,13 @@ def _write_items(message: Message) -> list[Json]:
     return [{"type": "message", "role": message.role, "content": message.text}, *calls]
 
 
-def _read_reply(draft: Draft, response: Json) -> None:
+def _read_reply(draft: PartialReply, response: JsonObject) -> None:
     if "output" not in response:
         raise UnreadableError("shape")
     _read_outcome(draft, response, text(response.get("status")))
 
 
-def _read_outcome(draft: Draft, response: Json, status: str) -> None:
+def _read_outcome(draft: PartialReply, response: JsonObject, status: str) -> None:
     _read_names(draft, response)
     draft.usage = parts.read_usage(response.get("usage"), "input_tokens", "output_tokens")
     items = mappings(response.get("output"))
@@ -141,12 +141,12 @@ def _read_outcome(draft: Draft, response: Json, status: str) -> None:
         draft.error = error_text(response.get("error"))
 
 
-def _read_names(draft: Draft, response: Json) -> None:
+def _read_names(draft: PartialReply, response: JsonObject) -> None:
     draft.id = text(response.get("id")) or draft.id
     draft.model = text(response.get("model")) or draft.model
 
 
-def _read_item(draft: Draft, item: Json) -> None:
+def _read_item(draft: PartialReply, item: JsonObject) -> None:
     kind = item.get("type")
     if kind == "message":
         for part in mappings(item.get("content")):
@@ -160,18 +160,18 @@ def _read_item(draft: Draft, item: Json) -> None:
         _open_call(draft, len(draft.calls), item)
 
 
-def _open_call(draft: Draft, key: int | str, item: Json) -> None:
+def _open_call(draft: PartialReply, key: int | str, item: JsonObject) -> None:
     call = draft.call(key)
     call.name, call.id = text(item.get("name")), text(item.get("call_id"))
     call.default = arguments_text(item.get("arguments"))
 
 
-def _call_key(event: Json, item_id: object) -> int | str:
+def _call_key(event: JsonObject, item_id: object) -> int | str:
     index = count(event.get("output_index"))
     return text(item_id) if index is None else index
 
 
-def _read_event(draft: Draft, event: Json) -> None:
+def _read_event(draft: PartialReply, event: JsonObject) -> None:
     kind = event.get("type")
     if kind == "response.output_text.delta":
         draft.write(text(event.get("delta")))
