@@ -1,5 +1,6 @@
 """The `sentinel` command."""
 
+import os
 import sys
 import traceback
 from importlib import import_module
@@ -25,6 +26,12 @@ _COMMANDS = {
     "dataset": ("dataset", "dataset_app"),
 }
 """Each command's module in this package, and its name there."""
+
+_BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+"""Unless these are 1, importing numpy starts a thread for each core, each taking 40 MiB of the monitor's limit.
+
+They are overridden, since the environment may be an inference server's. The monitor's process inherits them.
+"""
 
 
 def build_app(wanted: str = "") -> typer.Typer:
@@ -55,6 +62,7 @@ def _options(
 
 
 def main() -> None:
+    os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
     try:
         build_app("".join(sys.argv[1:2]))(prog_name="sentinel")
     except InputError as error:

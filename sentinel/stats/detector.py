@@ -1,9 +1,10 @@
-"""The e-detector (Shin, Ramdas and Rinaldo, arXiv 2203.03532): evidence that a bounded excess has a positive mean.
+"""Limits as bets, and the e-detector (Shin, Ramdas and Rinaldo, arXiv 2203.03532), which finds when one is crossed.
 
-Each trial gives an excess z, whose mean is positive when the reading is over the limit. Let -c be the least that z
-could have been, as known before the trial. For each bet λ, M becomes (M + 1)(1 + λz/c), and the evidence is the mean M.
-While the limit holds and trials are independent, the mean run to a false alert is at least a rule's `evidence`, for
-each series and direction. Live requests are not independent, so the default rules on them ask for 1e9.
+The detector is the test of `betting.py`, with a new gambler joining at every trial, so that a long healthy past can't
+hide a new fault. For each bet λ their total wealth M becomes (M + 1)(1 + λx) on a trial with payoff x, and the evidence
+is the mean of M over the bets. While the limit holds and trials are independent, the mean number of trials to a false
+alert is at least a rule's `evidence`, for each series and direction. Live requests are not independent, so the default
+rules on them ask for 1e9.
 """
 
 import math
@@ -16,16 +17,17 @@ from sentinel.core.signals import Kind
 Operator = Literal["below", "above", "at_least", "at_most", "beyond"]
 
 TIE = 1e-9
-"""Closer than this to a limit is on it, so that rounding in 1 - 0.9 decides nothing."""
+"""A value this close to a limit counts as on it, so that rounding, as in 1 - 0.9, decides nothing."""
 BETS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
+"""The fractions of their wealth that the gamblers stake. Small ones find slight faults, and large ones sudden ones."""
 TIE_RUN = 100
-"""Trials exactly on the limit carry no evidence, so this many with none against settle the matter instead."""
+"""A trial exactly on the limit pays nothing. Where such ties count, this many with no trial against them are proof."""
 
 _EMPTY = (0.0,) * len(BETS)
 _CEILING = 1e18
 _FULL_LEAD_DIGITS = 4
 _LEAST_KNOWN_ROOM = 0.05
-"""Any looser bound is still valid, and this one keeps a control of 0 or 1 from making one trial proof."""
+"""A floor under `Excess.room`, so that a control of 0 or 1 can't make one trial proof. More room is always valid."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,10 @@ class Excess:
         from_control = min(self.per_control, 0) if control is None else self.per_control * control
         return -(min(self.per_value, 0) + from_control + self.offset)
 
+    def payoff(self, value: float, control: float) -> float:
+        """What a stake of 1 wins on this trial: the excess, scaled so that the worst trial loses just the stake."""
+        return self(value, control) / max(self.room(), TIE)
+
 
 def sides(kind: Kind, comparison: Operator, limit: float) -> tuple[Excess, ...]:
     """The ways in which a limit can be crossed: one, or two for `beyond`."""
@@ -67,7 +73,11 @@ def _above(kind: Kind, limit: float) -> Excess:
 
 
 class Detector:
-    """While the mean excess is at most zero, `evidence` takes on average at least A trials to reach A."""
+    """While the mean excess is at most zero, `evidence` takes on average at least A trials to reach A.
+
+    With `control_known`, each trial's control is fixed before the trial, which allows larger payoffs. With
+    `ties_count`, a reading exactly on the limit counts as over it.
+    """
 
     __slots__ = ("_control_known", "_room", "_runs", "_ties_count", "evidence", "excess", "stakes", "ties")
 
@@ -80,6 +90,7 @@ class Detector:
         self.load(_EMPTY, 0)
 
     def load(self, stakes: tuple[float, ...], ties: int) -> None:
+        """Set the state, as when it is restored: the wealth for each of `BETS`, and the current run of ties."""
         self.stakes, self.ties = stakes, ties
         self.evidence = _CEILING if ties >= TIE_RUN else sum(stakes) / len(BETS)
 
@@ -97,7 +108,7 @@ class Detector:
         room = max(excess.room(control), _LEAST_KNOWN_ROOM) if self._control_known else self._room
         # With no room under the limit, as in `above: 0%`, one trial over it is proof.
         x = z / room if room > TIE else _CEILING
-        # BETS, unrolled: this runs several times for each live request.
+        # BETS, unrolled. This runs several times for each live request, and numpy takes six times as long on so few.
         a, b, c, d, e, f, g = self.stakes
         a = (a + 1.0) * (1.0 + 0.05 * x)
         b = (b + 1.0) * (1.0 + 0.1 * x)
@@ -116,14 +127,13 @@ class Detector:
         return evidence
 
     def lead(self) -> float:
-        """How strongly the latest run of trials points over the limit, from 0 to 1 on a log scale.
+        """How strongly the latest trials suggest that the limit is crossed, from 0 to 1 on a log scale.
 
-        It is the greater of two CUSUMs, for a small and a large fault, which rest at 0 on a healthy series.
-        The evidence rests higher, and by how much depends on
-        the limit, so it can't tell the scheduler where to look.
+        The scheduler uses it to choose where to spend trials. It is the greater of two CUSUMs, for a small fault and a
+        large one, which stay near 0 on a healthy series. `evidence` won't do, as its healthy level varies by limit.
         """
         lead = math.log10(max(self._runs)) / _FULL_LEAD_DIGITS
-        # Near the top it creeps on, since the scheduler gives up a lead that doesn't move.
+        # It keeps rising slowly near 1, since the scheduler stops following a value that doesn't change.
         return min(lead, 0.95 + lead / 100)
 
 

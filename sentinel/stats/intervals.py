@@ -1,4 +1,4 @@
-"""A signal's reading over some trials, with an interval that stays honest when every trial agrees."""
+"""Confidence intervals for a signal's value. Those for counts of right answers keep a width when all trials agree."""
 
 import math
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _TWO_SIDED = 1.959963984540054
 _PSEUDO = _TWO_SIDED**2 / 2
 """Paired intervals add this many imagined trials in which only one arm is right, each way (as Agresti and Coull do)."""
 _MIN_FOR_SPREAD = 5
-"""Fewer trials say too little of their spread, so it is taken to be the most that a share can have."""
+"""With fewer trials the variance can't be estimated, so Wilson's interval, which assumes the largest, is used."""
 
 
 def wilson_lower(right: float, trials: int, z: float = _ONE_SIDED) -> float:
@@ -34,7 +34,7 @@ def wilson_lower(right: float, trials: int, z: float = _ONE_SIDED) -> float:
 
 
 def point(kind: Kind, trials: float, values: float, controls: float) -> float | None:
-    """The reading that three sums give, or None where it is undefined or unbounded."""
+    """The point estimate from the sums of the trials' values and controls; None if it is undefined or unbounded."""
     if not trials:
         return None
     if kind == "ratio":
@@ -104,7 +104,10 @@ def _wilson(right: float, trials: int, z: float) -> tuple[float, float]:
 
 
 def _paired(kind: Kind, value: float | None, trials: int, sums: tuple[float, float, float, float, float]) -> Reading:
-    """`sums` are of value, control, value squared, control squared, and value times control."""
+    """A normal interval for a gap, and Fieller's for a ratio or a drop.
+
+    `sums` are of value, control, value squared, control squared, and value times control.
+    """
     n = trials + 2 * _PSEUDO
     v, c, vv, cc = ((total + _PSEUDO) / n for total in sums[:4])
     scale = _TWO_SIDED**2 / n

@@ -1,16 +1,32 @@
 """Tests of whether accuracy has fallen, from questions that two servers both answered."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from functools import lru_cache
+
+from sentinel.stats.betting import BettingTest
+from sentinel.stats.detector import Excess, sides
+from sentinel.stats.exact import binomial_tail
 
 _PASS_BETS, _FAIL_BETS = (0.1, 0.2, 0.35, 0.5, 0.7, 0.9), (0.2, 0.35, 0.5, 0.7, 0.9, 0.98)
+_KEPT, _LOST, _GAINED = (1, 1), (0, 1), (1, 0)
+"""The candidate's score and the reference's. A question that both missed pays nothing."""
+
+
+def _test(bets: tuple[float, ...], excess: Excess) -> BettingTest:
+    return BettingTest(bets, [excess.payoff(*scores) for scores in (_KEPT, _LOST, _GAINED)])
+
+
+_ANY_FALL = _test(_FAIL_BETS, *sides("drop", "above", 0.0))
+
+
+@lru_cache(maxsize=1024)
+def _fall_under(limit: float) -> BettingTest:
+    return _test(_PASS_BETS, *sides("drop", "below", limit))
 
 
 @dataclass(slots=True)
 class Pairs:
-    """Questions, by which of the two servers got them right."""
+    """Counts of questions: right on both servers, only on the reference, only on the candidate, or on neither."""
 
     kept: int = 0
     lost: int = 0
@@ -37,32 +53,25 @@ class Pairs:
 
     @property
     def fall(self) -> float:
-        """As a share of the reference's accuracy."""
+        """The accuracy lost, as a share of the reference's."""
         return (self.lost - self.gained) / max(self.before, 1)
 
     def odds_under(self, limit: float) -> float:
-        """Against a fall of `limit` or more."""
-        kept, gained = limit / (1 - limit), 1 / (1 - limit)
-        return _wealth(_PASS_BETS, ((kept, self.kept), (-1, self.lost), (gained, self.gained)))
+        """The evidence that the true fall is under `limit`. It may be looked at after every answer."""
+        return _fall_under(limit).odds((self.kept, self.lost, self.gained))
 
     def odds_of_fall(self) -> float:
-        """Against an equal server, which gains as many questions as it loses."""
-        return _wealth(_FAIL_BETS, ((1, self.lost), (-1, self.gained)))
+        """The evidence that the candidate is worse at all. It may be looked at after every answer."""
+        return _ANY_FALL.odds((self.kept, self.lost, self.gained))
 
     def chance_of_fall(self) -> float:
-        """McNemar's exact test, which holds only if it is looked at once."""
-        flips = self.lost + self.gained
-        return float(sum(math.comb(flips, gained) for gained in range(self.gained + 1)) / 2**flips)
+        """The p-value of McNemar's exact one-sided test. Look at it only once, when the questions have run out."""
+        return binomial_tail(self.lost, self.lost + self.gained, 0.5)
 
     def most_fall(self, odds: float) -> float:
-        """The smallest fall that these answers rule out; 1 if they rule out none."""
+        """An upper confidence bound on the fall: the least limit at which `odds_under` reaches `odds`, or else 1."""
         low, high = 0.0, 1.0
         for _ in range(12):
             middle = (low + high) / 2
             low, high = (low, middle) if self.odds_under(middle) >= odds else (middle, high)
         return high
-
-
-def _wealth(bets: Sequence[float], steps: Sequence[tuple[float, int]]) -> float:
-    logs = (sum(count * math.log1p(bet * step) for step, count in steps) for bet in bets)
-    return fmean(math.exp(min(log, 100)) for log in logs)

@@ -147,6 +147,18 @@ async def test_a_frozen_monitor_loses_no_request_and_shows_as_down_until_it_thaw
         await reads(running, "sentinel_requests_total", lambda count: count >= sent, model="simulated")
 
 
+async def test_only_the_monitor_loads_numpy_and_it_fits_the_smallest_limit_however_many_threads_are_asked_for():
+    variables = {"SENTINEL_SERVER__MONITOR_MEMORY_MIB": "192", "OPENBLAS_NUM_THREADS": "64", "OMP_NUM_THREADS": "64"}
+    async with streaming(env=os.environ | variables) as (running, _, _):
+        await reads(running, "sentinel_signal_trials_total", bool, signal="prompt_tokens")
+        await reads(running, "sentinel_probe_tokens_total", bool)
+        relay, monitor = psutil.Process(running.process.pid), monitor_of(running)
+        assert [any("numpy" in it.path for it in each.memory_maps()) for each in (relay, monitor)] == [False, True]
+        assert monitor.environ()["OPENBLAS_NUM_THREADS"] == "1"
+        assert monitor.rlimit(resource.RLIMIT_DATA) == (192 << 20,) * 2
+        assert running.total("sentinel_monitor_restarts_total") == 0
+
+
 async def test_a_monitor_that_runs_out_of_memory_loses_no_request():
     async with streaming() as (running, _, _):
         monitor = monitor_of(running)
