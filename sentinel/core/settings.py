@@ -88,6 +88,9 @@ def _listen(written: object) -> Address | None:
     return None if _is_off(written) else parse_address(written)
 
 
+DEFAULT_IN_WORDS = "x-default"
+"""The key, in a field's schema, of what applies when the field is unset, where no one value says that."""
+
 AddressSetting = Annotated[Address, BeforeValidator(parse_address), WithJsonSchema({"type": "string"})]
 ListenSetting = Annotated[
     Address | None, BeforeValidator(_listen), WithJsonSchema({"anyOf": [{"type": "string"}, {"const": False}]})
@@ -152,9 +155,11 @@ class Server(Section):
 class Sampling(Section):
     rate: float = Field(0.01, ge=0, le=1)
     """The share of live requests that shape a probe, as `0.1` or `10%`."""
-    content: Literal["text", "shape"] | None = None
+    content: Literal["text", "shape"] | None = Field(
+        None, json_schema_extra={DEFAULT_IN_WORDS: "`text` for a loopback endpoint, else `shape`"}
+    )
     """`text` lends a sample's text to probes; `shape` keeps its sizes and settings only. On another host, the probes'
-    key may belong to another account than the caller's. Default: `text` for a loopback endpoint, else `shape`."""
+    key may belong to another account than the caller's."""
     max_age: Duration = 300.0
     """How long a sample's text stays in memory."""
     text_in_evidence: bool = False
@@ -176,28 +181,32 @@ class Traffic(Section):
 
 
 class Probes(Section):
-    enabled: tuple[str, ...] | None = None
-    """The families and paths to run, with `paths` for every path; `[]` for none. Default: all."""
+    enabled: tuple[str, ...] | None = Field(None, json_schema_extra={DEFAULT_IN_WORDS: "all"})
+    """The families and paths to run, with `paths` for every path; `[]` for none."""
     temperatures: tuple[Temperature, ...] = Field(DEFAULT_TEMPERATURES, max_length=8)
     """Those of the sampled paths, each at most 5 and rounded to two decimals, with `default` for the server's own. Only
     these, and 0, can page. With a pinned baseline, they default to its own."""
     levels: dict[str, tuple[str, ...]] = {}
     """For a family, the levels to draw from, in place of its defaults and the sizes seen in traffic. A new baseline
     takes the hardest of them that the model mostly gets right."""
-    models: tuple[str, ...] = ()
-    """Globs of models to probe. Default: the 3 busiest, LoRA adapters aside, else the endpoint's only model."""
+    models: tuple[str, ...] = Field(
+        (), json_schema_extra={DEFAULT_IN_WORDS: "the 3 busiest, LoRA adapters aside, else the endpoint's only model"}
+    )
+    """Globs of models to probe."""
     interval: Interval = 30.0
     """The time between trials when nothing is sampled; `off` lets a laptop's model unload."""
-    tokens_per_hour: int | None = Field(None, ge=0)
-    """The most that probes spend in any hour. Default: 200000 for a loopback endpoint, else 20000."""
+    tokens_per_hour: int | None = Field(
+        None, ge=0, json_schema_extra={DEFAULT_IN_WORDS: "200000 for a loopback endpoint, else 20000"}
+    )
+    """The most that probes spend in any hour."""
     max_context_tokens: int = Field(16_000, ge=256, le=2_000_000)
     """The longest prompt that a probe sends."""
     max_answer_tokens: int = Field(8192, ge=1)
     """How far a probe's token allowance may be raised for a model that reasons at length."""
     max_live_inflight: int = Field(32, ge=0)
     """While more live requests than this are open, probes slow to a trickle."""
-    slots: int | None = Field(None, ge=1)
-    """How many requests the server runs at once; a probe gives its slot up to a live request. Default: learnt."""
+    slots: int | None = Field(None, ge=1, json_schema_extra={DEFAULT_IN_WORDS: "learnt"})
+    """How many requests the server runs at once; a probe gives its slot up to a live request."""
     concurrency: int = Field(1, ge=1, le=64)
     """How many trials run at once."""
     timeout: Duration = 300.0
@@ -206,9 +215,8 @@ class Probes(Section):
     """How long the endpoint may take to come up before failed probes count as errors."""
     paused: bool = False
     """Send no probes. It takes effect without a restart."""
-    seed: int | None = None
-    """Makes the questions repeatable. A start that restores evidence from the state folder asks new ones. Default:
-    random."""
+    seed: int | None = Field(None, json_schema_extra={DEFAULT_IN_WORDS: "random"})
+    """Makes the questions repeatable. A start that restores evidence from the state folder asks new ones."""
 
 
 class Baselining(Section):
@@ -219,21 +227,26 @@ class Baselining(Section):
 
 
 class Files(Section):
-    rules: Path | None = None
-    """A rules file, or a folder of them. Default: the built-in rules."""
+    rules: Path | None = Field(None, json_schema_extra={DEFAULT_IN_WORDS: "the built-in rules"})
+    """A rules file, or a folder of them."""
     tasks: Path | None = None
     """The operator's own questions."""
     tasks_read_as: dict[str, str] = {}
     """For a name in the tasks file, the field or kind to read it as, or `notes`."""
     baseline: Path | None = None
     """A baseline that `sentinel check --save-baseline` wrote, or a folder of them."""
-    state_dir: Path | None = None
-    """A folder for what should survive a restart. Default: one for each endpoint and listening address, in the
-    platform's folder for state, such as `~/.local/state/sentinel/`."""
+    state_dir: Path | None = Field(
+        None,
+        json_schema_extra={
+            DEFAULT_IN_WORDS: "one for each endpoint and listening address, "
+            "in the platform's folder for state, such as `~/.local/state/sentinel/`"
+        },
+    )
+    """A folder for what should survive a restart."""
     observations: Path | None = None
     """A log to which every observation is appended."""
-    observations_max_mib: int | None = Field(None, ge=1)
-    """The most that this log and its rotated file, `NAME.1`, take on disk together. Default: no limit."""
+    observations_max_mib: int | None = Field(None, ge=1, json_schema_extra={DEFAULT_IN_WORDS: "no limit"})
+    """The most that this log and its rotated file, `NAME.1`, take on disk together."""
     on_error: Literal["stop", "relay"] = "stop"
     """With `relay`, a bad or missing rules, tasks or baseline file at start is an alert; with `stop`, an exit."""
 

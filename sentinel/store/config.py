@@ -26,15 +26,30 @@ from sentinel.store.yaml_tree import Node, parse_yaml
 MAX_CONFIG_BYTES = 256 * KIB
 """The config file. A larger one is refused before it is parsed."""
 LISTS = ("probes.enabled", "probes.models", "probes.temperatures")
+FLAGS = {
+    "upstream.url": "--upstream",
+    "server.listen": "--listen",
+    "server.admin": "--admin",
+    "probes.enabled": "--probes",
+    "probes.models": "--model",
+    "probes.seed": "--seed",
+    "files.rules": "--rules",
+    "files.tasks": "--tasks",
+    "files.tasks_read_as": "--read-as",
+    "files.baseline": "--baseline",
+    "files.state_dir": "--state-dir",
+    "files.observations": "--observations",
+}
+"""The flag for each setting that has one, in the commands that take `--config`."""
 
-_FLAGS = {"upstream.url": "--upstream", "probes.enabled": "--probes", "probes.models": "--model"}
-_FLAGS["files.tasks_read_as"] = "--read-as"
 _Fault = tuple[Location, str]
 
 
 def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     """`flags` maps dotted names, such as `upstream.url`, to values; None stands for a flag that was not given."""
-    passed = {name: GivenSetting(it, Origin.FLAG, flag_for(name)) for name, it in flags.items() if it is not None}
+    passed = {
+        name: GivenSetting(it, Origin.FLAG, FLAGS.get(name, name)) for name, it in flags.items() if it is not None
+    }
     given = given_settings(_from_file(config) if config else {}, passed)
     if "upstream.url" not in given:
         cause = (
@@ -73,10 +88,6 @@ def _default_state_dir(settings: Settings) -> Path | None:
         return platformdirs.user_state_path("sentinel") / f"{host}-{digest}"
     except RuntimeError:  # The user has no home folder, as in some containers.
         return None
-
-
-def flag_for(name: str) -> str:
-    return _FLAGS.get(name) or "--" + name.partition(".")[2].replace("_", "-")
 
 
 def _from_file(path: Path) -> dict[str, GivenSetting]:

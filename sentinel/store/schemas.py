@@ -3,9 +3,8 @@
 from typing import Any
 
 from sentinel.alerting.rules import RuleFile
-from sentinel.core.settings import Settings
+from sentinel.core.settings import DEFAULT_IN_WORDS, Settings
 from sentinel.store.config import LISTS
-from sentinel.store.environment import FIELDS
 
 _DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 _PERCENTAGE = {"type": "string", "pattern": r"^(100|\d{1,2}(\.\d+)?) ?%$"}
@@ -43,10 +42,13 @@ def config_schema() -> dict[str, Any]:
 
 
 def _setting(name: str, schema: dict[str, Any]) -> dict[str, Any]:
-    shape = {key: value for key, value in schema.items() if key not in ("title", "description", "default")}
+    shape = {
+        key: value for key, value in schema.items() if key not in ("title", "description", "default", DEFAULT_IN_WORDS)
+    }
     forms = [form for form in shape.get("anyOf", [shape]) if form != {"type": "null"}]
     if name == "sampling.rate":
         forms.append(_PERCENTAGE)
     if name in LISTS:
         forms.append({"type": "string"})
-    return {"description": FIELDS[name].description, "anyOf": [*forms, {"type": "null"}]}
+    default = f" Default: {schema[DEFAULT_IN_WORDS]}." if DEFAULT_IN_WORDS in schema else ""
+    return {"description": schema["description"] + default, "anyOf": [*forms, {"type": "null"}]}

@@ -1,6 +1,5 @@
 """The page of settings."""
 
-import inspect
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -9,8 +8,8 @@ from typer.main import get_command
 
 from sentinel.cli.main import build_app
 from sentinel.core.duration import DURATION_SCHEMA, format_duration
-from sentinel.core.settings import Address
-from sentinel.store.config import flag_for
+from sentinel.core.settings import DEFAULT_IN_WORDS, Address
+from sentinel.store.config import FLAGS
 from sentinel.store.environment import FIELDS, SECTIONS, variable_for
 from tools.docgen.markdown import code, table
 
@@ -25,11 +24,11 @@ def blocks() -> Iterator[str]:
 
 
 def _row(name: str, schema: dict[str, Any], flags: dict[str, list[str]]) -> tuple[str, ...]:
-    meaning, _, worded = " ".join(schema.get("description", "").split()).partition(" Default: ")
+    meaning = " ".join(schema["description"].split())
     forms = [schema, *schema.get("anyOf", ())]
     is_duration = DURATION_SCHEMA["anyOf"] in [form.get("anyOf") for form in forms]
-    default = worded.removesuffix(".") or _default(name, is_duration)
-    flag = f"{code(flag_for(name))} ({', '.join(flags[name])})" if name in flags else ""
+    default = schema.get(DEFAULT_IN_WORDS) or _default(name, is_duration)
+    flag = f"{code(FLAGS[name])} ({', '.join(flags[name])})" if name in flags else ""
     return code(name), default, " ".join([meaning, *map(_bounds, forms)]), flag, code(variable_for(name))
 
 
@@ -57,17 +56,9 @@ def _default(name: str, is_duration: bool) -> str:
 
 def _flags() -> dict[str, list[str]]:
     """The commands that have a flag for each setting."""
-    app, found = build_app(), dict[str, list[str]]()
-    commands = getattr(get_command(app), "commands", {})
-    for command in app.registered_commands:
-        assert command.name
-        assert command.callback
-        offered = {flag for parameter in commands[command.name].params for flag in parameter.opts}
-        # A flag may only share a setting's name, as --trials does. A command names the settings that it fills.
-        used = inspect.getclosurevars(command.callback).globals
-        helpers = [it for name, it in used.items() if name.startswith("_") and inspect.isfunction(it)]
-        source = inspect.getsource(command.callback) + "".join(inspect.getsource(it) for it in helpers)
-        for name in FIELDS:
-            if flag_for(name) in offered and f'"{name}"' in source:
-                found.setdefault(name, []).append(command.name)
-    return found
+    commands = getattr(get_command(build_app()), "commands", {})
+    offered = {name: {flag for it in command.params for flag in it.opts} for name, command in commands.items()}
+    return {
+        setting: [name for name, flags in offered.items() if {flag, "--config"} <= flags]
+        for setting, flag in FLAGS.items()
+    }
