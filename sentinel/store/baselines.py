@@ -48,7 +48,7 @@ def holds_baseline(path: Path) -> bool:
 
 
 def saved_models(path: Path) -> dict[str, ModelBaseline]:
-    """What a save there would merge with. Raises InputError, since what can't be read can't be saved over."""
+    """The baselines already at `path`, by model. Raises InputError if a file there is unreadable."""
     try:
         return {each.model: each for file in _files(path).values() for each in file.models}
     except InputError as error:
@@ -89,14 +89,14 @@ def previous(path: Path) -> Path:
 
 
 def _free_name(folder: Path, model: str) -> Path:
-    """One that can be a ConfigMap's key."""
+    """An unused file name for the model, which is also a valid ConfigMap key."""
     stem = re.sub(r"[^\w.-]+", "-", model, flags=re.ASCII).strip(".-")[:100] or "model"
     names = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.json" for number in range(1, 10_000))
     return next(name for name in names if not name.exists())
 
 
 def _fitted(baseline: ModelBaseline) -> ModelBaseline:
-    """With its largest banks thinned, if it must be. Digests are random, so what is left is a fair sample."""
+    """Drop questions from the largest banks until it fits. Digests are random, so those kept are a fair sample."""
     while len(json.dumps(_text([baseline]))) > MAX_MODEL_BYTES:
         banks = {at: entries(level.bank) for at, level in enumerate(baseline.levels) if level.bank}
         largest = max(banks, key=lambda at: len(banks[at]), default=None)

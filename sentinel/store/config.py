@@ -73,14 +73,14 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
 
 
 def load_run_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
-    """The same, with a state folder."""
+    """Like `load_settings`, but `files.state_dir` gets its default."""
     settings = load_settings(config, flags)
     files = settings.files.model_copy(update={"state_dir": settings.files.state_dir or _default_state_dir(settings)})
     return settings.model_copy(update={"files": files})
 
 
 def _default_state_dir(settings: Settings) -> Path | None:
-    """Apart for each endpoint and address. The URL's path may be a secret, so the name holds only a hash of it."""
+    """One folder for each endpoint and address. The URL's path may be a secret, so the name holds only its hash."""
     url, address = settings.upstream.url, settings.server.listen or settings.server.admin
     digest = hashlib.sha256(f"{url} {address}".encode(errors="replace")).hexdigest()[:8]
     host = re.sub(r"[^\w.]+", "-", urlsplit(url).netloc, flags=re.ASCII)[:80]
@@ -124,7 +124,7 @@ def _misplaced(key: str) -> str | None:
 
 
 def _convert(name: str, given: GivenSetting, folder: Path) -> Any:
-    """Read the spellings that a field's own type doesn't."""
+    """Parse what pydantic wouldn't: comma-separated lists, JSON text, percentages and relative paths."""
     value = given.value
     if name == "probes.levels":
         levels = _json(given) if isinstance(value, str) else value

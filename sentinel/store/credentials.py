@@ -32,7 +32,7 @@ def fits_header(value: str) -> bool:
 
 
 def header_fault(name: str, value: str) -> str | None:
-    """Why this header can't be sent."""
+    """Why this header can't be sent, or None if it can."""
     if not _HEADER_NAME.fullmatch(name):
         return "a header's name can't hold spaces, colons or accents; write 'Name: value'"
     if name.lower() in _FRAMING:

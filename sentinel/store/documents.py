@@ -30,7 +30,7 @@ def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 @contextmanager
 def json_errors(source: str, line: int | None = None, *, whole_file: bool = False) -> Iterator[None]:
-    """Turn a failure to decode the value at `line` into an InputError. `whole_file` says what the decoder was given."""
+    """Turn a JSON error into an InputError at `line`, or at the decoder's own line if it had the `whole_file`."""
     try:
         yield
     except json.JSONDecodeError as error:

@@ -19,7 +19,7 @@ _EVERY, _EVERY_PER_ANSWER = 1.0, 0.001
 
 
 class DraftFile:
-    """A draft only saves tokens, so one that can't be read or written stops nothing."""
+    """Lets an interrupted recording resume. It only saves tokens, so a failure to read or write it is not an error."""
 
     def __init__(self, baseline: Path) -> None:
         self.baseline = baseline

@@ -1,4 +1,4 @@
-"""Alert events, found again in a log: bare, after a collector's prefix, inside its JSON, or laid out by `jq`."""
+"""Reads alert events from a log: bare, after a collector's prefix, inside its JSON, or pretty-printed by `jq`."""
 
 import json
 from collections.abc import Iterator
@@ -15,7 +15,6 @@ from sentinel.store.validation import validate
 
 MAX_RECORD = 4 * MIB
 """A line, or one JSON value, of a log that `sentinel explain` reads. The log is refused."""
-"""A line or a JSON value in a log that `sentinel explain` reads. A log with a longer one is refused."""
 _MARK = f'"{PREFIX}'
 _LAST_TIME = 1e11
 
@@ -30,11 +29,11 @@ class _Record(BaseModel):
 class Found:
     events: list[Event] = field(default_factory=list)
     damaged: list[InputError] = field(default_factory=list)
-    """One cut line should not cost the rest of a log."""
+    """An error for each line that couldn't be read. The other lines are still used."""
 
 
 def read_events(path: Path) -> Found:
-    """Raises InputError if there is no sound one."""
+    """Raises InputError if the log has no valid event."""
     found, source = Found(), str(path)
     for line, record in _records(path):
         if _MARK in record and "{" in record:
@@ -51,7 +50,7 @@ def read_events(path: Path) -> Found:
 
 
 def _records(path: Path) -> Iterator[tuple[int, str]]:
-    """Each line, but a value that is laid out over several is one record."""
+    """Each line with its number. A JSON value that is pretty-printed over several lines is one record."""
     block, size, first = list[str](), 0, 0
     for number, line in read_lines(path, MAX_RECORD):
         if not block and line.rstrip() not in ("{", "["):

@@ -1,4 +1,4 @@
-"""Which files of a folder count."""
+"""Lists the rules or baseline files in a folder."""
 
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def files_in(folder: Path, kind: str = "YAML") -> list[Path]:
 
 
 def is_folder(path: Path) -> bool:
-    """False when that can't be told, so that reading it as a file reports why."""
+    """False if the path can't be examined, so that reading it as a file reports the error."""
     try:
         return path.is_dir()
     except OSError:

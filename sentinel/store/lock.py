@@ -7,23 +7,23 @@ from contextlib import suppress
 from pathlib import Path
 
 IN_USE = "state_in_use"
-"""Among what the relay keeps for its monitors, this name says that another Sentinel has the folder."""
+"""The key, in the data that the relay passes to a monitor, that says another Sentinel holds the folder."""
 
 
 class FolderLock:
-    """It locks the folder itself, so no file is left behind, and the system lets go however the process ends."""
+    """Locks the folder itself, so no lock file is left behind, and the system releases it when the process ends."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._descriptor: int | None = None
         self._in_use = False
 
-    def claim(self, patience: float) -> bool:
-        """False only if another holds the folder. One that can't be locked in `patience` seconds is used unlocked."""
+    def claim(self, timeout: float) -> bool:
+        """False only if another holds the folder. One that can't be locked in `timeout` seconds is used unlocked."""
         # A daemon, since a mount that hangs must hold up neither the start nor the exit.
         locking = threading.Thread(target=self._lock, daemon=True)
         locking.start()
-        locking.join(patience)
+        locking.join(timeout)
         return not self._in_use
 
     def close(self) -> None:
@@ -35,7 +35,7 @@ class FolderLock:
         with suppress(OSError):  # The first save reports a folder that can't be written.
             self._path.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not os.access(self._path, os.W_OK):
-                return  # Who can only read harms nobody, and must not shut out one who can write.
+                return  # A process that can only read must not lock out one that can write.
             self._descriptor = os.open(self._path, os.O_RDONLY | os.O_DIRECTORY)
             try:
                 fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

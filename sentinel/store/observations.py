@@ -85,7 +85,7 @@ def _line(observation: Observation) -> bytes:
 
 
 def _mend_last_line(descriptor: int) -> None:
-    """Drop the half of a record that a kill left. Any other unfinished line is kept, and ended."""
+    """Remove a partly written last record, as a kill leaves. Any other unfinished line is kept, and gets a newline."""
     size = os.fstat(descriptor).st_size
     if not size or os.pread(descriptor, 1, size - 1) == b"\n":
         return

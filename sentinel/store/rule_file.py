@@ -1,4 +1,4 @@
-"""One rules file, with its rules laid over the built-in ones if it extends them."""
+"""Reads one rules file, and merges it with the built-in rules if it extends them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,12 +32,12 @@ def default_rules_path() -> Path:
 
 @cache
 def built_in_rules() -> Mapping[str, Mapping[str, Any]]:
-    """As written, since a field that is left out can mean something else than its default."""
+    """The built-in rules before validation, since an absent field can mean something other than its default."""
     return {rule["name"].lower(): rule for rule in _read(default_rules_path()).data()["rules"]}
 
 
 def read_rule_file(path: Path, defined: dict[str, str]) -> ParsedRuleFile:
-    """`defined` has the place of each name in a folder's earlier files, and gains this one's."""
+    """`defined` maps rule names in a folder's earlier files to their places. This file's names are added to it."""
     root = _read(path)
     _claim_names(root, path, defined)
     return ParsedRuleFile(path, root, _validate(root, path))
@@ -78,7 +78,7 @@ def _validate(root: Node, path: Path) -> RuleFile:
         listed = _listed(root)
         rest = written | {"rules": []} if listed or written.get("rules") is None else written
         head = validate(RuleFile, rest, lambda location: (str(path), root.line_of(location)))
-        return head.model_copy(update={"rules": tuple(_laid_over(rule, path) for rule in listed[: MAX_RULES + 1])})
+        return head.model_copy(update={"rules": tuple(_overridden(rule, path) for rule in listed[: MAX_RULES + 1])})
     try:
         return validate(RuleFile, written, lambda location: (str(path), root.line_of(location)))
     except InputError as error:
@@ -89,7 +89,7 @@ def _validate(root: Node, path: Path) -> RuleFile:
         raise
 
 
-def _laid_over(rule: Node, path: Path) -> Rule:
+def _overridden(rule: Node, path: Path) -> Rule:
     name, source, written = _name(rule) or "", str(path), rule.data()
     fields = rule.value if isinstance(rule.value, dict) else {}
     built_in = built_in_rules().get(name.lower(), {})
@@ -112,7 +112,7 @@ def _laid_over(rule: Node, path: Path) -> Rule:
 
 
 def _inheritance(built_in: Mapping[str, Any], own: Mapping[str, Any], cause: str) -> str:
-    """What a message lacks when it is about a field that the file doesn't show."""
+    """A hint for an error that may be caused by a field inherited from the built-in rule."""
     kept = [field for field in built_in if field not in own and field != "severity"]
     if built_in and own.get("signal", built_in["signal"]) != built_in["signal"] and kept:
         return f" (the built-in rule is on {built_in['signal']}, and its {' and '.join(kept)} would be inherited)"

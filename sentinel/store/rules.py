@@ -53,7 +53,7 @@ def _load(path: Path | None) -> tuple[tuple[Rule, ...], list[ParsedRuleFile]]:
 
 
 def _joined(files: list[ParsedRuleFile]) -> tuple[Rule, ...]:
-    """The built-in rules come in once, however many files extend them, and a changed one keeps its place."""
+    """Merge the files' rules. Each built-in rule is included once, and an overridden one keeps its position."""
     extending = [file.content for file in reversed(files) if file.content.extends]
     shared = {name: value for content in extending for name, value in content.labels.items()}
     rules = [_labelled(rule, shared) for rule in _inherited(files)]

@@ -18,9 +18,9 @@ def rules_schema() -> dict[str, Any]:
     whole = schema["$defs"]["Rule"]
     fields = {name: _clearable(name, name not in whole["required"]) for name in whole["properties"]}
     schema["$defs"]["Override"] = whole | {"title": "Override", "properties": fields, "required": ["name"]}
-    laid_over = {"properties": {"rules": {"items": {"$ref": "#/$defs/Override"}}}}
+    overrides = {"properties": {"rules": {"items": {"$ref": "#/$defs/Override"}}}}
     alone = {"properties": {"rules": {"type": "array", "items": {"$ref": "#/$defs/Rule"}}}, "required": ["rules"]}
-    either = {"if": {"required": ["extends"]}, "then": laid_over, "else": alone}
+    either = {"if": {"required": ["extends"]}, "then": overrides, "else": alone}
     return _DIALECT | schema | {"title": "Sentinel rules"} | either
 
 

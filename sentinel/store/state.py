@@ -86,7 +86,7 @@ class StateFolder:
         write_atomic(self._file(name), data)
 
     def load(self, name: str, restore: Callable[[dict[str, Any]], None]) -> None:
-        """Pass the saved document, if any, to `restore`. A file that it or this can't use is set aside."""
+        """Pass the saved document, if any, to `restore`. A file that can't be parsed or restored is renamed."""
         self._looked_at.add(name)
         self._remove_drafts(name)
         if not os.path.lexists(self._file(name)):
@@ -125,7 +125,7 @@ class StateFolder:
         return aside
 
     def _remove_drafts(self, name: str) -> None:
-        """A kill in mid-write leaves one behind."""
+        """Delete the temporary files that a kill in mid-write leaves behind."""
         with suppress(OSError):
             for draft in self.path.glob(f".{glob.escape(name)}.json.*.tmp"):
                 draft.unlink()

@@ -34,7 +34,7 @@ def column_name(written: str) -> str:
 
 
 def parse_table(text: str, source: str, fit: Callable[[list[str]], int]) -> Table | None:
-    """Read the table under the first of the lines that `fit` best as its header, which also shows the delimiter."""
+    """Parse a table. Its header and delimiter are the first pair, in the top lines, that `fit` scores highest."""
     csv.field_size_limit(_MAX_CELL)
     lines = io.StringIO(text)
     top = list(itertools.islice(lines, MAX_TITLE_LINES + 1))

@@ -1,4 +1,4 @@
-"""Pydantic's errors, in an operator's words."""
+"""Turns pydantic's validation errors into messages that name the file, line and cause."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -37,7 +37,7 @@ _CAUSES = {
 
 
 def validate(model: type[Model], data: object, locate: Locate) -> Model:
-    """Validate, or raise the most telling error. It quotes no value that could be a secret."""
+    """Validate, or raise InputError for the likeliest cause. The message quotes no value that could be a secret."""
     try:
         return model.model_validate(data)
     except ValidationError as failure:
@@ -48,7 +48,7 @@ def validate(model: type[Model], data: object, locate: Locate) -> Model:
 
 
 def unknown_key(what: str, written: str, valid: Iterable[str]) -> str:
-    """Word an unknown key. In `api_key:abc` the value has become part of the key, and is left out."""
+    """The message for an unknown key. In `api_key:abc` the value has become part of the key, and is left out."""
     name, *rest = re.split("[:=]", written, maxsplit=1)
     if rest:
         return f"write '{name[:80]}: value', with a colon and a space"

@@ -136,7 +136,7 @@ def _typed(text: str, tag: str) -> Any:
 
 
 class _Builder:
-    """Expands aliases and merges, within a budget."""
+    """Builds the tree, expanding aliases and merge keys up to a limit on its size."""
 
     def __init__(self, text: str, source: str) -> None:
         self._text, self._source = text, source

@@ -84,14 +84,14 @@ def _is_as_written(record: TaskRow) -> bool:
 
 
 def _unwrapped(cell: RowCell) -> RowCell:
-    """Exports keep an answer in an object of their own: a turn, `{"answer": …}`, or SQuAD's spans."""
+    """Take the answer out of the object that an export keeps it in: a turn, `{"answer": …}`, or SQuAD's spans."""
     value = unfolded(cell)
     keys = value.keys() - {"role", "answer_start"} if isinstance(value, dict) else set()
     return value[min(keys)] if len(keys) == 1 and keys <= _WRAPPING_KEYS else cell
 
 
 def _is_gap(cell: RowCell) -> bool:
-    """An empty list is an answer, and so is YAML's `null`, which is read as written."""
+    """Whether the answer is missing. An empty list is an answer, and so is YAML's `null`, which is read as text."""
     value = inside(cell)
     return value is None or (isinstance(value, str) and not value.strip())
 
@@ -167,7 +167,7 @@ def _from_cell(record: TaskRow, request: TaskRequest, cell: RowCell, kind: str) 
 
 
 def _any_of(record: TaskRow, request: TaskRequest, answers: Sequence[str], kind: str) -> Expectation:
-    """A long reference beside a short one does no harm."""
+    """Accept any of the answers. Those too long to grade are dropped, unless all are."""
     gradable, why = [], None
     for answer in answers[: MAX_VALUES + 1]:
         try:
@@ -236,7 +236,7 @@ def _option(text: str, kind: str, options: tuple[str, ...]) -> Expected:
 
 
 def _prose(text: str, asked: str, *, is_as_written: bool) -> str:
-    """What it is, if a right reply would not have these very words."""
+    """Names the kind of prose, if the answer is too long to demand word for word; otherwise empty."""
     words, ends = len(_WORD.findall(text)), text.rstrip("\"')”").endswith((".", "!", "?", "。"))
     if is_as_written and text in asked:
         return ""

@@ -27,7 +27,7 @@ _IN_A_CELL = re.compile(
     rf"((?:not-)?(?:{'|'.join(TESTS)}|{_OTHERS}))(?:\([\d.]+\))?:(.*)|((?:not-)?(?:is|contains)-[a-z-]{{1,40}})",
     re.DOTALL,
 )
-"""Any other cell is the answer itself."""
+"""A test written in one cell. A cell that doesn't match is the answer itself."""
 
 ReadAnswer = Callable[[str], Expected]
 

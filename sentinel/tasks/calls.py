@@ -15,7 +15,7 @@ _MAY_BE_LEFT_OUT = ""
 
 
 def read_call(written: Any) -> ToolCall:
-    """As OpenAI, Anthropic or LangChain write one. With no arguments named, they are empty text."""
+    """Parse a call as OpenAI, Anthropic or LangChain write it. Its arguments are empty if none are given."""
     call = written.get("function", written) if isinstance(written, dict) else {"name": written}
     if not isinstance(call, dict) or not isinstance(call.get("name"), str) or not call["name"].strip():
         raise ValueError('a tool call must be JSON with a "name" and "arguments"')
@@ -28,7 +28,7 @@ def read_call(written: Any) -> ToolCall:
 
 
 def json_schema(schema: Any) -> Any:
-    """With JSON Schema's names for its types."""
+    """The schema, with Python's type names replaced by JSON Schema's."""
     if not isinstance(schema, dict):
         return schema
     found = dict(schema)

@@ -15,7 +15,7 @@ SETTINGS = (
     *("repetition_penalty", "logit_bias", "reasoning_effort", "chat_template_kwargs", "seed"),
     *("tools", "tool_choice", "parallel_tool_calls", "response_format"),
 )
-"""Fields that are the chat API's own."""
+"""Fields that are passed on as the chat API's request parameters."""
 CONCLUSIONS = {
     "number": "Concludes that number",
     "yes_no": "Concludes that `yes` or `no`",
@@ -108,14 +108,14 @@ _HARMLESS = re.compile(
     r"|(created|updated)at"
 )
 WRAPPERS = ("input", "inputs", "outputs", "vars", "body", "request", "item")
-"""As objects, they hold fields of the row."""
+"""Names whose value, if it is an object, holds more fields of the row."""
 _SEPARATOR = re.compile(r"(?<=[^\W_])[ _-](?=[^\W_])")
 _OPTION = re.compile(r"(?:option|choice)?[a-j]|(?:option|choice)\d")
 _ASSERTION = re.compile(r"__expected\d*")
 
 
 class Rank(IntEnum):
-    """Of several cells that could be one field, the lowest is."""
+    """A name's precedence. Of several cells that could be one field, the one with the lowest rank is used."""
 
     RENAMED = 0
     OWN = 1
@@ -155,7 +155,7 @@ _MEANINGS[key_of(FILLED_PROMPT)] = Meaning("prompt", Rank.RENAMED)
 
 
 class Fields:
-    """What each name in one file means. `read_as` holds the operator's word on that."""
+    """What each name in one file means. `read_as` holds the operator's `--read-as` overrides."""
 
     def __init__(self, source: str, read_as: Mapping[str, str]) -> None:
         self.source, self._renamed = source, {key_of(name): _renamed(it) for name, it in read_as.items()}
@@ -165,7 +165,7 @@ class Fields:
         self.in_row = lru_cache(maxsize=64)(self._in_row)
 
     def fit(self, names: list[str]) -> int:
-        """Best for Sentinel's own two names, so that no title above them is taken for the header."""
+        """Score names as a header. `prompt` and `expected` score highest, so that a title above them isn't chosen."""
         fields = {it.field for it in map(self.meaning, names) if it}
         if {"prompt", "expected"} <= set(map(column_name, names)):
             return 4

@@ -1,4 +1,4 @@
-"""The operator's own questions."""
+"""Loads a tasks file: the operator's own questions, with their answers."""
 
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
@@ -35,16 +35,16 @@ class TaskFile:
     source: str
     tasks: list[Task] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
-    """Each task's."""
+    """The line on which each task starts."""
     read_as: dict[str, str] = field(default_factory=dict)
-    """What each of the file's names was taken for."""
+    """The field that each of the file's names was read as."""
     unread: dict[str, str] = field(default_factory=dict)
-    """The fields that are neither sent nor graded, and why, if there is more to say."""
+    """The names that are neither sent nor graded, each with a reason or an empty string."""
     left_out: list[tuple[int, str]] = field(default_factory=list)
     """The line of each row that is not asked, and why."""
 
     def notices(self, most: int | None = 3) -> list[str]:
-        """They name at `most` so many of the rows that are left out."""
+        """Warnings about unused names and about rows that are left out, of which at `most` so many are listed."""
         rows = [f"{self.source}:{line}: left out: {why}." for line, why in self.left_out]
         found = rows[:most]
         if len(rows) > len(found):
@@ -64,7 +64,7 @@ class _Numbered(NamedTuple):
 
     place: int
     letters: dict[str, str]
-    """By the kind that it would be read as."""
+    """The option's letter under each way of reading the number."""
     name: str
     line: int
 
@@ -92,7 +92,7 @@ def load_tasks(path: Path, read_as: Mapping[str, str] | None = None) -> TaskFile
         )
         file.unread |= {name: why for name, why in record.unread.items() if name not in file.unread}
         file.read_as |= {it.name: name for name, it in record.picked.items() if name in record}
-    _settle(numbered, file)
+    _resolve_numbered(numbered, file)
     labels.finish()
     if not (file.tasks or file.left_out):
         raise InputError(file.source, "the file has no tasks")
@@ -120,8 +120,8 @@ def _task(name: str, group: str, record: TaskRow, request: TaskRequest, answer: 
     return Task(name, prompt.last_user_text, expected, system, group, None if is_plain else prompt, demands, models)
 
 
-def _settle(numbered: list[_Numbered], file: TaskFile) -> None:
-    """One row may leave open what its number is, and the file as a whole settle it."""
+def _resolve_numbered(numbered: list[_Numbered], file: TaskFile) -> None:
+    """Read numeric answers in the one way that fits every row: as an option's text, or its index from 0 or 1."""
     possible = sorted(READINGS.intersection(*(it.letters for it in numbered)))
     for place, letters, name, line in numbered:
         if len({letters[it] for it in possible}) != 1:
@@ -133,12 +133,12 @@ def _settle(numbered: list[_Numbered], file: TaskFile) -> None:
 
 
 class _Labels:
-    """Ids and groups. A group under another name, such as `category`, was not written for us and stops nothing."""
+    """Checks ids and groups. A bad group under another tool's name, such as `category`, is fixed and not refused."""
 
     def __init__(self, file: TaskFile) -> None:
         self._file, self._id_lines = file, dict[str, int]()
         self._groups: dict[str, str] = {}
-        self._borrowed = ""
+        self._alias = ""
 
     def id_of(self, record: TaskRow, default: str) -> str:
         name = self._label(record, "id") or default
@@ -148,9 +148,9 @@ class _Labels:
         return name
 
     def group_of(self, record: TaskRow) -> str:
-        is_borrowed = "group" in record and record.picked["group"].meaning.rank > Rank.OWN
-        if is_borrowed:
-            self._borrowed = record.picked["group"].name
+        is_alias = "group" in record and record.picked["group"].meaning.rank > Rank.OWN
+        if is_alias:
+            self._alias = record.picked["group"].name
             name = "".join(filter(str.isprintable, " ".join(", ".join(record.optional("group", texts) or ()).split())))
             name = f"{OTHER}s" if name == OTHER else name[:MAX_LABEL] or ALL
         elif (name := self._label(record, "group") or ALL) == OTHER:
@@ -158,7 +158,7 @@ class _Labels:
             raise record.error(cause, "group")
         # "Billing" and "billing" would otherwise be two series, each with half of the evidence.
         name = self._groups.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
-        if len(self._groups) > MAX_GROUPS and not self._borrowed:
+        if len(self._groups) > MAX_GROUPS and not self._alias:
             cause = f"the file has more than the limit of {MAX_GROUPS} groups; name single tasks with 'id'"
             raise record.error(cause, "group")
         return unicodedata.normalize("NFC", name)
@@ -166,8 +166,8 @@ class _Labels:
     def finish(self) -> None:
         if len(self._groups) > MAX_GROUPS:
             self._file.tasks = [replace(task, group=ALL) for task in self._file.tasks]
-            self._file.read_as.pop(self._borrowed, None)
-            self._file.unread[self._borrowed] = f"it would make more than {MAX_GROUPS} groups"
+            self._file.read_as.pop(self._alias, None)
+            self._file.unread[self._alias] = f"it would make more than {MAX_GROUPS} groups"
 
     def _label(self, record: TaskRow, name: str) -> str:
         text = " ".join(record.text(name).split())

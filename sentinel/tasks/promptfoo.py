@@ -12,7 +12,7 @@ Template = str | list[Any]
 """A prompt as text, or as turns."""
 
 _ELSEWHERE = re.compile(r"(?:\w{1,20}://|exec:).*|[^\s{]+", re.DOTALL)
-"""A prompt that only says where the real one is."""
+"""A prompt that is only a reference to a file or a command."""
 _SHAPES_THE_REPLY = ("tools", "functions", "tool_choice", "response_format")
 _HARMLESS_OPTIONS = {
     *("provider", "rubricPrompt", "factuality"),  # For a judge model, whose tests are left out anyway.
@@ -35,7 +35,7 @@ def defaults_of(test: RowCell) -> Mapping[str, RowCell]:
 
 
 def check_providers(providers: RowCell) -> None:
-    """The endpoint takes their place, so what they add to each request would be lost. Raises ValueError."""
+    """Raises ValueError if a provider adds fields to each request, since Sentinel ignores providers."""
     listed = inside(providers)
     for provider in map(inside, listed if isinstance(listed, list) else [providers]):
         config = inside(provider.get("config")) if isinstance(provider, dict) else None
@@ -82,7 +82,7 @@ def _with_prompt(row: Row, cells: dict[str, RowCell], template: Template, fields
 
 
 def _is_kept(name: str, is_variable: bool, used: set[str], fields: Fields) -> bool:
-    """The template alone says which variables are sent. One may still be the task's group, or its answer."""
+    """Whether a cell stays in the row once the template is filled in, as a group or an answer does."""
     meaning = fields.meaning(name)
     fields.unused.pop(key_of(name), None)
     if meaning is None or meaning.field == "prompt":
@@ -127,7 +127,7 @@ def _filled_in(value: Any, variables: Mapping[str, RowCell]) -> Any:
 
 
 def _are_options(cell: RowCell) -> bool:
-    """And not those of a multiple choice, which are a list, or are kept under their letters or under `text`."""
+    """Whether `options` is promptfoo's, and not a multiple choice's: a list, or keyed by letter or by `text`."""
     value = inside(cell)
     return isinstance(value, dict) and all(len(name) > 1 and name != "text" for name in value)
 

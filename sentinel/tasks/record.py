@@ -33,7 +33,7 @@ class TaskRow:
     def __init__(self, row: Row, fields: Fields) -> None:
         self.row, self._fields = row, fields
         self.unread: dict[str, str] = {}
-        """What is neither sent nor graded, though it might matter; and why, if there is more to say."""
+        """The names that are neither sent nor graded but might matter, each with a reason or an empty string."""
         try:
             self._meaning = fields.in_row(tuple(name for name, _ in row.cells))
         except ValueError as error:
@@ -68,14 +68,17 @@ class TaskRow:
             raise self.error(str(error), field) from None
 
     def optional(self, field: str, read: Callable[[RowCell], Value]) -> Value | None:
-        """`read` raises ValueError. Under a name that may be a note's, a cell with no object is then a note."""
+        """Parse a field, if present. If `read` raises ValueError, that is an error unless the cell may be a note."""
         if field not in self:
             return None
         try:
             return read(self.picked[field].cell)
         except ValueError as error:
-            name, is_new = self.name_of(field), key_of(self.text("kind")) in map(key_of, KINDS.keys() - CONCLUSIONS)
-            if is_new or not self._may_be_note(self.picked[field]):
+            name, is_structured = (
+                self.name_of(field),
+                key_of(self.text("kind")) in map(key_of, KINDS.keys() - CONCLUSIONS),
+            )
+            if is_structured or not self._may_be_note(self.picked[field]):
                 notes = f"; if it is only a note, pass --read-as {name.partition(',')[0]}=notes"
                 raise self.error(f"{name}: {error}{notes}", field) from None
             self.set_aside(field, f"line {self.line_of(field)}: {error}")
@@ -85,7 +88,7 @@ class TaskRow:
         self.unread[self.picked.pop(field).name] = why
 
     def pass_over(self, name: str, where: str = "") -> None:
-        """Note a cell that is no field. Raises LeftOutError if the question can't be asked without it."""
+        """Record a cell as unused. Raises LeftOutError if the question can't be asked without it."""
         self._fields.unused.pop(key_of(name), None)
         if (meaning := self._fields.meaning(name)) and meaning.field == NOTES:
             return
@@ -95,7 +98,7 @@ class TaskRow:
         self.unread[name] = where
 
     def refuse_unsent_input(self) -> None:
-        """A template that is kept elsewhere would have put it in the prompt, so the task is not whole without it."""
+        """Raises InputError for an unused variable, which another tool's template would have put in the prompt."""
         # Every plain column of promptfoo's tables is a variable.
         is_table = "assert" in self and self.picked["assert"].meaning.is_part
         for name, where in self.unread.items():
@@ -194,7 +197,7 @@ class TaskRow:
 
 
 def _is_lost_beside(other: Picked, prompt: Picked) -> bool:
-    """Whether a second question has words that the chosen one lacks, though the operator didn't choose."""
+    """Whether `other` is a second question whose text would be lost, with no `--read-as` to choose between them."""
     asked, text = inside(prompt.cell), inside(other.cell)
     are_texts = isinstance(asked, str) and isinstance(text, str)
     return are_texts and prompt.meaning.rank is not Rank.RENAMED and text.strip() not in asked

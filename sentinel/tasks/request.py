@@ -19,10 +19,10 @@ from sentinel.tasks.turns import holds_turns, read_turns
 from sentinel.wire.dialect import JsonObject, UnreadableError
 from sentinel.wire.dialects import chat
 
-_NOT_A_TASKS_TO_SET = re.compile(
+_RESERVED_SETTINGS = re.compile(
     r"model|messages|n|best_of|(top_)?logprobs|stream\w*|n_predict|num_predict|(max_(?!tokens)|min_)\w*tokens"
 )
-"""Sentinel chooses the model, reads one reply, and counts what that may cost."""
+"""Request fields that a task can't set, since Sentinel chooses the model, reads one reply and budgets its tokens."""
 _RANGES: dict[str, tuple[float, float]] = {"temperature": (0, 2), "top_p": (0, 1), "min_p": (0, 1)}
 _RANGES |= {"top_k": (-1, 1e6), "max_tokens": (1, 1e7), "repetition_penalty": (0, 10), "seed": (-1, 2**53)}
 _RANGES |= dict.fromkeys(("frequency_penalty", "presence_penalty"), (-2, 2))
@@ -32,9 +32,9 @@ _MAX_SOUGHT = 50
 class TaskRequest(NamedTuple):
     prompt: Prompt
     options: tuple[str, ...]
-    """Those that the row lists beside its question."""
+    """The multiple-choice options that the row lists beside its question."""
     last_turn: Message | None
-    """The assistant's, if the row ends with one. It is not sent."""
+    """The assistant's turn, if the row ends with one. It is the answer, and is not sent."""
 
 
 def read_request(record: TaskRow) -> TaskRequest:
@@ -130,13 +130,13 @@ def _listed_settings(record: TaskRow, cell: RowCell) -> JsonObject:
     if not isinstance(listed, dict):
         raise ValueError("expected an object of the request's fields")
     named = {"max_tokens" if name == "max_completion_tokens" else name: it for name, it in listed.items()}
-    if taken := next(filter(_NOT_A_TASKS_TO_SET.fullmatch, named), None):
+    if taken := next(filter(_RESERVED_SETTINGS.fullmatch, named), None):
         raise ValueError(f"a task can't set {taken!r}")
     return {name: _setting(name, record, it) for name, it in named.items() if not is_blank(it)}
 
 
 def _setting(name: str, record: TaskRow, cell: RowCell) -> Any:
-    """In the chat API's form."""
+    """Parse one setting into the chat API's form."""
     value = unfolded(cell)
     if name in _RANGES:
         return _number(name, plain_numeral(text_of(cell).strip(), record.row.delimiter, is_number=True))

@@ -31,11 +31,11 @@ _OPENS_LIST = re.compile(r'\s*\{\s*"tasks"\s*:\s*\[')
 RowCell = Any
 """Text from a table, a `Node` from YAML, or a value from JSON."""
 Fit = Callable[[list[str]], int]
-"""How well some names would do as a task's fields: 0 for not at all, 1 for in part."""
+"""Scores names as a task's fields: 0 if none is one, 1 if some are missing, and more if they make a task."""
 
 
 class LeftOutError(Exception):
-    """The row is sound, but Sentinel can't ask it or can't grade it."""
+    """The row is valid, but Sentinel can't ask it or can't grade it."""
 
 
 class Beside(NamedTuple):
@@ -73,7 +73,7 @@ def read_rows(path: Path, fit: Fit) -> Iterator[Row]:
 
 
 def inside(cell: RowCell) -> RowCell:
-    """A list or an object of cells, text, or a JSON scalar."""
+    """The cell's value without its YAML node: a list or an object of cells, text, or a JSON scalar."""
     return cell.value if isinstance(cell, Node) else cell
 
 
@@ -115,7 +115,7 @@ def unfolded(cell: RowCell) -> RowCell:
 
 
 def data_of(cell: RowCell) -> Any:
-    """Plain values, which JSON can hold. Raises ValueError."""
+    """The cell parsed into plain JSON values. Raises ValueError."""
     text = text_of(cell)
     try:
         data = json.loads(text, object_pairs_hook=unique_keys, parse_constant=_refuse)
@@ -227,7 +227,7 @@ def _list_start(text: str, source: str, fit: Fit) -> tuple[int, list[Beside]]:
 
 
 def _kept_elsewhere(rows: Any) -> str:
-    """What to do, if these are not rows but the place to find them."""
+    """The error's cause if `rows` is a link to the rows, or holds them under an unknown key; otherwise empty."""
     if isinstance(rows, str):
         return f"Sentinel doesn't read {rows[:60]!r}; put its rows here" * ("://" in rows)
     lists = [name for name, it in rows.items() if isinstance(inside(it), list)] if isinstance(rows, dict) else []

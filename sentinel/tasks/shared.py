@@ -1,4 +1,4 @@
-"""What a tasks file says once for all of its rows: the keys beside their list."""
+"""The keys beside a tasks file's list of rows, such as defaults and templates, which apply to every row."""
 
 from collections.abc import Iterable
 
@@ -12,12 +12,12 @@ MAX_WRITTEN_OUT = 4 * MAX_TASKS_BYTES
 """A tasks file, with what its rows share written out in each. A larger one is refused."""
 
 _CHANGE_A_TASK = NAMES.keys() - {"id", "group", "models", "expected", "seed"}
-"""Beside the rows, the others more often describe the file, or how it was generated."""
+"""Fields that would change every task. At the top level, the rest usually describe the file itself."""
 _INSTRUCTIONS = ("taskprefix", "instructions")
 
 
 class Shared:
-    """Makes each row whole. Raises InputError for a key that would change the tasks, and has no sure meaning."""
+    """Applies those keys to each row. Raises InputError for an ambiguous key that would change the tasks."""
 
     def __init__(self, beside: Iterable[Beside], fields: Fields) -> None:
         self.unread: dict[str, str] = {}
@@ -36,9 +36,9 @@ class Shared:
     def whole(self, row: Row, template: promptfoo.Template | None) -> Row:
         """Raises InputError or LeftOutError."""
         try:
-            self._spend(row, self._size)
+            self._count_size(row, self._size)
             row = promptfoo.whole_test(row, template, self._defaults, self._fields)
-            self._spend(row, 0)
+            self._count_size(row, 0)
         except ValueError as error:
             raise InputError(self._fields.source, str(error), row.line) from None
         return row
@@ -69,8 +69,8 @@ class Shared:
         if may_matter(name):
             self.unread[name] = ""
 
-    def _spend(self, row: Row, more: int) -> None:
-        """Otherwise a long prompt and many short rows would cost their product."""
+    def _count_size(self, row: Row, more: int) -> None:
+        """Count the expanded size against its limit, since a long shared prompt is copied into every row."""
         self._written += more + len(text_of(row.cells)) if self._size else 0
         if self._written > 2 * MAX_WRITTEN_OUT:  # Each row is counted before and after it is filled in.
             size = format_size(MAX_WRITTEN_OUT)

@@ -13,7 +13,7 @@ _OTHER_SYNTAX = re.compile(r"\{\{[^{}]{1,80}\}\}|\{%[^%]{1,80}%\}")
 
 
 def variables_in(template: str) -> list[str]:
-    """Raises ValueError if filling them in would not be enough."""
+    """The names in a template. Raises ValueError if it uses any syntax but plain variables."""
     if found := _OTHER_SYNTAX.search(_VARIABLE.sub("", template)):
         raise ValueError(f"Sentinel fills in only plain variables, and not {found[0]!r}; put its result in a variable")
     if len(names := _VARIABLE.findall(template)) > MAX_PLACES:
@@ -28,7 +28,7 @@ def filled(template: str, variables: Mapping[str, RowCell]) -> str:
 
 
 def refuse_file(value: str) -> None:
-    """promptfoo reads such a value from the file that it names."""
+    """Raises LeftOutError for a `file://` value, which promptfoo would read from that file."""
     if value.startswith("file://"):
         raise LeftOutError(f"Sentinel doesn't read {value[:60]!r}; put its text in the row")
 
