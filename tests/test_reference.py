@@ -17,7 +17,7 @@ from sentinel.probes.enabled import by_name
 from sentinel.report.comparison import ComparisonReport
 from sentinel.report.comparison_forms import comparison_json
 from sentinel.report.document import render_json
-from sentinel.report.view import Report, Tally
+from sentinel.report.view import Report, TrendPoint
 from sentinel.store.config import load_settings
 from sentinel.store.environment import FIELDS
 from sentinel.tasks.fields import KINDS, NAMES, known_names
@@ -118,7 +118,7 @@ def test_a_metric_with_no_series_yet_has_its_type_and_labels():
 
 def filled(kind, **given):
     """A value of that type, with something in every list and optional field. All text names a real signal."""
-    if is_dataclass(kind) or kind is Tally:
+    if is_dataclass(kind) or kind is TrendPoint:
         return kind(**{name: filled(inner) for name, inner in get_type_hints(kind).items()} | given)
     if not get_args(kind):
         return "accuracy_drop" if kind is str else kind(1)

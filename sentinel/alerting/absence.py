@@ -1,6 +1,6 @@
 """An `absent_for` rule: silence is never health."""
 
-from sentinel.alerting.alert import sentence
+from sentinel.alerting.rule_state import sentence
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import Series
 from sentinel.alerting.views import AlertView, State

@@ -6,10 +6,10 @@ from typing import Any
 
 from sentinel.alerting import saved
 from sentinel.alerting.absence import Absence
-from sentinel.alerting.alert import Alert, judged_again, recent_reading, unmatched
+from sentinel.alerting.rule_state import RuleState, judged_again, recent_reading, unmatched
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import Series
-from sentinel.alerting.views import AlertView, Cause, SeriesView, State, Transition
+from sentinel.alerting.views import AlertView, LikelyCause, SeriesView, State, Transition
 from sentinel.core.observation import ALL, OTHER, UNKNOWN, Clock, Observation
 from sentinel.core.signals import LIVE, SIGNALS
 
@@ -28,7 +28,7 @@ class _Entry:
 
     __slots__ = ("absences", "alerts", "has_control", "most", "series")
 
-    def __init__(self, series: Series, alerts: list[Alert]) -> None:
+    def __init__(self, series: Series, alerts: list[RuleState]) -> None:
         self.series, self.alerts = series, alerts
         self.absences: list[Absence] = []
         self.has_control = series.signal.has_control
@@ -45,7 +45,7 @@ class Engine:
         self._tenant_keys: set[_Key] = set()
         self._absences: list[Absence] = []
         self._explanations: dict[str, str] = {}
-        self.causes: dict[str, dict[str, Cause]] = {}
+        self.causes: dict[str, dict[str, LikelyCause]] = {}
         """By model and slice, or else under `all`: the likely cause of a fall in accuracy."""
         self._expected_since: dict[str, float | None] = {}
         self.rules: tuple[Rule, ...] = ()
@@ -90,7 +90,7 @@ class Engine:
             if key in self._entries:
                 return self._entries[key]
         series, now = Series(SIGNALS[key[0]], key[1], key[2]), self._clock()
-        entry = self._entries[key] = _Entry(series, [Alert(rule, series, now) for rule in self._matching(series)])
+        entry = self._entries[key] = _Entry(series, [RuleState(rule, series, now) for rule in self._matching(series)])
         self._link(entry)
         return entry
 
@@ -109,7 +109,7 @@ class Engine:
         for entry in self._entries.values():
             self._link(entry)
 
-    def _view(self, alert: Alert | Absence, now: float) -> AlertView:
+    def _view(self, alert: RuleState | Absence, now: float) -> AlertView:
         view = alert.view(now, self._explanations.get(alert.rule.signal, ""))
         causes = self.causes.get(view.model, {})
         cause = causes.get(view.slice, causes.get(ALL))
@@ -118,19 +118,19 @@ class Engine:
         told = [view.summary, cause.likely, cause.sign] if view.state == "firing" else [view.summary]
         return replace(view, cause=cause, summary=" ".join(filter(None, told)))
 
-    def _move(self, alert: Alert | Absence, state: State, now: float) -> Transition:
+    def _move(self, alert: RuleState | Absence, state: State, now: float) -> Transition:
         previous = alert.state, alert.since
         alert.state, alert.since = state, now
         return Transition(self._view(alert, now), *previous)
 
-    def _settle(self, alert: Alert | Absence, now: float) -> list[Transition]:
+    def _settle(self, alert: RuleState | Absence, now: float) -> list[Transition]:
         if isinstance(alert, Absence):
             state = alert.decide(now, self._expected_since.get(alert.rule.signal, self._started))
         else:
             state = alert.judge.state(now)
         return [] if state == alert.state else [self._move(alert, state, now)]
 
-    def _all(self) -> Iterator[Alert | Absence]:
+    def _all(self) -> Iterator[RuleState | Absence]:
         for entry in self._entries.values():
             yield from entry.alerts
         yield from self._absences
@@ -188,7 +188,9 @@ class Engine:
         self._relink()
         return withdrawn + [transition for absence in self._absences for transition in self._settle(absence, now)]
 
-    def _withdraw(self, alerts: Sequence[Alert | Absence], state: State, reason: str, now: float) -> list[Transition]:
+    def _withdraw(
+        self, alerts: Sequence[RuleState | Absence], state: State, reason: str, now: float
+    ) -> list[Transition]:
         """Resolve those of the alerts that are firing, for a reason other than evidence."""
         views = [self._view(alert, now) for alert in alerts if alert.state == "firing"]
         return [Transition(replace(v, state=state, since=now, reason=reason), "firing", v.since) for v in views]
@@ -202,7 +204,7 @@ class Engine:
             if key[:2] == (signal, model) and (slices is None or key[2] in slices):
                 transitions += self._withdraw(entry.alerts, "no_data", reason, now)
                 entry.series.forget()
-                entry.alerts = [Alert(alert.rule, entry.series, now) for alert in entry.alerts]
+                entry.alerts = [RuleState(alert.rule, entry.series, now) for alert in entry.alerts]
         return transitions
 
     def fallen(self, model: str) -> list[tuple[str, str]]:
@@ -221,7 +223,7 @@ class Engine:
                 alert.series.forget()
         return transitions
 
-    def _regressions(self, model: str) -> list[Alert]:
+    def _regressions(self, model: str) -> list[RuleState]:
         entries = (entry for key, entry in self._entries.items() if key[:2] == ("accuracy_drop", model))
         return [alert for entry in entries for alert in entry.alerts if alert.rule.uses_recording]
 
@@ -321,7 +323,7 @@ def _is_tenants(key: _Key) -> bool:
     return key[2] not in (ALL, OTHER) and SIGNALS[key[0]].source == LIVE
 
 
-def _carried_over(old: Alert | None, rule: Rule, series: Series, now: float) -> Alert:
+def _carried_over(old: RuleState | None, rule: Rule, series: Series, now: float) -> RuleState:
     """The alert under a reloaded rule, still showing the state it had, so that a change is reported once."""
     if old is not None and (old.rule.definition, old.rule.uses_recording) == (rule.definition, rule.uses_recording):
         old.rule = rule

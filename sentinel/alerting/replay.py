@@ -14,7 +14,7 @@ from sentinel.core.observation import Observation
 _TICK = 1.0
 """Seconds between looks at the clock, as in a running sidecar."""
 
-Log = Iterable[tuple[int, Observation]]
+NumberedLines = Iterable[tuple[int, Observation]]
 
 
 class Moment(NamedTuple):
@@ -23,7 +23,7 @@ class Moment(NamedTuple):
     """0 until a line has a time."""
 
 
-class Replay:
+class RuleReplay:
     """The clock follows the log. It never runs backwards, and stands still on lines that have no time."""
 
     def __init__(self, rules: Sequence[Rule], *, between_lines: bool = False) -> None:
@@ -39,7 +39,7 @@ class Replay:
         self._due: list[int] = []
         self._planned: set[int] = set()
 
-    def play(self, log: Log) -> Iterator[tuple[int, Transition]]:
+    def play(self, log: NumberedLines) -> Iterator[tuple[int, Transition]]:
         ticked = 0.0
         for line, observation in log:
             time = max(self.now, observation.time)
@@ -93,8 +93,8 @@ class Account(NamedTuple):
     without_data: list[str]
 
 
-def recount(rules: Sequence[Rule], log: Log) -> Account:
-    replay = Replay(rules, between_lines=True)
+def recount(rules: Sequence[Rule], log: NumberedLines) -> Account:
+    replay = RuleReplay(rules, between_lines=True)
     episodes: list[Episode] = []
     going: dict[tuple[str, str], Episode] = {}
     judged: set[str] = set()

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from sentinel.alerting.alert import Alert, judged_again
+from sentinel.alerting.rule_state import RuleState, judged_again
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import EXAMPLES, KEPT, Series
 from sentinel.core.observation import Example, Observation, Recorded
@@ -14,7 +14,7 @@ from sentinel.core.signals import SIGNALS
 
 VERSION = 1
 
-Tracked = tuple[Series, list[Alert]]
+Tracked = tuple[Series, list[RuleState]]
 _Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -55,7 +55,7 @@ def dump(tracked: Iterable[Tracked]) -> dict[str, Any]:
     return {"version": VERSION, "series": [_dump_series(series, alerts) for series, alerts in tracked if series.kept]}
 
 
-def _dump_series(series: Series, alerts: list[Alert]) -> dict[str, Any]:
+def _dump_series(series: Series, alerts: list[RuleState]) -> dict[str, Any]:
     series.columns = series.columns or _columns(series)
     return series.columns | {
         "examples": [asdict(example) for example in series.examples],
@@ -120,10 +120,10 @@ def _load_series(saved: _SavedSeries, rules: Sequence[Rule], now: float) -> Trac
     return series, [_load_alert(saved.alerts.get(rule.name), rule, series, now) for rule in matching]
 
 
-def _load_alert(saved: _SavedAlert | None, rule: Rule, series: Series, now: float) -> Alert:
+def _load_alert(saved: _SavedAlert | None, rule: Rule, series: Series, now: float) -> RuleState:
     if saved is None or saved.definition != rule.definition:
         return judged_again(rule, series, now)
-    alert = Alert(rule, series, saved.since)
+    alert = RuleState(rule, series, saved.since)
     alert.judge.restore(saved.judge)
     alert.state = alert.judge.state(now)
     return alert

@@ -9,7 +9,7 @@ from sentinel.alerting.limits import MIN_CONTROL
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import TOO_HARD
 from sentinel.alerting.series import EXAMPLES
-from sentinel.alerting.views import Verdict
+from sentinel.alerting.views import RuleVerdict
 from sentinel.core.observation import Example, Observation
 from sentinel.core.signals import LIVE, SIGNALS
 from sentinel.stats.detector import TIE
@@ -27,7 +27,7 @@ class Judgement:
     rule: Rule
     model: str
     slice: str
-    verdict: Verdict
+    verdict: RuleVerdict
     reading: Reading
     examples: tuple[Example, ...]
     reason: str = ""
@@ -81,7 +81,7 @@ def _judgement(
     # No interval can lie wholly on one side of a limit such as `below: 100%`: the trials themselves decide.
     plain = rule.evidence == "none" or any(min(side.room(), (-side).room()) <= TIE for side in rule.sides)
     is_enough = len(trials) > 1 or trials[0][:3] in whole or rule.signal in CHANGES
-    verdict: Verdict
+    verdict: RuleVerdict
     if reason:
         verdict = "inconclusive"
     elif over and (plain or chance <= cutoff):

@@ -8,7 +8,7 @@ from sentinel.stats.intervals import Reading
 
 State = Literal["no_data", "ok", "pending", "firing"]
 Severity = Literal["info", "warning", "critical"]
-Verdict = Literal["crossed", "within", "inconclusive"]
+RuleVerdict = Literal["crossed", "within", "inconclusive"]
 
 SEVERITIES: tuple[Severity, ...] = ("info", "warning", "critical")
 """Lowest first."""
@@ -28,7 +28,7 @@ class SeriesView:
     """For a count: each upper bound, ending in infinity, with the trials at or under it."""
 
 
-class Cause(NamedTuple):
+class LikelyCause(NamedTuple):
     """Why accuracy has fallen, as far as is known."""
 
     name: str = ""
@@ -39,7 +39,7 @@ class Cause(NamedTuple):
     """What was seen."""
 
 
-NO_CAUSE = Cause()
+NO_CAUSE = LikelyCause()
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ class AlertView:
     """And the share that is right now."""
     proof: str = ""
     """The name of the question on which it fired, if that has one."""
-    cause: Cause = NO_CAUSE
+    cause: LikelyCause = NO_CAUSE
 
 
 @dataclass(frozen=True, slots=True)

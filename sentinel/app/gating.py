@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import EXAMPLES
 from sentinel.alerting.verdicts import Judgement
-from sentinel.alerting.views import Verdict
+from sentinel.alerting.views import RuleVerdict
 from sentinel.app.pairing import Pairing
 from sentinel.baseline.comparison import Comparison, Stratum
 from sentinel.baseline.limits import is_gated, limit_of
@@ -43,7 +43,7 @@ def judgements(rules: Sequence[Rule], model: str, pairing: Pairing) -> Iterator[
                 yield Judgement(rule, model, slice_, verdict, reading_of(stratum), latest, reason, before, after)
 
 
-def _verdict(gate: Comparison, stratum: Stratum, limit: float) -> tuple[Verdict, str]:
+def _verdict(gate: Comparison, stratum: Stratum, limit: float) -> tuple[RuleVerdict, str]:
     parts = [each for each in gate.strata if each.family == stratum.family]
     if any(gate.has_fallen(each, limit) for each in parts) or (gate.failed in parts and limit <= gate.limit):
         return "crossed", ""

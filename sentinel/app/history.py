@@ -30,7 +30,7 @@ class _Records:
 _SAVED = TypeAdapter(_Records)
 
 
-class History:
+class AlertHistory:
     """A rule has one record for a model, from when its first slice fires until its last resolves."""
 
     def __init__(self) -> None:

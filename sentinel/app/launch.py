@@ -14,7 +14,7 @@ from sentinel.core.errors import InputError
 from sentinel.core.observation import ALL
 from sentinel.report.phrases import at_slice, finding, listed, model_prefix, place, reading_words
 from sentinel.report.unfinished import failed
-from sentinel.report.view import Launch, Report, RuleResult
+from sentinel.report.view import LaunchVerdict, Report, RuleResult
 from sentinel.report.wording import plural, printable
 
 _MAX_FINDINGS = 5
@@ -22,7 +22,7 @@ _MAX_FINDINGS = 5
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    launch: Launch
+    launch: LaunchVerdict
     status: int
     error: InputError | None = None
     """Why the status is 2."""
@@ -62,7 +62,7 @@ def decide(
         if status:
             why = "The exit status is 3, since --strict fails a check with a rule that is not settled."
         reasons = *dict.fromkeys(it.sentence for it in doubts), *asides, why
-        return Decision(Launch("not_known", f"Not known: {doubts[0].title}", reasons), status)
+        return Decision(LaunchVerdict("not_known", f"Not known: {doubts[0].title}", reasons), status)
     return Decision(_approval(report, done.tallies(), gating, asides), 0)
 
 
@@ -97,23 +97,25 @@ def _findings(report: Report, results: Sequence[RuleResult]) -> Iterator[str]:
         yield f"Also: {listed(rule for rule, _ in rest)}."
 
 
-def _refusal(report: Report, crossed: Sequence[RuleResult]) -> Launch:
+def _refusal(report: Report, crossed: Sequence[RuleResult]) -> LaunchVerdict:
     first, rules = crossed[0], {it.rule for it in crossed}
     if first.before is not None:
         why = f"worse than the baseline{at_slice(first)}, {reading_words(first)}"
     else:
         why = f"{first.rule} is crossed" if len(rules) == 1 else f"{len(rules)} rules are crossed"
-    return Launch("dont_launch", f"Don't launch: {why}", (*_findings(report, crossed), "The exit status is 1."))
+    return LaunchVerdict("dont_launch", f"Don't launch: {why}", (*_findings(report, crossed), "The exit status is 1."))
 
 
-def _recording(report: Report) -> Launch:
+def _recording(report: Report) -> LaunchVerdict:
     questions = plural(sum(level.trials for level in report.baselines), "answer")
     kept = f"It holds {questions}, of {listed(level.probe for level in report.baselines) or 'no family'}."
     use = "To judge a server by it, run `sentinel compare BASELINE URL`."
-    return Launch("not_known", "Baseline recorded: no launch was judged", (kept, use, "The exit status is 0."))
+    return LaunchVerdict("not_known", "Baseline recorded: no launch was judged", (kept, use, "The exit status is 0."))
 
 
-def _approval(report: Report, tallies: Sequence[Tally], gating: Sequence[RuleResult], asides: Sequence[str]) -> Launch:
+def _approval(
+    report: Report, tallies: Sequence[Tally], gating: Sequence[RuleResult], asides: Sequence[str]
+) -> LaunchVerdict:
     pooled = [it for it in gating if it.signal == "accuracy_drop" and it.slice == ALL and it.state == "within"]
     unsettled, is_compared = [it for it in gating if it.state == "inconclusive"], bool(report.baselines and pooled)
     reasons = list(_findings(report, pooled))
@@ -127,7 +129,7 @@ def _approval(report: Report, tallies: Sequence[Tally], gating: Sequence[RuleRes
     title = "no worse than the baseline" if is_compared else "no fault was found"
     if lesser:
         title = f"{title if is_compared else 'nothing critical was found'}, with {plural(len(lesser), 'warning')}"
-    return Launch("launch", f"Launch: {title}", (*reasons, *asides, "The exit status is 0."))
+    return LaunchVerdict("launch", f"Launch: {title}", (*reasons, *asides, "The exit status is 0."))
 
 
 def _asides(report: Report, failing: Collection[str], tallies: Sequence[Tally]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import Transition
 from sentinel.app.announce import Announcer
 from sentinel.app.findings import cache_notice, cleared, server_change
-from sentinel.app.history import History
+from sentinel.app.history import AlertHistory
 from sentinel.app.live import LiveTraffic
 from sentinel.app.probing import enabled_families
 from sentinel.app.status import Status
@@ -78,7 +78,7 @@ class Monitor:
         self._settings, self._clock, self._wall = settings, clock, wall
         self.engine, self.guard = Engine(rules, clock), Guard(metrics, clock)
         self.tracing = Tracing(settings.upstream.url)
-        self.history, self.trends = History(), Trends()
+        self.history, self.trends = AlertHistory(), Trends()
         self.on_observation: list[Callable[[Observation], None]] = []
         announce = Announcer(settings, self.tracing, lambda: skew(clock, wall))
         self.on_transitions: list[Callable[[Sequence[Transition]], None]] = [announce]

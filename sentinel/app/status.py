@@ -25,13 +25,13 @@ from sentinel.client.send import Sender
 from sentinel.core.observation import OTHER, UNKNOWN, Clock
 from sentinel.core.settings import Settings
 from sentinel.probes.trial import Family
-from sentinel.report.view import ModelStatus, Sight
+from sentinel.report.view import ModelStatus, ProbeHealth
 
 log = logging.getLogger(__name__)
 
 FIRST_ANSWERS = 10
 """Until so many have come, the readings are mostly those that an earlier process saved."""
-_TROUBLES: dict[Sight, str] = {
+_TROUBLES: dict[ProbeHealth, str] = {
     "unanswered": "Probes of {!r} get no answer",
     "failing": "Live requests to {!r} are failing",
     "stale": "Probes of {!r} have no fresh answer",
@@ -100,7 +100,7 @@ class Status:
             return "Probes have stopped for good, since Sentinel was drained. Requests are still relayed."
         return "Probes are paused." if self._sender.paused else ""
 
-    def _sight(self, model: Model, probed: Sequence[Model]) -> tuple[Sight, str]:
+    def _sight(self, model: Model, probed: Sequence[Model]) -> tuple[ProbeHealth, str]:
         if self._why_stopped():
             return "stopped", ""
         now, interval = self._clock(), self._settings.probes.interval
@@ -142,5 +142,7 @@ class Status:
 
     def _unprobed(self, model: Model, behind: float) -> ModelStatus:
         last = model.last_seen if model.has_traffic else model.answered_at
-        sight: Sight = "traffic_only" if model.has_traffic and self._clock() - model.last_seen < HEARTBEAT else "idle"
+        sight: ProbeHealth = (
+            "traffic_only" if model.has_traffic and self._clock() - model.last_seen < HEARTBEAT else "idle"
+        )
         return ModelStatus(model.name, sight, last_answer=last and last + behind, notices=(*model.reference.gaps(),))

@@ -15,7 +15,7 @@ from sentinel.cli.outputs import refuse_baselines, refuse_unwritable, writing
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Settings
 from sentinel.report.unfinished import Command, Form, failed, is_report, render_unfinished, under_way
-from sentinel.report.view import Launch
+from sentinel.report.view import LaunchVerdict
 from sentinel.store.state import write_atomic
 
 _OPENING_BYTES = 4096
@@ -68,7 +68,7 @@ class ReportFiles:
             with writing(path):
                 write_atomic(path, renderings[form]().encode(errors="replace"))
 
-    def withdraw(self, launch: Launch, *, create: bool = False) -> None:
+    def withdraw(self, launch: LaunchVerdict, *, create: bool = False) -> None:
         for form, path in self._paths.items():
             if _real(path) not in self._spared and (_holds_report(path) or (create and not os.path.lexists(path))):
                 text = render_unfinished(self._command, form, launch, time.time())

@@ -10,7 +10,7 @@ import typer
 
 from sentinel.alerting.export.links import DEFAULT_STATUS_URL, OWN_RUNBOOK, Links
 from sentinel.alerting.export.render import export_rules
-from sentinel.alerting.replay import Replay, recount
+from sentinel.alerting.replay import RuleReplay, recount
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Observation
 from sentinel.report.replay import replay_summary
@@ -67,7 +67,7 @@ def replay(
     if summary:
         typer.echo(replay_summary(recount(load_rules_and_warn(rules), log)))
         return
-    for line, transition in Replay(load_rules(rules)).play(log):
+    for line, transition in RuleReplay(load_rules(rules)).play(log):
         alert = transition.alert
         change = {"line": line, "rule": alert.rule, "model": alert.model, "slice": alert.slice, "state": alert.state}
         typer.echo(json.dumps(change))

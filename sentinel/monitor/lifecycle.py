@@ -6,7 +6,7 @@ from random import Random
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
-from sentinel.alerting.views import NO_CAUSE, Cause, Transition
+from sentinel.alerting.views import NO_CAUSE, LikelyCause, Transition
 from sentinel.baseline import bank
 from sentinel.baseline.bank_pass import BankPass
 from sentinel.baseline.baseline_set import BaselineSet
@@ -151,20 +151,22 @@ class Paging:
             return mended in self._paths[other].bases
         return mended != ALL and mended not in self._paths
 
-    def _cause(self, model: Model, era: Epoch) -> Cause:
+    def _cause(self, model: Model, era: Epoch) -> LikelyCause:
         watched = model.watched
         if change := watched.change:
-            return Cause(change.cause, change.likely, change.seen)
+            return LikelyCause(change.cause, change.likely, change.seen)
         if model.cache.sign(self._clock()):
-            return Cause(likely="A cache answers the traces, so they can't show the cause.")
+            return LikelyCause(likely="A cache answers the traces, so they can't show the cause.")
         if old := watched.cleared:
-            return Cause(old.cause, f"The server had changed earlier, and seemed no worse then. {old.likely}", old.seen)
+            return LikelyCause(
+                old.cause, f"The server had changed earlier, and seemed no worse then. {old.likely}", old.seen
+            )
         # Only a check that follows the page can clear the server: any earlier one may be older than the fault.
         if watched.is_known and not (era.fallen and watched.short_due):
-            return Cause(likely="The cause is not known yet: no change of the server has been seen so far.")
+            return LikelyCause(likely="The cause is not known yet: no change of the server has been seen so far.")
         if watched.is_known:
             hint = "Its traces have not changed, so look for a fault that spares short prompts; the examples show it."
-            return Cause(likely=hint)
+            return LikelyCause(likely=hint)
         return NO_CAUSE
 
 

@@ -7,7 +7,7 @@ from sentinel.baseline.change import Cause, Change
 from sentinel.baseline.comparison import Comparison, Stratum, Verdict
 from sentinel.probes.paths import path_named
 from sentinel.report.phrases import listed
-from sentinel.report.view import Launch
+from sentinel.report.view import LaunchVerdict
 from sentinel.report.wording import command_note, plural, shares_words
 from sentinel.stats.pairs import Pairs
 
@@ -59,7 +59,7 @@ class FamilyResult:
 
 @dataclass(frozen=True, slots=True)
 class ComparisonReport:
-    launch: Launch
+    launch: LaunchVerdict
     status: int
     """The command's exit status."""
     verdict: Verdict
@@ -147,7 +147,7 @@ def comparison_of(
     )
 
 
-def _launch(gate: Comparison | None, summary: str, *, is_cut_short: bool) -> tuple[Launch, int]:
+def _launch(gate: Comparison | None, summary: str, *, is_cut_short: bool) -> tuple[LaunchVerdict, int]:
     def reasons(status: int) -> tuple[str, str]:
         return summary, f"The exit status is {status}."
 
@@ -156,12 +156,12 @@ def _launch(gate: Comparison | None, summary: str, *, is_cut_short: bool) -> tup
         worst = next((it for it in _losers(gate, gate.failed)[:1] if path_named(it.family or "")), gate.failed)
         where = f" at {worst.family}{_part(worst)}" if worst.family else ""
         title = f"Don't launch: worse than the reference{where}, {_shares(_pairs(gate, worst))}"
-        return Launch("dont_launch", title, reasons(1)), 1
+        return LaunchVerdict("dont_launch", title, reasons(1)), 1
     if gate and gate.verdict == "no_worse":
-        return Launch("launch", f"Launch: no worse than the reference, {_shares(gate.total)}", reasons(0)), 0
+        return LaunchVerdict("launch", f"Launch: no worse than the reference, {_shares(gate.total)}", reasons(0)), 0
     if is_cut_short:
-        return Launch("not_known", "Not known: the comparison was cut short", reasons(2)), 2
-    return Launch("not_known", "Not known: too few answers to prove a fall or rule it out", reasons(3)), 3
+        return LaunchVerdict("not_known", "Not known: the comparison was cut short", reasons(2)), 2
+    return LaunchVerdict("not_known", "Not known: too few answers to prove a fall or rule it out", reasons(3)), 3
 
 
 def _family(gate: Comparison, stratum: Stratum, levels: Mapping[str, str]) -> FamilyResult:

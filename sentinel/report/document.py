@@ -6,14 +6,16 @@ from typing import Any
 
 from sentinel.report.page.headline import headline
 from sentinel.report.page.scope import about
-from sentinel.report.view import Report, Tally
+from sentinel.report.view import Report, TrendPoint
 
 VERSION = 1
 
 
 def render_json(report: Report) -> str:
     document = {"version": VERSION, "launch": None, **asdict(replace(report, trends=()))}
-    document["trends"] = [{"model": it.model, "tallies": [*map(Tally._asdict, it.tallies)]} for it in report.trends]
+    document["trends"] = [
+        {"model": it.model, "tallies": [*map(TrendPoint._asdict, it.tallies)]} for it in report.trends
+    ]
     for row in document["model_states"]:
         row["state"] = headline(about(report, row["model"])).state
     for row in (*document["rules"], *document["signals"], *document["levels"]):

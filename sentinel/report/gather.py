@@ -24,10 +24,10 @@ from sentinel.report.view import (
     CalibrationResult,
     ConfidenceBin,
     ModelStatus,
-    Problem,
     Report,
     RuleResult,
     SignalResult,
+    UnfinishedTrial,
 )
 from sentinel.stats.intervals import read
 
@@ -106,7 +106,7 @@ def _report(
         levels=readings(observations, by_level=True),
         calibration=calibration(observations),
         baselines=tuple(level for name in snapshot.probed or models for level in _levels(models[name], rules)),
-        problems=tuple(Problem(*problem) for problem in problems),
+        problems=tuple(UnfinishedTrial(*problem) for problem in problems),
         notices=snapshot.notices,
         tokens_spent=snapshot.tokens_spent,
         tokens_per_hour=snapshot.tokens_per_hour,

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from sentinel.report.phrases import finding
 from sentinel.report.terminal import example_lines
-from sentinel.report.view import Launch, Report, RuleResult
+from sentinel.report.view import LaunchVerdict, Report, RuleResult
 from sentinel.report.wording import printable
 
 
@@ -34,7 +34,7 @@ def render_junit(report: Report, failing: Collection[str], *, status: int, stric
     return suite_text(suite)
 
 
-def suite_for(name: str, launch: Launch) -> ElementTree.Element:
+def suite_for(name: str, launch: LaunchVerdict) -> ElementTree.Element:
     suite = ElementTree.Element("testsuite", name=name)
     properties = ElementTree.SubElement(suite, "properties")
     for key, value in (("verdict", launch.verdict), ("title", launch.title), ("reasons", " ".join(launch.reasons))):
@@ -51,7 +51,7 @@ def suite_text(suite: ElementTree.Element) -> str:
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
 
 
-def _add_verdict(suite: ElementTree.Element, launch: Launch, *, has_failed: bool) -> None:
+def _add_verdict(suite: ElementTree.Element, launch: LaunchVerdict, *, has_failed: bool) -> None:
     case = ElementTree.SubElement(suite, "testcase", classname="sentinel", name="verdict")
     title, text = printable(launch.title), printable("\n".join([launch.title, *launch.reasons]))
     if has_failed:

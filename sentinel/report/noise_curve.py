@@ -9,17 +9,17 @@ from sentinel.stats.intervals import Reading
 ENTROPY, ACCURACY = CURVES = "noise_entropy", "noise_accuracy"
 
 
-class Step(NamedTuple):
+class CurvePoint(NamedTuple):
     negatives: str
     entropy: Reading
     accuracy: Reading
 
 
-def noise_curve(report: Report, model: str) -> list[Step]:
+def noise_curve(report: Report, model: str) -> list[CurvePoint]:
     """From the breakdown by level, since a firing rule would shorten one signal's reading and not the other's."""
     found = {(it.signal, it.slice): it.reading for it in report.levels if it.model == model and it.reading.trials}
     return [
-        Step(count, found[ENTROPY, count], found[ACCURACY, count])
+        CurvePoint(count, found[ENTROPY, count], found[ACCURACY, count])
         for count in HARD_NEGATIVES
         if (ENTROPY, count) in found and (ACCURACY, count) in found
     ]

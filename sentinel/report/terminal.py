@@ -13,7 +13,7 @@ from sentinel.core.observation import ALL, Example
 from sentinel.core.signals import EVERY_FAMILY, SIGNALS
 from sentinel.report.noise_curve import ACCURACY, CURVES, ENTROPY, noise_curve
 from sentinel.report.phrases import at_slice, listed, reading_words, share_words
-from sentinel.report.view import Launch, Report, RuleResult
+from sentinel.report.view import LaunchVerdict, Report, RuleResult
 from sentinel.report.wording import command_note, interval_words, plural, printable, value_words
 
 _STYLES = {"crossed": "bold red", "firing": "bold red", "within": "green", "ok": "green", "pending": "yellow"}
@@ -61,7 +61,7 @@ def rules_table(results: Iterable[RuleResult], slices: Sequence[str] = ()) -> Ta
     return table
 
 
-def print_launch(launch: Launch, console: Console) -> None:
+def print_launch(launch: LaunchVerdict, console: Console) -> None:
     console.print(Text(printable(launch.title), _VERDICT_STYLES[launch.verdict]), soft_wrap=True)
     for reason in launch.reasons:
         console.print(Text(printable(f"  {reason}")), soft_wrap=True)

@@ -8,7 +8,7 @@ from sentinel.report.comparison_forms import comparison_json, comparison_junit
 from sentinel.report.document import render_json
 from sentinel.report.junit import render_junit
 from sentinel.report.page.render import render_comparison, render_page
-from sentinel.report.view import Launch, Report
+from sentinel.report.view import LaunchVerdict, Report
 
 Command = Literal["check", "compare"]
 Form = Literal["json", "html", "junit"]
@@ -26,17 +26,17 @@ def is_report(opening: bytes) -> bool:
     return bool(_OPENING.match(opening))
 
 
-def failed(command: Command, error: object) -> Launch:
+def failed(command: Command, error: object) -> LaunchVerdict:
     reasons = f"{str(error).rstrip('.')}.", "The exit status is 2."
-    return Launch("not_known", f"Not known: the {_NOUNS[command]} could not be completed", reasons)
+    return LaunchVerdict("not_known", f"Not known: the {_NOUNS[command]} could not be completed", reasons)
 
 
-def under_way(command: Command) -> Launch:
+def under_way(command: Command) -> LaunchVerdict:
     why = "It is still running, or it was stopped before it could report."
-    return Launch("not_known", f"Not known: the {_NOUNS[command]} has not finished", (why,))
+    return LaunchVerdict("not_known", f"Not known: the {_NOUNS[command]} has not finished", (why,))
 
 
-def render_unfinished(command: Command, form: Form, launch: Launch, time: float) -> str:
+def render_unfinished(command: Command, form: Form, launch: LaunchVerdict, time: float) -> str:
     """It has every field of a whole report, so that what reads those can read this."""
     if command == "check":
         report = Report(

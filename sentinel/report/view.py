@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sentinel.alerting.views import Severity, State, Verdict
+from sentinel.alerting.views import RuleVerdict, Severity, State
 from sentinel.core.observation import Example
 from sentinel.stats.intervals import Reading
 
@@ -17,7 +17,7 @@ class RuleResult:
     signal: str
     model: str
     slice: str
-    state: State | Verdict
+    state: State | RuleVerdict
     """A state while running; a verdict from `check`."""
     reading: Reading
     limit: str
@@ -77,7 +77,7 @@ class BaselineResult:
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class UnfinishedTrial:
     """Why a family's last trial at a level didn't finish."""
 
     model: str
@@ -101,14 +101,14 @@ class AnswerResult:
     tokens: int
 
 
-Sight = Literal["fresh", "starting", "stale", "unanswered", "failing", "stopped", "traffic_only", "idle"]
+ProbeHealth = Literal["fresh", "starting", "stale", "unanswered", "failing", "stopped", "traffic_only", "idle"]
 """The last two are of models that are not probed."""
 
 
 @dataclass(frozen=True, slots=True)
 class ModelStatus:
     model: str
-    sight: Sight
+    sight: ProbeHealth
     why: str = ""
     """Why it is `stale` or `unanswered`, or how live requests are `failing`."""
     last_answer: float | None = None
@@ -151,7 +151,7 @@ class ServerChange:
     summary: str = ""
 
 
-class Tally(NamedTuple):
+class TrendPoint(NamedTuple):
     """The trials from one time until the next tally's."""
 
     time: float
@@ -163,19 +163,19 @@ class Tally(NamedTuple):
     before: float = 0
     """How many of them the baseline would have got right."""
 
-    def plus(self, other: "Tally") -> "Tally":
-        return Tally(self.time, *(ours + theirs for ours, theirs in zip(self[1:], other[1:], strict=True)))
+    def plus(self, other: "TrendPoint") -> "TrendPoint":
+        return TrendPoint(self.time, *(ours + theirs for ours, theirs in zip(self[1:], other[1:], strict=True)))
 
 
 @dataclass(frozen=True, slots=True)
 class Trend:
     model: str
-    tallies: tuple[Tally, ...]
+    tallies: tuple[TrendPoint, ...]
     """Oldest first."""
 
 
 @dataclass(frozen=True, slots=True)
-class Launch:
+class LaunchVerdict:
     """The verdict with which the report of a check opens."""
 
     verdict: Literal["launch", "dont_launch", "not_known"]
@@ -196,7 +196,7 @@ class Report:
     """Recall, accuracy and entropy, broken down by level, easiest first."""
     calibration: tuple[CalibrationResult, ...]
     baselines: tuple[BaselineResult, ...]
-    problems: tuple[Problem, ...]
+    problems: tuple[UnfinishedTrial, ...]
     notices: tuple[str, ...]
     tokens_spent: int
     """In the last hour, or by the whole check."""
@@ -204,7 +204,7 @@ class Report:
     answers: tuple[AnswerResult, ...] = ()
     unanswered: tuple[str, ...] = ()
     """The probed models whose probes get no answer now. A notice says why."""
-    launch: Launch | None = None
+    launch: LaunchVerdict | None = None
     """Only from `check`."""
     model_states: tuple[ModelStatus, ...] = ()
     """Only from `run`, as is all that follows."""

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from sentinel.alerting.engine import Engine
-from sentinel.alerting.views import Cause
+from sentinel.alerting.views import LikelyCause
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Recorded
 from sentinel.store.observations import ObservationLog, read_observations
@@ -54,7 +54,7 @@ def test_a_question_that_the_traces_show_to_be_harmed_needs_less_evidence():
 
 def test_a_page_says_from_what_to_what_and_why():
     engine = engine_for()
-    engine.causes["m"] = {"all": Cause("template", "The likely cause is a test.", "It was seen.")}
+    engine.causes["m"] = {"all": LikelyCause("template", "The likely cause is a test.", "It was seen.")}
     (page,) = [change.alert for change in paired(engine, 40, kept=25) if change.alert.state == "firing"]
     assert page.summary == (
         "Accuracy of m: 100% before, 54% now, on 46 middle questions; "

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from sentinel.alerting.views import AlertView, Transition
-from sentinel.app.history import MAX_ALERTS, MAX_CHANGES, History
+from sentinel.app.history import MAX_ALERTS, MAX_CHANGES, AlertHistory
 from sentinel.app.trends import MAX_MODELS, Trends
 from sentinel.core.observation import Example, Observation
 from sentinel.report.view import ServerChange
@@ -37,7 +37,7 @@ def reopened(kept):
 
 
 def test_one_record_runs_from_a_models_first_slice_firing_to_its_last_resolving():
-    history = History()
+    history = AlertHistory()
     fire(history, 1, slice="a")
     fire(history, 2, slice="b")
     fire(history, 3, model="n")
@@ -51,7 +51,7 @@ def test_one_record_runs_from_a_models_first_slice_firing_to_its_last_resolving(
 
 
 def test_a_rule_that_flaps_pushes_out_neither_a_page_nor_an_alert_that_still_fires():
-    history = History()
+    history = AlertHistory()
     fire(history, 0)
     resolve(history, 1)
     fire(history, 2, rule="Lasting", severity="info")
@@ -63,7 +63,7 @@ def test_a_rule_that_flaps_pushes_out_neither_a_page_nor_an_alert_that_still_fir
 
 
 def test_a_restart_keeps_records_whole_and_sets_them_right_by_what_still_fires():
-    history = History()
+    history = AlertHistory()
     fire(history, 1, examples=(Example(1, reply="half \ud800", curl="x" * 100_000), Example(1, curl="curl")))
     fire(history, 2, rule="Removed")
     assert [(it.reply, it.curl) for it in history.alerts()[1].examples] == [("half \ud800", ""), ("", "curl")]
@@ -75,7 +75,7 @@ def test_a_restart_keeps_records_whole_and_sets_them_right_by_what_still_fires()
 
 
 def test_a_change_of_server_is_recorded_once_however_often_it_is_found_again():
-    history = History()
+    history = AlertHistory()
     for time, (kind, cause) in enumerate([("restored", ""), *[("changed", "template")] * 2, *[("restored", "")] * 2]):
         history.note_change(ServerChange(time, "m", kind, cause))
         history = reopened(history)
@@ -85,7 +85,7 @@ def test_a_change_of_server_is_recorded_once_however_often_it_is_found_again():
     assert len(history.changes()) == MAX_CHANGES
 
 
-@pytest.mark.parametrize("kind", [History, Trends])
+@pytest.mark.parametrize("kind", [AlertHistory, Trends])
 def test_a_damaged_document_is_refused(kind):
     with pytest.raises(ValueError, match="validation error"):
         kind().restore({"alerts": [{"rule": 1}], "models": {"m": [[float("nan")]]}})

@@ -15,16 +15,16 @@ from sentinel.report.view import (
     BaselineResult,
     CalibrationResult,
     ConfidenceBin,
-    Launch,
+    LaunchVerdict,
     ModelStatus,
     PastAlert,
-    Problem,
     Report,
     RuleResult,
     ServerChange,
     SignalResult,
-    Tally,
     Trend,
+    TrendPoint,
+    UnfinishedTrial,
 )
 from sentinel.stats.intervals import NO_READING, Reading, read_sums
 
@@ -58,13 +58,13 @@ def report_full_of(text):
         levels=(SignalResult("context_recall", text, "start", rate(1, 2), text),),
         calibration=(CalibrationResult(text, 0.25, (ConfidenceBin(0.9, 0.5, 10),)),),
         baselines=(BaselineResult(text, "pinned", NOW, text, text, 9, 10, 48, 0.2),),
-        problems=(Problem(text, text, text, text),),
+        problems=(UnfinishedTrial(text, text, text, text),),
         notices=(text,),
         model_states=(ModelStatus(text, "unanswered", text, NOW, "running", False, text, (text,)),),
         edits=(f"Edit {text}",),
         history=(PastAlert("Gone", text, "critical", NOW - 9, NOW, text, None, None, (text, text), (example,), text),),
         server_changes=(ServerChange(NOW, text, "changed", text, text),),
-        trends=(Trend(text, (Tally(NOW - 30, 2, 1, 1, 1, 1),)),),
+        trends=(Trend(text, (TrendPoint(NOW - 30, 2, 1, 1, 1, 1),)),),
     )
 
 
@@ -189,7 +189,7 @@ def test_the_page_points_at_nothing_outside_and_its_links_lead_somewhere():
 
 def test_what_went_unmeasured_is_shown_with_its_reason():
     silent = result(state="no_data", model="", slice="", reading=NO_READING, reason="the family is not enabled")
-    stopped = (Problem("m", "code", "easy", "it refused"), Problem("m", "noise", "", "it refused"))
+    stopped = (UnfinishedTrial("m", "code", "easy", "it refused"), UnfinishedTrial("m", "noise", "", "it refused"))
     words = Page(report(silent, problems=stopped, notices=("Probes are paused.",))).words
     assert re.search("Probes are paused.*Not measured: it refused code easy, noise", words)
     assert "the family is not enabledRecallLow below 80%" in words
@@ -268,7 +268,9 @@ def test_entropy_is_plotted_on_an_axis_of_its_own_beside_accuracy():
 
 @pytest.mark.parametrize(("verdict", "tone"), [("launch", "ok"), ("dont_launch", "critical"), ("not_known", "unsure")])
 def test_the_verdict_of_a_check_is_its_heading_with_the_reasons(verdict, tone):
-    page = Page(report(result(state="within"), mode="check", launch=Launch(verdict, "The verdict", ("One.", "Two."))))
+    page = Page(
+        report(result(state="within"), mode="check", launch=LaunchVerdict(verdict, "The verdict", ("One.", "Two.")))
+    )
     assert (page.tone, page.title) == (tone, "The verdict")
     assert re.search("<h1>.*The verdict</h1>.*<li>One.</li><li>Two.</li>", page.html, re.S)
 
@@ -295,7 +297,7 @@ def test_an_alert_that_names_no_model_is_in_every_models_view_and_never_said_to_
 
 def test_readings_over_time_pool_few_trials_and_break_at_a_long_silence():
     def minutes(start, right):
-        return [Tally(NOW - start + 60 * minute, 1, 1, 10, right, 9) for minute in range(4)]
+        return [TrendPoint(NOW - start + 60 * minute, 1, 1, 10, right, 9) for minute in range(4)]
 
     tallies = (*minutes(10_000, 9), *minutes(600, 5))
     close, whole = trend.draw(report(trends=(Trend("m", tallies),)))

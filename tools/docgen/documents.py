@@ -5,7 +5,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from sentinel.alerting.event import Event
-from sentinel.alerting.views import State, Verdict
+from sentinel.alerting.views import RuleVerdict, State
 from sentinel.core.observation import Outcome
 from sentinel.report.comparison import ComparisonReport, Flip
 from sentinel.report.page import headline
@@ -33,12 +33,12 @@ _DEPARTURES: dict[type, dict[str, _Field | None]] = {
     ComparisonReport: {"version": _VERSION, "status": None},
     Flip: {"is_lost": None},
     AnswerResult: {"outcome": _Field(Outcome)},
-    ModelStatus: {"state": _Field(headline.State, "As the status page shows it.")},
+    ModelStatus: {"state": _Field(headline.Health, "As the status page shows it.")},
     SignalResult: {**_READING},
     RuleResult: {
         **_READING,
         "state": _Field(State, "Only from `run`."),
-        "verdict": _Field(Verdict, "Only from `check`."),
+        "verdict": _Field(RuleVerdict, "Only from `check`."),
     },
 }
 """None stands for a field that is not written."""

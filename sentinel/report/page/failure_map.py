@@ -14,19 +14,19 @@ from sentinel.stats.intervals import Reading
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class MapEntry:
     signal: str
     tone: Tone
     word: str
     rule: str = ""
 
 
-FailureMap = dict[Reasoning, dict[Nature, list[Entry]]]
+FailureMap = dict[Reasoning, dict[Nature, list[MapEntry]]]
 """Each cell lists its measured signals, worst first."""
 
 
 def draw(report: Report, model: str) -> FailureMap:
-    cells = defaultdict[Cell | None, list[Entry]](list)
+    cells = defaultdict[Cell | None, list[MapEntry]](list)
     for entry in sorted(_entries(report, model), key=lambda entry: TONES.index(entry.tone)):
         cells[SIGNALS[entry.signal].cell].append(entry)
     return {row: {column: cells[Cell(row, column)] for column in get_args(Nature)} for row in get_args(Reasoning)}
@@ -36,7 +36,7 @@ def has_entries(drawn: FailureMap) -> bool:
     return any(entries for row in drawn.values() for entries in row.values())
 
 
-def _entries(report: Report, model: str) -> list[Entry]:
+def _entries(report: Report, model: str) -> list[MapEntry]:
     ruled: dict[str, RuleResult] = {}
     for result in sorted((result for result in report.rules if result.model == model), key=worst_first):
         # Short prompts say nothing good about the model, and nor does a rule that only waits for silence.
@@ -50,9 +50,9 @@ def _entries(report: Report, model: str) -> list[Entry]:
         if wanted and found.reading.value is not None:
             unruled[found.signal].append(found.reading)
     return [
-        *(Entry(name, tone(r), word(r), r.rule) for name, r in ruled.items() if r.state != "no_data"),
+        *(MapEntry(name, tone(r), word(r), r.rule) for name, r in ruled.items() if r.state != "no_data"),
         *(
-            Entry(name, "poor" if name in poor else "silent", f"{_worst_words(name, readings)}, no rule")
+            MapEntry(name, "poor" if name in poor else "silent", f"{_worst_words(name, readings)}, no rule")
             for name, readings in sorted(unruled.items())
         ),
     ]

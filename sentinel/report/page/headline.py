@@ -8,13 +8,13 @@ from typing import Literal
 from sentinel.core.signals import LIVE, SIGNALS
 from sentinel.report.page import poor
 from sentinel.report.page.standing import Tone, by_rule, is_alerting, tone
-from sentinel.report.view import Report, RuleResult, Sight
+from sentinel.report.view import ProbeHealth, Report, RuleResult
 from sentinel.report.wording import plural
 
-State = Literal["critical", "warning", "blind", "starting", "pending", "unsure", "ok"]
+Health = Literal["critical", "warning", "blind", "starting", "pending", "unsure", "ok"]
 
-_LAUNCH: dict[str, State] = {"launch": "ok", "dont_launch": "critical", "not_known": "unsure"}
-_BLIND: dict[Sight, str] = {
+_LAUNCH: dict[str, Health] = {"launch": "ok", "dont_launch": "critical", "not_known": "unsure"}
+_BLIND: dict[ProbeHealth, str] = {
     "stopped": "Probes have stopped",
     "unanswered": "Probes of {} get no answer",
     "failing": "Live requests to {} are failing",
@@ -25,7 +25,7 @@ _MAX_NAMED = 3
 
 @dataclass(frozen=True, slots=True)
 class Headline:
-    state: State
+    state: Health
     title: str
     tally: str
 
@@ -42,7 +42,7 @@ def headline(report: Report) -> Headline:
     return Headline(*(_alarm(report) or _lost_sight(report) or _calm(report, tones)), tally)
 
 
-def _alarm(report: Report) -> tuple[State, str] | None:
+def _alarm(report: Report) -> tuple[Health, str] | None:
     """A rule counts once for each model, however many slices fire."""
     noun, verb = _terms(report)
     alerts = Counter(it[0] for it in {(it.severity, it.rule, it.model) for it in filter(is_alerting, report.rules)})
@@ -54,7 +54,7 @@ def _alarm(report: Report) -> tuple[State, str] | None:
     return None
 
 
-def _lost_sight(report: Report) -> tuple[State, str] | None:
+def _lost_sight(report: Report) -> tuple[Health, str] | None:
     for sight, title in _BLIND.items():
         if names := _named(report, sight):
             return "blind", title.format(names)
@@ -65,12 +65,12 @@ def _lost_sight(report: Report) -> tuple[State, str] | None:
     return None
 
 
-def _named(report: Report, sight: Sight) -> str:
+def _named(report: Report, sight: ProbeHealth) -> str:
     names = [status.model for status in report.model_states if status.sight == sight]
     return ", ".join(names) if len(names) <= _MAX_NAMED else plural(len(names), "model")
 
 
-def _calm(report: Report, tones: Counter[Tone]) -> tuple[State, str]:
+def _calm(report: Report, tones: Counter[Tone]) -> tuple[Health, str]:
     noun, verb = _terms(report)
     calm = f"No {'warning or critical ' if tones['info'] else ''}{noun} is {verb}"
     judged = {result.model for result in report.rules if _judges_answers(result)}

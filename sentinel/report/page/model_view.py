@@ -11,7 +11,7 @@ from sentinel.report.view import ModelStatus, Report
 
 
 @dataclass(frozen=True)
-class ModelView:
+class ModelPage:
     name: str
     """Empty for the view of all that a report holds."""
     report: Report
@@ -39,7 +39,7 @@ class ModelView:
         return [group for group in self.groups if group.alerting]
 
     @cached_property
-    def events(self) -> tuple[list[timeline.Event], list[timeline.Event]]:
+    def events(self) -> tuple[list[timeline.TimelineEntry], list[timeline.TimelineEntry]]:
         return timeline.events(self.report, {group.worst.rule for group in self.alerts})
 
     @cached_property

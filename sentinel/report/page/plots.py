@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sentinel.core.signals import SIGNALS
-from sentinel.report.noise_curve import Step, noise_curve
+from sentinel.report.noise_curve import CurvePoint, noise_curve
 from sentinel.report.view import CalibrationResult, Report, SignalResult
 from sentinel.stats.intervals import Reading, read_sums
 
 
-class Frame(NamedTuple):
+class PlotArea(NamedTuple):
     width: int = 340
     height: int = 204
     left: int = 42
@@ -27,7 +27,7 @@ class Frame(NamedTuple):
         return round(self.bottom - share * (self.bottom - self.top), 1)
 
 
-FRAME = Frame()
+FRAME = PlotArea()
 _MAX_UPRIGHT_TICKS = 7
 _SHORT_TICK = 2
 """Labels of so few characters stay upright, however many there are."""
@@ -114,7 +114,7 @@ def _recall(levels: Sequence[SignalResult]) -> Plot:
     return _by_label(_RECALL, "tokens in the prompt", list(dict.fromkeys(found.level for found in levels)), lines)
 
 
-def _noise(curve: Sequence[Step]) -> Plot:
+def _noise(curve: Sequence[CurvePoint]) -> Plot:
     """Two plots, since entropy is often a few percent, and would lie flat on the axis of accuracy."""
     if not curve:
         return Plot(_NOISE)

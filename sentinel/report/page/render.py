@@ -13,7 +13,7 @@ from sentinel.core.signals import SIGNALS
 from sentinel.report.comparison import ComparisonReport
 from sentinel.report.comparison_forms import cells
 from sentinel.report.page import bars, failure_map, plots, poor, runbook, scope, standing, trend
-from sentinel.report.page.model_view import ModelView, model_link
+from sentinel.report.page.model_view import ModelPage, model_link
 from sentinel.report.view import Report
 from sentinel.report.wording import (
     command_note,
@@ -39,10 +39,10 @@ def render_page(report: Report, model: str = "") -> str:
     names, main = scope.all_models(report), scope.main_models(report)
     is_one_file = report.mode == "check" and len(main) > 1
     views = {
-        name: ModelView(name, scope.about(report, name), f"model{place}-" if is_one_file else "")
+        name: ModelPage(name, scope.about(report, name), f"model{place}-" if is_one_file else "")
         for place, name in enumerate(names)
     }
-    whole, listed = ModelView("", report), main or names[:_MAX_IDLE]
+    whole, listed = ModelPage("", report), main or names[:_MAX_IDLE]
     shown = views.get(model) or (whole if not listed else None if listed[1:] else views[listed[0]])
     return _render(
         "page.html",

@@ -11,7 +11,7 @@ from sentinel.alerting.views import SEVERITIES
 from sentinel.core.observation import ALL, Example
 from sentinel.core.signals import SIGNALS
 from sentinel.report.page.bars import excess
-from sentinel.report.view import Problem, Report, RuleResult, SignalResult
+from sentinel.report.view import Report, RuleResult, SignalResult, UnfinishedTrial
 
 Tone = Literal["critical", "warning", "info", "pending", "poor", "unsure", "ok", "stale", "early", "silent"]
 TONES: tuple[Tone, ...] = get_args(Tone)
@@ -138,9 +138,9 @@ def silent_by_reason(groups: Iterable[RuleGroup]) -> dict[str, list[RuleResult]]
     return dict(silent)
 
 
-def problems_by_reason(report: Report) -> dict[tuple[str, str], list[Problem]]:
+def problems_by_reason(report: Report) -> dict[tuple[str, str], list[UnfinishedTrial]]:
     """By model and reason, since an endpoint that is down stops every family in the same way."""
-    problems = defaultdict[tuple[str, str], list[Problem]](list)
+    problems = defaultdict[tuple[str, str], list[UnfinishedTrial]](list)
     for problem in report.problems:
         problems[problem.model, problem.reason].append(problem)
     return dict(problems)

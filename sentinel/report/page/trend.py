@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sentinel.report.page.plots import FRAME
-from sentinel.report.view import Report, Tally
+from sentinel.report.view import Report, TrendPoint
 from sentinel.report.wording import span
 
 _WINDOWS = 3600, 86400
@@ -40,7 +40,7 @@ def draw(report: Report) -> list[Chart]:
     return [_chart(report, part) for part in (*parts, tallies) if part]
 
 
-def _chart(report: Report, tallies: Sequence[Tally]) -> Chart:
+def _chart(report: Report, tallies: Sequence[TrendPoint]) -> Chart:
     length = max(report.time - tallies[0].time, _SHORTEST)
     start = report.time - length
 

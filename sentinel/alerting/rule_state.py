@@ -14,7 +14,7 @@ from sentinel.core.signals import Kind
 from sentinel.stats.intervals import NO_READING, Reading
 
 
-class Alert:
+class RuleState:
     __slots__ = ("judge", "proof", "rule", "series", "since", "state")
 
     def __init__(self, rule: Rule, series: Series, now: float) -> None:
@@ -69,12 +69,12 @@ class Alert:
         return f"{subject} is {shown} over {trials}; the alert is for {rule.limit_words}"
 
 
-def judged_again(rule: Rule, series: Series, now: float) -> Alert:
+def judged_again(rule: Rule, series: Series, now: float) -> RuleState:
     """The alert as it would stand had the rule seen only the observations kept."""
     # The detector reads the recent sums as they stood at each trial, so the series is played through again.
     kept, examples, last = list(series.kept), series.examples, series.last
     series.forget()
-    alert = Alert(rule, series, now)
+    alert = RuleState(rule, series, now)
     for observation in kept:
         trial = observation.value, observation.control or 0.0, observation.time
         series.keep(observation, *trial)
@@ -85,7 +85,7 @@ def judged_again(rule: Rule, series: Series, now: float) -> Alert:
     return alert
 
 
-def recent_reading(series: Series, alerts: Iterable[Alert]) -> Reading:
+def recent_reading(series: Series, alerts: Iterable[RuleState]) -> Reading:
     """What `sentinel_signal` shows, which exported alerts quote: the reading behind a firing alert, if there is one."""
     firing = [alert.judge.reading() for alert in alerts if alert.state == "firing"]
     return min(firing, key=lambda reading: reading.trials) if firing else series.reading()
