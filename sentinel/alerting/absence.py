@@ -1,13 +1,12 @@
-"""An `absent_for` rule: silence is never health."""
+"""The state of an `absent_for` rule, which fires when a signal has had no trial for too long."""
 
 from sentinel.alerting.rule_state import sentence
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import Series
-from sentinel.alerting.views import AlertView, State
+from sentinel.alerting.views import Alert, State
 from sentinel.core.duration import format_duration
 from sentinel.core.globs import any_glob, names_model
 from sentinel.core.observation import OTHER
-from sentinel.stats.intervals import NO_READING
 
 
 class Absence:
@@ -17,7 +16,7 @@ class Absence:
         self.rule, self.model = rule, model
         self.sources: list[Series] = []
         self.last_retired: float | None = None
-        """The last trial when a model took its series away: the silence began no earlier."""
+        """The time of the last trial before a model's series were dropped."""
         self.state: State = "no_data"
         self.since = now
 
@@ -41,7 +40,7 @@ class Absence:
             return "ok"
         return "firing" if now - expected_since >= allowed else "no_data"
 
-    def view(self, now: float, explanation: str = "") -> AlertView:
+    def view(self, now: float, explanation: str = "") -> Alert:
         rule, last = self.rule, self.last_trial()
         subject = f"{rule.signal} for {self.model}" if self.model else rule.signal
         if rule.exclude_model:
@@ -52,7 +51,4 @@ class Absence:
         cause = f" ({explanation})" if explanation else ""
         summary = sentence(rule, f"{subject} {silence}{cause}; the alert is for {rule.limit_words}")
         reason = "" if self.state == "ok" else explanation or ("no trial yet" if self.state == "no_data" else "")
-        return AlertView(
-            rule.name, rule.severity, rule.signal, self.model, "", self.state, self.since, NO_READING,
-            rule.limit_words, summary, reason,
-        )  # fmt: skip
+        return Alert.of(rule, self.model, "", self.state, summary=summary, reason=reason, since=self.since)

@@ -9,7 +9,7 @@ from sentinel.alerting.absence import Absence
 from sentinel.alerting.rule_state import RuleState, judged_again, recent_reading, unmatched
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import Series
-from sentinel.alerting.views import AlertView, LikelyCause, SeriesView, State, Transition
+from sentinel.alerting.views import Alert, LikelyCause, SeriesView, State, Transition
 from sentinel.core.observation import ALL, OTHER, UNKNOWN, Clock, Observation
 from sentinel.core.signals import LIVE, SIGNALS
 
@@ -109,7 +109,7 @@ class Engine:
         for entry in self._entries.values():
             self._link(entry)
 
-    def _view(self, alert: RuleState | Absence, now: float) -> AlertView:
+    def _view(self, alert: RuleState | Absence, now: float) -> Alert:
         view = alert.view(now, self._explanations.get(alert.rule.signal, ""))
         causes = self.causes.get(view.model, {})
         cause = causes.get(view.slice, causes.get(ALL))
@@ -259,10 +259,10 @@ class Engine:
     def series(self) -> list[SeriesView]:
         return [entry.series.view(recent_reading(entry.series, entry.alerts)) for entry in self._entries.values()]
 
-    def alerts(self) -> list[AlertView]:
+    def alerts(self) -> list[Alert]:
         """Every enabled rule's views, in the order of the rules."""
         now = self._clock()
-        views: dict[str, list[AlertView]] = {rule.name: [] for rule in self.rules}
+        views: dict[str, list[Alert]] = {rule.name: [] for rule in self.rules}
         for alert in self._all():
             views[alert.rule.name].append(self._view(alert, now))
         for rule in self._limits:

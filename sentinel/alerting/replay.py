@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
-from sentinel.alerting.views import AlertView, Transition
+from sentinel.alerting.views import Alert, Transition
 from sentinel.core.observation import Observation
 
 _TICK = 1.0
@@ -70,7 +70,7 @@ class RuleReplay:
 class Episode:
     """A time for which a rule fired for a model, on any of its slices."""
 
-    first: AlertView
+    first: Alert
     began: Moment
     ended: Moment | None = None
     went_silent: bool = False

@@ -1,4 +1,4 @@
-"""One rule on one series: its state, and that state in words."""
+"""The state that the engine keeps for one rule on one series, and the `Alert` that describes it."""
 
 from collections.abc import Iterable
 
@@ -6,12 +6,12 @@ from sentinel.alerting.regression import Regression, shares_right
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import Sequential
 from sentinel.alerting.series import Series
-from sentinel.alerting.views import AlertView, State
+from sentinel.alerting.views import Alert, State
 from sentinel.alerting.windowed import Windowed
 from sentinel.core.duration import format_duration
 from sentinel.core.observation import ALL, UNKNOWN, Recorded
 from sentinel.core.signals import Kind
-from sentinel.stats.intervals import NO_READING, Reading
+from sentinel.stats.intervals import Reading
 
 
 class RuleState:
@@ -28,18 +28,18 @@ class RuleState:
         self.since, self.proof = now, ""
 
     def weighs(self, recorded: Recorded) -> bool:
-        """The bank is asked again after each restart, and only a `Regression` knows that it is the same evidence."""
+        """Whether the trial counts. Recorded questions repeat after a restart, which only `Regression` allows for."""
         return not recorded.is_paired or isinstance(self.judge, Regression)
 
-    def view(self, now: float, explanation: str = "") -> AlertView:
+    def view(self, now: float, explanation: str = "") -> Alert:
         rule, series, reading = self.rule, self.series, self.judge.reading()
         reason, (before, after) = "", self._shares(reading)
         if self.state == "no_data":
             reason = explanation or self.judge.reason(now) or "no trial yet"
-        return AlertView(
-            rule.name, rule.severity, rule.signal, series.model, series.slice, self.state, self.since, reading,
-            rule.limit_words, sentence(rule, self._finding(reading)), reason, series.examples,
-            before, after, self.proof,
+        summary = sentence(rule, self._finding(reading))
+        return Alert.of(
+            rule, series.model, series.slice, self.state, reading, summary,
+            reason=reason, since=self.since, examples=series.examples, before=before, after=after, proof=self.proof,
         )  # fmt: skip
 
     def _shares(self, reading: Reading) -> tuple[float, float] | tuple[None, None]:
@@ -70,7 +70,7 @@ class RuleState:
 
 
 def judged_again(rule: Rule, series: Series, now: float) -> RuleState:
-    """The alert as it would stand had the rule seen only the observations kept."""
+    """The state of a new or edited rule, found by replaying the series' kept observations."""
     # The detector reads the recent sums as they stood at each trial, so the series is played through again.
     kept, examples, last = list(series.kept), series.examples, series.last
     series.forget()
@@ -91,12 +91,10 @@ def recent_reading(series: Series, alerts: Iterable[RuleState]) -> Reading:
     return min(firing, key=lambda reading: reading.trials) if firing else series.reading()
 
 
-def unmatched(rule: Rule, since: float, reason: str) -> AlertView:
-    """The view of a rule that has matched no series."""
+def unmatched(rule: Rule, since: float, reason: str) -> Alert:
+    """The alert of a rule that has matched no series."""
     summary = sentence(rule, f"{rule.signal} has no reading; the alert is for {rule.limit_words}")
-    return AlertView(
-        rule.name, rule.severity, rule.signal, "", "", "no_data", since, NO_READING, rule.limit_words, summary, reason
-    )
+    return Alert.of(rule, "", "", "no_data", summary=summary, reason=reason, since=since)
 
 
 def sentence(rule: Rule, finding: str) -> str:

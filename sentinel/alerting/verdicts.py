@@ -1,50 +1,32 @@
-"""Verdicts on a run that is done once: each limit is crossed, within, or not settled by so few trials."""
+"""Judges the rules on a check's fixed sample of trials: each is crossed, within, or inconclusive."""
 
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from sentinel.alerting.limits import MIN_CONTROL
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import TOO_HARD
 from sentinel.alerting.series import EXAMPLES
-from sentinel.alerting.views import RuleVerdict
-from sentinel.core.observation import Example, Observation
+from sentinel.alerting.views import Alert, RuleVerdict
+from sentinel.core.observation import Observation
 from sentinel.core.signals import LIVE, SIGNALS
 from sentinel.stats.detector import TIE
 from sentinel.stats.exact import benjamini_hochberg, binomial_chance, bounded_chance
 from sentinel.stats.intervals import Reading, read
 
 ALPHA = 0.025
-"""The most that a whole run risks calling anything crossed for a model that meets every limit."""
+"""The chance, at most, that a check calls any rule crossed for a model that meets them all."""
 CHANGES = ("server_change", "fingerprint_change")
-"""One trial of these is a whole comparison with a recording, and no sample."""
-
-
-@dataclass(frozen=True, slots=True)
-class Judgement:
-    rule: Rule
-    model: str
-    slice: str
-    verdict: RuleVerdict
-    reading: Reading
-    examples: tuple[Example, ...]
-    reason: str = ""
-    """Why it is inconclusive."""
-    before: float | None = None
-    after: float | None = None
-    """For `accuracy_drop`: the shares of its questions that the baseline got right, and that are right now."""
-    is_suspect: bool = False
-    """It is inconclusive, yet unlikely to be met: by its interval, or were it the only limit to be judged."""
+"""The signals of a changed server. One trial of these is conclusive, since it compares whole fingerprints."""
 
 
 def judge(
     rules: Sequence[Rule], observations: Sequence[Observation], whole: Collection[tuple[str, str, str]] = ()
-) -> list[Judgement]:
-    """One judgement for each rule and series. Rules with no trials, on live traffic or with `absent_for` get none.
+) -> list[Alert]:
+    """One alert for each rule and series. Rules with no trials, on live traffic or with `absent_for` get none.
 
-    The `whole` series are no sample, but every question that there is, so their readings need no evidence.
+    The `whole` series had every possible question asked, so their readings are exact and need no test.
     """
     by_signal: dict[str, dict[tuple[str, str], list[Observation]]] = defaultdict(lambda: defaultdict(list))
     for observation in observations:
@@ -59,23 +41,23 @@ def judge(
     chances = {
         index: _chance(rule, trials)
         for index, (rule, trials) in enumerate(cases)
-        if rule.evidence != "none" and not _obstacle(rule, trials)
+        if rule.evidence != "none" and not _why_not_judged(rule, trials)
     }
     cutoff = benjamini_hochberg(list(chances.values()), ALPHA)
-    return [_judgement(*case, chances.get(index, 1.0), cutoff, whole) for index, case in enumerate(cases)]
+    return [_alert(*case, chances.get(index, 1.0), cutoff, whole) for index, case in enumerate(cases)]
 
 
-def _obstacle(rule: Rule, trials: list[Observation]) -> str:
+def _why_not_judged(rule: Rule, trials: list[Observation]) -> str:
     if len(trials) < rule.min_trials:
         return f"{len(trials)} of the {rule.min_trials} trials that the rule asks for"
     controls = sum(trial.control or 0.0 for trial in trials)
     return TOO_HARD if rule.kind in ("ratio", "drop") and controls < MIN_CONTROL * len(trials) - TIE else ""
 
 
-def _judgement(
+def _alert(
     rule: Rule, trials: list[Observation], chance: float, cutoff: float, whole: Collection[tuple[str, str, str]]
-) -> Judgement:
-    reading, reason = read(rule.kind, trials), _obstacle(rule, trials)
+) -> Alert:
+    reading, reason = read(rule.kind, trials), _why_not_judged(rule, trials)
     sums = sum(trial.value for trial in trials), sum(trial.control or 0.0 for trial in trials), len(trials)
     over = any(side(*sums) > rule.crossed_past for side in rule.sides)
     # No interval can lie wholly on one side of a limit such as `below: 100%`: the trials themselves decide.
@@ -92,8 +74,9 @@ def _judgement(
         verdict, reason = "inconclusive", "too few trials to tell"
     failures = [trial.example for trial in reversed(trials) if trial.example]
     examples = tuple(sorted(failures, key=lambda example: not example.curl)[:EXAMPLES])
+    _, model, slice_ = trials[0][:3]
     suspect = verdict == "inconclusive" and over and (chance <= ALPHA or _excludes_limit(rule, reading))
-    return Judgement(rule, trials[0].model, trials[0].slice, verdict, reading, examples, reason, is_suspect=suspect)
+    return Alert.of(rule, model, slice_, verdict, reading, examples=examples, reason=reason, looks_crossed=suspect)
 
 
 def _ends(reading: Reading) -> tuple[float, float]:

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from sentinel.alerting.rules import Rule
-from sentinel.alerting.verdicts import Judgement
+from sentinel.alerting.views import Alert
 from sentinel.app.session import Session
 from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.task import Task
-from sentinel.stats.intervals import NO_READING
 
 _MAX_NAMED = 3
 
@@ -36,12 +35,12 @@ class Census:
         """By model and group, why none of its tasks got a grade."""
         return {group: it[-1][1] for group, it in self._ungraded.items() if len(it) == self._sizes[group]}
 
-    def unmeasured(self, rules: Sequence[Rule]) -> Iterator[Judgement]:
+    def unmeasured(self, rules: Sequence[Rule]) -> Iterator[Alert]:
         """Leaving out a group with no graded answer would pass for health."""
         for rule, (group, why) in product(rules, self.unseen.items()):
             applies = rule.enabled and rule.absent_for is None and rule.signal in self._signals and rule.matches(*group)
             if applies:
-                yield Judgement(rule, *group, "inconclusive", NO_READING, (), why)
+                yield Alert.of(rule, *group, "inconclusive", reason=why)
 
     def notices(self) -> list[str]:
         by_cause = defaultdict[tuple[str, str], list[str]](list)

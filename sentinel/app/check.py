@@ -10,7 +10,8 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from sentinel.alerting.verdicts import Judgement, judge
+from sentinel.alerting.verdicts import judge
+from sentinel.alerting.views import Alert
 from sentinel.app import gating
 from sentinel.app.census import Census
 from sentinel.app.estimate import Cost, mean, question_cost, total, trial_cost
@@ -37,7 +38,6 @@ from sentinel.experiments.change import example_of, observations
 from sentinel.probes.trial import Family, Scene
 from sentinel.report import gather
 from sentinel.report.view import Report
-from sentinel.stats.intervals import NO_READING
 from sentinel.store.baselines import load_baselines, saved_models
 from sentinel.store.rules import load_rules
 from sentinel.wire.catalogue import DIALECTS
@@ -70,8 +70,6 @@ class Check:
         """Whether no baseline was recorded because the server failed."""
         self.warnings: list[str] = []
         """About the new baseline."""
-        self.suspects: set[tuple[str, str, str]] = set()
-        """By rule, model and slice: the limits that the last report left unsettled although they look crossed."""
         self._settings, self._clock, self._count = settings, clock, trials
         # A launch is meant to change the server, so that alone must not stop it.
         rules = load_rules(settings.files.rules)
@@ -169,7 +167,6 @@ class Check:
         )
         seen = self.observations
         judgements = [*self._judged(seen, census), *self._unmeasured(seen), *census.unmeasured(self._rules)]
-        self.suspects = {(it.rule.name, it.model, it.slice) for it in judgements if it.is_suspect}
         report = gather.check_report(snapshot, self._rules, judgements, seen, self.session.results)
         paired = {
             ("accuracy_drop", name, group.family or ALL): gating.reading_of(group)
@@ -189,16 +186,16 @@ class Check:
             for line in (*([] if self._items.get(it.model) else it.mismatches()), *it.caveats())
         ]
 
-    def _judged(self, seen: list[Observation], census: Census) -> Iterator[Judgement]:
+    def _judged(self, seen: list[Observation], census: Census) -> Iterator[Alert]:
         for name, pairing in self._pairings.items():
             yield from gating.judgements(self._rules, name, pairing)
         for found in judge(self._rules, seen, census.whole):
-            is_paired = found.model in self._pairings and is_gated(found.rule)
+            is_paired = found.model in self._pairings and found.rule in {it.name for it in self._rules if is_gated(it)}
             # One family's errors are news only when there are some.
-            if not is_paired and (found.rule.signal != "probe_errors" or found.slice == ALL or found.reading.value):
-                yield self._with_shares(found, seen) if found.rule.signal == "accuracy_drop" else found
+            if not is_paired and (found.signal != "probe_errors" or found.slice == ALL or found.reading.value):
+                yield self._with_shares(found, seen) if found.signal == "accuracy_drop" else found
 
-    def _with_shares(self, found: Judgement, seen: list[Observation]) -> Judgement:
+    def _with_shares(self, found: Alert, seen: list[Observation]) -> Alert:
         """A trial's control is a bound under the baseline's accuracy, so the share before comes from the baseline."""
         reference = next(model.reference for model in self._models if model.name == found.model)
         own = [it for it in seen if it[:2] == ("accuracy_drop", found.model) and found.slice in (ALL, it.slice)]
@@ -208,7 +205,7 @@ class Check:
         before, after = map(fmean, zip(*known, strict=True))
         return replace(found, before=before, after=after)
 
-    def _unmeasured(self, observed: list[Observation]) -> Iterator[Judgement]:
+    def _unmeasured(self, observed: list[Observation]) -> Iterator[Alert]:
         """The rules of a family or a baseline level that gave no score. Leaving them out would pass for health."""
         scored = {(seen.model, SIGNALS[seen.signal].source) for seen in observed}
         series = {seen[:3] for seen in observed}
@@ -228,7 +225,7 @@ class Check:
             for name, slice_ in silent.items() if applies else ():
                 if rule.signal == "accuracy_drop" or (model.name, name) not in excused:
                     reason = reasons.get(name, "no answer could be scored")
-                    yield Judgement(rule, model.name, slice_, "inconclusive", NO_READING, (), reason)
+                    yield Alert.of(rule, model.name, slice_, "inconclusive", reason=reason)
 
     async def _find_models(self, *, learn: bool) -> None:
         self._models, path = await self.session.find_models(), self._settings.files.baseline

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from sentinel.alerting.verdicts import CHANGES
+from sentinel.alerting.views import Alert
 from sentinel.app.check import DEFAULT_TRIALS, Check
 from sentinel.app.tally import Tally
 from sentinel.core.signals import EVERY_FAMILY, PATHS, SIGNALS
 from sentinel.report.noise_curve import CURVES
 from sentinel.report.phrases import finding, listed, model_prefix, place
-from sentinel.report.view import Report, RuleResult
+from sentinel.report.view import Report
 from sentinel.stats.intervals import read_sums
 
 _MIN_ANSWERS = 10
@@ -31,7 +32,7 @@ def doubts_about(done: Check, report: Report, model: str, failing: Collection[st
     results = [it for it in report.rules if it.model == model]
     gating = [it for it in results if it.severity in failing]
     tallies = [it for it in done.tallies() if it.model == model and not it.is_excused]
-    suspects = [it for it in gating if (it.rule, it.model, it.slice) in done.suspects]
+    suspects = [it for it in gating if it.looks_crossed]
     unexplained = [tally for tally in tallies if not any(_is_about(it, tally.family) for it in suspects)]
     measured = {it.signal for it in report.signals if SIGNALS[it.signal].source != EVERY_FAMILY}
     for doubt in (
@@ -43,12 +44,12 @@ def doubts_about(done: Check, report: Report, model: str, failing: Collection[st
         yield Doubt(doubt.title, model_prefix(report, model) + doubt.sentence)
 
 
-def _is_about(result: RuleResult, family: str) -> bool:
+def _is_about(result: Alert, family: str) -> bool:
     source = SIGNALS[result.signal].source
     return source == family or (result.slice == family and (source == PATHS or result.signal == "accuracy_drop"))
 
 
-def _unjudged_failures(tallies: Sequence[Tally], results: Sequence[RuleResult]) -> Iterator[Doubt]:
+def _unjudged_failures(tallies: Sequence[Tally], results: Sequence[Alert]) -> Iterator[Doubt]:
     parts = [part for tally in tallies for part in _failed_parts(tally, results).items()]
     parts.sort(key=lambda part: fmean(part[1]))
     if counts := [f"{sum(answers):,} of {len(answers):,} in {name}" for name, answers in parts]:
@@ -58,7 +59,7 @@ def _unjudged_failures(tallies: Sequence[Tally], results: Sequence[RuleResult]) 
         yield Doubt(f"{sum(answers):,} of {len(answers):,} right in {name}, and no rule judges that", sentence)
 
 
-def _failed_parts(tally: Tally, results: Sequence[RuleResult]) -> dict[str, list[bool]]:
+def _failed_parts(tally: Tally, results: Sequence[Alert]) -> dict[str, list[bool]]:
     """A gap or a ratio can be within its limit while every answer is wrong, so only a rule on accuracy counts."""
     own = [it for it in results if _is_about(it, tally.family)]
     ruled = {it.slice for it in own if SIGNALS[it.signal].worse == "low" or it.signal == "accuracy_drop"}
@@ -74,7 +75,7 @@ def _is_surely_low(answers: Sequence[bool]) -> bool:
     return high is not None and high < _FAILING_SHARE
 
 
-def _suspicions(gating: Sequence[RuleResult], suspects: Sequence[RuleResult]) -> Iterator[Doubt]:
+def _suspicions(gating: Sequence[Alert], suspects: Sequence[Alert]) -> Iterator[Doubt]:
     unsettled = [it for it in gating if it.state == "inconclusive" and it.reading.trials]
     if drops := [it for it in unsettled if it.signal == "accuracy_drop"]:
         why = f"Not settled: {drops[0].reason.rstrip('.')}."
@@ -84,7 +85,7 @@ def _suspicions(gating: Sequence[RuleResult], suspects: Sequence[RuleResult]) ->
         yield Doubt(title, f"{finding(result)} More --trials would prove or clear it.")
 
 
-def _silences(tallies: Sequence[Tally], gating: Sequence[RuleResult]) -> Iterator[Doubt]:
+def _silences(tallies: Sequence[Tally], gating: Sequence[Alert]) -> Iterator[Doubt]:
     causes: dict[str, list[str]] = {}
     for tally in tallies:
         if not tally.graded:
@@ -99,7 +100,7 @@ def _silences(tallies: Sequence[Tally], gating: Sequence[RuleResult]) -> Iterato
 
 
 def _too_little(
-    tallies: Sequence[Tally], results: Sequence[RuleResult], gating: Sequence[RuleResult], *, is_curve_only: bool
+    tallies: Sequence[Tally], results: Sequence[Alert], gating: Sequence[Alert], *, is_curve_only: bool
 ) -> Iterator[Doubt]:
     def is_settled(family: str) -> bool:
         return {it.state for it in gating if _is_about(it, family)} == {"within"}
@@ -123,7 +124,7 @@ def _too_little(
         yield Doubt(few, f"No limit on the answers is shown to be met ({names}). More --trials settle more.")
 
 
-def _judges_answers(result: RuleResult) -> bool:
+def _judges_answers(result: Alert) -> bool:
     """Requests that succeed and an unchanged server don't show that answers are right."""
     is_about_sight = SIGNALS[result.signal].source == EVERY_FAMILY and result.signal != "accuracy_drop"
     return not (is_about_sight or result.signal in CHANGES or SIGNALS[result.signal].continuous)

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import EXAMPLES
-from sentinel.alerting.verdicts import Judgement
-from sentinel.alerting.views import RuleVerdict
+from sentinel.alerting.views import Alert, RuleVerdict
 from sentinel.app.pairing import Pairing
 from sentinel.baseline.comparison import Comparison, Stratum
 from sentinel.baseline.limits import is_gated, limit_of
@@ -25,7 +24,7 @@ def reading_of(stratum: Stratum) -> Reading:
     return read_pairs(pairs.trials, pairs.now, pairs.before, pairs.kept)
 
 
-def judgements(rules: Sequence[Rule], model: str, pairing: Pairing) -> Iterator[Judgement]:
+def judgements(rules: Sequence[Rule], model: str, pairing: Pairing) -> Iterator[Alert]:
     gate = pairing.gate
     for rule in filter(is_gated, rules):
         for stratum in (gate.pool, *sorted(gate.families, key=lambda stratum: stratum.family or "")):
@@ -40,7 +39,17 @@ def judgements(rules: Sequence[Rule], model: str, pairing: Pairing) -> Iterator[
                 before, after = (
                     (pairs.before / pairs.trials, pairs.now / pairs.trials) if pairs.trials else (None, None)
                 )
-                yield Judgement(rule, model, slice_, verdict, reading_of(stratum), latest, reason, before, after)
+                yield Alert.of(
+                    rule,
+                    model,
+                    slice_,
+                    verdict,
+                    reading_of(stratum),
+                    examples=latest,
+                    reason=reason,
+                    before=before,
+                    after=after,
+                )
 
 
 def _verdict(gate: Comparison, stratum: Stratum, limit: float) -> tuple[RuleVerdict, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
 
-from sentinel.alerting.views import AlertView, Transition
+from sentinel.alerting.views import Alert, Transition
 from sentinel.core.observation import Example
 from sentinel.report.view import PastAlert, ServerChange
 
@@ -64,7 +64,7 @@ class AlertHistory:
             self._records.changes = [*self._records.changes, change][-MAX_CHANGES:]
             self._dumped = None
 
-    def reconcile(self, alerts: Iterable[AlertView], now: float, behind: float) -> None:
+    def reconcile(self, alerts: Iterable[Alert], now: float, behind: float) -> None:
         """After a restart, the engine says what fires: saved evidence may have no record, and a record no evidence."""
         self._firing.clear()
         for alert in sorted((it for it in alerts if it.state == "firing"), key=lambda it: it.since):
@@ -84,7 +84,7 @@ class AlertHistory:
         records = enumerate(self._records.alerts)
         return next((place for place, it in records if it.resolved is None and (it.rule, it.model) == key), None)
 
-    def _fired(self, alert: AlertView, time: float) -> None:
+    def _fired(self, alert: Alert, time: float) -> None:
         key, records, self._dumped = (alert.rule, alert.model), self._records.alerts, None
         self._firing.setdefault(key, set()).add(alert.slice)
         if (place := self._open(key)) is None:

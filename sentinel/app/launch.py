@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from sentinel.alerting.verdicts import CHANGES
+from sentinel.alerting.views import Alert
 from sentinel.app.check import Check
 from sentinel.app.doubts import Doubt, doubts_about
 from sentinel.app.tally import Tally
@@ -14,7 +15,7 @@ from sentinel.core.errors import InputError
 from sentinel.core.observation import ALL
 from sentinel.report.phrases import at_slice, finding, listed, model_prefix, place, reading_words
 from sentinel.report.unfinished import failed
-from sentinel.report.view import LaunchVerdict, Report, RuleResult
+from sentinel.report.view import LaunchVerdict, Report
 from sentinel.report.wording import plural, printable
 
 _MAX_FINDINGS = 5
@@ -81,13 +82,13 @@ def _failure(done: Check, report: Report, *, is_crossed: bool, saved: bool) -> I
     return None
 
 
-def _weight(result: RuleResult) -> tuple[bool, bool]:
+def _weight(result: Alert) -> tuple[bool, bool]:
     return result.severity != "critical", result.signal != "accuracy_drop"
 
 
-def _findings(report: Report, results: Sequence[RuleResult]) -> Iterator[str]:
+def _findings(report: Report, results: Sequence[Alert]) -> Iterator[str]:
     """One for each rule and model."""
-    groups: dict[tuple[str, str], list[RuleResult]] = {}
+    groups: dict[tuple[str, str], list[Alert]] = {}
     for result in results:
         groups.setdefault((result.rule, result.model), []).append(result)
     for first, *others in list(groups.values())[:_MAX_FINDINGS]:
@@ -97,7 +98,7 @@ def _findings(report: Report, results: Sequence[RuleResult]) -> Iterator[str]:
         yield f"Also: {listed(rule for rule, _ in rest)}."
 
 
-def _refusal(report: Report, crossed: Sequence[RuleResult]) -> LaunchVerdict:
+def _refusal(report: Report, crossed: Sequence[Alert]) -> LaunchVerdict:
     first, rules = crossed[0], {it.rule for it in crossed}
     if first.before is not None:
         why = f"worse than the baseline{at_slice(first)}, {reading_words(first)}"
@@ -114,7 +115,7 @@ def _recording(report: Report) -> LaunchVerdict:
 
 
 def _approval(
-    report: Report, tallies: Sequence[Tally], gating: Sequence[RuleResult], asides: Sequence[str]
+    report: Report, tallies: Sequence[Tally], gating: Sequence[Alert], asides: Sequence[str]
 ) -> LaunchVerdict:
     pooled = [it for it in gating if it.signal == "accuracy_drop" and it.slice == ALL and it.state == "within"]
     unsettled, is_compared = [it for it in gating if it.state == "inconclusive"], bool(report.baselines and pooled)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from rich.console import Console
 
+from sentinel.alerting.views import Alert
 from sentinel.app.check import Check
 from sentinel.app.probing import open_endpoint
 from sentinel.app.run import Run
@@ -18,7 +19,6 @@ from sentinel.demo.simulated import FAULTS
 from sentinel.demo.traffic import send_traffic
 from sentinel.relay.sidecar import Sidecar
 from sentinel.report.terminal import print_finding, rules_table
-from sentinel.report.view import RuleResult
 
 _RECORDED = ("arithmetic", "spatial")
 _HEALTHY, _DEGRADED = dict.fromkeys(_RECORDED, 0.92), dict.fromkeys(_RECORDED, 0.55)
@@ -99,11 +99,11 @@ async def _show(run: Run, rule: str, title: str, console: Console) -> None:
     print_finding(fired[0], console)
 
 
-def _firing(results: Sequence[RuleResult], rule: str) -> list[RuleResult]:
+def _firing(results: Sequence[Alert], rule: str) -> list[Alert]:
     return [result for result in results if result.rule == rule and result.state == "firing"]
 
 
-async def _watch(run: Run, done: Callable[[Sequence[RuleResult]], object]) -> Sequence[RuleResult]:
+async def _watch(run: Run, done: Callable[[Sequence[Alert]], object]) -> Sequence[Alert]:
     while not done(results := run.report().rules):  # noqa: ASYNC110
         await asyncio.sleep(0.25)
     return results

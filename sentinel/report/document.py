@@ -20,6 +20,9 @@ def render_json(report: Report) -> str:
         row["state"] = headline(about(report, row["model"])).state
     for row in (*document["rules"], *document["signals"], *document["levels"]):
         _flatten_reading(row)
+    for row in document["rules"]:
+        del row["proof"], row["cause"], row["looks_crossed"]
+        row["since"] = row["since"] or None
     if report.mode == "check":
         for row in document["rules"]:
             row["verdict"] = row.pop("state")

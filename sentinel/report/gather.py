@@ -8,8 +8,7 @@ from typing import Literal
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
-from sentinel.alerting.verdicts import Judgement
-from sentinel.alerting.views import SeriesView
+from sentinel.alerting.views import Alert, SeriesView
 from sentinel.baseline.history import effective_limit
 from sentinel.client.model import ModelView
 from sentinel.client.results import Result, excerpt
@@ -25,7 +24,6 @@ from sentinel.report.view import (
     ConfidenceBin,
     ModelStatus,
     Report,
-    RuleResult,
     SignalResult,
     UnfinishedTrial,
 )
@@ -56,13 +54,13 @@ def run_report(snapshot: Snapshot, engine: Engine, behind: float = 0.0) -> Repor
     broken_down = {(view.signal, view.model) for view in series if view.signal in _BROKEN_DOWN}
     kept = [seen for signal, model in broken_down for seen in engine.recent(signal, model)]
     signals = tuple(SignalResult(view.signal, view.model, view.slice, view.recent) for view in series)
-    results = _marked_stale(alert_states(engine, behind), snapshot.model_states, series)
+    results = _marked_stale(_with_advice(engine.alerts(), behind), snapshot.model_states, series)
     return _report("run", snapshot, engine.rules, results, signals, kept)
 
 
 def _marked_stale(
-    results: Iterable[RuleResult], states: Sequence[ModelStatus], series: Iterable[SeriesView]
-) -> tuple[RuleResult, ...]:
+    results: Iterable[Alert], states: Sequence[ModelStatus], series: Iterable[SeriesView]
+) -> tuple[Alert, ...]:
     """Of a model that is starting, only the series that have had a trial since are current."""
     current = {status.model for status in states if status.sight in ("fresh", "failing", "traffic_only")}
     starting = {status.model for status in states if status.sight == "starting"}
@@ -78,11 +76,11 @@ def _marked_stale(
 def check_report(
     snapshot: Snapshot,
     rules: Sequence[Rule],
-    judgements: Iterable[Judgement],
+    alerts: Iterable[Alert],
     observations: Sequence[Observation],
     results: Iterable[Result],
 ) -> Report:
-    report = _report("check", snapshot, rules, verdicts(judgements), readings(observations), observations)
+    report = _report("check", snapshot, rules, _with_advice(alerts), readings(observations), observations)
     return replace(report, answers=_answers(results))
 
 
@@ -90,7 +88,7 @@ def _report(
     mode: Literal["run", "check"],
     snapshot: Snapshot,
     rules: Sequence[Rule],
-    results: tuple[RuleResult, ...],
+    results: tuple[Alert, ...],
     signals: tuple[SignalResult, ...],
     observations: Sequence[Observation],
 ) -> Report:
@@ -115,52 +113,8 @@ def _report(
     )
 
 
-def alert_states(engine: Engine, behind: float = 0.0) -> tuple[RuleResult, ...]:
-    thresholds = {rule.name: rule.limit for rule in engine.rules}
-    return tuple(
-        RuleResult(
-            rule=alert.rule,
-            severity=alert.severity,
-            signal=alert.signal,
-            model=alert.model,
-            slice=alert.slice,
-            state=alert.state,
-            reading=alert.reading,
-            limit=alert.limit,
-            threshold=thresholds[alert.rule],
-            summary=alert.summary,
-            reason=alert.reason,
-            advice=_advice(alert.signal, alert.slice),
-            since=alert.since + behind,
-            examples=alert.examples,
-            before=alert.before,
-            after=alert.after,
-        )
-        for alert in engine.alerts()
-    )
-
-
-def verdicts(judgements: Iterable[Judgement]) -> tuple[RuleResult, ...]:
-    return tuple(
-        RuleResult(
-            rule=found.rule.name,
-            severity=found.rule.severity,
-            signal=found.rule.signal,
-            model=found.model,
-            slice=found.slice,
-            state=found.verdict,
-            reading=found.reading,
-            limit=found.rule.limit_words,
-            threshold=found.rule.limit,
-            summary=found.rule.summary or SIGNALS[found.rule.signal].meaning,
-            reason=found.reason,
-            advice=_advice(found.rule.signal, found.slice),
-            examples=found.examples,
-            before=found.before,
-            after=found.after,
-        )
-        for found in judgements
-    )
+def _with_advice(alerts: Iterable[Alert], behind: float = 0.0) -> tuple[Alert, ...]:
+    return tuple(replace(it, advice=_advice(it.signal, it.slice), since=it.since + behind) for it in alerts)
 
 
 def _advice(signal: str, slice_: str) -> str:

@@ -3,16 +3,17 @@
 from collections.abc import Collection
 from xml.etree import ElementTree
 
+from sentinel.alerting.views import Alert
 from sentinel.report.phrases import finding
 from sentinel.report.terminal import example_lines
-from sentinel.report.view import LaunchVerdict, Report, RuleResult
+from sentinel.report.view import LaunchVerdict, Report
 from sentinel.report.wording import printable
 
 
 def render_junit(report: Report, failing: Collection[str], *, status: int, strict: bool) -> str:
     """Some case fails if and only if the exit `status` is not 0. A rule's does only at a `failing` severity."""
 
-    def fails(result: RuleResult) -> bool:
+    def fails(result: Alert) -> bool:
         return result.severity in failing and (result.state == "crossed" or (strict and result.state == "inconclusive"))
 
     assert report.launch is not None
@@ -62,6 +63,6 @@ def _add_verdict(suite: ElementTree.Element, launch: LaunchVerdict, *, has_faile
         ElementTree.SubElement(case, "skipped", message=title).text = text
 
 
-def _message(result: RuleResult) -> str:
+def _message(result: Alert) -> str:
     why = f" ({result.reason})" if result.reason and result.reading.trials else ""
     return f"{result.state}{why}: {finding(result)}"

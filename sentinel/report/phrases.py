@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from sentinel.alerting.verdicts import CHANGES
+from sentinel.alerting.views import Alert
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
-from sentinel.report.view import Report, RuleResult
+from sentinel.report.view import Report
 from sentinel.report.wording import plural, result_words, value_words
 from sentinel.stats.intervals import Reading
 
@@ -28,7 +29,7 @@ def share_words(signal: str, reading: Reading) -> str:
     return f"{value_words(signal, reading)} in {plural(reading.trials, 'trial')}"
 
 
-def reading_words(result: RuleResult) -> str:
+def reading_words(result: Alert) -> str:
     if result.signal in CHANGES and result.reading.trials:
         return "changed" if result.reading.value else "no change"
     return result_words(result)
@@ -38,17 +39,17 @@ def model_prefix(report: Report, model: str) -> str:
     return f"{model}: " if len(report.models) > 1 else ""
 
 
-def at_slice(result: RuleResult) -> str:
+def at_slice(result: Alert) -> str:
     """Empty for a slice that says nothing."""
     is_blank = result.slice == ALL or (result.signal in CHANGES and result.slice == "unknown")
     return "" if is_blank else f" at {result.slice}"
 
 
-def place(result: RuleResult) -> str:
+def place(result: Alert) -> str:
     return result.rule + at_slice(result)
 
 
-def finding(result: RuleResult) -> str:
+def finding(result: Alert) -> str:
     """One sentence."""
     meaning, trials = SIGNALS[result.signal].meaning, result.reading.trials
     if not trials:

@@ -9,11 +9,12 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from sentinel.alerting.verdicts import CHANGES
+from sentinel.alerting.views import Alert
 from sentinel.core.observation import ALL, Example
 from sentinel.core.signals import EVERY_FAMILY, SIGNALS
 from sentinel.report.noise_curve import ACCURACY, CURVES, ENTROPY, noise_curve
 from sentinel.report.phrases import at_slice, listed, reading_words, share_words
-from sentinel.report.view import LaunchVerdict, Report, RuleResult
+from sentinel.report.view import LaunchVerdict, Report
 from sentinel.report.wording import command_note, interval_words, plural, printable, value_words
 
 _STYLES = {"crossed": "bold red", "firing": "bold red", "within": "green", "ok": "green", "pending": "yellow"}
@@ -48,7 +49,7 @@ def table_of(*headers: str) -> Table:
     return Table(*columns, box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
 
 
-def rules_table(results: Iterable[RuleResult], slices: Sequence[str] = ()) -> Table:
+def rules_table(results: Iterable[Alert], slices: Sequence[str] = ()) -> Table:
     """`slices` stand in for the results' own."""
     table = table_of("Rule", "Slice", "Reading", "95% interval", "Trials", "Alerts when", "Result")
     for index, result in enumerate(results):
@@ -67,7 +68,7 @@ def print_launch(launch: LaunchVerdict, console: Console) -> None:
         console.print(Text(printable(f"  {reason}")), soft_wrap=True)
 
 
-def print_finding(result: RuleResult, console: Console, *, in_full: bool = True, longest_curl: int = 1000) -> None:
+def print_finding(result: Alert, console: Console, *, in_full: bool = True, longest_curl: int = 1000) -> None:
     title = f"{result.rule} ({result.severity}){at_slice(result)}: {result.summary}"
     console.print(Text(printable(title), "bold red"), soft_wrap=True)
     for example in result.examples[:1]:
@@ -101,7 +102,7 @@ def _print_model(report: Report, model: str, console: Console, *, in_full: bool)
     curve = _curve_table(report, model) if in_full or len(sources) == 1 else None
     for table in filter(None, (_unruled_table(report, model, in_full=in_full), curve)):
         console.print(table)
-    crossed = defaultdict[str, list[RuleResult]](list)
+    crossed = defaultdict[str, list[Alert]](list)
     for result in sorted(results, key=lambda result: (result.severity != "critical", result.severity == "info")):
         if result.state == "crossed":
             crossed[result.rule].append(result)
@@ -109,13 +110,13 @@ def _print_model(report: Report, model: str, console: Console, *, in_full: bool)
         print_finding(first, console, in_full=in_full)
 
 
-def _brief_table(results: Sequence[RuleResult]) -> Table:
+def _brief_table(results: Sequence[Alert]) -> Table:
     """Every crossed limit, and of each other rule the pool or else its worst slice."""
-    by_rule = defaultdict[str, list[RuleResult]](list)
+    by_rule = defaultdict[str, list[Alert]](list)
     for result in results:
         if result.signal not in CHANGES or result.state != "within":
             by_rule[result.rule].append(result)
-    rows: list[tuple[RuleResult, str]] = []
+    rows: list[tuple[Alert, str]] = []
     for own in by_rule.values():
         worst = min(own, key=_badness)
         label = worst.slice
@@ -127,7 +128,7 @@ def _brief_table(results: Sequence[RuleResult]) -> Table:
     return rules_table([result for result, _ in rows], [label for _, label in rows])
 
 
-def _badness(result: RuleResult) -> tuple[int, bool, float]:
+def _badness(result: Alert) -> tuple[int, bool, float]:
     value, worse = result.reading.value or 0.0, SIGNALS[result.signal].worse
     return _WORST_FIRST.index(result.state), result.slice != ALL, {"low": value, "high": -value}.get(worse, -abs(value))
 

@@ -3,38 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sentinel.alerting.views import RuleVerdict, Severity, State
+from sentinel.alerting.views import Alert, Severity
 from sentinel.core.observation import Example
 from sentinel.stats.intervals import Reading
-
-
-@dataclass(frozen=True, slots=True)
-class RuleResult:
-    """One rule on one series. A rule that has matched no series has an empty model and slice."""
-
-    rule: str
-    severity: Severity
-    signal: str
-    model: str
-    slice: str
-    state: State | RuleVerdict
-    """A state while running; a verdict from `check`."""
-    reading: Reading
-    limit: str
-    """In words."""
-    threshold: float | None
-    summary: str
-    reason: str = ""
-    """Why there is no data or no verdict."""
-    advice: str = ""
-    since: float | None = None
-    examples: tuple[Example, ...] = ()
-    before: float | None = None
-    """For `accuracy_drop`: the share of the reading's questions that the baseline got right."""
-    after: float | None = None
-    """And the share that is right now."""
-    stale: bool = False
-    """Its model has given no fresh answer, so a quiet state says only how things were."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,7 +161,7 @@ class Report:
     time: float
     upstream: str
     models: tuple[str, ...]
-    rules: tuple[RuleResult, ...]
+    rules: tuple[Alert, ...]
     signals: tuple[SignalResult, ...]
     levels: tuple[SignalResult, ...]
     """Recall, accuracy and entropy, broken down by level, easiest first."""

@@ -2,8 +2,8 @@
 
 import re
 
+from sentinel.alerting.views import Alert
 from sentinel.core.signals import SIGNALS
-from sentinel.report.view import RuleResult
 from sentinel.stats.intervals import Reading
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -50,7 +50,7 @@ def shares_words(before: float, after: float) -> str:
     return f"{before:.0%} before, {after:.0%} now"
 
 
-def result_words(result: RuleResult) -> str:
+def result_words(result: Alert) -> str:
     """A fall from the baseline reads as the two shares, and any other reading as its value."""
     if result.before is None or result.after is None:
         return value_words(result.signal, result.reading)

@@ -9,7 +9,7 @@ from prometheus_client.utils import floatToGoString
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
-from sentinel.alerting.views import AlertView, SeriesView, State
+from sentinel.alerting.views import Alert, SeriesView, State
 from sentinel.core.signals import SIGNALS
 from sentinel.telemetry.findings import Findings
 from sentinel.telemetry.instruments import Collected
@@ -29,7 +29,7 @@ def watch_engine(registry: CollectorRegistry, engine: Engine, upstream: str, ske
     Collected(registry, collect)
 
 
-def _alerts(alerts: Sequence[AlertView]) -> Iterable[Metric]:
+def _alerts(alerts: Sequence[Alert]) -> Iterable[Metric]:
     firing = GaugeMetricFamily(
         "sentinel_alert_firing",
         "1 while the rule fires on this series. A rule that has matched nothing has one series, with no model or slice",

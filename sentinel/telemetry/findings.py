@@ -6,7 +6,7 @@ from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 
 from sentinel.alerting.event import ask_command
-from sentinel.alerting.views import AlertView
+from sentinel.alerting.views import Alert
 from sentinel.probes.paths import is_path
 
 _ALERT = ("rule", "severity", "model", "slice")
@@ -20,7 +20,7 @@ class Findings:
         self._commands: dict[_Key, str] = {}
         """Kept for a whole page, and otherwise for an hour, or every failure would begin a new series."""
 
-    def metrics(self, alerts: Sequence[AlertView]) -> Iterable[Metric]:
+    def metrics(self, alerts: Sequence[Alert]) -> Iterable[Metric]:
         accuracy = GaugeMetricFamily(
             "sentinel_accuracy",
             "Of the questions behind a reading of accuracy_drop, the share right `before`, in the baseline, and `now`",
@@ -48,6 +48,6 @@ class Findings:
                 since.add_metric((*labels, *finding), round(alert.since + self._skew()))
         return accuracy, since
 
-    def _command(self, alert: AlertView) -> str:
+    def _command(self, alert: Alert) -> str:
         names = filter(None, [alert.proof, *(example.name for example in alert.examples)])
         return next((ask_command(name, alert.model, self._upstream) for name in names), "")

@@ -37,7 +37,7 @@ from tests.alerting.cases import default_rules, rule, trials
 )
 def test_a_verdict_needs_enough_trials_either_way(signal, limit, scores, verdict):
     (judgement,) = judge([rule(signal, **limit)], trials(signal, scores))
-    assert judgement.verdict == verdict
+    assert judgement.state == verdict
     assert bool(judgement.reason) == (verdict == "inconclusive")
 
 
@@ -48,15 +48,15 @@ def test_a_model_right_on_many_limits_at_once_is_rarely_crossed():
         for slice_ in map(str, range(12)):
             run += trials("context_recall", rng.choices([1, 0], [8, 2], k=20), slice_=slice_)
             run += trials("noise_drop", rng.choices([(1, 1), (0, 1), (1, 0)], [5, 3, 2.2], k=20), slice_=slice_)
-        runs.append(any(judgement.verdict == "crossed" for judgement in judge(rules, run)))
+        runs.append(any(judgement.state == "crossed" for judgement in judge(rules, run)))
     assert sum(runs) <= 4
 
 
 def test_a_plain_failure_is_crossed_among_a_hundred_limits_and_shows_examples():
     run = [trial for slice_ in range(100) for trial in trials("context_recall", [1] * 10, slice_=str(slice_))]
     run += trials("context_recall", [0] * 10, example=Example(1))
-    (crossed,) = [judgement for judgement in judge(default_rules(), run) if judgement.verdict == "crossed"]
-    assert (crossed.rule.name, crossed.slice, len(crossed.examples)) == ("ContextRecallLow", "middle", 3)
+    (crossed,) = [judgement for judgement in judge(default_rules(), run) if judgement.state == "crossed"]
+    assert (crossed.rule, crossed.slice, len(crossed.examples)) == ("ContextRecallLow", "middle", 3)
 
 
 def test_live_absent_and_disabled_rules_get_no_verdict():

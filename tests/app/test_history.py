@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from sentinel.alerting.views import AlertView, Transition
+from sentinel.alerting.views import Alert, Transition
 from sentinel.app.history import MAX_ALERTS, MAX_CHANGES, AlertHistory
 from sentinel.app.trends import MAX_MODELS, Trends
 from sentinel.core.observation import Example, Observation
@@ -14,7 +14,9 @@ DAY = 86400
 
 
 def alert(time, state="firing", **changes):
-    plain = AlertView("Drop", "critical", "accuracy_drop", "m", "all", state, time, NO_READING, "", f"At {time}.")
+    plain = Alert(
+        "Drop", "critical", "accuracy_drop", "m", "all", state, NO_READING, "", 0.1, f"At {time}.", since=time
+    )
     return replace(plain, **changes)
 
 

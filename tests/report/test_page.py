@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import pytest
 
+from sentinel.alerting.views import Alert
 from sentinel.core.observation import Example
 from sentinel.report.page import bars, failure_map, plots, trend
 from sentinel.report.page.render import render_page
@@ -19,7 +20,6 @@ from sentinel.report.view import (
     ModelStatus,
     PastAlert,
     Report,
-    RuleResult,
     ServerChange,
     SignalResult,
     Trend,
@@ -37,7 +37,7 @@ def rate(right, trials):
 
 
 def result(rule="RecallLow", state="ok", **changes):
-    plain = RuleResult(rule, "warning", "context_recall", "m", "middle", state, rate(9, 10), "below 80%", 0.8, "Says.")
+    plain = Alert(rule, "warning", "context_recall", "m", "middle", state, rate(9, 10), "below 80%", 0.8, "Says.")
     return replace(plain, **changes)
 
 

@@ -5,11 +5,11 @@ from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from sentinel.alerting.event import Event
-from sentinel.alerting.views import RuleVerdict, State
+from sentinel.alerting.views import Alert, RuleVerdict, State
 from sentinel.core.observation import Outcome
 from sentinel.report.comparison import ComparisonReport, Flip
 from sentinel.report.page import headline
-from sentinel.report.view import AnswerResult, ModelStatus, Report, RuleResult, SignalResult
+from sentinel.report.view import AnswerResult, ModelStatus, Report, SignalResult
 from tools.docgen.docstrings import of_fields, of_record
 from tools.docgen.markdown import code, table
 
@@ -35,7 +35,7 @@ _DEPARTURES: dict[type, dict[str, _Field | None]] = {
     AnswerResult: {"outcome": _Field(Outcome)},
     ModelStatus: {"state": _Field(headline.Health, "As the status page shows it.")},
     SignalResult: {**_READING},
-    RuleResult: {
+    Alert: {
         **_READING,
         "state": _Field(State, "Only from `run`."),
         "verdict": _Field(RuleVerdict, "Only from `check`."),

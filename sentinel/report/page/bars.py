@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from sentinel.alerting.views import Alert
 from sentinel.core.signals import SIGNALS
-from sentinel.report.view import RuleResult
 
 _LOW_IS_BAD = ("below", "at most")
 _EITHER_IS_BAD = "beyond"
@@ -21,7 +21,7 @@ class Bar:
     value: float | None
 
 
-def excess(result: RuleResult) -> float | None:
+def excess(result: Alert) -> float | None:
     """How far the reading is past the limit; negative on the good side."""
     value = _value(result)
     if value is None or result.threshold is None:
@@ -31,7 +31,7 @@ def excess(result: RuleResult) -> float | None:
     return (abs(value) if result.limit.startswith(_EITHER_IS_BAD) else value) - result.threshold
 
 
-def draw(result: RuleResult) -> Bar | None:
+def draw(result: Alert) -> Bar | None:
     reading, threshold, value = result.reading, result.threshold, _value(result)
     if threshold is None or not reading.trials:
         return None
@@ -55,13 +55,13 @@ def draw(result: RuleResult) -> Bar | None:
     return Bar(zones, limits, interval, None if value is None else place(value))
 
 
-def _value(result: RuleResult) -> float | None:
+def _value(result: Alert) -> float | None:
     reading = result.reading
     unbounded = reading.value is None and SIGNALS[result.signal].kind == "ratio" and reading.low
     return math.inf if unbounded else reading.value
 
 
-def _scale(result: RuleResult, threshold: float) -> tuple[float, float]:
+def _scale(result: Alert, threshold: float) -> tuple[float, float]:
     """It depends on the rule alone, so that the bars of one rule can be compared."""
     kind = SIGNALS[result.signal].kind
     if kind in ("ratio", "count"):

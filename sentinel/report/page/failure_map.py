@@ -4,11 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import get_args
 
+from sentinel.alerting.views import Alert
 from sentinel.core.signals import SIGNALS, Cell, Nature, Reasoning
 from sentinel.report.page.poor import is_poor
 from sentinel.report.page.standing import TONES, Tone, is_alerting, tone, word, worst_first
 from sentinel.report.page.standing import unruled as without_rule
-from sentinel.report.view import Report, RuleResult
+from sentinel.report.view import Report
 from sentinel.report.wording import plural, value_words
 from sentinel.stats.intervals import Reading
 
@@ -37,7 +38,7 @@ def has_entries(drawn: FailureMap) -> bool:
 
 
 def _entries(report: Report, model: str) -> list[MapEntry]:
-    ruled: dict[str, RuleResult] = {}
+    ruled: dict[str, Alert] = {}
     for result in sorted((result for result in report.rules if result.model == model), key=worst_first):
         # Short prompts say nothing good about the model, and nor does a rule that only waits for silence.
         if is_alerting(result) or (SIGNALS[result.signal].kind != "count" and result.threshold is not None):

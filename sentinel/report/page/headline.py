@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from sentinel.alerting.views import Alert
 from sentinel.core.signals import LIVE, SIGNALS
 from sentinel.report.page import poor
 from sentinel.report.page.standing import Tone, by_rule, is_alerting, tone
-from sentinel.report.view import ProbeHealth, Report, RuleResult
+from sentinel.report.view import ProbeHealth, Report
 from sentinel.report.wording import plural
 
 Health = Literal["critical", "warning", "blind", "starting", "pending", "unsure", "ok"]
@@ -109,7 +110,7 @@ def _is_probed(name: str) -> bool:
     return signal.source != LIVE and (signal.cell is not None or name == "accuracy_drop")
 
 
-def _judges_answers(result: RuleResult) -> bool:
+def _judges_answers(result: Alert) -> bool:
     return _is_probed(result.signal) and result.state != "no_data" and result.reading.trials > 0 and not result.stale
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from sentinel.report.view import RuleResult
+from sentinel.alerting.views import Alert
 from sentinel.store.rules import load_rules
 from sentinel.store.runbook import runbook_path
 
@@ -37,7 +37,7 @@ def written() -> Runbook:
     return Runbook(markdown.renderer.render(tokens, markdown.options, {}), frozenset(anchors))
 
 
-def unwritten(results: Iterable[RuleResult]) -> list[tuple[RuleResult, list[str]]]:
+def unwritten(results: Iterable[Alert]) -> list[tuple[Alert, list[str]]]:
     """The operator's own rules, each with the built-in ones on the same signal."""
     own = {result.rule: result for result in results if result.rule.lower() not in written().anchors}
     return [(result, [name for name, signal in _built_in() if signal == result.signal]) for result in own.values()]

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Literal, get_args
 
-from sentinel.alerting.views import SEVERITIES
+from sentinel.alerting.views import SEVERITIES, Alert
 from sentinel.core.observation import ALL, Example
 from sentinel.core.signals import SIGNALS
 from sentinel.report.page.bars import excess
-from sentinel.report.view import Report, RuleResult, SignalResult, UnfinishedTrial
+from sentinel.report.view import Report, SignalResult, UnfinishedTrial
 
 Tone = Literal["critical", "warning", "info", "pending", "poor", "unsure", "ok", "stale", "early", "silent"]
 TONES: tuple[Tone, ...] = get_args(Tone)
@@ -34,11 +34,11 @@ _MAX_EXAMPLES = 5
 """For one rule. A command that repeats a long prompt runs to 100 KB."""
 
 
-def is_alerting(result: RuleResult) -> bool:
+def is_alerting(result: Alert) -> bool:
     return result.state in ("firing", "crossed")
 
 
-def tone(result: RuleResult) -> Tone:
+def tone(result: Alert) -> Tone:
     if is_alerting(result):
         return result.severity
     is_estimate = result.threshold is not None and not is_event(result.signal)
@@ -51,28 +51,28 @@ def is_event(signal: str) -> bool:
     return signal in _EVENTS or SIGNALS[signal].kind == "count"
 
 
-def word(result: RuleResult) -> str:
+def word(result: Alert) -> str:
     if tone(result) == "ok" and result.state == "ok" and is_event(result.signal):
         return "none found"
     return _TONE_WORDS.get(tone(result)) or _WORDS.get(result.state, result.state)
 
 
-def worst_first(result: RuleResult) -> tuple[int, float]:
+def worst_first(result: Alert) -> tuple[int, float]:
     past = excess(result)
     return TONES.index(tone(result)), math.inf if past is None else -past
 
 
 @dataclass(frozen=True, slots=True)
 class RuleGroup:
-    results: tuple[RuleResult, ...]
+    results: tuple[Alert, ...]
     """One for each model and slice, worst first."""
 
     @property
-    def worst(self) -> RuleResult:
+    def worst(self) -> Alert:
         return self.results[0]
 
     @property
-    def alerting(self) -> list[RuleResult]:
+    def alerting(self) -> list[Alert]:
         return [result for result in self.results if is_alerting(result)]
 
     @property
@@ -80,7 +80,7 @@ class RuleGroup:
         return tone(self.worst) == "early"
 
     @property
-    def lead(self) -> RuleResult:
+    def lead(self) -> Alert:
         """The alerting series that speaks for the rest."""
         return next((result for result in self.alerting if result.slice == ALL), self.worst)
 
@@ -109,28 +109,28 @@ class RuleGroup:
         return min((result.since for result in self.alerting if result.since is not None), default=None)
 
     @property
-    def evidence(self) -> list[tuple[RuleResult, Example]]:
+    def evidence(self) -> list[tuple[Alert, Example]]:
         """One failure from each series before a second from any, and those that can be repeated first."""
         by_series = [[(result, example) for example in result.examples] for result in self.alerting]
-        found: dict[Example, RuleResult] = {}
+        found: dict[Example, Alert] = {}
         for result, example in filter(None, chain.from_iterable(zip_longest(*by_series))):
             found.setdefault(example, result)
         ranked = sorted(found, key=lambda example: not example.curl)
         return [(found[example], example) for example in ranked[:_MAX_EXAMPLES]]
 
 
-def by_rule(results: Iterable[RuleResult]) -> list[RuleGroup]:
+def by_rule(results: Iterable[Alert]) -> list[RuleGroup]:
     """Among equals, rules keep their order, so that the page doesn't reshuffle at each reload."""
-    series = defaultdict[str, list[RuleResult]](list)
+    series = defaultdict[str, list[Alert]](list)
     for result in results:
         series[result.rule].append(result)
     groups = [RuleGroup(tuple(sorted(found, key=worst_first))) for found in series.values()]
     return sorted(groups, key=lambda group: (TONES.index(tone(group.worst)), -SEVERITIES.index(group.worst.severity)))
 
 
-def silent_by_reason(groups: Iterable[RuleGroup]) -> dict[str, list[RuleResult]]:
+def silent_by_reason(groups: Iterable[RuleGroup]) -> dict[str, list[Alert]]:
     """The rules that have data on no series."""
-    silent = defaultdict[str, list[RuleResult]](list)
+    silent = defaultdict[str, list[Alert]](list)
     for group in groups:
         if group.worst.state == "no_data":
             for reason, result in {result.reason or "no trial yet": result for result in group.results}.items():
