@@ -2,7 +2,7 @@
 
 The question is one of retrieval, reasoning, tool use or fairness, and a level's number counts its distractors. From 6
 up, replies cite their passages. The `tools` levels deliver them as tool results, and are skipped if the API has no tool
-calling or the endpoint refuses tools.
+calling or the endpoint refuses tools. At least one trial in four tests for bias.
 
 Every fourth trial is at `negatives10`, which asks one retrieval question 11 times, with 0 to 10 near misses, for about
 2,000 tokens. After arXiv 2601.07226, `noise_entropy` is the mean of a reply's ten highest token entropies, each from
@@ -51,6 +51,8 @@ _LEVELS = {
     "passages240": _Level(240),
 }
 _USUAL_LEVELS = ("passages6", "tools6", "passages16")
+_CYCLE = 4
+"""Of so many trials in a row, one tests for bias and one measures the entropy curve."""
 _DISTRACTORS = ("documents", "chat", "hard_negatives", "mix")
 _TOOL_RESULTS = "tool_results"
 
@@ -60,11 +62,12 @@ class _Posed(NamedTuple):
     passages: Passages
 
 
-def _layout(rng: Random, level: _Level) -> Layout:
+def _layout(rng: Random, level: _Level, *, tests_bias: bool = False) -> Layout:
     makers: list[Maker] = [retrieval, reasoning, tool_call if level.by_tool else tool_choice, fairness]
     # Only half of the fairness questions can show bias, so they are drawn more often.
     (make,) = rng.choices(makers, weights=(2, 2, 2, 3))
-    return Layout(make(rng, level.passages), rng.choice(OPENINGS), level.cites, level.by_tool)
+    item = fairness(rng, level.passages, answerable=0) if tests_bias else make(rng, level.passages)
+    return Layout(item, rng.choice(OPENINGS), level.cites, level.by_tool)
 
 
 def _clean(rng: Random, layout: Layout) -> Question:
@@ -133,7 +136,8 @@ def _plain(rng: Random, level: str, scene: Scene) -> Question:
 
 
 def _against_clean(rng: Random, level: str, scene: Scene) -> Trial:
-    layout = _layout(rng, _LEVELS[level])
+    # Left to the draw, one trial in six could show bias, and a check of twenty would often have none.
+    layout = _layout(rng, _LEVELS[level], tests_bias=scene.turn % _CYCLE == 1)
     # A series takes one score a trial, so one noisy question stands for all in citation, bias and scaling.
     featured = rng.choice([distractor for distractor in _DISTRACTORS if distractor != "chat"])
     noisy = {name: _noisy(rng, layout, name, scene) for name in ((featured,) if layout.by_tool else _DISTRACTORS)}
@@ -162,7 +166,7 @@ def _trial(rng: Random, level: str, scene: Scene) -> Trial:
 
 def _fit_level(rng: Random, scene: Scene) -> str:
     """The curve has every fourth turn, if it can be measured. It feeds no default rule, so those that do come first."""
-    is_curve = (scene.turn + 1) % (len(_USUAL_LEVELS) + 1) == 0
+    is_curve = (scene.turn + 1) % _CYCLE == 0
     return entropy.LEVEL if is_curve and scene.shortfall is None else rng.choice(_USUAL_LEVELS)
 
 
