@@ -2,29 +2,28 @@
 
 import json
 import re
-from dataclasses import is_dataclass
+from dataclasses import is_dataclass, replace
+from enum import EnumType
 from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
 
 from sentinel.alerting.event import Event
 from sentinel.alerting.rules import Rule, RuleFile
+from sentinel.alerting.views import Alert, LikelyCause
 from sentinel.core.settings import Probes
 from sentinel.core.signals import SIGNALS
 from sentinel.demo.simulated import FAULTS
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.enabled import by_name
-from sentinel.report.comparison import ComparisonReport
-from sentinel.report.comparison_forms import comparison_json
-from sentinel.report.document import render_json
-from sentinel.report.view import Report, TrendPoint
+from sentinel.report.view import Report
 from sentinel.store.config import load_settings
 from sentinel.store.environment import FIELDS
 from sentinel.tasks.fields import KINDS, NAMES, known_names
 from sentinel.traffic.checks.catalogue import CHECKS
 from tests.processes import ROOT
 from tools.docgen.docstrings import of_constant
-from tools.docgen.documents import fields
+from tools.docgen.documents import names_in, schemas
 from tools.docgen.markdown import table
 from tools.docgen.pages import FOLDER, pages
 
@@ -118,8 +117,17 @@ def test_a_metric_with_no_series_yet_has_its_type_and_labels():
 
 def filled(kind, **given):
     """A value of that type, with something in every list and optional field. All text names a real signal."""
-    if is_dataclass(kind) or kind is TrendPoint:
-        return kind(**{name: filled(inner) for name, inner in get_type_hints(kind).items()} | given)
+    if kind is LikelyCause:
+        return kind()
+    if is_dataclass(kind) or kind is Report:
+        hints = (
+            {name: it.annotation for name, it in Report.model_fields.items()}
+            if kind is Report
+            else get_type_hints(kind)
+        )
+        return kind(**{name: filled(inner) for name, inner in hints.items()} | given)
+    if isinstance(kind, EnumType):
+        return next(iter(kind))
     if not get_args(kind):
         return "accuracy_drop" if kind is str else kind(1)
     first = get_args(kind)[0]
@@ -128,26 +136,24 @@ def filled(kind, **given):
     return (filled(first),) if get_origin(kind) is tuple else filled(first)
 
 
-def written(kind, value):
+def written(record, value, records):
     """The names in a document, each with the record that the page puts it under."""
     if isinstance(value, list):
-        return written(get_args(kind)[0], value[0])
+        return set().union(*(written(record, it, records) for it in value))
     if not isinstance(value, dict):
         return set()
-    record = next(iter(get_args(kind)), kind)
-    inner = (written(fields(record)[name].type, it) for name, it in value.items())
+    inner = (
+        written(next(names_in(records[record]["properties"][name]), ""), it, records) for name, it in value.items()
+    )
     return {(record, name) for name in value}.union(*inner)
 
 
 def test_the_json_fields_listed_are_those_that_are_written():
-    documents = [
-        (Report, render_json(filled(Report, mode="run"))),
-        (Report, render_json(filled(Report, mode="check"))),
-        (ComparisonReport, comparison_json(filled(ComparisonReport))),
-        (Event, filled(Event).line()),
-    ]
-    found = {pair for record, text in documents for pair in written(record, json.loads(text))}
-    assert found == {(record, name) for record, _ in found for name in fields(record)}
+    records, alert = schemas(), filled(Alert)
+    report = filled(Report, rules=(alert, replace(alert, state="crossed")))
+    documents = {"Report": report.to_json(), "Event": filled(Event).line()}
+    found = {pair for record, text in documents.items() for pair in written(record, json.loads(text), records)}
+    assert found == {(record, name) for record, it in records.items() for name in it.get("properties", ())}
     assert {name for _, name in found} == set(column("json.md", "Type"))
 
 

@@ -1,4 +1,4 @@
-"""An alert that fired or resolved, as a record that needs nothing from the process that wrote it."""
+"""The log event for an alert that fired or resolved. It is self-contained, so it can be read after its pod is gone."""
 
 import json
 import shlex

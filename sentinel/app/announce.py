@@ -1,4 +1,4 @@
-"""Tells the log and OpenTelemetry of alerts as they fire and resolve, so that the proof outlives the pod."""
+"""Writes alerts to the log and to OpenTelemetry as they fire and resolve, so that the evidence outlives the pod."""
 
 import logging
 import socket
@@ -35,7 +35,7 @@ class Announcer:
         events.log(level, "%s", event.line())
 
     def _for_collector(self, example: Example) -> Example:
-        """A collector gets only generated text. Once users' text may be in evidence, nothing tells it from the rest."""
+        """A collector gets only generated text: none of a task, and none at all if examples may hold users' text."""
         family = family_named(example.probe)
         is_generated = not (self._settings.sampling.text_in_evidence or (family and family.needs_tasks))
         return example if is_generated else without_text(example)

@@ -3,40 +3,32 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
-from itertools import product
 from pathlib import Path
 from random import Random
-from statistics import fmean
 
-from sentinel.alerting.verdicts import judge
-from sentinel.alerting.views import Alert
-from sentinel.app import gating
-from sentinel.app.census import Census
+from sentinel.app.check_report import CheckRun
 from sentinel.app.estimate import Cost, mean, question_cost, total, trial_cost
+from sentinel.app.gating import deciding_rules
 from sentinel.app.pairing import Pairing, recorded_items
 from sentinel.app.probing import enabled_families
 from sentinel.app.record import Recorder
 from sentinel.app.session import GiveUpError, Session, Step
-from sentinel.app.tally import Tally, tallies
+from sentinel.app.verdict import DEFAULT_POLICY, LaunchPolicy
 from sentinel.baseline.bank import Item, build
 from sentinel.baseline.change import suspects
 from sentinel.baseline.draft import Draft
 from sentinel.baseline.file import VERSION, BaselineFile, ModelBaseline
-from sentinel.baseline.limits import is_gated, limits
+from sentinel.baseline.limits import limits
 from sentinel.client.classify import lacking
 from sentinel.client.endpoint import Endpoint
 from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.errors import InputError
-from sentinel.core.globs import any_glob
-from sentinel.core.observation import ALL, Clock, Observation
+from sentinel.core.observation import Clock, Observation
 from sentinel.core.settings import Settings
-from sentinel.core.signals import PATHS, SIGNALS
 from sentinel.experiments.change import example_of, observations
 from sentinel.probes.trial import Family, Scene
-from sentinel.report import gather
 from sentinel.report.view import Report
 from sentinel.store.baselines import load_baselines, saved_models
 from sentinel.store.rules import load_rules
@@ -63,6 +55,7 @@ class Check:
         clock: Clock,
         trials: int | None = None,
         max_tokens: int | None = None,
+        policy: LaunchPolicy = DEFAULT_POLICY,
     ) -> None:
         self.unfinished = _INTERRUPTED
         """Why not every trial has run; empty once they have."""
@@ -71,6 +64,7 @@ class Check:
         self.warnings: list[str] = []
         """About the new baseline."""
         self._settings, self._clock, self._count = settings, clock, trials
+        self._policy, self._is_spent = policy, False
         # A launch is meant to change the server, so that alone must not stop it.
         rules = load_rules(settings.files.rules)
         self._rules = [
@@ -97,11 +91,6 @@ class Check:
     @property
     def observations(self) -> list[Observation]:
         return self._traced + [seen for result in self._results for seen in result.observations]
-
-    @property
-    def has_grades(self) -> bool:
-        """A trial that had to be skipped measures nothing, even if an answer in it was right."""
-        return any(call.grade.outcome.scored for it in self.session.results if not it.skipped for call in it.calls)
 
     @property
     def _results(self) -> list[Result]:
@@ -135,48 +124,36 @@ class Check:
                 self.unfinished, recorder.notices, recorder.on_answer = _INTERRUPTED, self.warnings, on_answer
                 self._recorded += filter(None, [await recorder.record(1 / (len(recorders) - place))])
         except GiveUpError as error:
-            self.unfinished = str(error)
+            self.unfinished, self._is_spent = str(error), error.is_spent
         else:
             self.unfinished = ""
 
     def new_baseline(self) -> BaselineFile | None:
         return BaselineFile(version=VERSION, models=tuple(self._recorded)) if self._recorded else None
 
-    def census(self) -> Census:
-        return Census(self.session, self._models if self._count != 0 else (), self._results)
+    def report(self, save_error: str = "") -> Report:
+        """`save_error` is why the new baseline could not be saved."""
+        return self._so_far().report(save_error)
 
-    def tallies(self) -> list[Tally]:
-        return tallies(self._results, self._settings.probes.enabled or ())
+    def may_save_baseline(self) -> bool:
+        return self._so_far().may_save_baseline()
 
-    def report(self) -> Report:
-        notices = [f"Stopped early, so these are the results so far: {self.unfinished}."] if self.unfinished else []
-        census = self.census()
-        notices += self._mismatches() + self._notices + census.notices() + self.warnings
-        notices += [notice for pairing in self._pairings.values() for notice in pairing.notices()]
-        views = {model.name: model.view() for model in self._models}
-        for new in self._recorded:
-            views[new.model] = replace(views[new.model], baseline=new, levels=new.levels, pinned=False)
-        snapshot = gather.Snapshot(
-            time=self._clock(),
-            upstream=self._settings.upstream.url,
-            probed=tuple(model.name for model in self._models),
-            models=tuple(views.values()),
-            notices=tuple(notices),
-            tokens_spent=self.session.tokens,
-            tokens_per_hour=self._settings.probes.tokens_per_hour,
+    def _so_far(self) -> CheckRun:
+        return CheckRun(
+            session=self.session,
+            rules=self._rules,
+            policy=self._policy,
+            models=self._models,
+            judged=self._models if self._count != 0 else (),
+            results=self._results,
+            observations=self.observations,
+            pairings=self._pairings,
+            paths={model.name: [it.name for it in self._paths(model)] for model in self._models},
+            recorded=self._recorded,
+            notices=self._mismatches() + self._notices + self.warnings,
+            unfinished=self.unfinished,
+            is_out_of_tokens=self._is_spent,
         )
-        seen = self.observations
-        judgements = [*self._judged(seen, census), *self._unmeasured(seen), *census.unmeasured(self._rules)]
-        report = gather.check_report(snapshot, self._rules, judgements, seen, self.session.results)
-        paired = {
-            ("accuracy_drop", name, group.family or ALL): gating.reading_of(group)
-            for name, pairing in self._pairings.items()
-            for group in (pairing.gate.pool, *pairing.gate.families)
-        }
-        signals = (
-            replace(it, reading=paired.get((it.signal, it.model, it.slice), it.reading)) for it in report.signals
-        )
-        return replace(report, signals=tuple(signals))
 
     def _mismatches(self) -> list[str]:
         references = [model.reference for model in self._models]
@@ -185,47 +162,6 @@ class Check:
             for it in references
             for line in (*([] if self._items.get(it.model) else it.mismatches()), *it.caveats())
         ]
-
-    def _judged(self, seen: list[Observation], census: Census) -> Iterator[Alert]:
-        for name, pairing in self._pairings.items():
-            yield from gating.judgements(self._rules, name, pairing)
-        for found in judge(self._rules, seen, census.whole):
-            is_paired = found.model in self._pairings and found.rule in {it.name for it in self._rules if is_gated(it)}
-            # One family's errors are news only when there are some.
-            if not is_paired and (found.signal != "probe_errors" or found.slice == ALL or found.reading.value):
-                yield self._with_shares(found, seen) if found.signal == "accuracy_drop" else found
-
-    def _with_shares(self, found: Alert, seen: list[Observation]) -> Alert:
-        """A trial's control is a bound under the baseline's accuracy, so the share before comes from the baseline."""
-        reference = next(model.reference for model in self._models if model.name == found.model)
-        own = [it for it in seen if it[:2] == ("accuracy_drop", found.model) and found.slice in (ALL, it.slice)]
-        known = [(level.right / level.trials, it.value) for it in own if (level := reference.level(it.slice))]
-        if not known:
-            return found
-        before, after = map(fmean, zip(*known, strict=True))
-        return replace(found, before=before, after=after)
-
-    def _unmeasured(self, observed: list[Observation]) -> Iterator[Alert]:
-        """The rules of a family or a baseline level that gave no score. Leaving them out would pass for health."""
-        scored = {(seen.model, SIGNALS[seen.signal].source) for seen in observed}
-        series = {seen[:3] for seen in observed}
-        # A first fingerprint has nothing to be compared with.
-        asked = {it.name for it in self._families if not (it.take_fingerprint or it.path or it.needs_tasks)}
-        excused = {(it.model, it.family) for it in self.tallies() if it.is_excused}
-        for rule, model in product(self._rules if self._count != 0 else (), self._models):
-            family, reasons = SIGNALS[rule.signal].source, {key[0]: it.reason for key, it in model.problems.items()}
-            applies = rule.enabled and rule.absent_for is None and rule.judges(model.name)
-            silent = {family: ALL} if family in asked and (model.name, family) not in scored else {}
-            if family == PATHS:
-                tried = (it.name for it in self._paths(model) if any_glob(rule.slice, it.name))
-                silent = {name: name for name in tried if (rule.signal, model.name, name) not in series}
-            if rule.signal == "accuracy_drop" and model.name not in self._pairings:
-                pinned = (level.probe for level in model.reference.levels() if any_glob(rule.slice, level.probe))
-                silent = {name: name for name in pinned if (rule.signal, model.name, name) not in series}
-            for name, slice_ in silent.items() if applies else ():
-                if rule.signal == "accuracy_drop" or (model.name, name) not in excused:
-                    reason = reasons.get(name, "no answer could be scored")
-                    yield Alert.of(rule, model.name, slice_, "inconclusive", reason=reason)
 
     async def _find_models(self, *, learn: bool) -> None:
         self._models, path = await self.session.find_models(), self._settings.files.baseline
@@ -286,7 +222,7 @@ class Check:
             for item in self._rng.sample(items, len(items)):
                 drawn[item.family.name].append(item)
             items = [item for each in drawn.values() for item in each[: self._count]]
-            limit, own = limits(self._rules, model.name, list(drawn))
+            limit, own = limits(deciding_rules(self._rules, model.name, self._policy), model.name, list(drawn))
             first = suspects(session.families, watched.change)
             self._pairings[model.name] = Pairing(session, model, items, limit, self._rng, own_limits=own, first=first)
             await self._pairings[model.name].run()

@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 from urllib.parse import urlsplit
 
+from sentinel.app.compare_report import compare_report
 from sentinel.app.pairing import Pairing, recorded_items
 from sentinel.app.probing import enabled_families
 from sentinel.app.record import Recorder
@@ -19,7 +20,7 @@ from sentinel.client.model import Model
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock
 from sentinel.core.settings import Settings, Upstream
-from sentinel.report.comparison import ComparisonReport, Side, comparison_of
+from sentinel.report.view import Report, Side
 from sentinel.store.baselines import lacks_model, load_baselines
 
 DEFAULT_LIMIT, DEFAULT_MAX_TOKENS = 0.1, 500_000
@@ -84,7 +85,7 @@ class Compare:
             problems = [] if self._pairing is None or self._pairing.pairs else [*self._pairing.problems.values()]
             self.failure = f"no question was answered: {problems[-1]}" if problems else ""
 
-    def report(self) -> ComparisonReport:
+    def report(self) -> Report:
         pairing, session = self._pairing, self._candidate
         notices = [
             *session.notices_for(self._model, self._reference_model),
@@ -92,8 +93,7 @@ class Compare:
             *(self._recorder.notices if self._recorder else ()),
             *(pairing.notices() if pairing else ()),
         ]
-        stopped = f"its {self._budget.limit:,} tokens ran out" if self._is_spent else self.failure
-        return comparison_of(
+        return compare_report(
             time=session.clock(),
             reference=Side(self._source, self._reference_model),
             candidate=Side(session.settings.upstream.url, self._model),
@@ -101,12 +101,10 @@ class Compare:
             changed=self._finding.changed,
             change=self._finding.change,
             long_prompt=self._has_long_trace,
-            gate=pairing.gate if pairing else None,
-            levels={item.family.name: item.level for item in pairing.items} if pairing else {},
-            flips=pairing.flips() if pairing else (),
+            pairing=pairing,
             tokens=sum(each.tokens for each in self._sessions()),
-            stopped=stopped,
-            is_cut_short=bool(self.failure),
+            failure=self.failure and f"{self.failed_at}: the comparison didn't finish: {self.failure}",
+            out_of_tokens=f"its {self._budget.limit:,} tokens ran out" if self._is_spent else "",
             notices=notices,
         )
 

@@ -17,7 +17,7 @@ _USED_SHARE = 0.15
 _SHORT = 500
 """Only shorter questions correct the estimate, since a long prompt's count depends on the tokenizer."""
 _ENOUGH_ANSWERS = 5
-_WORTH_TELLING = 1.5
+_REVISE_ABOVE = 1.5
 
 
 class Cost(NamedTuple):
@@ -61,17 +61,17 @@ class Estimate:
     def __init__(self) -> None:
         self.on_estimate: Callable[[int, bool], None] = lambda tokens, is_measured: None
         self._plan: Callable[[], float] | None = None
-        self._told = 0.0
+        self._reported = 0.0
         self._answers, self._extra = 0, 0.0
 
     def tokens(self, cost: Cost) -> float:
-        """With what this model adds to each request, as by thinking."""
+        """The cost, with the tokens that the model's answers so far show it to add to a request, as by thinking."""
         return cost.tokens + cost.requests * max(self._extra / max(self._answers, 1), 0.0)
 
     def announce(self, plan: Callable[[], float]) -> None:
-        """Tell the tokens of the whole `plan` now, and again whenever the answers show that it was far too low."""
-        self._plan, self._told = plan, plan()
-        self.on_estimate(_rounded(self._told), False)
+        """Report the tokens of the whole `plan` now, and again whenever the answers show that it was far too low."""
+        self._plan, self._reported = plan, plan()
+        self.on_estimate(_rounded(self._reported), False)
 
     def learn(self, result: Result) -> None:
         for call in result.calls:
@@ -82,8 +82,8 @@ class Estimate:
                     self._revise(self._plan())
 
     def _revise(self, tokens: float) -> None:
-        if tokens > _WORTH_TELLING * self._told:
-            self._told = tokens
+        if tokens > _REVISE_ABOVE * self._reported:
+            self._reported = tokens
             self.on_estimate(_rounded(tokens), True)
 
 

@@ -1,4 +1,4 @@
-"""The rules on `accuracy_drop`, judged by the paired gate."""
+"""The rules on `accuracy_drop` in a check: those that set the limits of its `Comparison`, and their alerts."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,6 +6,7 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import EXAMPLES
 from sentinel.alerting.views import Alert, RuleVerdict
 from sentinel.app.pairing import Pairing
+from sentinel.app.verdict import LaunchPolicy
 from sentinel.baseline.comparison import Comparison, Stratum
 from sentinel.baseline.limits import is_gated, limit_of
 from sentinel.core.observation import ALL
@@ -24,7 +25,13 @@ def reading_of(stratum: Stratum) -> Reading:
     return read_pairs(pairs.trials, pairs.now, pairs.before, pairs.kept)
 
 
-def judgements(rules: Sequence[Rule], model: str, pairing: Pairing) -> Iterator[Alert]:
+def deciding_rules(rules: Sequence[Rule], model: str, policy: LaunchPolicy) -> list[Rule]:
+    """Those that can stop a launch, if any can: the tighter limit of a less severe rule must not decide it."""
+    gated = [rule for rule in rules if is_gated(rule) and rule.judges(model)]
+    return [rule for rule in gated if rule.severity in policy.failing] or gated
+
+
+def alerts(rules: Sequence[Rule], model: str, pairing: Pairing) -> Iterator[Alert]:
     gate = pairing.gate
     for rule in filter(is_gated, rules):
         for stratum in (gate.pool, *sorted(gate.families, key=lambda stratum: stratum.family or "")):

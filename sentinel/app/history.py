@@ -11,7 +11,7 @@ from sentinel.core.observation import Example
 from sentinel.report.view import PastAlert, ServerChange
 
 MAX_ALERTS = 50
-"""Resolved ones, of each severity, so that an `info` rule that flaps can't push out a page."""
+"""Resolved ones, of each severity, so that a flapping `info` rule can't push out a critical one."""
 MAX_CHANGES = 50
 _MAX_SLICES, _MAX_EXAMPLES, _LONGEST_COMMAND = 20, 2, 8000
 _GONE = "it was not firing when Sentinel started again"
@@ -58,14 +58,14 @@ class AlertHistory:
                     self._resolve(key, alert.since + behind, alert.reason)
 
     def note_change(self, change: ServerChange) -> None:
-        """Each restart finds the server as it was left, which is no news."""
+        """A repeat of the last change is left out, since each restart sees it again."""
         last = next((it for it in self.changes() if it.model == change.model), None)
         if (change.kind, change.cause) != ((last.kind, last.cause) if last else ("restored", "")):
             self._records.changes = [*self._records.changes, change][-MAX_CHANGES:]
             self._dumped = None
 
     def reconcile(self, alerts: Iterable[Alert], now: float, behind: float) -> None:
-        """After a restart, the engine says what fires: saved evidence may have no record, and a record no evidence."""
+        """After a restart, match the records to the engine's firing alerts. The two are saved at different times."""
         self._firing.clear()
         for alert in sorted((it for it in alerts if it.state == "firing"), key=lambda it: it.since):
             self._fired(alert, alert.since + behind)

@@ -216,14 +216,12 @@ class Monitor:
             tokens_per_hour=self.budget.limit,
             unanswered=tuple(status.unanswered()),
             model_states=states,
-        )
-        return replace(
-            gather.run_report(snapshot, self.engine, behind),
             edits=tuple(edits),
             history=self.history.alerts(),
             server_changes=self.history.changes(),
             trends=self.trends.view(),
         )
+        return gather.run_report(snapshot, self.engine, behind)
 
     def _forget_outdated(self) -> None:
         """A level that is no longer compared gets no trials, so its alert could never resolve."""

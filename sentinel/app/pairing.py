@@ -14,7 +14,7 @@ from sentinel.client.model import Model
 from sentinel.client.results import Call, Result, excerpt
 from sentinel.core.cancel import all_of
 from sentinel.probes.trial import Question
-from sentinel.report.comparison import Flip
+from sentinel.report.view import Flip
 
 AskReference = Callable[[Item, Question], Awaitable[Result]]
 

@@ -3,8 +3,7 @@
 import contextlib
 import logging
 import sys
-from collections.abc import Callable, Iterator, Set
-from dataclasses import replace
+from collections.abc import Iterator, Set
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -16,23 +15,19 @@ from rich.console import Console
 
 from sentinel.alerting.views import SEVERITIES
 from sentinel.app.check import DEFAULT_TRIALS, LOOPBACK_MAX_TOKENS, REMOTE_MAX_TOKENS, Check
-from sentinel.app.launch import decide
 from sentinel.app.probing import open_endpoint
+from sentinel.app.verdict import LaunchPolicy
 from sentinel.baseline.file import ModelBaseline
 from sentinel.baseline.merge import kept_levels
 from sentinel.cli import options
-from sentinel.cli.outputs import refuse_unwritable, showing_progress, writing
+from sentinel.cli.outputs import exit_with, refuse_unwritable, showing_progress, writing
 from sentinel.cli.report_files import ReportFiles, files_read, reporting_command
 from sentinel.cli.runtime import until_stopped
 from sentinel.core.clock import steady
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Settings
-from sentinel.report.document import render_json
-from sentinel.report.junit import render_junit
-from sentinel.report.page.render import render_page
 from sentinel.report.phrases import listed
 from sentinel.report.terminal import print_report
-from sentinel.report.view import Report
 from sentinel.report.wording import printable
 from sentinel.store import baselines
 from sentinel.store.config import load_settings
@@ -42,7 +37,7 @@ from sentinel.telemetry.logs import log_to_stderr
 
 COMMAND_CLASS = reporting_command("check")
 _MAX_TOKENS = f"The most to spend. Default: {LOOPBACK_MAX_TOKENS} on loopback, else {REMOTE_MAX_TOKENS}."
-_SAVE = "If the check passes, record a baseline and merge it into this file or folder."
+_SAVE = "Unless the check finds a fault, record a baseline and merge it into this file or folder."
 
 
 class FailOn(StrEnum):
@@ -83,7 +78,7 @@ def check(
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if a rule is inconclusive.")] = False,
     full: Annotated[bool, typer.Option("--full", help="Print every reading, not only each rule's worst.")] = False,
 ) -> None:
-    """Probe an endpoint once, and say by the rules whether to launch it."""
+    """Probe an endpoint once, and judge it by the rules. Exits 0 to launch, 1 not to, and 3 if that isn't known."""
     flags = {
         "upstream.url": upstream,
         "probes.models": None if model is None else [model],
@@ -95,7 +90,7 @@ def check(
         "files.baseline": baseline,
         "files.observations": observations,
     }
-    failing = SEVERITIES[SEVERITIES.index(fail_on.value) :]
+    policy = LaunchPolicy(SEVERITIES[SEVERITIES.index(fail_on.value) :], strict)
     with ReportFiles(
         "check", (config, rules, tasks, baseline, save_baseline), json=json, html=html, junit=junit
     ) as files:
@@ -110,36 +105,22 @@ def check(
             draft = DraftFile(save_baseline)
             refuse_unwritable([draft.path if save_baseline.is_dir() else save_baseline], inputs)
             baselines.saved_models(save_baseline)
-
-        def has_passed(check: Check) -> bool:
-            return decide(check, check.report(), failing, strict=strict, saved=True).status == 0
-
-        done = uvloop.run(_run(settings, trials, max_tokens, draft, has_passed))
-        report, saved, save_error = done.report(), list[Path](), None
-        if done.is_refused:
-            why = "no baseline was saved, since the check failed. To record this server all the same, pass --trials 0"
-            typer.echo(f"sentinel: {save_baseline}: {why}", err=True)
-        elif save_baseline and draft:
+        done = uvloop.run(_run(settings, trials, max_tokens, draft, policy))
+        saved, save_error = list[Path](), ""
+        if save_baseline and draft:
             try:
-                saved = _save_baseline(done, save_baseline, draft, report)
+                saved = _save_baseline(done, save_baseline, draft)
             except InputError as error:
-                save_error = error
-        decision = decide(done, report, failing, strict=strict, saved=bool(saved), save_error=save_error)
+                save_error = str(error)
+        report = done.report(save_error)
         notices = *report.notices, *(f"Saved the baseline to {path}." for path in saved)
-        report = replace(report, launch=decision.launch)
-        print_report(replace(report, notices=notices), Console(highlight=False), in_full=full)
-        files.write(
-            json=lambda: render_json(report),
-            html=lambda: render_page(report),
-            junit=lambda: render_junit(report, failing, status=decision.status, strict=strict),
-        )
+        print_report(report.model_copy(update={"notices": notices}), Console(highlight=False), in_full=full)
+        files.write(report)
         if settings.files.observations:
             _log_observations(done, settings.files.observations, settings.files.observations_max_mib)
-    if decision.error:
-        raise decision.error
-    if save_error:
+    if save_error and report.launch and "failed" not in report.launch.codes:
         typer.echo(f"sentinel: {save_error}", err=True)
-    raise typer.Exit(decision.status)
+    exit_with(report)
 
 
 async def _run(
@@ -147,10 +128,10 @@ async def _run(
     trials: int | None,
     max_tokens: int | None,
     draft: DraftFile | None,
-    has_passed: Callable[[Check], bool],
+    policy: LaunchPolicy,
 ) -> Check:
     async with contextlib.aclosing(open_endpoint(settings)) as endpoint:
-        running = Check(settings, endpoint, steady, trials, max_tokens)
+        running = Check(settings, endpoint, steady, trials, max_tokens, policy)
         cap = running.session.budget.max_tokens
         running.session.estimate.on_estimate = partial(_print_estimate, cap, is_recording=draft is not None)
         with showing_progress() as running.session.progress:
@@ -160,7 +141,7 @@ async def _run(
                     draft=draft.draft,
                     on_answer=draft.save_if_due,
                     into=draft.baseline,
-                    has_passed=partial(has_passed, running),
+                    has_passed=running.may_save_baseline,
                 )
                 await until_stopped(recording)
                 draft.save()
@@ -186,7 +167,15 @@ def _log_observations(done: Check, path: Path, max_mib: int | None) -> None:
         log.flush()
 
 
-def _save_baseline(done: Check, path: Path, draft: DraftFile, report: Report) -> list[Path]:
+def _save_baseline(done: Check, path: Path, draft: DraftFile) -> list[Path]:
+    launch = (report := done.report()).launch
+    if done.is_refused:
+        why = "no baseline was saved, since the check failed. To record this server all the same, pass --trials 0"
+        # The verdict is the news, unless its status of 0 would hide that nothing was saved.
+        if not (launch and launch.exit_status):
+            raise InputError(str(path), why)
+        typer.echo(f"sentinel: {path}: {why}", err=True)
+        return []
     if done.unfinished:
         resumable = ". Run the same command again to go on from here" if draft.draft.models else ""
         raise InputError(str(path), f"no baseline was saved: {done.unfinished.rstrip('.')}{resumable}")

@@ -13,14 +13,13 @@ from rich.console import Console
 from sentinel.app.compare import DEFAULT_LIMIT, DEFAULT_MAX_TOKENS, Compare, without_others_secrets
 from sentinel.app.probing import open_endpoint
 from sentinel.cli import options
-from sentinel.cli.outputs import showing_progress
+from sentinel.cli.outputs import exit_with, showing_progress
 from sentinel.cli.report_files import ReportFiles, files_read, reporting_command
 from sentinel.cli.runtime import until_stopped
 from sentinel.core.clock import steady
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Settings
-from sentinel.report.comparison_forms import comparison_json, comparison_junit, print_comparison
-from sentinel.report.page.render import render_comparison
+from sentinel.report.terminal import print_report
 from sentinel.store.config import load_settings
 from sentinel.telemetry.logs import log_to_stderr
 
@@ -75,16 +74,10 @@ def compare(
         files.claim([config, *files_read(settings), *theirs])
 
         done = uvloop.run(_run(settings, source, reference_model=reference_model, limit=share, max_tokens=max_tokens))
-        found = done.report()
-        print_comparison(found, Console(highlight=False))
-        files.write(
-            json=lambda: comparison_json(found),
-            html=lambda: render_comparison(found),
-            junit=lambda: comparison_junit(found),
-        )
-    if found.status == 2:
-        raise InputError(done.failed_at, f"the comparison didn't finish: {done.failure}")
-    raise typer.Exit(found.status)
+        report = done.report()
+        print_report(report, Console(highlight=False))
+        files.write(report)
+    exit_with(report)
 
 
 def _settings(argument: str, url: str, config: Path | None, flags: dict[str, Any]) -> Settings:

@@ -47,7 +47,7 @@ def explain(
     log: Annotated[Path, typer.Argument(allow_dash=True, readable=False, help="A Sentinel's log, or - for a pipe.")],
     upstream: Annotated[str | None, typer.Option(metavar="URL", help="Ask this server the questions again.")] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The model to ask. Default: the alert's.")] = None,
-    rule: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the gravest, and server changes.")] = None,
+    rule: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the most severe, and changes.")] = None,
     tasks: options.Tasks = None,
     read_as: options.ReadAs = None,
     config: options.Config = None,
@@ -57,7 +57,7 @@ def explain(
     for error in found.damaged[:10]:
         typer.echo(f"sentinel: {printable(str(error))}; that event is left out", err=True)
     every = evidence.incidents(found.events)
-    chosen = [it for it in every if it.first.rule == rule] if rule else evidence.gravest(every)
+    chosen = [it for it in every if it.first.rule == rule] if rule else evidence.most_severe(every)
     if not chosen:
         raise InputError("--rule", printable(unknown_name("rule", rule or "", {it.first.rule for it in every})))
     if others := sorted({it.first.rule for it in every} - {it.first.rule for it in chosen}):
@@ -148,7 +148,7 @@ async def _again(session: Session, model: Model, example: Example) -> list[Asked
 def _finish(asked: Sequence[Asked], settings: Settings) -> None:
     if not any(it.outcome for it in asked):
         raise InputError(settings.upstream.url, "no reply could be graded, so this shows neither a fault nor a cure")
-    _say([evidence.tally(asked, settings.upstream.url)])
+    _say([evidence.score_line(asked, settings.upstream.url)])
     raise typer.Exit(int(any(it.is_wrong for it in asked)))
 
 

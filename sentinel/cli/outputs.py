@@ -1,4 +1,4 @@
-"""What `check` and `compare` write: where they may, and their progress."""
+"""What `check` and `compare` write: which files they may write, their progress, and their exit status."""
 
 import contextlib
 import math
@@ -6,21 +6,32 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NoReturn
 
+import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bars
 
 from sentinel.app.session import Progress
 from sentinel.core.errors import InputError
+from sentinel.report.view import Report
 from sentinel.report.wording import printable
 from sentinel.store.baselines import holds_baseline
 
 _LINE_EVERY = 10.0
 
 
+def exit_with(report: Report) -> NoReturn:
+    """A command that failed says why on standard error too."""
+    assert report.launch is not None
+    if "failed" in report.launch.codes:
+        typer.echo(f"sentinel: {printable(report.launch.reasons[0])}", err=True)
+    raise typer.Exit(report.launch.exit_status)
+
+
 def refuse_unwritable(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Before any token is spent."""
+    """Raises InputError for an output that can't be written, or is also an input. Call it before spending tokens."""
     taken = {path.resolve() for path in inputs if path}
     for path in filter(None, outputs):
         # A loop of links, or a name that is too long, would make the tests below raise.

@@ -1,190 +1,86 @@
-"""One view of a comparison. The terminal text, the page, JSON and JUnit all render it."""
+"""A `Comparison` as the report's rows, and in words."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 
-from sentinel.baseline.change import Cause, Change
-from sentinel.baseline.comparison import Comparison, Stratum, Verdict
+from sentinel.baseline.comparison import Comparison, Stratum
 from sentinel.probes.paths import path_named
 from sentinel.report.phrases import listed
-from sentinel.report.view import LaunchVerdict
-from sentinel.report.wording import command_note, plural, shares_words
+from sentinel.report.view import FamilyResult, Report
+from sentinel.report.wording import plural, shares_words
 from sentinel.stats.pairs import Pairs
 
+HEADERS = "Family", "Questions", "Before", "Now", "Lost", "Gained", "Could have missed"
+_MIN_FOR_SHARE = 10
 _MIN_TO_BLAME = 3
 """Answers lost on balance. A fall that is spread evenly costs some families one or two by chance."""
 
 
-@dataclass(frozen=True, slots=True)
-class Side:
-    source: str
-    model: str
+def family_results(gate: Comparison, levels: Mapping[str, str]) -> tuple[FamilyResult, ...]:
+    """The worst first. `levels` are by family."""
+    rows = []
+    for stratum in gate.families:
+        name, seen = stratum.family or "", stratum.seen
+        counts = seen.trials, seen.before, seen.now, seen.lost, seen.gained
+        rows.append(FamilyResult(name, levels[name], *counts, gate.verdict_on(name), could_have_missed(stratum)))
+    return tuple(sorted(rows, key=lambda family: min(family.gained - family.lost, 0)))
 
 
-@dataclass(frozen=True, slots=True)
-class Flip:
-    """A question that only one of the two got right."""
-
-    is_lost: bool
-    probe: str
-    level: str
-    id: str
-    question: str
-    expected: str
-    reply: str
-    """The candidate's."""
-    reference_reply: str
-    """Only a live reference has one."""
-    note: str
-    curl: str
-
-    @property
-    def curl_note(self) -> str:
-        return command_note(self.curl)
-
-
-@dataclass(frozen=True, slots=True)
-class FamilyResult:
-    probe: str
-    level: str
-    trials: int
-    before: int
-    now: int
-    """Right answers to those trials."""
-    lost: int
-    gained: int
-    verdict: Verdict
-    could_have_missed: float | None
-
-
-@dataclass(frozen=True, slots=True)
-class ComparisonReport:
-    launch: LaunchVerdict
-    status: int
-    """The command's exit status."""
-    verdict: Verdict
-    summary: str
-    changed: bool | None
-    cause: Cause | None
-    change: Change | None
-    long_prompt: bool
-    """Whether the traces have one."""
-    trials: int
-    tokens: int
-    limit: float
-    could_have_missed: float | None
-    """The smallest fall over all the cheap questions that is ruled out."""
-    time: float
-    reference: Side
-    candidate: Side
-    families: tuple[FamilyResult, ...]
-    lost: tuple[Flip, ...]
-    gained: tuple[Flip, ...]
-    notices: tuple[str, ...]
-
-    @property
-    def change_words(self) -> str:
-        if self.change:
-            cause = "" if self.cause == "unknown" else f" ({self.cause})"
-            return f"The server has changed{cause}. {self.change.words}"
-        if self.changed is None:
-            return "Whether the server has changed could not be told."
-        blind = "" if self.long_prompt else " They have no long prompt, so a smaller window would go unseen."
-        return f"The traces show no change in the server.{blind}"
-
-    @property
-    def missed_words(self) -> str:
-        if self.verdict == "worse":
-            return "It stopped once the fall was proven, so a fall elsewhere could have been missed, as the table says."
-        if self.could_have_missed is None:
-            return "These answers rule out no fall, however large."
-        overall = f"a fall of up to {self.could_have_missed:.1%} overall"
-        return f"It could have missed {overall}, and in one family as much as the table says."
-
-
-def comparison_of(
-    *,
-    time: float,
-    reference: Side,
-    candidate: Side,
-    limit: float,
-    changed: bool | None,
-    change: Change | None,
-    long_prompt: bool,
-    gate: Comparison | None,
-    levels: Mapping[str, str],
-    flips: Sequence[Flip],
-    tokens: int,
-    stopped: str,
-    is_cut_short: bool,
-    notices: Sequence[str],
-) -> ComparisonReport:
-    """`stopped` is why it ended before the gate did, if it did. Unless it `is_cut_short`, its tokens ran out."""
-    families = [_family(gate, stratum, levels) for stratum in gate.families] if gate else []
-    families.sort(key=lambda family: min(family.gained - family.lost, 0))
-    verdict, summary = gate.verdict if gate else "undecided", _summary(gate, stopped)
-    launch, status = _launch(gate, summary, is_cut_short=is_cut_short)
-    return ComparisonReport(
-        launch=launch,
-        status=status,
-        verdict=verdict,
-        summary=summary,
-        changed=changed,
-        cause=change.cause if change else None,
-        change=change,
-        long_prompt=long_prompt,
-        trials=sum(family.trials for family in families),
-        tokens=tokens,
-        limit=limit,
-        could_have_missed=_missed(gate.pool) if gate else None,
-        time=time,
-        reference=reference,
-        candidate=candidate,
-        families=tuple(families),
-        lost=tuple(flip for flip in flips if flip.is_lost),
-        gained=tuple(flip for flip in flips if not flip.is_lost),
-        notices=tuple(notices),
-    )
-
-
-def _launch(gate: Comparison | None, summary: str, *, is_cut_short: bool) -> tuple[LaunchVerdict, int]:
-    def reasons(status: int) -> tuple[str, str]:
-        return summary, f"The exit status is {status}."
-
-    if gate and gate.failed:
-        # A path's fault spoils its own replies, so the pool's share would only water it down.
-        worst = next((it for it in _losers(gate, gate.failed)[:1] if path_named(it.family or "")), gate.failed)
-        where = f" at {worst.family}{_part(worst)}" if worst.family else ""
-        title = f"Don't launch: worse than the reference{where}, {_shares(_pairs(gate, worst))}"
-        return LaunchVerdict("dont_launch", title, reasons(1)), 1
-    if gate and gate.verdict == "no_worse":
-        return LaunchVerdict("launch", f"Launch: no worse than the reference, {_shares(gate.total)}", reasons(0)), 0
-    if is_cut_short:
-        return LaunchVerdict("not_known", "Not known: the comparison was cut short", reasons(2)), 2
-    return LaunchVerdict("not_known", "Not known: too few answers to prove a fall or rule it out", reasons(3)), 3
-
-
-def _family(gate: Comparison, stratum: Stratum, levels: Mapping[str, str]) -> FamilyResult:
-    seen, verdict = stratum.seen, gate.verdict_on(stratum.family or "")
-    return FamilyResult(
-        stratum.family or "",
-        levels[stratum.family or ""],
-        seen.trials,
-        seen.before,
-        seen.now,
-        seen.lost,
-        seen.gained,
-        verdict,
-        _missed(stratum),
-    )
-
-
-def _missed(stratum: Stratum) -> float | None:
+def could_have_missed(stratum: Stratum) -> float | None:
     most = stratum.most_fall
     return round(most, 4) if most < 0.995 else None
 
 
-def _summary(gate: Comparison | None, stopped: str) -> str:
+def cells(family: FamilyResult) -> tuple[str, ...]:
+    before, now = (_share(right, family.trials) for right in (family.before, family.now))
+    missed = "any fall" if family.could_have_missed is None else f"a fall of {family.could_have_missed:.0%}"
+    missed = "–" if family.verdict == "worse" else missed
+    return (
+        f"{family.probe} {family.level}",
+        f"{family.trials:,}",
+        before,
+        now,
+        str(family.lost),
+        str(family.gained),
+        missed,
+    )
+
+
+def _share(right: int, trials: int) -> str:
+    if trials < _MIN_FOR_SHARE:
+        return f"{right} of {trials}" if trials else "–"
+    return f"{right / trials:.0%}"
+
+
+def change_words(report: Report) -> str:
+    if report.change:
+        cause = "" if report.cause == "unknown" else f" ({report.cause})"
+        return f"The server has changed{cause}. {report.change.words}"
+    if report.changed is None:
+        return "Whether the server has changed could not be told."
+    blind = "" if report.long_prompt else " They have no long prompt, so a smaller window would go unseen."
+    return f"The traces show no change in the server.{blind}"
+
+
+def missed_words(report: Report) -> str:
+    if report.verdict == "worse":
+        return "It stopped once the fall was proven, so a fall elsewhere could have been missed, as the table says."
+    if report.could_have_missed is None:
+        return "These answers rule out no fall, however large."
+    overall = f"a fall of up to {report.could_have_missed:.1%} overall"
+    return f"It could have missed {overall}, and in one family as much as the table says."
+
+
+def worst_fall(gate: Comparison) -> str:
+    """The end of the title of a comparison that failed: where, and from what share to what."""
+    assert gate.failed is not None
+    # A path's fault spoils its own replies, so the pool's share would only water it down.
+    worst = next((it for it in _losers(gate, gate.failed)[:1] if path_named(it.family or "")), gate.failed)
+    where = f" at {worst.family}{_part(worst)}" if worst.family else ""
+    return f"{where}, {shares(_pairs(gate, worst))}"
+
+
+def summary(gate: Comparison | None, stopped: str) -> str:
+    """`stopped` is why the command ended before the comparison did, if it did."""
     if gate is None:
         return f"Undecided before any question was compared: {stopped}."
     if gate.failed:
@@ -226,7 +122,7 @@ def _pairs(gate: Comparison, stratum: Stratum) -> Pairs:
     return stratum.seen if stratum.family else gate.total
 
 
-def _shares(pairs: Pairs) -> str:
+def shares(pairs: Pairs) -> str:
     return shares_words(pairs.before / pairs.trials, pairs.now / pairs.trials)
 
 

@@ -35,7 +35,7 @@ class Incident:
 
 
 def incidents(events: Iterable[Event]) -> list[Incident]:
-    """The gravest first, and of those the earliest."""
+    """The most severe first, and of those the earliest."""
     found: dict[tuple[str, ...], Incident] = {}
     for event in sorted(dict.fromkeys(events), key=lambda event: event.time):
         earlier = found.get(key := (event.host, event.rule, event.model, event.slice))
@@ -46,7 +46,7 @@ def incidents(events: Iterable[Event]) -> list[Incident]:
     return sorted(found.values(), key=lambda it: (-SEVERITIES.index(it.first.severity), it.first.fired))
 
 
-def gravest(every: Sequence[Incident]) -> list[Incident]:
+def most_severe(every: Sequence[Incident]) -> list[Incident]:
     """With any change of the server, which may have been seen only after the page that it explains."""
     return [it for it in every if it.first.severity == every[0].first.severity or it.first.signal == "server_change"]
 
@@ -90,7 +90,7 @@ def verdict(asked: Asked) -> str:
     return "Not asked" if asked.outcome is None else "Wrong" if asked.is_wrong else "Right"
 
 
-def tally(asked: Iterable[Asked], url: str) -> str:
+def score_line(asked: Iterable[Asked], url: str) -> str:
     graded = [it.is_wrong for it in asked if it.outcome]
     right = f"{url} got {graded.count(False)} of {plural(len(graded), 'question')} right."
     return f"{right} A few questions don't settle whether a server is worse; `sentinel compare` does."

@@ -1,4 +1,4 @@
-"""Builds the one view that every report renders, from the engine or from the observations of a check."""
+"""Builds the report of `run` from the engine, and that of `check` from its observations."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,14 +17,20 @@ from sentinel.core.signals import SIGNALS
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.paths import path_named
 from sentinel.report.noise_curve import CURVES
+from sentinel.report.page.headline import headline
+from sentinel.report.page.scope import about
 from sentinel.report.view import (
     AnswerResult,
     BaselineResult,
     CalibrationResult,
     ConfidenceBin,
+    LaunchVerdict,
     ModelStatus,
+    PastAlert,
     Report,
+    ServerChange,
     SignalResult,
+    Trend,
     UnfinishedTrial,
 )
 from sentinel.stats.intervals import read
@@ -46,6 +52,10 @@ class Snapshot:
     tokens_per_hour: int | None
     unanswered: tuple[str, ...] = ()
     model_states: tuple[ModelStatus, ...] = ()
+    edits: tuple[str, ...] = ()
+    history: tuple[PastAlert, ...] = ()
+    server_changes: tuple[ServerChange, ...] = ()
+    trends: tuple[Trend, ...] = ()
 
 
 def run_report(snapshot: Snapshot, engine: Engine, behind: float = 0.0) -> Report:
@@ -55,7 +65,9 @@ def run_report(snapshot: Snapshot, engine: Engine, behind: float = 0.0) -> Repor
     kept = [seen for signal, model in broken_down for seen in engine.recent(signal, model)]
     signals = tuple(SignalResult(view.signal, view.model, view.slice, view.recent) for view in series)
     results = _marked_stale(_with_advice(engine.alerts(), behind), snapshot.model_states, series)
-    return _report("run", snapshot, engine.rules, results, signals, kept)
+    report = _report("run", snapshot, engine.rules, results, signals, kept)
+    states = tuple(replace(it, state=headline(about(report, it.model)).state) for it in report.model_states)
+    return report.model_copy(update={"model_states": states})
 
 
 def _marked_stale(
@@ -76,12 +88,14 @@ def _marked_stale(
 def check_report(
     snapshot: Snapshot,
     rules: Sequence[Rule],
+    launch: LaunchVerdict,
     alerts: Iterable[Alert],
+    signals: tuple[SignalResult, ...],
     observations: Sequence[Observation],
     results: Iterable[Result],
 ) -> Report:
-    report = _report("check", snapshot, rules, _with_advice(alerts), readings(observations), observations)
-    return replace(report, answers=_answers(results))
+    report = _report("check", snapshot, rules, _with_advice(alerts), signals, observations)
+    return report.model_copy(update={"launch": launch, "answers": _answers(results)})
 
 
 def _report(
@@ -110,6 +124,10 @@ def _report(
         tokens_per_hour=snapshot.tokens_per_hour,
         unanswered=snapshot.unanswered,
         model_states=snapshot.model_states,
+        edits=snapshot.edits,
+        history=snapshot.history,
+        server_changes=snapshot.server_changes,
+        trends=snapshot.trends,
     )
 
 
@@ -184,7 +202,7 @@ def _answers(results: Iterable[Result]) -> tuple[AnswerResult, ...]:
             probe=call.request.probe,
             level=call.level,
             id=result.task.id if result.task else f"{result.seed:012x}-{index}",
-            outcome=call.grade.outcome.value,
+            outcome=call.grade.outcome,
             model=call.request.target.model,
             part=call.question.part,
             expected=call.question.expected.value,

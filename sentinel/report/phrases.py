@@ -6,7 +6,6 @@ from sentinel.alerting.verdicts import CHANGES
 from sentinel.alerting.views import Alert
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
-from sentinel.report.view import Report
 from sentinel.report.wording import plural, result_words, value_words
 from sentinel.stats.intervals import Reading
 
@@ -33,10 +32,6 @@ def reading_words(result: Alert) -> str:
     if result.signal in CHANGES and result.reading.trials:
         return "changed" if result.reading.value else "no change"
     return result_words(result)
-
-
-def model_prefix(report: Report, model: str) -> str:
-    return f"{model}: " if len(report.models) > 1 else ""
 
 
 def at_slice(result: Alert) -> str:

@@ -6,7 +6,6 @@ from urllib.parse import parse_qsl
 from prometheus_client import CollectorRegistry, generate_latest
 
 from sentinel.relay.pipe import Get, Page
-from sentinel.report.document import render_json
 from sentinel.report.page.render import content_policy, render_page, render_runbook
 from sentinel.report.page.scope import NAMELESS, all_models
 from sentinel.report.view import Report
@@ -17,7 +16,7 @@ def answer(get: Get, registry: CollectorRegistry, report: Callable[[], Report]) 
     if get.path == "/metrics":
         return Page(200, {}, generate_latest(registry))
     if get.path == "/api/status":
-        return text_page(200, render_json(report()), "application/json")
+        return text_page(200, report().to_json(), "application/json")
     if get.path == RUNBOOK_ROUTE:
         return _html_page(200, render_runbook(report()))
     if get.path != "/":

@@ -1,4 +1,4 @@
-"""The view as terminal text. Everything from a model goes in as plain text, never as markup."""
+"""The report as terminal text. Everything from a model goes in as plain text, never as markup."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,9 +12,10 @@ from sentinel.alerting.verdicts import CHANGES
 from sentinel.alerting.views import Alert
 from sentinel.core.observation import ALL, Example
 from sentinel.core.signals import EVERY_FAMILY, SIGNALS
+from sentinel.report import comparison
 from sentinel.report.noise_curve import ACCURACY, CURVES, ENTROPY, noise_curve
 from sentinel.report.phrases import at_slice, listed, reading_words, share_words
-from sentinel.report.view import LaunchVerdict, Report
+from sentinel.report.view import Flip, LaunchVerdict, Report
 from sentinel.report.wording import command_note, interval_words, plural, printable, value_words
 
 _STYLES = {"crossed": "bold red", "firing": "bold red", "within": "green", "ok": "green", "pending": "yellow"}
@@ -22,14 +23,15 @@ _VERDICT_STYLES = {"launch": "bold green", "dont_launch": "bold red", "not_known
 _WORDS = {"inconclusive": "not settled", "no_data": "no data"}
 _WORST_FIRST = ("crossed", "inconclusive", "within")
 _MAX_FINDINGS, _LONGEST_TEXT = 3, 400
-WIDTH_IN_A_LOG = 130
+_MAX_FLIPS, _LONGEST_FIELD = 3, 240
+_WIDTH_IN_A_LOG = 130
 
 
 def example_lines(example: Example, *, curl: bool = True, is_short: bool = False) -> Iterator[str]:
     fields = {"Asked": example.question, "Expected": example.expected, "Reply": example.reply, "Note": example.note}
     for name, text in fields.items():
         if text:
-            shown = shortened(text, _LONGEST_TEXT) if is_short else text
+            shown = _shortened(text, _LONGEST_TEXT) if is_short else text
             yield f"{name + ':':<10}" + printable(shown).replace("\n", "\n" + " " * 10)
     if curl and example.curl:
         yield f"Repeat:   {printable(example.curl)}"
@@ -37,13 +39,13 @@ def example_lines(example: Example, *, curl: bool = True, is_short: bool = False
             yield " " * 10 + note
 
 
-def shortened(text: str, longest: int) -> str:
+def _shortened(text: str, longest: int) -> str:
     """On one line, with both its ends."""
     line = " ".join(text.split())
     return line if len(line) <= longest else f"{line[: longest // 2]} … {line[-longest // 2 :]}"
 
 
-def table_of(*headers: str) -> Table:
+def _table_of(*headers: str) -> Table:
     """Narrow enough for 80 columns."""
     columns = (Column(header, overflow="fold", no_wrap=index == 0) for index, header in enumerate(headers))
     return Table(*columns, box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
@@ -51,7 +53,7 @@ def table_of(*headers: str) -> Table:
 
 def rules_table(results: Iterable[Alert], slices: Sequence[str] = ()) -> Table:
     """`slices` stand in for the results' own."""
-    table = table_of("Rule", "Slice", "Reading", "95% interval", "Trials", "Alerts when", "Result")
+    table = _table_of("Rule", "Slice", "Reading", "95% interval", "Trials", "Alerts when", "Result")
     for index, result in enumerate(results):
         is_plain = result.before is not None or result.signal in CHANGES
         interval = "" if is_plain else interval_words(result.signal, result.reading)
@@ -62,10 +64,9 @@ def rules_table(results: Iterable[Alert], slices: Sequence[str] = ()) -> Table:
     return table
 
 
-def print_launch(launch: LaunchVerdict, console: Console) -> None:
-    console.print(Text(printable(launch.title), _VERDICT_STYLES[launch.verdict]), soft_wrap=True)
-    for reason in launch.reasons:
-        console.print(Text(printable(f"  {reason}")), soft_wrap=True)
+def _print_launch(launch: LaunchVerdict, console: Console) -> None:
+    _say(console, launch.title, style=_VERDICT_STYLES[launch.verdict])
+    _say(console, *(f"  {reason}" for reason in launch.reasons))
 
 
 def print_finding(result: Alert, console: Console, *, in_full: bool = True, longest_curl: int = 1000) -> None:
@@ -81,15 +82,52 @@ def print_finding(result: Alert, console: Console, *, in_full: bool = True, long
 
 def print_report(report: Report, console: Console, *, in_full: bool = False) -> None:
     if not console.is_terminal:
-        console.width = WIDTH_IN_A_LOG
+        console.width = _WIDTH_IN_A_LOG
     with console:  # One write, so that `| head` breaks no pipe.
         if report.launch:
-            print_launch(report.launch, console)
+            _print_launch(report.launch, console)
             console.print()
-        for model in report.models:
-            _print_model(report, model, console, in_full=in_full)
-        for line in _notes(report, in_full=in_full):
-            console.print(Text(printable(line)), soft_wrap=True)
+        if report.mode == "compare":
+            _print_comparison(report, console)
+        else:
+            for model in report.models:
+                _print_model(report, model, console, in_full=in_full)
+            _say(console, *_notes(report, in_full=in_full))
+
+
+def _say(console: Console, *lines: str, style: str = "") -> None:
+    for line in lines:
+        console.print(Text(printable(line), style), soft_wrap=True)
+
+
+def _print_comparison(report: Report, console: Console) -> None:
+    _say(console, comparison.change_words(report))
+    if (change := report.change) and change.before != change.after:
+        _say(console, *_fields({"Asked": change.prompt, "Before": change.before, "Now": change.after}))
+    table = _table_of(*comparison.HEADERS)
+    for family in report.families:
+        table.add_row(*map(Text, comparison.cells(family)))
+    console.print(table if report.trials else "")
+    for title, flips in (("Lost", report.lost), ("Gained", report.gained)):
+        if flips:
+            more = f", of which the first {_MAX_FLIPS}; --json and --html have all" if flips[_MAX_FLIPS:] else ""
+            _say(console, f"{title}: {plural(len(flips), 'question')}{more}", style="bold")
+        for flip in flips[:_MAX_FLIPS]:
+            _say(console, *flip_lines(flip), "")
+    sides = " against ".join(f"{it.model} at {it.source}" for it in (report.candidate, report.reference) if it)
+    spent = f"{sides}: {plural(report.trials, 'question')}, {plural(report.tokens, 'token')}."
+    _say(console, comparison.missed_words(report), *report.notices, spent)
+
+
+def flip_lines(flip: Flip) -> Iterator[str]:
+    shown = {"Question": f"{flip.probe} {flip.id}", "Asked": flip.question, "Expected": flip.expected}
+    return _fields(shown | {"Before": flip.reference_reply, "Now": flip.reply, "Note": flip.note})
+
+
+def _fields(fields: dict[str, str]) -> Iterator[str]:
+    for name, text in fields.items():
+        if line := _shortened(text, _LONGEST_FIELD):
+            yield f"  {name + ':':<10}{line}"
 
 
 def _print_model(report: Report, model: str, console: Console, *, in_full: bool) -> None:
@@ -143,14 +181,14 @@ def _unruled_table(report: Report, model: str, *, in_full: bool) -> Table | None
         if is_news and found.model == model and not is_shown:
             words = share_words(found.signal, found.reading)
             readings[found.signal].append(words if found.slice == ALL else f"{words} at {found.slice}")
-    table = table_of("Signal with no rule", "Reading")
+    table = _table_of("Signal with no rule", "Reading")
     for name, each in readings.items():
         table.add_row(name, Text(printable(", ".join(each))))
     return table if table.row_count else None
 
 
 def _curve_table(report: Report, model: str) -> Table | None:
-    table = table_of("Hard negatives", ENTROPY, "95% interval", ACCURACY, "95% interval", "Trials")
+    table = _table_of("Hard negatives", ENTROPY, "95% interval", ACCURACY, "95% interval", "Trials")
     for negatives, entropy, accuracy in noise_curve(report, model):
         cells = [value_words(ENTROPY, entropy), interval_words(ENTROPY, entropy)]
         cells += value_words(ACCURACY, accuracy), interval_words(ACCURACY, accuracy)

@@ -1,24 +1,43 @@
-"""One view of the results. The status page, the terminal table, JSON and JUnit all render it."""
+"""The report of `run`, `check` and `compare`. The terminal, the page and JUnit render it, and it is its own JSON."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import is_dataclass, replace
+from typing import Annotated, Any, Literal
 
-from sentinel.alerting.views import Alert, Severity
-from sentinel.core.observation import Example
-from sentinel.stats.intervals import Reading
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, computed_field, field_serializer
+from pydantic.dataclasses import dataclass
+
+from sentinel.alerting.views import Alert, ReadingField, Severity, WithInterval
+from sentinel.baseline.change import Cause, Change
+from sentinel.baseline.comparison import Verdict
+from sentinel.core.observation import Example, Outcome
+
+_CONFIG = ConfigDict(use_attribute_docstrings=True)
+_STORED = ConfigDict(use_attribute_docstrings=True, allow_inf_nan=False)
+"""For the records that are also read back from the state folder."""
+
+Command = Literal["check", "compare"]
+LaunchOutcome = Literal["launch", "dont_launch", "not_known"]
+ReasonCode = Literal[
+    "no_worse", "no_fault", "recorded", "worse", "crossed", "failed", "unfinished", "out_of_tokens", "undecided",
+    "baseline_unjudged", "fall_not_ruled_out", "mostly_wrong", "looks_crossed", "family_not_measured",
+    "group_not_measured", "rule_not_measured", "entropy_only", "no_rule", "few_trials", "none_within", "strict",
+    "no_baseline", "not_offered", "less_severe", "server_changed",
+]  # fmt: skip
+Health = Literal["critical", "warning", "blind", "starting", "pending", "unsure", "ok"]
 
 
-@dataclass(frozen=True, slots=True)
-class SignalResult:
+@dataclass(frozen=True, config=_CONFIG)
+class SignalResult(WithInterval):
     signal: str
     model: str
     slice: str
-    reading: Reading
+    reading: ReadingField
+    """None while it is undefined."""
     level: str = ""
     """Set in a breakdown by level."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=_CONFIG)
 class ConfidenceBin:
     confidence: float
     """The mean, within one tenth of the scale."""
@@ -26,14 +45,14 @@ class ConfidenceBin:
     trials: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=_CONFIG)
 class CalibrationResult:
     model: str
     brier: float
     bins: tuple[ConfidenceBin, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=_CONFIG)
 class BaselineResult:
     model: str
     source: Literal["pinned", "self-learnt"]
@@ -47,7 +66,7 @@ class BaselineResult:
     """The fall from the measured accuracy that crosses the rule on `accuracy_drop`."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=_CONFIG)
 class UnfinishedTrial:
     """Why a family's last trial at a level didn't finish."""
 
@@ -57,12 +76,12 @@ class UnfinishedTrial:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=_CONFIG)
 class AnswerResult:
     probe: str
     level: str
     id: str
-    outcome: str
+    outcome: Outcome
     model: str
     part: str
     expected: str
@@ -76,7 +95,7 @@ ProbeHealth = Literal["fresh", "starting", "stale", "unanswered", "failing", "st
 """The last two are of models that are not probed."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=_CONFIG)
 class ModelStatus:
     model: str
     sight: ProbeHealth
@@ -85,16 +104,20 @@ class ModelStatus:
     last_answer: float | None = None
     """To a probe, or if it is not probed, to a live request. None if there has been none since the start."""
     comparison: str | None = None
-    """How the pass over the baseline's questions stands."""
+    """The state of its comparison with the baseline."""
     can_page: bool = False
     paging: str = ""
     """Whether Sentinel can page for it, or when it will be able to, in sentences."""
     notices: tuple[str, ...] = ()
     """Those of the report's that are about this model."""
+    state: Health = "unsure"
+    """As the status page shows it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=_STORED)
 class PastAlert:
+    """A time for which a rule fired for a model, on any of its slices."""
+
     rule: str
     model: str
     severity: Severity
@@ -111,7 +134,7 @@ class PastAlert:
     """Why it resolved, unless the readings came back."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=_STORED)
 class ServerChange:
     time: float
     model: str
@@ -122,66 +145,168 @@ class ServerChange:
     summary: str = ""
 
 
-class TrendPoint(NamedTuple):
-    """The trials from one time until the next tally's."""
+@dataclass(frozen=True, config=_STORED)
+class TrendPoint:
+    """The trials from one time until the next point's."""
 
     time: float
     asked: float = 0
     answered: float = 0
     trials: float = 0
-    """Those that were set against the baseline."""
+    """Those that were compared with the baseline."""
     right: float = 0
     before: float = 0
     """How many of them the baseline would have got right."""
 
-    def plus(self, other: "TrendPoint") -> "TrendPoint":
-        return TrendPoint(self.time, *(ours + theirs for ours, theirs in zip(self[1:], other[1:], strict=True)))
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=_CONFIG)
 class Trend:
     model: str
     tallies: tuple[TrendPoint, ...]
     """Oldest first."""
 
 
-@dataclass(frozen=True, slots=True)
-class LaunchVerdict:
-    """The verdict with which the report of a check opens."""
+@dataclass(frozen=True, config=_CONFIG)
+class Side:
+    source: str
+    model: str
 
-    verdict: Literal["launch", "dont_launch", "not_known"]
+
+@dataclass(frozen=True, config=_CONFIG)
+class Flip:
+    """A question that only one of the two got right."""
+
+    is_lost: Annotated[bool, Field(exclude=True)]
+    probe: str
+    level: str
+    id: str
+    question: str
+    expected: str
+    reply: str
+    """The candidate's."""
+    reference_reply: str
+    """Only a live reference has one."""
+    note: str
+    curl: str
+
+
+@dataclass(frozen=True, config=_CONFIG)
+class FamilyResult:
+    probe: str
+    level: str
+    trials: int
+    before: int
+    now: int
+    """Right answers to those trials."""
+    lost: int
+    gained: int
+    verdict: Verdict
+    could_have_missed: float | None
+
+
+@dataclass(frozen=True, config=_CONFIG)
+class LaunchVerdict:
+    """The verdict of `check` or `compare`."""
+
+    verdict: LaunchOutcome
     title: str
     reasons: tuple[str, ...]
-    """Whole sentences, the weightiest first."""
+    """Whole sentences, the most important first."""
+    exit_status: int
+    codes: tuple[ReasonCode, ...] = ()
+    """The reasons, for a program. The first one decides the verdict."""
+    failing: Annotated[tuple[Alert, ...], Field(exclude=True)] = ()
+    """The alerts that stopped the launch."""
 
 
-@dataclass(frozen=True, slots=True)
-class Report:
-    mode: Literal["run", "check"]
+class Report(BaseModel):
+    """A field that a command has no use for is null, zero or empty."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    version: Literal[1] = 1
+    launch: LaunchVerdict | None = None
+    """None from `run`."""
+    mode: Literal["run", Command]
     time: float
-    upstream: str
-    models: tuple[str, ...]
-    rules: tuple[Alert, ...]
-    signals: tuple[SignalResult, ...]
-    levels: tuple[SignalResult, ...]
+    upstream: str = ""
+    models: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    tokens_spent: int = 0
+    """By the whole command, or from `run`, in the last hour."""
+
+    tokens_per_hour: int | None = None
+    """From `run` and `check`, as is all down to `problems`."""
+    rules: tuple[Alert, ...] = ()
+    signals: tuple[SignalResult, ...] = ()
+    levels: tuple[SignalResult, ...] = ()
     """Recall, accuracy and entropy, broken down by level, easiest first."""
-    calibration: tuple[CalibrationResult, ...]
-    baselines: tuple[BaselineResult, ...]
-    problems: tuple[UnfinishedTrial, ...]
-    notices: tuple[str, ...]
-    tokens_spent: int
-    """In the last hour, or by the whole check."""
-    tokens_per_hour: int | None
+    calibration: tuple[CalibrationResult, ...] = ()
+    baselines: tuple[BaselineResult, ...] = ()
+    problems: tuple[UnfinishedTrial, ...] = ()
     answers: tuple[AnswerResult, ...] = ()
+    """Only from `check`."""
+
+    model_states: tuple[ModelStatus, ...] = ()
+    """Only from `run`, as is all down to `trends`."""
     unanswered: tuple[str, ...] = ()
     """The probed models whose probes get no answer now. A notice says why."""
-    launch: LaunchVerdict | None = None
-    """Only from `check`."""
-    model_states: tuple[ModelStatus, ...] = ()
-    """Only from `run`, as is all that follows."""
     edits: tuple[str, ...] = ()
     """The notices of edits that were refused, or that wait for a restart."""
     history: tuple[PastAlert, ...] = ()
     """Newest first, as are the changes."""
     server_changes: tuple[ServerChange, ...] = ()
     trends: tuple[Trend, ...] = ()
+
+    verdict: Verdict | None = None
+    """Only from `compare`, as is all down to `trials`."""
+    summary: str = ""
+    reference: Side | None = None
+    candidate: Side | None = None
+    limit: float | None = None
+    could_have_missed: float | None = None
+    """The smallest fall over all the cheap questions that is ruled out."""
+    families: tuple[FamilyResult, ...] = ()
+    lost: tuple[Flip, ...] = ()
+    gained: tuple[Flip, ...] = ()
+    changed: bool | None = None
+    long_prompt: bool = False
+    """Whether the fingerprint has one."""
+    change: Change | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def cause(self) -> Cause | None:
+        return self.change.cause if self.change else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def trials(self) -> int:
+        return sum(family.trials for family in self.families)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def tokens(self) -> int:
+        """The same as `tokens_spent`."""
+        return self.tokens_spent
+
+    @field_serializer("*", mode="wrap", when_used="json")
+    def _as_utf8(self, value, write: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        # With a return type, the schema would show that in place of each field's own.
+        return write(_without_surrogates(value))
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=1) + "\n"
+
+
+def _without_surrogates(value: Any) -> Any:
+    """A reply can hold half of a surrogate pair, which UTF-8 can't. It is spelt out, as on the page."""
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="backslashreplace").decode()
+    if type(value) is tuple:
+        return tuple(map(_without_surrogates, value))
+    if is_dataclass(value) and not isinstance(value, type):
+        fields = {name: getattr(value, name) for name in value.__dataclass_fields__}
+        changes = {name: new for name, it in fields.items() if (new := _without_surrogates(it)) is not it and new != it}
+        return replace(value, **changes) if changes else value
+    return value

@@ -1,5 +1,5 @@
 import json
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import pytest
 
@@ -102,7 +102,7 @@ def test_readings_cover_a_week_in_bounded_room_and_lose_no_trial_of_it():
     assert 7 * DAY - 3600 <= times[-1] - trend.tallies[0].time <= 7 * DAY
     assert len(trend.tallies) <= 6 * 24 + 49
     kept = sum(time >= trend.tallies[0].time for time in times)
-    assert [sum(column) for column in zip(*trend.tallies, strict=True)][3:] == [kept, kept, kept / 2]
+    assert [sum(column) for column in zip(*map(astuple, trend.tallies), strict=True)][3:] == [kept, kept, kept / 2]
 
 
 def test_a_silent_models_readings_go_to_make_room_or_after_a_week():

@@ -55,7 +55,7 @@ async def test_the_estimate_comes_before_any_answer_and_the_flag_sets_the_cap(tm
         flags = "--probes", "composition", "--max-tokens", 3000, "--json", tmp_path / "check.json"
         done = await sentinel("check", "--upstream", endpoint.url, *flags)
     assert 2000 < json.loads((tmp_path / "check.json").read_text())["tokens_spent"] <= 3000
-    assert (done.returncode, done.stdout.startswith("Not known"), "--max-tokens" in done.stdout) == (2, True, True)
+    assert (done.returncode, done.stdout.startswith("Not known"), "--max-tokens" in done.stdout) == (3, True, True)
 
 
 @pytest.mark.parametrize("respond", [complete, thinking])

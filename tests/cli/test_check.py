@@ -47,8 +47,9 @@ async def test_a_crossed_limit_exits_1_and_is_in_every_output(tmp_path):
 @pytest.mark.parametrize(
     ("faults", "flags", "status"),
     [
-        ({"composition"}, ["--trials", 40, "--fail-on", "critical"], 0),
-        (set(), ["--trials", 2], 0),
+        ({"composition"}, ["--trials", 40, "--fail-on", "critical"], 3),
+        (set(), ["--trials", 2], 3),
+        (set(), ["--trials", 20], 0),
         (set(), ["--trials", 2, "--strict"], 3),
         (set(), ["--trials", 40, "--strict"], 0),
     ],
@@ -136,7 +137,19 @@ async def test_a_budget_that_is_set_stops_the_check(tmp_path):
     async with scripted() as endpoint:
         done = await check(endpoint, "--probes", "composition", "--config", config, "--json", result)
     assert 2000 < json.loads(result.read_text())["tokens_spent"] <= 3000
-    assert (done.returncode, "probes.tokens_per_hour" in done.stdout) == (2, True)
+    assert (done.returncode, "probes.tokens_per_hour" in done.stdout) == (3, True)
+
+
+async def test_a_first_baseline_is_saved_though_the_verdict_is_not_known_but_not_if_the_tokens_run_out(tmp_path):
+    (config := tmp_path / "config.yaml").write_text("baseline: {trials: 20}")
+    flags = "--probes", "arithmetic", "--config", config, "--save-baseline"
+    async with scripted() as endpoint:
+        done = await check(endpoint, *flags, tmp_path / "b.json")
+        assert (done.returncode, done.stdout.startswith("Not known: no rule judges")) == (3, True)
+        config.write_text("{baseline: {trials: 20}, probes: {tokens_per_hour: 300}}")
+        done = await check(endpoint, *flags, tmp_path / "c.json")
+    assert (done.returncode, "no baseline was saved" in done.stderr) == (2, True)
+    assert [(tmp_path / name).exists() for name in ("b.json", "c.json")] == [True, False]
 
 
 async def test_ctrl_c_reports_what_was_measured(tmp_path):

@@ -149,11 +149,11 @@ async def test_a_check_pairs_too_and_a_change_alone_does_not_fail_it(baseline, t
     assert (paired["verdict"], paired["reading"], paired["trials"] < 80) == ("within", 0, True)
 
 
-async def test_a_check_in_which_no_rule_had_data_exits_2(tmp_path):
+async def test_a_check_in_which_no_rule_had_data_exits_3(tmp_path):
     (rules := tmp_path / "rules.yaml").write_text("rules: [{name: Lost, signal: context_recall, below: 80%}]")
     async with scripted() as endpoint:
         done = await sentinel("check", "--upstream", endpoint.url, "--probes", "code", "--trials", 2, "--rules", rules)
-    assert (done.returncode, "no rule had any data" in done.stderr) == (2, True)
+    assert (done.returncode, "no rule judges these answers" in done.stdout) == (3, True)
 
 
 async def test_a_file_that_is_no_baseline_is_not_saved_over(tmp_path):

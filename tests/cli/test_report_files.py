@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from sentinel.cli.report_files import ReportFiles
+from sentinel.report.view import LaunchVerdict, Report
 from tests.cli.commands import sentinel
 from tests.endpoint import scripted
 
@@ -60,10 +61,11 @@ async def test_the_old_reports_are_gone_before_the_first_question_so_that_a_kill
     assert "stopped before it could report" in meanwhile[0]
 
 
-def test_a_crash_takes_back_a_report_that_was_already_written(folder, green):
+def test_a_crash_takes_back_a_report_that_was_already_written(folder):
     def crash():
         with ReportFiles("check", (), **{form: folder / form for form in FORMS}) as files:
-            files.write(json=lambda: green["json"], html=lambda: 1 / 0)
+            files.write(Report(launch=LaunchVerdict("launch", "Launch", (), 0), mode="check", time=0))
+            raise ZeroDivisionError
 
     with pytest.raises(ZeroDivisionError):
         crash()

@@ -28,9 +28,11 @@ async def check(endpoint, path, *flags):
 async def test_a_check_gates_on_each_groups_accuracy(tmp_path):
     lands = {"Norway": "Oslo", "Peru": "Lima"}
     rows = [{"question": f"What is the capital of {it}?", "answer": lands[it], "category": "cities"} for it in lands]
-    path = golden(tmp_path, *rows, {"question": "What is 2 + 3?", "answer": 5, "category": "sums"})
+    sums = [{"question": f"What is {n} + 3?", "answer": n + 3, "category": "sums"} for n in range(8)]
     async with scripted() as endpoint:
-        passed, verdicts = await check(endpoint, path)
+        too_few, verdicts = await check(endpoint, golden(tmp_path, *rows, sums[0]))
+        assert (too_few.returncode, verdicts) == (3, {"cities": "within", "sums": "within"})
+        passed, verdicts = await check(endpoint, path := golden(tmp_path, *rows, *sums))
         assert (passed.returncode, verdicts) == (0, {"cities": "within", "sums": "within"})
         endpoint.mind.faults.add("tasks")
         failed, verdicts = await check(endpoint, path)
@@ -57,7 +59,8 @@ async def test_what_was_not_graded_is_said_and_is_no_pass_for_its_group(tmp_path
     assert verdicts == {"fine": "within", "refused": "inconclusive", "slow": "inconclusive"}
     asked = [probe for probe in endpoint.probes() if probe.text == "q"]
     assert len(asked) == 3, "neither asked again without its setting, nor asked of another model"
-    assert (done.returncode, "1 of the 4 tasks are not for 'simulated'" in done.stdout) == (2, True)
+    assert (done.returncode, "1 of the 4 tasks are not for 'simulated'" in done.stdout) == (3, True)
+    assert done.stdout.startswith("Not known: the group 'refused' could not be measured")
     for said in ("golden.jsonl:4: left out", "neither sent nor graded: 'persona'", "task-3 among them: the pattern"):
         assert said in done.stdout
 

@@ -60,7 +60,7 @@ async def test_a_check_compares_a_healthy_model_with_every_level_of_the_old_base
     async with scripted() as endpoint:
         flags = "--trials", 2, "--seed", 1, "--json", tmp_path / "check.json"
         done = await sentinel("check", "--upstream", endpoint.url, *PINNED, *flags)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == 3, "so few trials settle nothing"
     report = read_json(tmp_path / "check.json")
     level = "probe", "level", "right", "trials", "allowance"
     assert picked(report["baselines"], *level) == picked(BASELINE["levels"], *level)

@@ -23,7 +23,9 @@ def commands(page):
 async def test_the_pages_commands_work(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "rules.yaml").write_text(example("rules.md", "yaml"))
-    (tmp_path / "tasks.yaml").write_text("- {prompt: 'What is 2 + 3?', expected: 5}")
+    (tmp_path / "tasks.yaml").write_text(
+        "".join(f"- {{prompt: 'What is {n} + 3?', expected: {n + 3}}}\n" for n in range(10))
+    )
     (tmp_path / "golden.csv").write_text(
         "prompt,expected\n" + "".join(f"What is {n} + 2?,{n + 2}\n" for n in range(60))
     )

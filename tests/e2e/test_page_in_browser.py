@@ -299,20 +299,23 @@ async def test_the_files_own_policy_stops_markup_that_got_past_the_escaping(brow
     assert (titles, asked) == (["1 warning firing · Sentinel", "taken"], ["/guarded", "/bare", "/taken"])
 
 
+def with_rules(view, *more):
+    return view.model_copy(update={"rules": (*view.rules, *more)})
+
+
 @pytest.mark.parametrize(
     ("mode", "model"), [("run", ""), ("run", "W" * 200), ("check", "")], ids=["all", "one", "file"]
 )
 def test_long_text_fits_a_phone(show, mode, model):
-    view = report_full_of("W" * 200)
-    view = replace(view, mode=mode, rules=(*view.rules, result("D" * 100, "firing", severity="critical")))
+    view = with_rules(report_full_of("W" * 200, mode), result("D" * 100, "firing", severity="critical"))
     page = show(render_page(view, model), width=PHONE)
     page.each("details", "it.open = true")
     assert overflow(page) == 0
 
 
 def test_alerts_come_first_and_one_click_selects_a_command(show):
-    view = replace(report_full_of("m"), models=("m",), notices=("Noted.",), model_states=())
-    page = show(render_page(replace(view, rules=(*view.rules, result("Drop", "firing", severity="critical")))))
+    view = report_full_of("m").model_copy(update={"models": ("m",), "notices": ("Noted.",), "model_states": ()})
+    page = show(render_page(with_rules(view, result("Drop", "firing", severity="critical"))))
     places = page.each("article, #notices, #history, #rules", "[it.getBoundingClientRect().top, it.id]")
     assert [name for _, name in sorted(places)] == ["alert-Drop", "alert-RecallLow", "notices", "history", "rules"]
     assert set(page.each(".command", "getComputedStyle(it).userSelect")) == {"all"}
@@ -326,7 +329,7 @@ def luminance(colour):
 @pytest.mark.parametrize("dark", [False, True])
 def test_all_text_stands_out_in_the_light_and_in_the_dark(show, dark):
     view = report_full_of("m")
-    page = show(render_page(replace(view, rules=(*view.rules, result("Fine"), result("Near", "pending")))), dark=dark)
+    page = show(render_page(with_rules(view, result("Fine"), result("Near", "pending"))), dark=dark)
     papers = [*map(luminance, page.each("body, .card, pre", "getComputedStyle(it).backgroundColor"))]
     assert max(papers) < 0.1 if dark else min(papers) > 0.8
     for ink in map(luminance, set(page.each("body *", "getComputedStyle(it).color"))):

@@ -11,7 +11,6 @@ from sentinel.alerting.rules import Rule
 from sentinel.app.check import Check
 from sentinel.client.endpoint import CallError
 from sentinel.demo.completion import complete
-from sentinel.report.document import render_json
 from sentinel.report.terminal import print_report
 from tests.simulation import SimulatedCaller, Simulation, settings
 from tests.virtual_time import clock, in_virtual_time
@@ -45,7 +44,7 @@ async def checked(caller, probes, trials):
 @in_virtual_time
 async def test_one_check_gives_the_whole_curve_in_order_as_json_and_as_a_table():
     report, printed = await checked(SimulatedCaller(), CURVE, 2), io.StringIO()
-    rows = [row for row in json.loads(render_json(report))["signals"] if row["signal"] == "noise_entropy"]
+    rows = [row for row in json.loads(report.to_json())["signals"] if row["signal"] == "noise_entropy"]
     assert [(row["slice"], row["trials"]) for row in rows] == [(count, 2) for count in COUNTS]
     print_report(report, Console(file=printed))
     table = [line.split() for line in printed.getvalue().partition("Hard negatives")[2].splitlines()[2:13]]

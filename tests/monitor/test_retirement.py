@@ -1,7 +1,6 @@
 import gc
 import json
 import weakref
-from dataclasses import replace
 
 from prometheus_client import generate_latest
 
@@ -10,7 +9,6 @@ from sentinel.client.endpoint import CallError
 from sentinel.core.fingerprint import FirstToken
 from sentinel.core.live import Exchange, Target
 from sentinel.demo.completion import complete
-from sentinel.report.document import render_json
 from sentinel.traffic.labels import MAX_MODELS
 from tests.app.test_live import answer, ask
 from tests.simulation import SimulatedCaller, Simulation, settings
@@ -46,7 +44,7 @@ def traces(running):
     places |= {
         "evidence": json.dumps(monitor.engine.dump()),
         "metrics": generate_latest(running.registry).decode(),
-        "report": render_json(replace(monitor.report(), history=(), server_changes=(), trends=())),
+        "report": monitor.report().model_dump_json(exclude={"history", "server_changes", "trends"}),
     }
     return {place for place, text in places.items() if GONE in text}
 

@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 import subprocess
@@ -29,6 +30,7 @@ from sentinel.report.view import (
 from sentinel.stats.intervals import NO_READING, Reading, read_sums
 
 NOW = 1_800_000_000.0
+SPENT = {"tokens_spent": 250, "tokens_per_hour": 1000}
 HOSTILE = "\"'></pre></title></svg><script>document.title='taken'</script><img src=/taken>{{ 7*7 }}&amp;"
 
 
@@ -42,16 +44,19 @@ def result(rule="RecallLow", state="ok", **changes):
 
 
 def report(*rules, **changes):
-    return replace(Report("run", NOW, "http://model", ("m",), rules, (), (), (), (), (), (), 250, 1000), **changes)
+    return Report(
+        **{"mode": "run", "time": NOW, "upstream": "http://model", "models": ("m",), "rules": rules} | SPENT | changes
+    )
 
 
-def report_full_of(text):
+def report_full_of(text, mode="run"):
     """Every field that an endpoint, a caller or a file can fill holds this text."""
     example = Example(NOW, *[text] * 8)
     firing = result(state="firing", model=text, slice=text, summary=text, advice=text, examples=(example,))
     return report(
         firing,
         result("Silent", "no_data", model=text, reason=text, reading=NO_READING),
+        mode=mode,
         upstream=text,
         models=(text, "m"),
         signals=(SignalResult("task_accuracy", text, text, rate(1, 2)),),
@@ -165,7 +170,7 @@ def test_an_alert_shows_its_evidence_and_advice():
 
 @pytest.mark.parametrize(("mode", "model"), [("run", ""), ("run", "{}"), ("run", "no {}"), ("check", "")])
 def test_outside_text_adds_no_markup_anywhere(mode, model):
-    hostile, harmless = (Page(replace(report_full_of(it), mode=mode), model.format(it)) for it in (HOSTILE, "!marker"))
+    hostile, harmless = (Page(report_full_of(it, mode), model.format(it)) for it in (HOSTILE, "!marker"))
     assert str(hostile.tags) == str(harmless.tags).replace("%21marker", quote(HOSTILE, safe=""))
     quoted = harmless.text.replace("'!marker'", shlex.quote(HOSTILE))
     assert hostile.text == quoted.replace("!marker", HOSTILE)
@@ -178,8 +183,13 @@ def test_characters_that_hide_or_reorder_text_are_spelt_out():
     assert not re.search("[\u202e\x00\ud800]", html)
 
 
+def test_half_of_a_surrogate_pair_is_spelt_out_in_the_json_and_other_text_is_kept():
+    written = report_full_of("é\ud800").to_json().encode()
+    assert json.loads(written) == json.loads(report_full_of(r"é\ud800").to_json())
+
+
 def test_the_page_points_at_nothing_outside_and_its_links_lead_somewhere():
-    page = Page(replace(report_full_of("text"), mode="check"))
+    page = Page(report_full_of("text", "check"))
     ids = [attributes["id"] for _, attributes in page.tags if "id" in attributes]
     targets = {value for _, attributes in page.tags for name, value in attributes.items() if name in ("href", "src")}
     assert len(ids) == len(set(ids))
@@ -269,7 +279,7 @@ def test_entropy_is_plotted_on_an_axis_of_its_own_beside_accuracy():
 @pytest.mark.parametrize(("verdict", "tone"), [("launch", "ok"), ("dont_launch", "critical"), ("not_known", "unsure")])
 def test_the_verdict_of_a_check_is_its_heading_with_the_reasons(verdict, tone):
     page = Page(
-        report(result(state="within"), mode="check", launch=LaunchVerdict(verdict, "The verdict", ("One.", "Two.")))
+        report(result(state="within"), mode="check", launch=LaunchVerdict(verdict, "The verdict", ("One.", "Two."), 0))
     )
     assert (page.tone, page.title) == (tone, "The verdict")
     assert re.search("<h1>.*The verdict</h1>.*<li>One.</li><li>Two.</li>", page.html, re.S)

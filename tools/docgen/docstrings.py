@@ -18,20 +18,6 @@ def of_constant(module: str, name: str) -> str:
     return _of_constants(module)[name]
 
 
-def of_record(record: type) -> list[str]:
-    """Its own paragraphs. With none, `__doc__` would be a signature that Python made up."""
-    text = ast.get_docstring(_definition(record))
-    return text.split("\n\n") if text else []
-
-
-def of_fields(record: type) -> dict[str, str]:
-    return _under_assignments(_definition(record).body)
-
-
-def _definition(record: type) -> ast.ClassDef:
-    return next(it for it in ast.parse(inspect.getsource(record)).body if isinstance(it, ast.ClassDef))
-
-
 @cache
 def _of_constants(module: str) -> dict[str, str]:
     return _under_assignments(ast.parse(inspect.getsource(import_module(module))).body)

@@ -1,98 +1,73 @@
-"""The page of JSON fields: the records behind each document, and how its writer departs from them."""
+"""The page of JSON fields, from the schemas that pydantic makes of the report and of an alert event."""
 
 from collections.abc import Iterator
-from types import NoneType, UnionType
-from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
+from typing import Any
+
+from pydantic import ConfigDict, TypeAdapter
 
 from sentinel.alerting.event import Event
-from sentinel.alerting.views import Alert, RuleVerdict, State
-from sentinel.core.observation import Outcome
-from sentinel.report.comparison import ComparisonReport, Flip
-from sentinel.report.page import headline
-from sentinel.report.view import AnswerResult, ModelStatus, Report, SignalResult
-from tools.docgen.docstrings import of_fields, of_record
+from sentinel.report.view import Report
 from tools.docgen.markdown import code, table
 
+Schema = dict[str, Any]
 
-class _Field(NamedTuple):
-    type: Any
-    note: str = ""
+_DOCUMENTS = {"`check --json`, `compare --json` and `/api/status`": "Report", "Alert events": "Event"}
+_SCALARS = {"string": "text", "integer": "integer", "number": "number", "boolean": "boolean", "null": "null"}
 
 
-_DOCUMENTS = {"`check --json` and `/api/status`": Report, "`compare --json`": ComparisonReport, "Alert events": Event}
-_SCALARS = {str: "text", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
-_VERSION = _Field(Literal[1])
-_READING = {
-    "reading": _Field(float | None, "Null while it is undefined."),
-    "low": _Field(float | None, "With `high`, its 95% interval. Null stands for undefined or unbounded."),
-    "high": _Field(float | None),
-    "trials": _Field(int),
-}
-_DEPARTURES: dict[type, dict[str, _Field | None]] = {
-    Report: {"version": _VERSION},
-    ComparisonReport: {"version": _VERSION, "status": None},
-    Flip: {"is_lost": None},
-    AnswerResult: {"outcome": _Field(Outcome)},
-    ModelStatus: {"state": _Field(headline.Health, "As the status page shows it.")},
-    SignalResult: {**_READING},
-    Alert: {
-        **_READING,
-        "state": _Field(State, "Only from `run`."),
-        "verdict": _Field(RuleVerdict, "Only from `check`."),
-    },
-}
-"""None stands for a field that is not written."""
+def schemas() -> dict[str, Schema]:
+    """Every record of the documents as it is written, by name."""
+    adapter = TypeAdapter(tuple[Report, Event], config=ConfigDict(use_attribute_docstrings=True))
+    records: dict[str, Schema] = adapter.json_schema(mode="serialization")["$defs"]
+    return records
 
 
 def blocks() -> Iterator[str]:
     yield "[Output formats](../formats.md) says how to read these. An event leaves out the empty fields of an example."
-    shown: set[type] = set()
+    records, shown = schemas(), set[str]()
     for title, root in _DOCUMENTS.items():
-        yield f"## {title}"
-        yield _table(root)
-        for record in _records_in(root):
-            if record not in shown:
-                shown.add(record)
-                yield f"### {record.__name__}"
-                yield from of_record(record)
-                yield _table(record)
+        for name in dict.fromkeys(_records_in(root, records)):
+            if name not in shown:
+                shown.add(name)
+                yield f"## {title}" if name == root else f"### {name}"
+                yield from filter(None, [records[name].get("description")])
+                rows = ((code(field), _words(it, records), _note(it)) for field, it in _fields(records[name]).items())
+                yield table(("Field", "Type", "Note"), rows)
 
 
-def fields(record: type) -> dict[str, _Field]:
-    """As they are written."""
-    notes = of_fields(record)
-    own = {
-        name: _Field(kind, notes.get(name, "").replace("None ", "Null "))
-        for name, kind in get_type_hints(record).items()
-    }
-    return {name: field for name, field in (own | _DEPARTURES.get(record, {})).items() if field}
+def names_in(schema: Schema) -> Iterator[str]:
+    """The records that a field holds."""
+    if "$ref" in schema:
+        yield schema["$ref"].rpartition("/")[2]
+    for inner in schema.get("anyOf") or filter(None, [schema.get("items")]):
+        yield from names_in(inner)
 
 
-def _is_record(kind: Any) -> bool:
-    return hasattr(kind, "__dataclass_fields__") or hasattr(kind, "_fields")
+def _fields(record: Schema) -> dict[str, Schema]:
+    """An enumeration has none."""
+    return dict(record.get("properties", {}))
 
 
-def _records_in(record: type) -> Iterator[type]:
-    for field in fields(record).values():
-        for inner in filter(_is_record, (field.type, *get_args(field.type))):
-            yield inner
-            yield from _records_in(inner)
+def _records_in(name: str, records: dict[str, Schema]) -> Iterator[str]:
+    if fields := _fields(records[name]):
+        yield name
+    for field in fields.values():
+        for inner in names_in(field):
+            yield from _records_in(inner, records)
 
 
-def _table(record: type) -> str:
-    return table(
-        ("Field", "Type", "Note"), ((code(name), _words(it.type), it.note) for name, it in fields(record).items())
-    )
+def _note(field: Schema) -> str:
+    return str(field.get("description", "")).replace("None ", "Null ")
 
 
-def _words(kind: Any) -> str:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin is Literal:
-        return code(*arguments)
-    if origin in (Union, UnionType):
-        return " or ".join(map(_words, arguments))
-    if origin is tuple:
-        return f"list of {_words(arguments[0])}"
-    if _is_record(kind):
-        return f"[{kind.__name__}](#{kind.__name__.lower()})"
-    return _SCALARS.get(kind) or code(*kind)
+def _words(schema: Schema, records: dict[str, Schema]) -> str:
+    if "anyOf" in schema:
+        return " or ".join(_words(it, records) for it in schema["anyOf"])
+    if "items" in schema:
+        return f"list of {_words(schema['items'], records)}"
+    if "$ref" in schema:
+        (name,) = names_in(schema)
+        return f"[{name}](#{name.lower()})" if _fields(records[name]) else _words(records[name], records)
+    if "enum" in schema or "const" in schema:
+        return code(*schema.get("enum") or [schema["const"]])
+    return _SCALARS[schema["type"]]

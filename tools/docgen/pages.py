@@ -14,7 +14,7 @@ _PAGES = {
     "tasks.md": ("Fields of a tasks file", "the tables in `sentinel/tasks/`", tasks.blocks),
     "limits.md": ("Limits", "the constants that `tools/docgen/limits.py` names, and their docstrings", limits.blocks),
     "simulate.md": ("Simulated faults", "the faults in `sentinel/demo/`", simulate.blocks),
-    "json.md": ("Fields of the JSON outputs", "the records that `tools/docgen/documents.py` names", documents.blocks),
+    "json.md": ("Fields of the JSON outputs", "the schemas of the report and of an alert event", documents.blocks),
 }
 
 

@@ -1,18 +1,15 @@
-"""The one line that an on-call engineer reads first. It never calls silence health."""
+"""The page's headline and its state. A model with no readings is never shown as ok."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 from sentinel.alerting.views import Alert
 from sentinel.core.signals import LIVE, SIGNALS
 from sentinel.report.page import poor
 from sentinel.report.page.standing import Tone, by_rule, is_alerting, tone
-from sentinel.report.view import ProbeHealth, Report
+from sentinel.report.view import Health, ProbeHealth, Report
 from sentinel.report.wording import plural
-
-Health = Literal["critical", "warning", "blind", "starting", "pending", "unsure", "ok"]
 
 _LAUNCH: dict[str, Health] = {"launch": "ok", "dont_launch": "critical", "not_known": "unsure"}
 _BLIND: dict[ProbeHealth, str] = {
@@ -28,7 +25,7 @@ _MAX_NAMED = 3
 class Headline:
     state: Health
     title: str
-    tally: str
+    counts_line: str
 
     @property
     def tone(self) -> Tone:
@@ -37,10 +34,10 @@ class Headline:
 
 def headline(report: Report) -> Headline:
     tones = Counter(tone(group.worst) for group in by_rule(report.rules))
-    tally = ", ".join(_tally(report, tones))
+    counts_line = ", ".join(_counts_line(report, tones))
     if report.launch:
-        return Headline(_LAUNCH[report.launch.verdict], report.launch.title, tally)
-    return Headline(*(_alarm(report) or _lost_sight(report) or _calm(report, tones)), tally)
+        return Headline(_LAUNCH[report.launch.verdict], report.launch.title, counts_line)
+    return Headline(*(_alarm(report) or _probe_trouble(report) or _calm(report, tones)), counts_line)
 
 
 def _alarm(report: Report) -> tuple[Health, str] | None:
@@ -55,7 +52,7 @@ def _alarm(report: Report) -> tuple[Health, str] | None:
     return None
 
 
-def _lost_sight(report: Report) -> tuple[Health, str] | None:
+def _probe_trouble(report: Report) -> tuple[Health, str] | None:
     for sight, title in _BLIND.items():
         if names := _named(report, sight):
             return "blind", title.format(names)
@@ -83,11 +80,11 @@ def _calm(report: Report, tones: Counter[Tone]) -> tuple[Health, str]:
         return "blind", f"{calm}, but {len(unseen)} of {len(report.models)} models went unmeasured"
     if tones["pending"]:
         return "pending", f"{calm}, with {plural(tones['pending'], 'rule')} pending"
-    doubt = next(_doubts(report, tones), "")
-    return ("unsure", f"{calm}, but {doubt}") if doubt else ("ok", calm)
+    caveat = next(_caveats(report, tones), "")
+    return ("unsure", f"{calm}, but {caveat}") if caveat else ("ok", calm)
 
 
-def _doubts(report: Report, tones: Counter[Tone]) -> Iterator[str]:
+def _caveats(report: Report, tones: Counter[Tone]) -> Iterator[str]:
     for signal, share in poor.overall(report):
         yield f"{signal.replace('_', ' ')} is only {share:.0%}"
     if unsure := tones["unsure"]:
@@ -114,7 +111,7 @@ def _judges_answers(result: Alert) -> bool:
     return _is_probed(result.signal) and result.state != "no_data" and result.reading.trials > 0 and not result.stale
 
 
-def _tally(report: Report, tones: Counter[Tone]) -> Iterator[str]:
+def _counts_line(report: Report, tones: Counter[Tone]) -> Iterator[str]:
     counts = {
         "firing" if report.mode == "run" else "crossed": tones["critical"] + tones["warning"] + tones["info"],
         "pending": tones["pending"],

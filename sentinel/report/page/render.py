@@ -1,4 +1,4 @@
-"""The view as one HTML file that needs no script and loads nothing."""
+"""The report as one HTML file that needs no script and loads nothing."""
 
 import base64
 import hashlib
@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from sentinel.alerting.event import ask_command
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
-from sentinel.report.comparison import ComparisonReport
-from sentinel.report.comparison_forms import cells
+from sentinel.report import comparison
 from sentinel.report.page import bars, failure_map, plots, poor, runbook, scope, standing, trend
 from sentinel.report.page.model_view import ModelPage, model_link
 from sentinel.report.view import Report
@@ -50,7 +49,7 @@ def render_page(report: Report, model: str = "") -> str:
         top=views[model] if model in views and names[1:] else whole,
         lines=sorted((views[name] for name in listed), key=lambda view: _URGENT.get(view.headline.state, 2)),
         others=[view for name, view in views.items() if name not in listed],
-        shown=shown,
+        shown=None if report.mode == "compare" else shown,
         missing="" if model in (*names, *scope.NAMELESS) else model,
         general=scope.general_notices(report) if report.mode == "run" else [],
     )
@@ -62,11 +61,6 @@ def render_runbook(report: Report) -> str:
 
 def _render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(policy=content_policy(), style=_style(), **values)
-
-
-def render_comparison(found: ComparisonReport) -> str:
-    page, rows = _environment().get_template("comparison.html"), list(map(cells, found.families))
-    return page.render(found=found, policy=content_policy(), style=_style(), rows=rows)
 
 
 def content_policy() -> str:
@@ -100,6 +94,7 @@ def _environment() -> "Environment":
     environment.globals.update(bar=bars.draw, tone=standing.tone, word=standing.word)
     environment.tests.update(poor=poor.is_poor)
     environment.globals.update(standing=standing, failure_map=failure_map, plots=plots, trend=trend)
+    environment.globals.update(comparison=comparison)
     environment.globals.update(value_words=value_words, interval_words=interval_words, result_words=result_words)
     environment.globals.update(shares_words=shares_words, command_note=command_note)
     environment.globals.update(ask_command=ask_command, model_link=model_link)

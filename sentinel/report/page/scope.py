@@ -1,7 +1,5 @@
 """The models that a report names, and the part of it that is about one."""
 
-from dataclasses import replace
-
 from sentinel.core.observation import OTHER, UNKNOWN
 from sentinel.report.page.standing import is_alerting
 from sentinel.report.view import Report
@@ -32,19 +30,19 @@ def general_notices(report: Report) -> list[str]:
 def about(report: Report, model: str) -> Report:
     wanted = model, *NAMELESS
     states = tuple(it for it in report.model_states if it.model == model)
-    return replace(
-        report,
-        models=tuple(name for name in report.models if name == model),
-        rules=tuple(it for it in report.rules if it.model in wanted),
-        signals=tuple(it for it in report.signals if it.model in wanted),
-        levels=tuple(it for it in report.levels if it.model == model),
-        baselines=tuple(it for it in report.baselines if it.model == model),
-        problems=tuple(it for it in report.problems if it.model in wanted),
-        notices=(*general_notices(report), *(notice for status in states for notice in status.notices)),
-        launch=None,
-        model_states=states,
-        edits=(),
-        history=tuple(it for it in report.history if it.model in wanted),
-        server_changes=tuple(it for it in report.server_changes if it.model == model),
-        trends=tuple(it for it in report.trends if it.model == model),
-    )
+    own = {
+        "models": tuple(name for name in report.models if name == model),
+        "rules": tuple(it for it in report.rules if it.model in wanted),
+        "signals": tuple(it for it in report.signals if it.model in wanted),
+        "levels": tuple(it for it in report.levels if it.model == model),
+        "baselines": tuple(it for it in report.baselines if it.model == model),
+        "problems": tuple(it for it in report.problems if it.model in wanted),
+        "notices": (*general_notices(report), *(notice for status in states for notice in status.notices)),
+        "launch": None,
+        "model_states": states,
+        "edits": (),
+        "history": tuple(it for it in report.history if it.model in wanted),
+        "server_changes": tuple(it for it in report.server_changes if it.model == model),
+        "trends": tuple(it for it in report.trends if it.model == model),
+    }
+    return report.model_copy(update=own)

@@ -106,7 +106,7 @@ class RuleGroup:
 
     @property
     def since(self) -> float | None:
-        return min((result.since for result in self.alerting if result.since is not None), default=None)
+        return min((result.since for result in self.alerting if result.since), default=None)
 
     @property
     def evidence(self) -> list[tuple[Alert, Example]]:

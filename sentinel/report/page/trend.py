@@ -34,14 +34,14 @@ class Chart:
 
 def draw(report: Report) -> list[Chart]:
     """For the report of one model: all that is kept, after a closer look at the end of it if that is long."""
-    tallies = [tally for trend in report.trends for tally in trend.tallies if tally.time <= report.time]
-    windows = [window for window in _WINDOWS if tallies and report.time - tallies[0].time > 2 * window]
-    parts = [[tally for tally in tallies if report.time - tally.time <= window] for window in windows]
-    return [_chart(report, part) for part in (*parts, tallies) if part]
+    points = [point for trend in report.trends for point in trend.tallies if point.time <= report.time]
+    windows = [window for window in _WINDOWS if points and report.time - points[0].time > 2 * window]
+    parts = [[point for point in points if report.time - point.time <= window] for window in windows]
+    return [_chart(report, part) for part in (*parts, points) if part]
 
 
-def _chart(report: Report, tallies: Sequence[TrendPoint]) -> Chart:
-    length = max(report.time - tallies[0].time, _SHORTEST)
+def _chart(report: Report, points: Sequence[TrendPoint]) -> Chart:
+    length = max(report.time - points[0].time, _SHORTEST)
     start = report.time - length
 
     def place(time: float) -> float:
@@ -51,11 +51,11 @@ def _chart(report: Report, tallies: Sequence[TrendPoint]) -> Chart:
         return [[Dot(at, place(at), share, trials) for at, share, trials in run] for run in _pooled(counts, length)]
 
     lines = [
-        ("right in the baseline", 3, line((it.time, it.before, it.trials) for it in tallies)),
-        ("right on this server", 0, line((it.time, it.right, it.trials) for it in tallies)),
+        ("right in the baseline", 3, line((it.time, it.before, it.trials) for it in points)),
+        ("right on this server", 0, line((it.time, it.right, it.trials) for it in points)),
     ]
-    if not any(it.trials for it in tallies) or any(it.answered < it.asked for it in tallies):
-        lines.append(("probes answered", 2, line((it.time, it.answered, it.asked) for it in tallies)))
+    if not any(it.trials for it in points) or any(it.answered < it.asked for it in points):
+        lines.append(("probes answered", 2, line((it.time, it.answered, it.asked) for it in points)))
     form = "%H:%M:%S" if length < 600 else "%H:%M" if length <= 86400 else "%b %d %H:%M"
     times = (start + length * share for share in (0, 0.5, 1))
     pages = [(it.fired, it.resolved or report.time) for it in report.history if it.severity == "critical"]

@@ -1,0 +1,54 @@
+"""Builds the report of `sentinel compare`."""
+
+from collections.abc import Sequence
+
+from sentinel.app.pairing import Pairing
+from sentinel.app.verdict import ModelComparison, Results, decide
+from sentinel.baseline.change import Change
+from sentinel.report import comparison
+from sentinel.report.view import Report, Side
+
+
+def compare_report(
+    *,
+    time: float,
+    reference: Side,
+    candidate: Side,
+    limit: float,
+    changed: bool | None,
+    change: Change | None,
+    long_prompt: bool,
+    pairing: Pairing | None,
+    tokens: int,
+    failure: str,
+    out_of_tokens: str,
+    notices: Sequence[str],
+) -> Report:
+    """`failure` or `out_of_tokens` says why it stopped early, which is of no account once there is a verdict."""
+    gate, flips = (pairing.gate, pairing.flips()) if pairing else (None, [])
+    verdict = gate.verdict if gate else "undecided"
+    if verdict != "undecided":
+        failure = out_of_tokens = ""
+    compared = {candidate.model: ModelComparison(gate)}
+    levels = {item.family.name: item.level for item in pairing.items} if pairing else {}
+    return Report(
+        launch=decide(Results("compare", compared, failure=failure, out_of_tokens=out_of_tokens)),
+        mode="compare",
+        time=time,
+        upstream=candidate.source,
+        models=(candidate.model,),
+        notices=tuple(notices),
+        tokens_spent=tokens,
+        verdict=verdict,
+        summary=comparison.summary(gate, out_of_tokens or failure),
+        changed=changed,
+        change=change,
+        long_prompt=long_prompt,
+        limit=limit,
+        could_have_missed=comparison.could_have_missed(gate.pool) if gate else None,
+        reference=reference,
+        candidate=candidate,
+        families=comparison.family_results(gate, levels) if gate else (),
+        lost=tuple(flip for flip in flips if flip.is_lost),
+        gained=tuple(flip for flip in flips if not flip.is_lost),
+    )
