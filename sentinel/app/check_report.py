@@ -24,7 +24,7 @@ from sentinel.core.signals import EVERY_FAMILY, LIVE_LEVEL, PATHS, SIGNALS
 from sentinel.probes.slices import slices_of
 from sentinel.report import gather
 from sentinel.report.noise_curve import CURVES
-from sentinel.report.reasons import Count
+from sentinel.report.reasons import NamedCount
 from sentinel.report.view import Report
 
 _TASKS = "task_accuracy"
@@ -112,7 +112,9 @@ class CheckRun:
             ungraded_groups=self._tasks.ungraded_groups,
             unjudged_baselines=with_baseline - with_rule,
             is_entropy_only=measured == set(CURVES),
-            recorded=[Count(level.probe, level.right, level.trials) for it in self.recorded for level in it.levels],
+            recorded=[
+                NamedCount(level.probe, level.right, level.trials) for it in self.recorded for level in it.levels
+            ],
             failure=failure,
             out_of_tokens=self.unfinished if self.is_out_of_tokens else "",
         )

@@ -10,7 +10,7 @@ from sentinel.alerting.views import Alert
 from sentinel.app.coverage import FamilyCoverage
 from sentinel.baseline.comparison import Comparison
 from sentinel.core.signals import EVERY_FAMILY, PATHS, SIGNALS
-from sentinel.report.reasons import Count, Reason, explain
+from sentinel.report.reasons import NamedCount, VerdictReason, explain
 from sentinel.report.view import Command, LaunchOutcome, LaunchVerdict, ReasonCode
 from sentinel.stats.intervals import read_sums
 
@@ -66,7 +66,7 @@ class Results:
     unjudged_baselines: Collection[str] = ()
     """The models that have a baseline, and no rule on it."""
     is_entropy_only: bool = False
-    recorded: Sequence[Count] = ()
+    recorded: Sequence[NamedCount] = ()
     """The levels of the baseline that was saved."""
     failure: str = ""
     """Why the command failed: bad input, an endpoint that is down or refuses, or an interruption."""
@@ -90,12 +90,12 @@ def may_save_baseline(results: Results, policy: LaunchPolicy) -> bool:
     return has_passed and _PREVENT_SAVING.isdisjoint(it.code for it in _reasons(results, policy))
 
 
-def _reasons(results: Results, policy: LaunchPolicy) -> list[Reason]:
+def _reasons(results: Results, policy: LaunchPolicy) -> list[VerdictReason]:
     """At least one, and the one that decides comes first."""
     if results.is_running:
-        return [Reason("unfinished")]
+        return [VerdictReason("unfinished")]
     undecided = [
-        Reason("undecided", model, comparison=it.comparison, detail=results.out_of_tokens or results.failure)
+        VerdictReason("undecided", model, comparison=it.comparison, detail=results.out_of_tokens or results.failure)
         for model, it in results.comparisons.items()
         if _verdict_of(it) == "undecided"
     ]
@@ -105,15 +105,15 @@ def _reasons(results: Results, policy: LaunchPolicy) -> list[Reason]:
     if is_proven or (faults and not (results.failure or results.out_of_tokens or undecided)):
         return faults
     if results.failure:
-        return [Reason("failed", detail=results.failure)]
+        return [VerdictReason("failed", detail=results.failure)]
     if results.out_of_tokens:
-        return undecided or [Reason("out_of_tokens", detail=results.out_of_tokens)]
+        return undecided or [VerdictReason("out_of_tokens", detail=results.out_of_tokens)]
     if results.recorded and not results.models:
-        return [Reason("recorded", counts=results.recorded)]
+        return [VerdictReason("recorded", counts=results.recorded)]
     gaps = [*undecided, *(gap for model in results.models for gap in _gaps(results, model, policy))]
     unsettled = [it for it in results.alerts if it.severity in policy.failing and it.state == "inconclusive"]
     if policy.is_strict and unsettled:
-        gaps.append(Reason("strict", alerts=unsettled))
+        gaps.append(VerdictReason("strict", alerts=unsettled))
     return [*(gaps or _grounds(results, policy)), *_notes(results, policy)]
 
 
@@ -121,48 +121,48 @@ def _verdict_of(compared: ModelComparison) -> str:
     return compared.comparison.verdict if compared.comparison else "undecided"
 
 
-def _faults(results: Results, policy: LaunchPolicy) -> Iterator[Reason]:
+def _faults(results: Results, policy: LaunchPolicy) -> Iterator[VerdictReason]:
     for model, compared in results.comparisons.items():
         failing = [it for it in compared.alerts if it.severity in policy.failing]
         if _verdict_of(compared) == "worse" and (failing or not compared.alerts):
-            yield Reason("worse", model, [it for it in failing if it.state == "crossed"], compared.comparison)
+            yield VerdictReason("worse", model, [it for it in failing if it.state == "crossed"], compared.comparison)
     crossed = defaultdict[tuple[str, str], list[Alert]](list)
     for alert in sorted(results.alerts, key=lambda it: (it.severity != "critical", it.signal != "accuracy_drop")):
         if alert.state == "crossed" and alert.severity in policy.failing:
             crossed[alert.rule, alert.model].append(alert)
     for (_, model), alerts in crossed.items():
-        yield Reason("crossed", model, alerts)
+        yield VerdictReason("crossed", model, alerts)
 
 
-def _grounds(results: Results, policy: LaunchPolicy) -> Iterator[Reason]:
+def _grounds(results: Results, policy: LaunchPolicy) -> Iterator[VerdictReason]:
     """What a launch rests on."""
     for model, compared in results.comparisons.items():
         if _verdict_of(compared) == "no_worse":
-            yield Reason("no_worse", model, comparison=compared.comparison)
+            yield VerdictReason("no_worse", model, comparison=compared.comparison)
     if results.models:
         failing = [it for it in results.alerts if it.severity in policy.failing]
-        counts = [Count(it.family, it.graded, it.trials) for it in results.coverage if it.graded]
-        yield Reason("no_fault", alerts=failing, counts=counts)
+        counts = [NamedCount(it.family, it.graded, it.trials) for it in results.coverage if it.graded]
+        yield VerdictReason("no_fault", alerts=failing, counts=counts)
         if not (results.comparisons or any(it.signal == "accuracy_drop" for it in results.alerts)):
-            yield Reason("no_baseline")
+            yield VerdictReason("no_baseline")
 
 
-def _notes(results: Results, policy: LaunchPolicy) -> Iterator[Reason]:
+def _notes(results: Results, policy: LaunchPolicy) -> Iterator[VerdictReason]:
     """What the reader should know, though it stops no launch."""
-    if skipped := [Count(it.family, it.graded, it.trials) for it in results.coverage if it.is_skipped]:
-        yield Reason("not_offered", counts=skipped)
+    if skipped := [NamedCount(it.family, it.graded, it.trials) for it in results.coverage if it.is_skipped]:
+        yield VerdictReason("not_offered", counts=skipped)
     alerts = [*(alert for it in results.comparisons.values() for alert in it.alerts), *results.alerts]
     crossed = [it for it in alerts if it.state == "crossed" and it.severity not in policy.failing]
     if lesser := [it for it in crossed if it.signal not in CHANGES]:
-        yield Reason("less_severe", alerts=lesser)
+        yield VerdictReason("less_severe", alerts=lesser)
     if len(lesser) < len(crossed):
-        yield Reason("server_changed")
+        yield VerdictReason("server_changed")
 
 
-def _gaps(results: Results, model: str, policy: LaunchPolicy) -> list[Reason]:
+def _gaps(results: Results, model: str, policy: LaunchPolicy) -> list[VerdictReason]:
     """What keeps one model's check from being a launch, although no rule is crossed."""
     if model in results.unjudged_baselines:
-        return [Reason("baseline_unjudged", model)]
+        return [VerdictReason("baseline_unjudged", model)]
     alerts = [it for it in results.alerts if it.model == model]
     if compared := results.comparisons.get(model):
         # The comparison's own verdict has been counted, so its rules only show which families have a judge.
@@ -175,8 +175,8 @@ def _gaps(results: Results, model: str, policy: LaunchPolicy) -> list[Reason]:
     groups = {group: why for (name, group), why in results.ungraded_groups.items() if name == model}
     gaps = [
         *_mostly_wrong(unexplained, alerts),
-        *(Reason("fall_not_ruled_out", alerts=[it]) for it in drops[:1]),
-        *(Reason("looks_crossed", alerts=[it]) for it in suspects),
+        *(VerdictReason("fall_not_ruled_out", alerts=[it]) for it in drops[:1]),
+        *(VerdictReason("looks_crossed", alerts=[it]) for it in suspects),
         *_not_measured(families, groups, failing),
         *_too_few(families, alerts, failing, is_entropy_only=results.is_entropy_only),
     ]
@@ -188,10 +188,12 @@ def _is_about(alert: Alert, family: str) -> bool:
     return source == family or (alert.slice == family and (source == PATHS or alert.signal == "accuracy_drop"))
 
 
-def _mostly_wrong(families: Sequence[FamilyCoverage], alerts: Sequence[Alert]) -> Iterator[Reason]:
-    parts = [Count(name, sum(it), len(it)) for family in families for name, it in _failed_parts(family, alerts).items()]
+def _mostly_wrong(families: Sequence[FamilyCoverage], alerts: Sequence[Alert]) -> Iterator[VerdictReason]:
+    parts = [
+        NamedCount(name, sum(it), len(it)) for family in families for name, it in _failed_parts(family, alerts).items()
+    ]
     if parts:
-        yield Reason("mostly_wrong", counts=sorted(parts, key=lambda it: it.part / it.whole))
+        yield VerdictReason("mostly_wrong", counts=sorted(parts, key=lambda it: it.part / it.whole))
 
 
 def _failed_parts(family: FamilyCoverage, alerts: Sequence[Alert]) -> dict[str, list[bool]]:
@@ -215,24 +217,24 @@ def _is_surely_low(answers: Sequence[bool]) -> bool:
 
 def _not_measured(
     families: Sequence[FamilyCoverage], groups: Mapping[str, str], failing: Sequence[Alert]
-) -> Iterator[Reason]:
+) -> Iterator[VerdictReason]:
     """Families, groups of tasks and rules that have no graded trial."""
-    ungraded, by_cause = [it for it in families if not it.graded], defaultdict[str, list[Count]](list)
+    ungraded, by_cause = [it for it in families if not it.graded], defaultdict[str, list[NamedCount]](list)
     for family in ungraded:
-        by_cause[family.problem].append(Count(family.family, 0, family.trials))
+        by_cause[family.problem].append(NamedCount(family.family, 0, family.trials))
     for why, counts in by_cause.items():
-        yield Reason("family_not_measured", counts=counts, detail=why)
+        yield VerdictReason("family_not_measured", counts=counts, detail=why)
     for group, why in groups.items():
-        yield Reason("group_not_measured", counts=[Count(group, 0, 0)], detail=why)
+        yield VerdictReason("group_not_measured", counts=[NamedCount(group, 0, 0)], detail=why)
     for alert in failing:
         is_told = any(_is_about(alert, it.family) for it in ungraded) or alert.slice in groups
         if alert.state == "inconclusive" and not (alert.reading.trials or is_told):
-            yield Reason("rule_not_measured", alerts=[alert])
+            yield VerdictReason("rule_not_measured", alerts=[alert])
 
 
 def _too_few(
     families: Sequence[FamilyCoverage], alerts: Sequence[Alert], failing: Sequence[Alert], *, is_entropy_only: bool
-) -> Iterator[Reason]:
+) -> Iterator[VerdictReason]:
     """Too few rules on the answers, or too few trials for them."""
 
     def is_settled(family: str) -> bool:
@@ -240,17 +242,19 @@ def _too_few(
 
     on_answers = [it for it in failing if _judges_answers(it)]
     if not on_answers and is_entropy_only:
-        yield Reason("entropy_only")
+        yield VerdictReason("entropy_only")
     elif not on_answers:
-        asked = [Count(it.family, it.graded, it.trials) for it in families]
-        yield Reason("no_rule", alerts=[*filter(_judges_answers, alerts)], counts=asked)
+        asked = [NamedCount(it.family, it.graded, it.trials) for it in families]
+        yield VerdictReason("no_rule", alerts=[*filter(_judges_answers, alerts)], counts=asked)
     elif thin := [it for it in families if 0 < it.graded < MIN_FAMILY_TRIALS and not is_settled(it.family)]:
         why = next((it.problem for it in thin if it.graded < it.trials), "")
-        yield Reason("few_trials", counts=[Count(it.family, it.graded, MIN_FAMILY_TRIALS) for it in thin], detail=why)
+        yield VerdictReason(
+            "few_trials", counts=[NamedCount(it.family, it.graded, MIN_FAMILY_TRIALS) for it in thin], detail=why
+        )
     elif (graded := sum(it.graded for it in families)) < MIN_ANSWERS:
-        yield Reason("few_trials", counts=[Count("the check", graded, MIN_ANSWERS)])
+        yield VerdictReason("few_trials", counts=[NamedCount("the check", graded, MIN_ANSWERS)])
     elif all(it.state != "within" for it in on_answers):
-        yield Reason("none_within", alerts=on_answers)
+        yield VerdictReason("none_within", alerts=on_answers)
 
 
 def _judges_answers(alert: Alert) -> bool:

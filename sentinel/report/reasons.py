@@ -17,7 +17,7 @@ _NOUNS = {"check": ("check", "baseline"), "compare": ("comparison", "reference")
 _FEW = "Not known: too few trials to tell"
 
 
-class Count(NamedTuple):
+class NamedCount(NamedTuple):
     """So many of so many, in a family, a level or a group."""
 
     name: str
@@ -26,12 +26,12 @@ class Count(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Reason:
+class VerdictReason:
     code: ReasonCode
     model: str = ""
     alerts: Sequence[Alert] = ()
     comparison: Comparison | None = None
-    counts: Sequence[Count] = ()
+    counts: Sequence[NamedCount] = ()
     detail: str = ""
     """An error's message, or why trials got no grade."""
 
@@ -48,7 +48,7 @@ class Reason:
         return self.detail.rstrip(".")
 
 
-def explain(reasons: Sequence[Reason], command: Command, *, names_models: bool) -> tuple[str, tuple[str, ...]]:
+def explain(reasons: Sequence[VerdictReason], command: Command, *, names_models: bool) -> tuple[str, tuple[str, ...]]:
     """A title from the first reason, and a sentence for each of the first few."""
     prefixed = ((f"{it.model}: " if names_models and it.model else "") + _SENTENCES[it.code](it) for it in reasons)
     sentences = list(dict.fromkeys(prefixed))
@@ -58,7 +58,7 @@ def explain(reasons: Sequence[Reason], command: Command, *, names_models: bool) 
     return _title(reasons, command), tuple(sentences)
 
 
-def _title(reasons: Sequence[Reason], command: Command) -> str:
+def _title(reasons: Sequence[VerdictReason], command: Command) -> str:
     first, (noun, reference) = reasons[0], _NOUNS[command]
     match first.code:
         case "failed":
@@ -85,38 +85,38 @@ def _title(reasons: Sequence[Reason], command: Command) -> str:
     return _TITLES[first.code](first)
 
 
-def _share(count: Count) -> str:
+def _share(count: NamedCount) -> str:
     return f"{count.part:,} of {count.whole:,}"
 
 
-def _crossed(reason: Reason) -> str:
+def _crossed(reason: VerdictReason) -> str:
     first, *others = reason.alerts
     return finding(first) + (f" The same goes for {listed(it.slice for it in others)}." if others else "")
 
 
-def _no_fault(reason: Reason) -> str:
+def _no_fault(reason: VerdictReason) -> str:
     asked = f"{plural(sum(it.part for it in reason.counts), 'trial')} of {reason.names}"
     unsettled = sum(it.state == "inconclusive" for it in reason.alerts)
     rest = f" More --trials could show a small fault in the {unsettled:,} not settled." if unsettled else ""
     return f"No limit that would stop a launch is crossed in {asked}.{rest}"
 
 
-def _few_trials(reason: Reason) -> str:
+def _few_trials(reason: VerdictReason) -> str:
     counts = listed(f"{it.name} has {it.part}" for it in reason.counts)
     lost = f" Some got no grade: {reason.why}." if reason.detail else ""
     return f"It takes {reason.counts[0].whole} graded trials, and {counts}.{lost}"
 
 
-def _no_rule(reason: Reason) -> str:
+def _no_rule(reason: VerdictReason) -> str:
     rule = "No rule at the severity of --fail-on" if reason.alerts else "No rule"
     return f"{rule} sets a limit on {reason.names or 'what was asked'}. Add one, or ask more families with --probes."
 
 
-def _comparison(reason: Reason) -> str:
+def _comparison(reason: VerdictReason) -> str:
     return compared.summary(reason.comparison, reason.why)
 
 
-_TITLES: dict[ReasonCode, Callable[[Reason], str]] = {
+_TITLES: dict[ReasonCode, Callable[[VerdictReason], str]] = {
     "recorded": lambda _: "Baseline recorded: no launch was judged",
     "out_of_tokens": lambda _: "Not known: the tokens ran out",
     "undecided": lambda _: "Not known: too few answers to prove a fall or rule it out",
@@ -137,7 +137,7 @@ _TITLES: dict[ReasonCode, Callable[[Reason], str]] = {
 }
 """For the reasons whose title needs neither the command nor the other reasons."""
 
-_SENTENCES: dict[ReasonCode, Callable[[Reason], str]] = {
+_SENTENCES: dict[ReasonCode, Callable[[VerdictReason], str]] = {
     "failed": lambda it: f"{it.why}.",
     "unfinished": lambda _: "It is still running, or it was stopped before it could report.",
     "worse": _comparison,
