@@ -8,6 +8,7 @@ from sentinel.alerting import saved
 from sentinel.alerting.absence import Absence
 from sentinel.alerting.rule_state import RuleState, judged_again, recent_reading, unmatched
 from sentinel.alerting.rules import Rule
+from sentinel.alerting.sequential import STALE_AFTER
 from sentinel.alerting.series import Series
 from sentinel.alerting.views import Alert, LikelyCause, SeriesView, State, Transition
 from sentinel.core.observation import ALL, OTHER, UNKNOWN, Clock, Observation
@@ -144,20 +145,28 @@ class Engine:
             if not entry.absences and all(alert.state != "firing" for alert in entry.alerts):
                 del self._entries[key]
                 self._tenant_keys.discard(key)
-        return transitions + self._drop_unnamed_errors()
+        return transitions + self._drop_unnamed() + self._forget_unprobed_levels()
 
-    def _drop_unnamed_errors(self) -> list[Transition]:
+    def _drop_unnamed(self) -> list[Transition]:
         """Errors from before any model could be named get no more trials once one is, and would fire for ever."""
-        unnamed = self._entries.get(("probe_errors", UNKNOWN, ALL))
-        if unnamed is None:
-            return []
-        named = (e.series for key, e in self._entries.items() if key[0] == "probe_errors" and key[1] != UNKNOWN)
-        superseded = any(series.last > unnamed.series.last for series in named)
-        if not superseded:
-            return []
-        del self._entries["probe_errors", UNKNOWN, ALL]
-        self._relink()
-        return self._withdraw(unnamed.alerts, "no_data", "the model has a name now", self._clock())
+        transitions = []
+        for key in [key for key in self._entries if key[1] == UNKNOWN and SIGNALS[key[0]].source != LIVE]:
+            named = (it.series for other, it in self._entries.items() if other[0] == key[0] and other[1] != UNKNOWN)
+            if any(series.last > self._entries[key].series.last for series in named):
+                alerts = self._entries.pop(key).alerts
+                self._relink()
+                transitions += self._withdraw(alerts, "no_data", "the model has a name now", self._clock())
+        return transitions
+
+    def _forget_unprobed_levels(self) -> list[Transition]:
+        """An alert on one level could never resolve once the traffic or the settings have moved the probes off it."""
+        transitions = []
+        for (signal, model, slice_), entry in self._entries.items():
+            if slice_ in entry.series.signal.level_slices and any(it.state == "firing" for it in entry.alerts):
+                latest = max(it.series.last for key, it in self._entries.items() if key[:2] == (signal, model))
+                if latest - entry.series.last > STALE_AFTER:
+                    transitions += self.forget(signal, model, [slice_], "probes no longer ask at this level")
+        return transitions
 
     def set_rules(self, rules: Sequence[Rule]) -> list[Transition]:
         """Rules whose definition is unchanged keep their evidence, others are judged again, and those gone resolve."""

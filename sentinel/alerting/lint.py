@@ -49,7 +49,7 @@ def doubts(rule: Rule) -> Iterator[Doubt]:
         yield ("exclude_model",), "exclude_model leaves no model to judge; narrow it, or write `enabled: false`"
     if cause := _wrong_way(rule):
         yield (rule.comparison or "",), cause
-    elif rule.signal == "accuracy_drop":
+    elif SIGNALS[rule.signal].against_baseline:
         yield from _unrecorded(rule)
     if _TEMPLATE.search(rule.summary):
         yield ("summary",), "summary is plain text, never a template; the model and the reading are added after it"

@@ -10,6 +10,7 @@ from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import Alert, Transition
 from sentinel.core.observation import Observation
+from sentinel.core.signals import SIGNALS
 
 _TICK = 1.0
 """Seconds between looks at the clock, as in a running sidecar."""
@@ -21,6 +22,21 @@ class Moment(NamedTuple):
     line: int
     time: float
     """0 until a line has a time."""
+
+
+def _with_level_slices(log: NumberedLines) -> Iterator[tuple[int, Observation, list[Observation]]]:
+    """Each line, with the observations to weigh for it.
+
+    A trial whose level is a slice counts in that slice too. Sentinel logs that on the next line, but older logs and
+    those that users write don't. So it is always added here, and a next line that repeats it is passed over.
+    """
+    added = None
+    for line, observation in log:
+        trials, added = [] if added and observation[:4] == added[:4] else [observation], None
+        if observation.level != observation.slice and observation.level in SIGNALS[observation.signal].level_slices:
+            added = observation._replace(slice=observation.level)
+            trials.append(added)
+        yield line, observation, trials
 
 
 class RuleReplay:
@@ -41,7 +57,7 @@ class RuleReplay:
 
     def play(self, log: NumberedLines) -> Iterator[tuple[int, Transition]]:
         ticked = 0.0
-        for line, observation in log:
+        for line, observation, trials in _with_level_slices(log):
             time = max(self.now, observation.time)
             if self.engine is None:
                 self.now = ticked = time
@@ -56,7 +72,9 @@ class RuleReplay:
             if time - ticked >= _TICK:
                 changes, ticked = changes + self.engine.tick(), time
             self._plan(self._waits.get(observation.signal, ()))
-            for change in (*changes, *self.engine.observe(observation._replace(time=time))):
+            for trial in trials:
+                changes += self.engine.observe(trial._replace(time=time))
+            for change in changes:
                 yield line, change
 
     def _plan(self, waits: Iterable[float]) -> None:

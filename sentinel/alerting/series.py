@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import deque
 from itertools import accumulate, islice
-from math import inf
 
 from sentinel.alerting.limits import MIN_CONTROL
 from sentinel.alerting.views import SeriesView
@@ -17,9 +16,6 @@ KEPT = 200
 RECENT = 100
 """The observations in the recent reading."""
 EXAMPLES = 3
-
-_SMALL_COUNTS = (0, 1, 2, 3, 4, 5, 6, 8, 12, 20, inf)
-_TOKEN_COUNTS = (256, 1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072, 262144, inf)
 
 
 class Series:
@@ -35,8 +31,7 @@ class Series:
         self.is_live = False
         """Whether it has had a trial in this process, and was not only restored."""
         self._relative = signal.kind in ("ratio", "drop")
-        bounds = _TOKEN_COUNTS if signal.name == "prompt_tokens" else _SMALL_COUNTS
-        self._bounds: tuple[float, ...] = bounds if signal.kind == "count" else ()
+        self._bounds = signal.buckets
         self._counts = [0] * len(self._bounds)
         self.forget()
 

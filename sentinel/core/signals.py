@@ -1,6 +1,7 @@
 """The catalogue of signals: what each measures, where it sits on the failure map and what to do about it."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Literal, NamedTuple
 
 Kind = Literal["rate", "ratio", "drop", "gap", "count"]
@@ -25,6 +26,12 @@ LIVE_LEVEL = "live_"
 """Starts the `arithmetic_accuracy` slice of a size that live traffic asks for."""
 HARD_NEGATIVES = tuple(map(str, range(11)))
 """The slices of the curve of entropy and accuracy under noise."""
+POSITIONS = ("start", "middle", "end")
+"""The slices of `context_recall` for where the fact stands in the prompt."""
+LENGTHS = {"256": 256, "512": 512, "768": 768, "1k": 1000, "1.5k": 1500} | {
+    f"{thousands}k": thousands * 1000 for thousands in (2, 3, 4, 5, 8, 12, 16, 24, 32, 64, 128)
+}
+"""Its slices for the prompt's length, which are also its family's levels, each with its tokens."""
 
 
 class Cell(NamedTuple):
@@ -51,16 +58,27 @@ class Signal:
     slices: tuple[str, ...] = ()
     """Its slices, where the set is fixed and known here."""
     remedy: str = ""
-    control_known: bool = False
-    """The control is fixed before the trial, which tightens the detector's bound."""
+    against_baseline: bool = False
+    """Its control is the baseline's score, so an alert on it means that the model has got worse."""
+    sliced_by_cause: bool = False
+    """A trial says whether the server has changed, and its slice names the likely cause."""
     continuous: bool = False
     """A trial measures a share, and is no success or failure, so its interval comes from the trials' spread."""
     sliced_by: str = ""
     """What its slices are, where `slices` doesn't list them. With neither, it has only `all`."""
+    level_slices: tuple[str, ...] = ()
+    """Those of its slices that are levels. A trial at one counts there as well as in its own slice."""
+    buckets: tuple[float, ...] = ()
+    """For a count: the upper bounds of its histogram."""
 
     @property
     def advice(self) -> str:
         return self.remedy or (_ADVICE[self.cell.nature] if self.cell else "")
+
+    @property
+    def control_known(self) -> bool:
+        """The control is fixed before the trial, which tightens the detector's bound."""
+        return self.against_baseline
 
     @property
     def has_control(self) -> bool:
@@ -81,6 +99,8 @@ _LESS_NOISE = "Clean up retrieval and trim the history; prompting and fine-tunin
 _CALCULATOR = "Give the model a calculator or a code tool for these requests."
 _CONSTRAIN = "Check the chat template and the server's parser, or turn on constrained decoding."
 _LEVEL = "The level"
+_SMALL_COUNTS = (0, 1, 2, 3, 4, 5, 6, 8, 12, 20, inf)
+_TOKEN_COUNTS = (256, 1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072, 262144, inf)
 _TENANT = "`all`, and each value of `traffic.slice_header`"
 
 # fmt: off
@@ -101,8 +121,9 @@ _CATALOGUE = (
            remedy="Don't act on the model's confidence until it is recalibrated against known answers.",
            sliced_by="Where the confidence came from"),
     Signal("context_recall", "rate", "context", "low",
-           "Recall of one fact planted in a long prompt", _INFORMAL_FUNDAMENTAL, ("start", "middle", "end"),
-           "Consider retrieval in place of long prompts, and check that nothing cuts them."),
+           "Recall of one fact planted in a long prompt", _INFORMAL_FUNDAMENTAL, (*POSITIONS, *LENGTHS),
+           "Consider retrieval in place of long prompts, and check that nothing cuts them.",
+           sliced_by="`start`, `middle` and `end`, and each length in tokens, such as `16k`", level_slices=(*LENGTHS,)),
     Signal("arithmetic_accuracy", "rate", "arithmetic", "low",
            "Exact answers to sums, products and chains", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR,
            sliced_by="The level, after `live_` at a size that live traffic asks for"),
@@ -159,9 +180,9 @@ _CATALOGUE = (
            "A fixed prompt's token count or log-probabilities have changed", slices=("template", "weights"),
            remedy="Change is not harm. Check that a rollout was meant, and watch accuracy_drop."),
     Signal("server_change", "rate", EVERY_FAMILY, "high", "The server no longer replies as it did when it was recorded",
-           slices=("template", "context_cut", "sampler", "numerics", "unknown"),
+           slices=("template", "context_cut", "sampler", "numerics", "unknown"), sliced_by_cause=True,
            remedy="Check that the change was meant. It need not be harm: AccuracyDrop fires if it is."),
-    Signal("accuracy_drop", "drop", EVERY_FAMILY, "high", "Accuracy lost against the baseline", control_known=True,
+    Signal("accuracy_drop", "drop", EVERY_FAMILY, "high", "Accuracy lost against the baseline", against_baseline=True,
            remedy="Find what changed in the weights, chat template, context size or server, and roll it back.",
            sliced_by="Each family and path, and `all` for the families together"),
     Signal("probe_errors", "rate", EVERY_FAMILY, "high", "Probe requests that failed",
@@ -173,11 +194,12 @@ _CATALOGUE = (
            remedy="Raise probes.max_answer_tokens and probes.tokens_per_hour, unless the replies ramble."),
     Signal("prompt_digits", "count", LIVE, "high",
            "Digits in the largest operand of a multiplication that a user asks for", _FORMAL_FUNDAMENTAL,
-           remedy=_CALCULATOR),
+           remedy=_CALCULATOR, buckets=_SMALL_COUNTS),
     Signal("prompt_steps", "count", LIVE, "high",
-           "Operations in the longest calculation that a user asks for", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR),
+           "Operations in the longest calculation that a user asks for", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR,
+           buckets=_SMALL_COUNTS),
     Signal("prompt_tokens", "count", LIVE, "high", "Tokens in a live prompt", _INFORMAL_FUNDAMENTAL,
-           remedy="Watch context_recall at these lengths, and consider retrieval."),
+           remedy="Watch context_recall at these lengths, and consider retrieval.", buckets=_TOKEN_COUNTS),
     Signal("prompt_truncated", "rate", LIVE, "high", "Live prompts of which the endpoint counted far too few tokens",
            remedy="The endpoint cuts prompts silently. Raise its context size."),
     Signal("reply_arithmetic_errors", "rate", LIVE, "high",

@@ -78,7 +78,7 @@ class ProbeMetrics(Instruments):
         self._skipped[probe, reason_label] += 1
 
     def observed(self, seen: Observation) -> None:
-        if seen.signal == "context_recall":
+        if seen.signal == "context_recall" and seen.slice != seen.level:
             self.recalled(seen.model, seen.slice, seen.level, bool(seen.value))
         elif seen.signal == "calibration_gap" and seen.control is not None:
             self.calibrated(seen.model, seen.control, bool(seen.value))

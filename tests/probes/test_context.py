@@ -84,7 +84,9 @@ def test_users_text_is_most_of_the_haystack():
 
 def test_the_fault_loses_only_the_middle():
     scores = scores_of(FAMILY, "512", simulated(SOLVER, "context"), 40)
-    assert means(scores, "context_recall") == {"start": (1, 0), "middle": (0, 0), "end": (1, 0)}
+    recall = means(scores, "context_recall")
+    assert 0.5 < recall.pop("512")[0] < 0.8
+    assert recall == {"start": (1, 0), "middle": (0, 0), "end": (1, 0)}
 
 
 @pytest.mark.parametrize(("start", "end"), [(0, 0.35), (0.25, 0.75)])

@@ -31,7 +31,7 @@ def _pod_alert(rule: Rule) -> ExportedAlert:
     if rule.absent_for is not None:
         silence = f"{rule.signal} has had no trial for {format_duration(rule.absent_for)} on {_WHERE}"
         return _alert(rule, "pod", firing, silence)
-    if rule.signal == "server_change":
+    if SIGNALS[rule.signal].sliced_by_cause:
         change = f"the server{_FOR_MODEL} on {_WHERE} replies otherwise than it did; the likely cause is '{_SLICE}'"
         return _alert(rule, "pod", firing, change)
     # An unbounded reading has no series, and must not silence the alert.

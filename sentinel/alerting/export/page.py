@@ -3,6 +3,7 @@
 from sentinel.alerting.export import fleet
 from sentinel.alerting.export.alert import OWN, REVISION, ExportedAlert, Lookup, as_text, pod_of, quoting
 from sentinel.alerting.rules import Rule
+from sentinel.core.signals import SIGNALS
 
 ROLLED_UP = {"rolled_up": "true"}
 """Marks the alerts that it stands for."""
@@ -14,7 +15,7 @@ _PERCENT = '{{ .Value | printf "%.0f" }}%'
 
 
 def is_rolled_up(rule: Rule) -> bool:
-    return rule.signal == "accuracy_drop" and rule.absent_for is None
+    return SIGNALS[rule.signal].against_baseline and rule.absent_for is None
 
 
 def page_alert(rule: Rule) -> ExportedAlert:

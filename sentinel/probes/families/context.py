@@ -1,7 +1,8 @@
 """One fact planted at the start, middle or end of a long prompt.
 
 A level is the prompt's length in tokens. The fact stands among look-alike records and the sampled request's own text;
-baselines use plain prose. Longer traffic raises the level, and a smaller window lowers it.
+baselines use plain prose. Longer traffic raises the level, and a smaller window lowers it. Each answer counts for
+its position and for its length, so that good recall in short prompts can't hide a loss in long ones.
 """
 
 from collections.abc import Iterator
@@ -10,14 +11,12 @@ from itertools import count
 from random import Random
 
 from sentinel.core.chat import Message, Prompt
+from sentinel.core.signals import LENGTHS
 from sentinel.core.task import Expected
 from sentinel.probes import haystack, invented
 from sentinel.probes.trial import Family, Question, Scene, Trial, UnsuitableError, accuracy
 
-_TOKENS = {"256": 256, "512": 512, "768": 768, "1k": 1000, "1.5k": 1500} | {
-    f"{thousands}k": thousands * 1000 for thousands in (2, 3, 4, 5, 8, 12, 16, 24, 32, 64, 128)
-}
-_LONG = _TOKENS["5k"]
+_LONG = LENGTHS["5k"]
 """The shortest level in the long-context zone, above 4,096 tokens."""
 _DEPTHS = {"start": (0.0, 0.08), "middle": (0.42, 0.58), "end": (0.92, 1.0)}
 _USERS_SHARE = 0.75
@@ -69,16 +68,16 @@ def _prose(rng: Random) -> Iterator[str]:
 def _build(
     rng: Random, level: str, scene: Scene, needle: _Needle, position: str, filler: Iterator[str], lent: Prompt | None
 ) -> Question:
-    if _TOKENS[level] > scene.max_prompt_tokens:
+    if LENGTHS[level] > scene.max_prompt_tokens:
         raise UnsuitableError(
-            f"level {level} needs {_TOKENS[level]} prompt tokens, but the model's window, probes.max_context_tokens "
+            f"level {level} needs {LENGTHS[level]} prompt tokens, but the model's window, probes.max_context_tokens "
             f"and the token budget allow {scene.max_prompt_tokens}"
         )
     opening, record = rng.choice(_OPENINGS), needle.record(needle.who, needle.value)
     closing = rng.choice(_QUESTIONS).format(what=needle.what, who=needle.who)
     depth = rng.uniform(*_DEPTHS[position])
     # Lines counted apart can come to a little less than the same lines counted together.
-    room = int(_TOKENS[level] * 0.97) - scene.count_tokens(f"{opening}\n\n{record}\n\n{closing}")
+    room = int(LENGTHS[level] * 0.97) - scene.count_tokens(f"{opening}\n\n{record}\n\n{closing}")
     quoted, used = haystack.take(
         haystack.quoted_lines(lent) if lent else iter(()), int(room * _USERS_SHARE), scene.count_tokens
     )
@@ -101,21 +100,21 @@ def _trial(rng: Random, level: str, scene: Scene) -> Trial:
     needle = _needle(rng, f"{given.pop()} {family.pop()}")
     lent = scene.sample.prompt if scene.sample else None
     answer = yield _build(rng, level, scene, needle, position, _look_alikes(rng, needle, given, family), lent)
-    note = f"The fact was at the {position} of about {_TOKENS[level]:,} tokens."
-    return accuracy("context_recall", answer, position, note)
+    note = f"The fact was at the {position} of about {LENGTHS[level]:,} tokens."
+    return [score for slice_ in (position, level) for score in accuracy("context_recall", answer, slice_, note)]
 
 
 def _fit_level(rng: Random, scene: Scene) -> str:
     shapes = [scene.sample.shape] if scene.sample else scene.shapes
     seen = rng.choice(shapes).tokens if shapes else 0
     most = min(max(seen, _LONG), scene.max_prompt_tokens)
-    return max((level for level in _TOKENS if _TOKENS[level] <= most), key=_TOKENS.__getitem__, default="256")
+    return max((level for level in LENGTHS if LENGTHS[level] <= most), key=LENGTHS.__getitem__, default="256")
 
 
 FAMILY = Family(
     name="context",
     summary="One fact planted at the start, middle or end of a long prompt",
-    levels=tuple(_TOKENS),
+    levels=tuple(LENGTHS),
     default_levels=("5k",),
     trial=_trial,
     plain=_plain,

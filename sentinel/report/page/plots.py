@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sentinel.core.signals import SIGNALS
+from sentinel.core.signals import POSITIONS
 from sentinel.report.noise_curve import CurvePoint, noise_curve
 from sentinel.report.view import CalibrationResult, Report, SignalResult
 from sentinel.stats.intervals import Reading, read_sums
@@ -108,8 +108,7 @@ def _recall(levels: Sequence[SignalResult]) -> Plot:
     if not levels:
         return Plot(_RECALL)
     lines = {
-        position: {found.level: found.reading for found in levels if found.slice == position}
-        for position in SIGNALS["context_recall"].slices
+        position: {found.level: found.reading for found in levels if found.slice == position} for position in POSITIONS
     }
     return _by_label(_RECALL, "tokens in the prompt", list(dict.fromkeys(found.level for found in levels)), lines)
 
