@@ -1,4 +1,4 @@
-"""Limits: how they are written, which make sense for a kind of signal, and how one trial counts against them."""
+"""Parses, validates and prints the limits of rules."""
 
 import math
 
@@ -56,5 +56,5 @@ def parse_limit(signal: Signal, comparison: str, written: object) -> float:
 
 
 def show(kind: Kind, number: float) -> str:
-    """A limit, as an operator would write it."""
+    """Format a limit as it is written in a rules file: a percentage for a share, and otherwise a plain number."""
     return f"{number:.13g}" if kind in ("ratio", "count") else f"{number * 100:.6g}%"

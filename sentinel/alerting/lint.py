@@ -1,4 +1,4 @@
-"""Rules that are valid, and can't do what they seem to."""
+"""Warnings about rules that are valid but probably mistaken, such as a regular expression in place of a glob."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from sentinel.core.signals import SIGNALS
 from sentinel.probes.slices import slices_of, with_any_temperature
 
 Doubt = tuple[tuple[str | int, ...], str]
-"""Where in the rule, and what is wrong with what to write instead."""
+"""A warning: the path to the field in the rule, and a message that says what to write instead."""
 
 _OPPOSITE = {"below": "above", "above": "below", "at_least": "at_most", "at_most": "at_least"}
 _NEGATIONS = {
@@ -28,14 +28,14 @@ _REGEX = re.compile(
     r"|\[(?:[!^]|\d+\]|(?:\d-\d|[a-z]-[a-z]|[A-Z]-[A-Z])+\])"  # Brackets alone may be a name's, as in `big[1m]`.
 )
 _DOT_STAR = re.compile(r"(?<![\d*?])\.\*")
-"""After a digit the dot is a version's, as in `llama-3.*`."""
+"""A regular expression's `.*`. After a digit the dot is taken to be part of a version, as in `llama-3.*`."""
 _DOTTED_VENDOR = re.compile(r"\b(?:ai21|amazon|anthropic|apac|cohere|eu|global|meta|openai|us)\.")
-"""Bedrock's names start so."""
+"""The prefixes of Bedrock's model names, whose dot is part of the name."""
 _BRACES = re.compile(r"\{[^{}]*,")
 _VARIABLE = re.compile(r"\$[{(A-Z]")
 _TEMPLATE = re.compile(r"\{\{-? ?[$.]")
 _EXPORTED_LABELS = ("rolled_up",)
-"""The exports set these, but a rule that has one is not refused."""
+"""Labels that the exported alerts set themselves. A rule that sets one gets a warning, not an error."""
 
 
 def doubts(rule: Rule) -> Iterator[Doubt]:
@@ -65,7 +65,10 @@ def label_doubts(labels: dict[str, str]) -> Iterator[Doubt]:
 
 
 def misspelt_override(rule: Rule, inherited: Iterable[Rule]) -> Iterator[Doubt]:
-    """A name that adds to a built-in one, such as AccuracyDropEU, or a rule for some series, is meant to be new."""
+    """Warns of a name that looks like a typo for a built-in rule's, and so adds a rule instead of changing that one.
+
+    A name that extends a built-in one, such as AccuracyDropEU, or a rule for some models or slices, is taken as meant.
+    """
     meant = nearest(rule.name, (each.name for each in inherited if each.signal == rule.signal), 0.85)
     if not meant or meant.lower() in rule.name.lower() or rule.model or rule.slice:
         return
@@ -116,7 +119,7 @@ def _impossible_slice(signal: str, glob: str) -> str:
 
 
 def _wrong_way(rule: Rule) -> str:
-    """An `info` rule only describes, so it may face either way."""
+    """The warning for a limit that a healthy model would cross, or "". An `info` rule may do that on purpose."""
     word, limit, worse = rule.comparison, rule.limit or 0.0, SIGNALS[rule.signal].worse
     if word not in _OPPOSITE or rule.severity == "info":
         return ""

@@ -1,4 +1,4 @@
-"""The engine's evidence as a JSON document, and back."""
+"""Converts the engine's series and alerts to a JSON document and back, so that evidence survives a restart."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -82,6 +82,7 @@ def _columns(series: Series) -> dict[str, object]:
 
 
 def _short(numbers: Sequence[float]) -> list[float]:
+    """Rounded, to keep the file small."""
     short = {number: int(number) if number == int(number) else round(number, 4) for number in set(numbers)}
     return [short[number] for number in numbers]
 

@@ -1,4 +1,4 @@
-"""A rule that the detector decides, on one series."""
+"""Judges one rule on one series with the e-detector, which gathers evidence trial by trial."""
 
 from typing import Annotated
 
@@ -48,7 +48,7 @@ class Sequential:
         self._turn(None)
 
     def _turn(self, side: int | None) -> None:
-        """Start from no evidence: towards resolving the side that fired, or with None, towards firing."""
+        """Reset the detectors. With None they seek proof of a crossing; with the side that fired, of a recovery."""
         self._side = side
         known, inclusive = self._series.signal.control_known, self._past < 0
         if side is None:
@@ -57,7 +57,7 @@ class Sequential:
             self._detectors = [Detector(-self._sides[side], control_known=known, ties_count=not inclusive)]
 
     def update(self, value: float, control: float, time: float) -> State:
-        """Weigh a trial that the series has already kept."""
+        """Add a trial to the evidence and return the new state. Add it to the series first."""
         self._trials += 1
         if self._side is not None:
             if self._detectors[0].update(value, control) < self._resolve_at:
@@ -75,6 +75,7 @@ class Sequential:
         return "firing"
 
     def _unconfirmed(self) -> State:
+        """The state while nothing is proven: pending if the recent trials' mean is over the limit."""
         series = self._series
         if self._relative and series.too_hard:
             return "no_data"
@@ -85,7 +86,7 @@ class Sequential:
         return "ok"
 
     def _latest_run(self, excess: Excess) -> int:
-        """The length of the latest run of trials that is furthest to this side of the limit."""
+        """Estimates how many trials ago the fault began: the number of latest trials whose total excess is greatest."""
         total, most, length = 0.0, 0.0, RECENT
         for back, observation in enumerate(reversed(self._series.kept), 1):
             total += excess(observation.value, observation.control or 0.0)
@@ -105,14 +106,14 @@ class Sequential:
 
     @property
     def span(self) -> int:
-        """The trials in the reading. While firing it leaves out those before the change, which would hide it."""
+        """How many trials the reading covers. While firing, only those since the fault began, so that it shows."""
         return RECENT if self._side is None else min(max(self._trials - self._onset, 1), RECENT)
 
     def reading(self) -> Reading:
         return self._series.reading(self.span)
 
     def lead(self) -> float:
-        """Towards firing, or while firing, towards resolving."""
+        """From 0 to 1, how near the latest trials bring the alert to firing or, if it is firing, to resolving."""
         return 0.0 if self._series.too_hard else max(detector.lead() for detector in self._detectors)
 
     def dump(self) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""What is remembered of one signal for one model and slice."""
+"""The recent trials, running totals and example failures of one signal, for one model and slice."""
 
 from bisect import bisect_left
 from collections import deque
@@ -12,9 +12,9 @@ from sentinel.stats.detector import TIE
 from sentinel.stats.intervals import Reading, read
 
 KEPT = 200
-"""The observations on which an edited rule is judged again."""
+"""How many observations a series keeps. A new or edited rule is judged on these."""
 RECENT = 100
-"""The observations in the recent reading."""
+"""How many of them the reported value covers."""
 EXAMPLES = 3
 
 
@@ -29,7 +29,7 @@ class Series:
         self.trials, self.value_sum, self.control_sum = 0, 0.0, 0.0
         self.last = 0.0
         self.is_live = False
-        """Whether it has had a trial in this process, and was not only restored."""
+        """Whether it has had a trial since this process started. Restored trials don't count."""
         self._relative = signal.kind in ("ratio", "drop")
         self._bounds = signal.buckets
         self._counts = [0] * len(self._bounds)
@@ -40,22 +40,24 @@ class Series:
         self.kept: deque[Observation] = deque(maxlen=KEPT)
         self.recent_trials, self.recent_values, self.recent_controls = 0, 0.0, 0.0
         self.examples: tuple[Example, ...] = ()
-        # `kept` as it was last saved. Few series change between saves, and saving runs on the event loop.
+        # A cache of `kept` in its saved form. Few series change between saves, and saving runs on the event loop.
         self.columns: dict[str, object] | None = None
 
     def add(self, observation: Observation, value: float, control: float, time: float) -> None:
+        """Record a new trial: count it in the exported totals, and keep it."""
         self.is_live = True
-        # The fleet's rules add up these totals, and all its pods ask the same bank and the same tasks.
+        # Fleet rules sum these totals over pods. All pods ask the same recorded questions, so only new ones count.
         if (recorded := observation.recorded) is None or recorded.kind == "fresh":
             self.trials += 1
             self.value_sum += value
-            # They share the baseline's luck too, which each pod's own trials wash out.
+            # Pods also share the baseline's sampling error, so the control is capped at what this pod expects.
             self.control_sum += control if recorded is None else min(control, recorded.expected)
         if self._bounds:
             self._counts[bisect_left(self._bounds, value)] += 1
         self.keep(observation, value, control, time)
 
     def keep(self, observation: Observation, value: float, control: float, time: float) -> None:
+        """Add a trial to the recent ones without counting it in the totals, as when it is restored."""
         if self.recent_trials == RECENT:
             leaving = self.kept[-RECENT]
             value -= leaving[3]
@@ -69,7 +71,7 @@ class Series:
         self.columns = None
 
     def add_example(self, example: Example) -> None:
-        """Keep the newest, but never push out the last one that can be rerun."""
+        """Keep the newest examples, and among them always one with a `curl` command, if there has been one."""
         examples = [example, *self.examples]
         if len(examples) > EXAMPLES:
             del examples[-2 if examples[-1].curl and not any(other.curl for other in examples[:-1]) else -1]
@@ -77,6 +79,7 @@ class Series:
 
     @property
     def too_hard(self) -> bool:
+        """Whether the model gets too few control questions right for a ratio or a drop to mean anything."""
         return self._relative and self.recent_controls < MIN_CONTROL * self.recent_trials - TIE
 
     def latest(self, trials: int) -> list[Observation]:

@@ -1,4 +1,4 @@
-"""A plain threshold over a window of time, on one series: a rule on a count, or one with `evidence: none`."""
+"""Judges one rule on one series by a plain threshold over a window of time: for counts, and for `evidence: none`."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -38,6 +38,8 @@ class _Bucket:
 
 
 class Windowed:
+    """Fires while the trials in the window are over the limit. It keeps sums in buckets, so its memory is bounded."""
+
     __slots__ = (
         "_buckets", "_controls", "_count", "_expires", "_min_share", "_min_trials", "_past", "_relative", "_series",
         "_sides", "_trials", "_values", "_window",
@@ -87,7 +89,7 @@ class Windowed:
     def _decide(self) -> State:
         trials, values = self._trials, self._values
         if self._count:
-            # With no request in the window it is a fact, and not a blind spot, that none crossed the limit.
+            # An empty window is ok, and not no_data: with no requests, none crossed the limit.
             if not values or values < self._min_share * trials - TIE:
                 return "ok"
         elif not trials or self._too_hard():
@@ -116,7 +118,7 @@ class Windowed:
         return round(self._values)
 
     def reading(self) -> Reading:
-        """Over the window. A count reads as its worst request, since that is what the limit is about."""
+        """The signal's value over the window. For a count it is the worst request's, since the limit applies to each."""
         signal = self._series.signal
         if self._count and self._buckets:
             side = self._sides[0]

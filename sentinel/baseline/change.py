@@ -1,4 +1,10 @@
-"""Has the server changed, and why? Its replies to a few short prompts, against the traces that were recorded."""
+"""Decides whether a server has changed, and the likely cause, by comparing fingerprints with recorded ones.
+
+A fingerprint is the server's greedy reply to one short prompt: the prompt's token count, the first tokens of the reply,
+and the likeliest alternatives to each. Token counts reveal a new template. Probabilities reveal new weights or a new
+sampler, and where the server gives none, the text is compared instead. Each fingerprint adds to the log odds of a
+change, as in a sequential probability ratio test, so a clear case needs only a few.
+"""
 
 import math
 import re
@@ -18,21 +24,25 @@ Cause = Literal["template", "context_cut", "sampler", "numerics", "unknown"]
 
 NEW_TOKENS, ALTERNATIVES = 16, 5
 LEAST_DISTANCE, LEAST_FLIPS = 0.04, 0.03
-"""Floors under the recorded noise. Other kernels, batching and caches move a server this little, and harm nothing."""
+"""Differences this small always count as noise: other kernels, batching and caches cause them, and harm nothing."""
 _MARGIN = 0.02
-"""A token that is this much less likely than another was not chosen for being the likeliest."""
+"""If the chosen token's probability is this far under another's, the sampler was not greedy."""
 _SEEN, _NOT_SEEN = 2.0, -1.3
-"""Log odds from one trace, of a sign that three in four show after a change, and one in ten before it."""
+"""What a fingerprint adds to the log odds if it differs, or doesn't. 75% differ after a change, and 10% without one."""
 _CHANGED, _CHANGED_TEXT, _SAME = 10.0, 7.5, -5.0
+"""The log odds that decide: changed by probabilities, changed by text alone, and unchanged."""
 _SURELY_CHANGED, _SURELY_SAME = 12.0, -10.0
-"""To overturn an earlier finding, since checks are repeated for ever."""
+"""Overturning an earlier finding takes more, since a check that is repeated for ever has many chances to err."""
 _MORE_FLIPS = 4.5
+"""How many times as often a changed server's text is assumed to depart from the recording."""
 _COUNTS, _TEXTS = 3, 8
-"""The traces that it takes to trust a difference in token counts, and to tell a cause from text alone."""
+"""The fingerprints needed to trust a difference in token counts, and to name a cause from text alone."""
 _FEWER_REPEATS = 0.45
+"""Repeated words falling to this share of what they were suggest a repetition penalty."""
 _PENALISED = 0.8
-"""Of the probability that tokens lose, a penalty takes all from repeats. New weights take it from any token."""
+"""So does this share of the lost probability coming from repeated tokens. New weights take it from any token."""
 _CUT = 0.97
+"""A long prompt that counts under this share of its recorded tokens has been cut."""
 _LONGEST_TEXT, _LONGEST_TOKEN = 400, 32
 _PIECE = re.compile(r"[^\W\d]+|\S")
 _SPACED_PIECE = re.compile(rf"\s*(?:{_PIECE.pattern})")
@@ -54,9 +64,9 @@ class Change:
     prompt: str = ""
     before: str = ""
     after: str = ""
-    """One prompt that shows it, with the two replies."""
+    """With `prompt` and `before`, one example of the change: the recorded reply and the new one."""
     server: tuple[str, ...] = ()
-    """How what the server says of itself differs."""
+    """The differences in the server's own metadata, such as its version."""
 
     @property
     def likely(self) -> str:
@@ -98,7 +108,7 @@ def fingerprint_from(prompt: str, reply: Reply) -> Fingerprint:
 
 @dataclass(frozen=True)
 class _Pair:
-    """Two traces of one prompt. Past the first token that differs, they have nothing to do with each other."""
+    """Two fingerprints of one prompt. They are comparable only up to the first token at which the replies differ."""
 
     before: Fingerprint
     now: Fingerprint
@@ -117,7 +127,7 @@ class _Pair:
 
     @property
     def chose_otherwise(self) -> bool:
-        """Whether they parted where one of them passed over a token that it found likelier."""
+        """Whether the replies differ because one of the servers chose a token that was not its likeliest."""
         at = self.positions - 1
         old, new, was, now = self.before.chosen[at], self.now.chosen[at], self.before.top[at], self.now.top[at]
         return max(now.get(old, 0.0) - now.get(new, 0.0), was.get(new, 0.0) - was.get(old, 0.0)) > _MARGIN
@@ -149,7 +159,7 @@ class _Pair:
 
 
 def _gaps(one: dict[str, float], other: dict[str, float]) -> dict[str, float]:
-    """A token that is missing from a list is taken to be as near as it can be to the other's."""
+    """Each token's difference in probability. One that a list omits gets the smallest difference that is possible."""
     floors = min(one.values()), min(other.values())
     return {
         text: one.get(text, min(floors[0], other.get(text, 0.0))) - other.get(text, min(floors[1], one.get(text, 0.0)))
@@ -158,18 +168,21 @@ def _gaps(one: dict[str, float], other: dict[str, float]) -> dict[str, float]:
 
 
 def _distance(one: dict[str, float], other: dict[str, float]) -> float:
-    """Total variation."""
+    """The total variation distance. Plain Python: on five tokens it is three times as fast as numpy."""
     return min(sum(map(abs, _gaps(one, other).values())) / 2, 1.0) if one.keys() & other.keys() else 1.0
 
 
 def _taken_from_repeats(pairs: Sequence[_Pair]) -> float:
-    """A server may report probabilities after its penalties, and then always chooses the likeliest token."""
+    """The share of the lost probability that repeated tokens lost.
+
+    This reveals a repetition penalty on a server that reports probabilities after applying it, and so looks greedy.
+    """
     losses = [loss for pair in pairs for loss in pair.losses]
     return sum(lost for lost, is_repeat in losses if is_repeat) / (sum(lost for lost, _ in losses) or 1.0)
 
 
 def noise_of(first: Sequence[Fingerprint], second: Sequence[Fingerprint]) -> Noise:
-    """How far two recordings of one server lie apart."""
+    """How much two recordings of the same server differ, which is the noise that a change must exceed."""
     pairs = [_Pair(*both) for both in zip(first, second, strict=True)]
     scored = [pair for pair in pairs if pair.positions]
     distances = sorted(pair.distance for pair in scored) or [0.0]
@@ -183,7 +196,7 @@ def noise_of(first: Sequence[Fingerprint], second: Sequence[Fingerprint]) -> Noi
 
 
 class Replay:
-    """One check. Add traces until it `is_done` or they run out, and then read `changed` and `change`."""
+    """One check for a change. Add fingerprints until it `is_done` or they run out, then read `changed` and `change`."""
 
     def __init__(self, noise: Noise, was_changed: bool | None = None) -> None:
         self._noise, self._was_changed = noise, was_changed
@@ -198,7 +211,7 @@ class Replay:
 
     @property
     def offset(self) -> int:
-        """The most by which the server now counts fewer tokens in a short prompt."""
+        """The lowest change in a short prompt's token count: negative if the server now counts fewer."""
         return min(self._offsets(), default=0)
 
     @property
@@ -230,7 +243,7 @@ class Replay:
         return by_replies
 
     def _may_be_a_date(self) -> bool:
-        """Whether the counts have moved so little, and so evenly, that only the replies can show a change."""
+        """Whether the token counts moved so little, and so evenly, that a date in the template could explain it."""
         offsets = self._offsets()[-_COUNTS:]
         return max(map(abs, offsets)) <= DATE_TOKENS and max(offsets) - min(offsets) <= 1
 
@@ -309,12 +322,12 @@ def _repeats(traces: Sequence[Fingerprint]) -> float:
 
 
 def cut_short(before: int, now: int, offset: int) -> Change | None:
-    """From the tokens that a long prompt counted, given the `offset` that short ones have."""
+    """Detects a smaller context window from a long prompt's token counts. `offset` is the change in short prompts'."""
     if now >= _CUT * (before + offset):
         return None
     return Change("context_cut", f"A long prompt counted {before:,} tokens before and {now:,} now.")
 
 
 def differences(before: dict[str, str], now: dict[str, str]) -> tuple[str, ...]:
-    """Between two accounts that a server gave of itself."""
+    """The fields of the server's metadata that have changed, in words."""
     return tuple(f"{name} went from {old} to {now[name]}" for name, old in before.items() if now.get(name, old) != old)
