@@ -118,7 +118,7 @@ class Windowed:
         return round(self._values)
 
     def reading(self) -> Reading:
-        """The signal's value over the window. For a count it is the worst request's, since the limit applies to each."""
+        """The signal's value over the window. For a count, the worst request's, since the limit applies to each."""
         signal = self._series.signal
         if self._count and self._buckets:
             side = self._sides[0]

@@ -64,7 +64,7 @@ class Change:
     prompt: str = ""
     before: str = ""
     after: str = ""
-    """With `prompt` and `before`, one example of the change: the recorded reply and the new one."""
+    """The new reply to `prompt`, which is one example of the change. `before` is the recorded reply."""
     server: tuple[str, ...] = ()
     """The differences in the server's own metadata, such as its version."""
 
