@@ -10,6 +10,7 @@ from aiohttp import web
 from sentinel.app.run import Run
 from sentinel.core.clock import steady
 from sentinel.core.settings import Settings
+from sentinel.core.signals import SIGNALS
 from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
 from sentinel.relay.sidecar import Sidecar
@@ -146,4 +147,5 @@ def firing(running):
 
 
 def trials(running, signal):
-    return sum(series.trials for series in running.monitor.engine.series() if series.signal == signal)
+    own = (series for series in running.monitor.engine.series() if series.signal == signal)
+    return sum(series.trials for series in own if series.slice not in SIGNALS[signal].level_slices)

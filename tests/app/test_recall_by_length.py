@@ -52,8 +52,10 @@ async def checked(respond, **probes):
 
 
 @in_virtual_time
-async def test_run_with_default_settings_names_the_length_that_the_traffic_has():
-    async with Simulation(settings(), caller(forgetful)) as running:
+async def test_run_with_default_levels_names_the_length_that_the_traffic_has():
+    async with Simulation(
+        settings(probes={"enabled": ["context"]}, baseline={"learn": False}), caller(forgetful)
+    ) as running:
         await serve_traffic(running, hours=12)
     assert warned(running) == {"16k"}
     (alert,) = (alert for alert in running.fired if alert.rule == RULE)
