@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -46,3 +47,8 @@ def pytest_configure():
     """Not on import, since the benchmarks import this file too."""
     # It changes token counts, and so the course of every seeded run. Tests of the tokenizer set it themselves.
     os.environ.pop("TIKTOKEN_CACHE_DIR", None)
+
+
+def pytest_collection_finish():
+    """The imports of every test stay alive, so each full collection of garbage would scan them in vain."""
+    gc.freeze()

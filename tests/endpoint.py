@@ -122,8 +122,10 @@ def sidecar(url, clock=steady, **sections):
 
 async def eventually(condition, seconds=30):
     async with asyncio.timeout(seconds):
-        while not (result := condition()):  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+        pause = 0.01
+        while not (result := condition()):
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.2, 0.1)  # Asking takes CPU from what is waited for.
     return result
 
 

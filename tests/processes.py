@@ -52,9 +52,11 @@ def until(condition, seconds=60, what="the condition"):
 
 
 def samples(exposition, name, **labels):
+    # Tests poll this, and parsing the whole page would take longer than serving it.
+    lines = [line for line in exposition.splitlines() if line.startswith(name)]
     return [
         sample
-        for family in text_string_to_metric_families(exposition)
+        for family in text_string_to_metric_families("\n".join(lines))
         for sample in family.samples
         if sample.name == name and labels.items() <= sample.labels.items()
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,9 @@ from sentinel.store.yaml_tree import Node, parse_yaml
 
 MAX_RULES_BYTES = 256 * KIB
 """One rules file. A larger one is refused before it is parsed."""
+
+_parse = lru_cache(maxsize=1)(parse_yaml)
+"""Parsing is most of the cost of loading rules, and the same file is often loaded again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +49,7 @@ def read_rule_file(path: Path, defined: dict[str, str]) -> ParsedRuleFile:
 def _read(path: Path) -> Node:
     """An editor empties a file before it writes it. Taking that for "no rules" would resolve every alert."""
     source = str(path)
-    root = parse_yaml(read_text(path, MAX_RULES_BYTES), source)
+    root = _parse(read_text(path, MAX_RULES_BYTES), source)
     if root is None:
         raise InputError(source, "the file is empty; for no rules, write 'version: 1' and 'rules: []'")
     if not isinstance(root.value, dict):

@@ -3,6 +3,7 @@
 It is given a listening socket, and ends when its standard input closes.
 """
 
+import gc
 import json
 import os
 import select
@@ -11,6 +12,7 @@ import socket
 import sys
 
 from sentinel.cli.main import build_app, main
+from sentinel.store.rules import load_rules
 
 
 def run(connection):
@@ -35,6 +37,8 @@ def run(connection):
 
 if __name__ == "__main__":
     build_app()
+    load_rules(None)
+    gc.freeze()  # A collection in a fork would copy every page that it scans.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     listener = socket.socket(fileno=int(sys.argv[1]))
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:

@@ -273,4 +273,5 @@ def test_the_relay_carries_none_of_the_monitors_code():
     command = [sys.executable, "-X", "importtime", *SENTINEL[1:], "run"]
     imported = subprocess.run(command, capture_output=True, text=True).stderr
     assert "sentinel.relay.sidecar" in imported
-    assert [name for name in ("app", "shadow", "alerting", "report", "demo") if f"sentinel.{name}" in imported] == []
+    monitors = "app", "monitor", "client", "experiments", "alerting", "report", "demo"
+    assert [name for name in monitors if f"sentinel.{name}" in imported] == []
