@@ -4,26 +4,26 @@ BIN := .venv/bin
 # Tests start Sentinel many times; with this set, as container images often do, each start compiles it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test simulations e2e image lint exports
+.PHONY: demo test simulations processes e2e real-models image lint exports
 
 demo: .venv/.runtime
 	$(BIN)/sentinel demo
 
-# The whole monitor for hours of virtual time: too slow for every edit.
-SIMULATIONS := tests/app/test_default_rules.py $(patsubst %,tests/monitor/test_%.py,paging random_faults scheduling what_a_call_was)
-
+# The tiers are markers, which pyproject.toml describes. Tests that mostly wait get more workers than there are cores.
 test: .venv/.dev
-	$(BIN)/pytest $(SIMULATIONS:%=--ignore %) --numprocesses 2 --dist loadfile
+	$(BIN)/pytest -m 'not simulation and not processes' --numprocesses 2 --dist worksteal
 
 simulations: .venv/.dev
-	$(BIN)/pytest $(SIMULATIONS) --numprocesses 2 --dist worksteal
+	$(BIN)/pytest -m simulation --timeout 840 --numprocesses 2 --dist worksteal
 
-# A real model takes every core, so its tests run alone.
-REAL_MODELS := tests/e2e/test_ollama.py tests/e2e/test_real_model.py
+processes: .venv/.dev
+	$(BIN)/pytest -m 'processes and not simulation' --numprocesses 3 --dist worksteal
 
 e2e: .venv/.dev
-	$(BIN)/pytest tests/e2e $(REAL_MODELS:%=--ignore %) --timeout 840 --numprocesses 3 --dist loadfile
-	$(BIN)/pytest $(REAL_MODELS) --timeout 840 --durations 5
+	$(BIN)/pytest tests/e2e -m 'not real_model' --timeout 840 --numprocesses 3 --dist loadfile
+
+real-models: .venv/.dev
+	$(BIN)/pytest tests/e2e -m real_model --timeout 840 --durations 5
 
 # Builds the image and runs the demo in it. It takes minutes, and needs root, buildah and debootstrap.
 image:

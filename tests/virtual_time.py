@@ -7,6 +7,8 @@ import pickle
 import selectors
 import traceback
 
+import pytest
+
 EPOCH = 1_800_000_000.0
 
 
@@ -68,6 +70,9 @@ async def in_a_copy(work):
 
 
 def in_virtual_time(test):
+    """Runs an async test on the virtual loop, in the tier of simulations."""
+
+    @pytest.mark.simulation
     @functools.wraps(test)
     def synchronous(*arguments, **named):
         return run(test(*arguments, **named))

@@ -10,6 +10,8 @@ import pytest
 from tests.endpoint import scripted
 from tests.processes import SENTINEL, Running, fetch, free_port, started, until
 
+pytestmark = pytest.mark.processes
+
 QUICK = {"probes": {"enabled": ["spatial"], "interval": 0.01, "tokens_per_hour": 10**8}, "baseline": {"trials": 40}}
 
 

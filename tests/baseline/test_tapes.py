@@ -8,6 +8,8 @@ import pytest
 from sentinel.baseline.change import MEANINGS
 from tests import taped, virtual_time
 
+pytestmark = pytest.mark.simulation
+
 CASES = [(model, name) for model, (_, names) in taped.MODELS.items() for name in names if name != "q5"]
 
 

@@ -16,6 +16,8 @@ from tests.endpoint import chat, completion, eventually, get, refusal, scripted
 from tests.processes import ROOT, total
 from tests.telemetry.receiver import receiving
 
+pytestmark = pytest.mark.processes
+
 FAST = {"enabled": ["composition"], "interval": "5ms", "tokens_per_hour": 10**9}
 
 

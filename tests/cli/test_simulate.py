@@ -16,6 +16,8 @@ from tests.cli.commands import running_sentinel, sentinel
 from tests.endpoint import CHAT, chat, eventually
 from tests.processes import SENTINEL, fetch, free_port, started
 
+pytestmark = pytest.mark.processes
+
 SUMS = [f"What is {number} * 7?" for number in range(40)]
 TOOL = {"type": "function", "function": {"name": "get_weather", "parameters": {"type": "object"}}}
 

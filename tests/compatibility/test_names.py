@@ -72,6 +72,7 @@ async def test_a_check_writes_every_json_field_with_its_type(tmp_path):
     assert (document["version"], lost("check-fields.json", surface.fields(document))) == (1, [])
 
 
+@pytest.mark.processes
 async def test_a_sidecar_serves_every_metric_status_field_and_route(tmp_path):
     def missing():
         metrics = lost("metrics.json", surface.metrics(fetch(f"{running.admin}/metrics")))

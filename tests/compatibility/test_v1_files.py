@@ -19,6 +19,8 @@ from tests.compatibility.surface import (
 )
 from tests.endpoint import chat, eventually, scripted
 
+pytestmark = pytest.mark.processes
+
 BASELINE = read_json(V1 / "baseline.json")["models"][0]
 PINNED = "--baseline", V1 / "baseline.json", "--tasks", V1 / "tasks.yaml"
 MODELS = ["simulated", "unpinned"]

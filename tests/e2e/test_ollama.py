@@ -9,6 +9,8 @@ import pytest
 from tests.e2e.walkthrough import steps, terminal
 from tests.processes import OLLAMA, SENTINEL, fetch, real_ollama, samples, sentinel_run, until
 
+pytestmark = pytest.mark.real_model
+
 WINDOW = 512
 ASK = {"messages": [{"role": "user", "content": "What is the capital of France?"}], "stream": False}
 LIMIT = {"options": {"num_predict": 16, "temperature": 0}}

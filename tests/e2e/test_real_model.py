@@ -12,6 +12,8 @@ from sentinel.core.observation import Outcome
 from tests import taped
 from tests.processes import ROOT, SENTINEL, alertmanager, fetch, prometheus, real_model, samples, sentinel_run, until
 
+pytestmark = pytest.mark.real_model
+
 CORE = ["arithmetic", "composition", "perturbation", "calibration", "context"]
 QUESTION = "What is the capital of France?"
 ASK = {"model": "smollm2", "messages": [{"role": "user", "content": QUESTION}], "max_tokens": 16}

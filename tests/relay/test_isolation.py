@@ -19,7 +19,10 @@ from tests.cli.commands import running_sentinel
 from tests.endpoint import CHAT, chat, eventually, get, scripted
 from tests.processes import SENTINEL, fetch
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the monitor's limits are Linux's")
+pytestmark = [
+    pytest.mark.processes,
+    pytest.mark.skipif(sys.platform != "linux", reason="the monitor's limits are Linux's"),
+]
 
 EVENTS = [b'data: {"choices": [{"delta": {"content": "%d "}}]}\n\n' % number for number in range(10)]
 STREAMED = {"model": "simulated", "messages": [{"role": "user", "content": "Count."}], "stream": True}

@@ -1,8 +1,12 @@
 """A state folder has one owner."""
 
+import pytest
+
 from tests.cli.commands import running_sentinel
 from tests.endpoint import chat, eventually, metric, scripted, sidecar, trials
 from tests.relay.test_isolation import monitor_of, reads
+
+pytestmark = pytest.mark.processes
 
 FAILED = "sentinel_store_write_failed"
 
