@@ -1,6 +1,5 @@
 import json
 import os
-import resource
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ import pytest
 from sentinel.core.observation import Example, Observation
 from sentinel.store.observations import MAX_PENDING, ObservationLog, read_observations
 from sentinel.store.text import MIB
-from tests.store.conftest import example, refusal, write
+from tests.store.conftest import disk_full_at, example, refusal, write
 
 RECALL = Observation("context_recall", "modèle}", "middle", 1.0, time=1_800_000_000.25, level="4k")
 DROP = Observation("noise_drop", "m", "all", 0.0, 1.0, 1_800_000_001.0)
@@ -81,13 +80,9 @@ def test_observations_wait_within_a_bound_while_the_disk_refuses():
 
 
 def test_a_disk_that_fills_up_inside_a_line_gets_each_line_once():
-    log, limits = ObservationLog(LOG), resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
-    try:
-        with pytest.raises(OSError, match="too large"):
-            count(log, range(500))
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    log = ObservationLog(LOG)
+    with disk_full_at(10_000), pytest.raises(OSError, match="too large"):
+        count(log, range(500))
     log.flush()
     assert counted(LOG) == list(range(500))
 

@@ -1,6 +1,4 @@
 import os
-import resource
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -10,7 +8,7 @@ from sentinel.core.observation import Observation
 from sentinel.store.documents import load_json_model
 from sentinel.store.observations import ObservationLog, read_observations
 from sentinel.store.state import StateFolder, write_atomic
-from tests.store.conftest import refusal, write
+from tests.store.conftest import disk_full_at, refusal, write
 
 FOLDER = Path("state")
 
@@ -23,16 +21,6 @@ def loaded():
 
 def files():
     return sorted(path.name for path in FOLDER.iterdir())
-
-
-@contextmanager
-def disk_full_at(size):
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def test_a_document_survives_a_restart():
