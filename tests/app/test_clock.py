@@ -11,6 +11,8 @@ from tests.cli.commands import running_sentinel
 from tests.compatibility.surface import write_config
 from tests.endpoint import chat, eventually, scripted
 
+pytestmark = pytest.mark.processes
+
 # Python runs this at start, in both processes.
 SETTABLE = """
 import pathlib, time
