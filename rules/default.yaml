@@ -5,7 +5,7 @@
 #   critical: worse than the baseline.   warning: a weakness, or lost sight.   info: describes, needs no action.
 version: 1
 rules:
-  # The one rule that pages: the model has got worse. Give it no `evidence`; docs/rules.md says why.
+  # The one rule that pages: the model has got worse. Its limit is also that of every gate.
   - name: AccuracyDrop
     signal: accuracy_drop
     above: 10%

@@ -96,7 +96,7 @@ groups:
           scope: pod
         annotations:
           summary: procedure_failure{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 20%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
-          description: Traces that show a failure mode. Use a stronger model, or give it a tool such as a calculator or a solver.
+          description: Programs in which it lost, added or redid steps. Use a stronger model, or give it a tool such as a calculator or a solver.
           runbook_url: http://{{ $labels.instance }}/runbook#procedurefailurehigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - alert: NoiseDropHigh
@@ -633,7 +633,7 @@ groups:
           scope: fleet
         annotations:
           summary: procedure_failure{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
-          description: Traces that show a failure mode. Use a stronger model, or give it a tool such as a calculator or a solver.
+          description: Programs in which it lost, added or redid steps. Use a stronger model, or give it a tool such as a calculator or a solver.
           runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ProcedureFailureHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#procedurefailurehigh"
           evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ProcedureFailureHigh\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - alert: NoiseDropHigh

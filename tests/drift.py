@@ -14,7 +14,7 @@ from sentinel.store.rules import load_rules
 from sentinel.tasks.file import load_tasks
 from tests import virtual_time
 from tests.outside_data import llmdrift_rows
-from tests.simulation import MODEL, SimulatedCaller, Simulation, settings
+from tests.simulation import SimulatedCaller, Simulation, settings
 
 
 def trials_to_fire(folder, model, shuffles):
@@ -61,7 +61,6 @@ async def trials_to_page(folder, model, shuffles, path):
         running.monitor.pin(check.new_baseline())
         async with running:
             await running.until(running.paged, 3600)
-        bank = running.monitor.registry.model(MODEL).era.bank
-        return bank.gate.total.trials if running.paged() else None
+        return running.server().epoch.comparison.total.trials if running.paged() else None
 
     return [await replay(seed) for seed in range(shuffles)]

@@ -3,13 +3,13 @@
 import csv
 from random import Random
 
-from sentinel.baseline.comparison import Comparison, Slot
+from sentinel.baseline.comparison import Comparison, Limits, Slot
 
 
 def run_gate(pairs, rng, limit=0.1):
     """The verdict, and the trials that it took."""
-    gate, trials = Comparison([Slot("only", was_right=before) for before, _ in pairs], limit, rng), 0
-    while (index := gate.next()) is not None:
+    gate, trials = Comparison([Slot("only", was_right=before) for before, _ in pairs], Limits(limit), rng), 0
+    while not gate.failed and (index := gate.next()) is not None:
         gate.record(index, before=pairs[index][0], now=pairs[index][1])
         trials += 1
     return gate.verdict, trials

@@ -9,14 +9,15 @@ from itertools import product
 from random import Random
 from statistics import NormalDist, fmean, stdev
 
-from sentinel.alerting.export import fleet
-from sentinel.alerting.regression import EVIDENCE, over_half
+from sentinel.baseline.comparison import FLEET_STANDARD_ERRORS, THRESHOLDS, PageTest
 from sentinel.baseline.file import BaselineLevel
 from sentinel.baseline.history import History
 from sentinel.stats.detector import Detector
 from sentinel.store.rules import load_rules
 
 RULE = next(rule for rule in load_rules(None) if rule.uses_recording)
+OVER_HALF = PageTest(RULE.limit).excess
+EVIDENCE = {kind: THRESHOLDS[f"page {kind}"].odds for kind in ("fresh", "paired")}
 FLIPS, STRETCH = 0.13, 1000
 LUCKS, HARMS = (0, 0, 1, 2, 3, 4), (1.5, 2.5, 5, 10, 25)
 """In standard errors of the baseline, and as factors on the odds of a wrong answer."""
@@ -58,7 +59,7 @@ def _one_stretch(rng, sizes, fresh, accuracy, age, *, evidence=EVIDENCE, lucks=L
     history = _history(rng, levels, [age * count for count in fresh], accuracy)
     asked = [(level, None) for level in rng.choices(levels, fresh, k=min(STRETCH, round(sum(fresh))))]
     asked = asked if age else bank + asked
-    standing, paired = Detector(over_half(RULE), control_known=True), Detector(over_half(RULE))
+    standing, paired = Detector(OVER_HALF, control_known=True), Detector(OVER_HALF)
     start, harm, ratios = rng.randrange(len(asked)), rng.choice(harms), [0.0] * len(harms)
     for trial, (level, was) in enumerate(asked):
         chance = accuracy if was is None else 1 - FLIPS / 2 / accuracy if was else FLIPS / 2 / (1 - accuracy)
@@ -106,6 +107,6 @@ def fleet_pages_in_a_life(size, hourly, accuracy, pods=100, hours=168):
         level = BaselineLevel.model_construct(probe=0, trials=size, right=right)
         # As at the hour's start, since it only falls.
         control = min(level.control(), _history(None, [level], [hour * hourly], accuracy).expected(level, None))
-        margin = (accuracy - (1 - RULE.limit) * control) * trials + fleet.STANDARD_ERRORS * math.sqrt(trials / 4)
+        margin = (accuracy - (1 - RULE.limit) * control) * trials + FLEET_STANDARD_ERRORS * math.sqrt(trials / 4)
         total += _binomial(size, right, accuracy) * min(60 * NormalDist().cdf((0.5 - margin) / spread), 1.0)
     return total

@@ -18,6 +18,7 @@ from sentinel.core.live import Load
 from sentinel.core.settings import Settings
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
+from sentinel.experiments.change import Changes
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.report.page.headline import headline
 from sentinel.store.baselines import save_baseline
@@ -103,6 +104,26 @@ class Simulation:
 
     def reference(self):
         return self.monitor.registry.model(MODEL).reference
+
+    def server(self, name=MODEL):
+        return self.monitor.prober.subject(self.monitor.registry.model(name)).server
+
+    def delay_fingerprints(self, seconds):
+        (changes,) = [it for it in self.monitor.prober.subjects[MODEL].experiments if isinstance(it, Changes)]
+        changes._due += seconds
+
+    def resume(self, earlier, *names):
+        """Take up the state that an earlier one would have saved: all of it, or the documents with these names."""
+        old = earlier.monitor
+        saved = json.loads(json.dumps(old.dump() | {"evidence": old.engine.dump(), "trends": old.trends.dump()}))
+        for name, restore in self.monitor.restorers().items():
+            if name in (names or saved):
+                restore(saved[name])
+        self.monitor.reconcile_history()
+        return self
+
+    def canary(self):
+        return "".join(it.labels["state"] for it in self.samples("sentinel_canary_state"))
 
     def firing(self):
         return {alert.rule for alert in self.monitor.engine.alerts() if alert.state == "firing"}

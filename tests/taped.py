@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from sentinel.app.check import Check
 from sentinel.app.compare import Compare
-from sentinel.probes.trial import UnsuitableError
 from sentinel.store.baselines import load_baselines, save_baseline
 from tests.simulation import Simulation, settings
 from tests.tapes import Player, Tape
@@ -72,14 +71,11 @@ class Run(NamedTuple):
 
 
 class _OnAir(Player):
-    """As slow as a CPU. A request that isn't on the tape gets no score, and costs the most that it could have."""
+    """As slow as a CPU."""
 
     async def ask(self, request):
         await asyncio.sleep(0.5 + request.counted / 200)
-        try:
-            return await super().ask(request)
-        except KeyError:
-            raise UnsuitableError("it is not on the tape") from None
+        return await super().ask(request)
 
 
 async def run(path, chosen, tape):

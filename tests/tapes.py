@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from sentinel.client.endpoint import CallError, Endpoint
+from sentinel.probes.trial import UnsuitableError
 
 FOLDER = Path(__file__).parent / "data/tapes"
 _UNREAD = {"timings", "bytes", "id", "created"}
@@ -41,7 +42,10 @@ def key_of(document):
 
 
 class Player(Endpoint):
-    """Plays a tape. With `live`, what the tape lacks is asked of the server in the settings, and added."""
+    """Plays a tape. With `live`, what the tape lacks is asked of the server in the settings, and added.
+
+    Otherwise such a request gets no score, and costs the most that it could have.
+    """
 
     def __init__(self, settings, tape, *, live=False, hide_logprobs=False):
         super().__init__(settings.upstream, 1800, lambda: None, True)
@@ -55,7 +59,8 @@ class Player(Endpoint):
         self._plays[key] += 1
         if self._live and turn >= len(self.tape.replies.get(key, ())):
             self.tape.add_reply(key, (await super()._send(path, headers, document, *rest))[0])
-        takes = self.tape.replies[key]
+        if not (takes := self.tape.replies.get(key)):
+            raise UnsuitableError("it is not on the tape")
         reply = takes[turn % len(takes)]
         if self._hide:
             reply = reply | {"choices": [reply["choices"][0] | {"logprobs": None}]}

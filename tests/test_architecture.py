@@ -7,6 +7,7 @@ from tests.processes import ROOT
 PACKAGE = ROOT / "sentinel"
 # Words that a request, a refusal or a kind of file shares with a family's name.
 HOMONYMS = {(place, "tools") for place in ("wire", "client/classify.py", "tasks/request.py", "cli/tasks.py")}
+HOMONYMS |= {("baseline/migrations.py", "fingerprint")}
 
 
 def names_tested(source):

@@ -12,7 +12,7 @@ from grafana import configmap
 from grafana.dashboard import render
 from sentinel.alerting.export.render import export_rules
 from sentinel.app.canary import CanaryState
-from sentinel.client.model import ComparisonState
+from sentinel.monitor.lifecycle import ComparisonState
 from tests.alerting.cases import default_rules, read_yaml
 from tests.processes import ROOT
 

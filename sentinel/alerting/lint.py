@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
+from math import inf
 
 from sentinel.alerting.limits import show
 from sentinel.alerting.overlay import nearest
 from sentinel.alerting.rules import Rule
+from sentinel.baseline.comparison import THRESHOLDS
 from sentinel.core.globs import any_glob
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
@@ -142,8 +144,5 @@ def _unrecorded(rule: Rule) -> Iterator[Doubt]:
     loss = "the baseline's recorded answers go unused"
     if rule.comparison == "beyond" and rule.severity != "info":
         yield ("beyond",), f"`beyond` fires on a model that has improved too, and {loss}; write `above`"
-    elif "evidence" in rule.model_fields_set and rule.evidence != "none":
-        yield (
-            ("evidence",),
-            f"with its own `evidence` {loss}, and the alert names no cause; leave the field out",
-        )
+    elif rule.uses_recording and (rule.own_evidence or inf) < (usual := THRESHOLDS["page fresh"].odds):
+        yield ("evidence",), f"with less `evidence` than {usual:.0e} it pages falsely more often; leave the field out"

@@ -1,30 +1,46 @@
-"""A rule on `accuracy_drop`, on one series, against a recorded baseline: the judge that pages.
+"""The rules on a fall from the baseline: the limits that they give the gate, and the state of their alerts."""
 
-Two detectors look for a fall of over half the limit. The paired one sets the bank's answers against the recorded ones,
-which cancels the luck of the questions. The standing one weighs every trial, so it goes on when the bank is spent.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import fmean
 
 from sentinel.alerting.rules import Rule
-from sentinel.alerting.sequential import RESOLVE_EVIDENCE, Sequential
+from sentinel.alerting.sequential import Sequential
 from sentinel.alerting.series import RECENT, Series
 from sentinel.alerting.views import State
-from sentinel.core.observation import Observation, Recorded
-from sentinel.stats.detector import Detector, Excess, sides
+from sentinel.baseline.comparison import THRESHOLDS, Limits, PageTest
+from sentinel.core.observation import ALL, Observation, Recorded
+from sentinel.probes.trial import Family
+from sentinel.stats.detector import Detector
 from sentinel.stats.intervals import Reading, read_sums
 
-EVIDENCE = {"fresh": 1e8, "again": 1e8, "paired": 1e6, "suspect": 1e3}
-"""By the kind of trial. A pod has millions of fresh trials in a year, and a few thousand paired ones in its life.
-
-A suspect needs little, since the traces have already shown the harm, which no harmless rollout does.
-"""
-_RESOLVE_IF_SLIGHT = 1e5
+FAILING = ("warning", "critical")
+"""The severities that fail a gate, unless `check --fail-on` names others."""
+_NARROWEST, _WIDEST = 0.001, 0.99
 
 
-def over_half(rule: Rule) -> Excess:
-    return sides("drop", "above", (rule.limit or 0.0) / 2)[0]
+def limit_of(rule: Rule) -> float:
+    return min(max(rule.limit or 0.0, _NARROWEST), _WIDEST)
+
+
+def limits_for(
+    rules: Sequence[Rule], model: str, families: Collection[Family], failing: Collection[str] = FAILING
+) -> Limits | None:
+    """The tightest that the rules set, or None if none covers the model. Rules that can't fail it come second."""
+    slices = ALL, *(family.name for family in families)
+    covering = [rule for rule in rules if rule.is_on_fall and any(rule.matches(model, it) for it in slices)]
+    covering = [rule for rule in covering if rule.severity in failing] or covering
+    if not covering:
+        return None
+    pooled = [rule for rule in covering if rule.matches(model, ALL)]
+    pool, own, unjudged = min(map(limit_of, pooled), default=_WIDEST), {}, []
+    for family in families:
+        matching = [rule for rule in covering if rule.matches(model, family.name)]
+        if not matching and (family.path or not pooled):
+            unjudged.append(family.name)
+        # The operator's tasks meet the limit by themselves, so that generated questions can't outweigh them.
+        elif limits := [limit_of(it) for it in matching if it not in pooled] + [pool] * family.needs_tasks:
+            own[family.name] = min(pool, *limits)
+    return Limits(pool, own, unjudged)
 
 
 def shares_right(trials: Sequence[Observation]) -> tuple[float, float]:
@@ -34,21 +50,20 @@ def shares_right(trials: Sequence[Observation]) -> tuple[float, float]:
 
 
 class Regression(Sequential):
-    """A trial against a baseline that holds only counts is weighed as for any other rule."""
+    """One such rule on one series. A logged trial that has only a control is weighed as for any other rule."""
 
-    __slots__ = ("_era", "_half", "_is_slight", "_limit", "_paired", "_standing")
+    __slots__ = ("_epoch", "_is_slight", "_limit", "_own_evidence", "_test")
 
     def __init__(self, rule: Rule, series: Series) -> None:
-        self._limit, self._half = rule.limit or 0.0, over_half(rule)
-        self._era, self._is_slight = 0.0, False
+        self._limit, self._own_evidence = rule.limit or 0.0, rule.own_evidence
+        self._epoch, self._is_slight = 0.0, False
         super().__init__(rule, series)
 
     def _turn(self, side: int | None) -> None:
         super()._turn(side)
-        self._standing, self._paired = Detector(self._half, control_known=True), Detector(self._half)
+        self._test = PageTest(self._limit, self._own_evidence)
         if side is not None and self._is_slight:
-            # A fall near the limit would show in turn that it is over half of it and under all of it.
-            self._detectors = [Detector(-self._half, control_known=True)]
+            self._detectors = [Detector(-self._test.excess, control_known=True)]
 
     def update(self, value: float, control: float, time: float) -> State:
         recorded = self._series.kept[-1].recorded
@@ -56,14 +71,14 @@ class Regression(Sequential):
             return super().update(value, control, time)
         self._trials += 1
         if self._side is not None:
-            needed = _RESOLVE_IF_SLIGHT if self._is_slight else RESOLVE_EVIDENCE
+            needed = THRESHOLDS["resolve slight" if self._is_slight else "resolve"].odds
             if recorded.is_paired or self._detectors[0].update(value, max(control, recorded.expected)) < needed:
                 return "firing"
             self._onset, self._is_slight = self._trials - self._latest_run(self._detectors[0].excess), False
             self._turn(None)
         elif self._is_proven(value, recorded) and self._trials >= self._min_trials:
             if not recorded.is_paired:
-                self._onset = self._trials - self._latest_run(self._half)
+                self._onset = self._trials - self._latest_run(self._test.excess)
             before, now = self._shares(self._trials - self._onset)
             self._is_slight = now > (1 - 2 * self._limit) * before
             self._turn(0)
@@ -71,12 +86,11 @@ class Regression(Sequential):
         return self._unconfirmed()
 
     def _is_proven(self, value: float, recorded: Recorded) -> bool:
-        if recorded.era != self._era:
+        if recorded.era != self._epoch:
             # The bank is about to be asked again, and a repeat is not new evidence.
-            self._era, self._onset = recorded.era, self._trials - 1
+            self._epoch, self._onset = recorded.era, self._trials - 1
             self._turn(None)
-        paired = self._paired.update(value, recorded.before) if recorded.is_paired else 0.0
-        return max(paired, self._standing.update(value, recorded.expected)) >= EVIDENCE[recorded.kind]
+        return self._test.is_proven_by(value, recorded)
 
     def _unconfirmed(self) -> State:
         """The recent trials that look bad may be those of a fault that is over."""
@@ -108,10 +122,10 @@ class Regression(Sequential):
         return read_sums("drop", trials, shares[1] * trials, shares[0] * trials, control_known=True)
 
     def lead(self) -> float:
-        return self._standing.lead() if self._side is None and self._is_recorded else super().lead()
+        return self._test.lead() if self._side is None and self._is_recorded else super().lead()
 
     def dump(self) -> dict[str, object]:
-        """Without the evidence towards firing, since the next process begins a new era."""
+        """Without the evidence towards firing, since the next process begins a new epoch."""
         return super().dump() | {"slight": self._is_slight}
 
     def restore(self, document: object) -> None:

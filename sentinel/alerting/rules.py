@@ -114,7 +114,7 @@ class Rule(_Strict):
     evidence: Evidence = DEFAULT_EVIDENCE
     """The least mean number of trials between false alerts, or `none` for a plain threshold over `window`.
 
-    Leave it out of a rule on `accuracy_drop`, so that a recorded baseline is used in full.
+    On `accuracy_drop` it sets the threshold of a page, which by default is 1e8, or 1e6 on the baseline's questions.
     """
     window: Duration | None = None
     """How far back a rule on a count, or one with `evidence: none`, looks. By default, 15m."""
@@ -266,10 +266,18 @@ class Rule(_Strict):
         return self.window or DEFAULT_WINDOW if plain else None
 
     @property
+    def is_on_fall(self) -> bool:
+        """Whether it limits a fall from the baseline, and so gives the gate a limit."""
+        return self.enabled and self.signal == "accuracy_drop" and self.comparison in ("above", "at_least")
+
+    @property
     def uses_recording(self) -> bool:
-        """Whether a recorded baseline's paired answers and stricter evidence decide it. Its own `evidence` opts out."""
-        is_fall = self.signal == "accuracy_drop" and 0 < (self.above or self.at_least or 0) < 1
-        return self.enabled and is_fall and "evidence" not in self.model_fields_set
+        """Whether `PageTest` decides its alert. A plain threshold and a limit of 0% need no test."""
+        return self.is_on_fall and self.span is None and 0 < (self.limit or 0) < 1
+
+    @property
+    def own_evidence(self) -> float | None:
+        return self.evidence if "evidence" in self.model_fields_set and self.evidence != "none" else None
 
     @property
     def definition(self) -> str:

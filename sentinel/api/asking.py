@@ -14,7 +14,7 @@ from sentinel.wire.codec import build_request
 from sentinel.wire.dialects import chat
 
 _SCENE = Scene(max_prompt_tokens=sys.maxsize)
-_OFFERED = {name: family for name, family in FAMILIES.items() if not (family.needs_tasks or family.take_fingerprint)}
+_OFFERED = {name: family for name, family in FAMILIES.items() if not (family.needs_tasks or family.watches_server)}
 
 
 @dataclass(frozen=True, slots=True)

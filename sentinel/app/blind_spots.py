@@ -3,23 +3,18 @@
 import math
 from collections.abc import Sequence
 
-from sentinel.alerting.regression import EVIDENCE, over_half
 from sentinel.alerting.rules import Rule
-from sentinel.baseline.file import BaselineLevel
-from sentinel.baseline.history import floor
-from sentinel.client.budget import HEARTBEAT, KEPT_BACK, Budget
+from sentinel.client.budget import HEARTBEAT, Budget
 from sentinel.client.capabilities import CUT, scope_of
 from sentinel.client.model import Model
 from sentinel.client.ollama import UNLOADED
 from sentinel.core.duration import format_duration
-from sentinel.core.observation import ALL
 from sentinel.core.settings import Settings
-from sentinel.stats.detector import trials_to_prove
+from sentinel.monitor.page_cost import paging_rules, tokens_to_page
 
 NO_RULE, NO_BASELINE, BUDGET = "no_rule", "no_baseline", "budget"
 _PROOF_SHARE = 0.2
 """Of the hour's budget, what a burst is sure to find unspent."""
-_MAX_TRIALS = 1000
 _LONG_WAIT = 30.0
 _FRESH = 90.0
 """How much older than its turn by `probes.interval` the last answer to a trial, a ping or a live request may be."""
@@ -62,10 +57,12 @@ def silent_cut(model: Model) -> str:
     return f"The endpoint cuts prompts for {model.name!r} silently, to {cut:,} tokens. Raise its context size."
 
 
-def why_no_page(model: Model, rules: Sequence[Rule], settings: Settings) -> tuple[str, str]:
+def why_no_page(model: Model, rules: Sequence[Rule], settings: Settings, *, is_stopped: bool) -> tuple[str, str]:
     """A label and a sentence, if the model's collapse would not page within an hour. Both are empty otherwise."""
     lead, tokens = f"Sentinel can't page for {model.name!r}", tokens_to_page(model, rules)
-    if tokens is None and _paging_rules(model, rules) and not model.reference.levels():
+    if tokens is None and paging_rules(model, rules) and not model.reference.levels():
+        if model.reference.is_learning and not is_stopped:
+            return NO_BASELINE, f"{lead} yet: it is still learning a baseline. Pin one with --baseline to page at once."
         return NO_BASELINE, f"{lead}: that takes a baseline, and it has none in force. Pin one with --baseline."
     if tokens is None:
         mend = "Check that AccuracyDrop is enabled and critical, and that its model, slice and limit cover this model."
@@ -81,42 +78,10 @@ def why_no_page(model: Model, rules: Sequence[Rule], settings: Settings) -> tupl
 
 def why_spent(model: Model, rules: Sequence[Rule], budget: Budget) -> str:
     """Nothing while the hour has the tokens to prove a collapse, or soon will."""
-    wait = budget.seconds_until_under((1 - KEPT_BACK) * budget.limit - (tokens_to_page(model, rules) or 0))
-    if wait <= HEARTBEAT or (model.era and model.era.fallen):
+    wait = budget.seconds_until_under(budget.limit - (tokens_to_page(model, rules) or 0))
+    if wait <= HEARTBEAT:
         return ""
     return (
         f"Sentinel can't page for {model.name!r} for about {math.ceil(wait / 60)} minutes: this hour's "
         f"{budget.limit:,} tokens (probes.tokens_per_hour) are spent."
     )
-
-
-def tokens_to_page(model: Model, rules: Sequence[Rule]) -> float | None:
-    """The fewest that would prove a collapse. None if no rule could."""
-    levels, paging = model.reference.levels(), _paging_rules(model, rules)
-    for tried in ([level for level in levels if not level.is_path], [level for level in levels if level.is_path]):
-        costs = [
-            trials * level.cost
-            for rule in paging
-            for level in tried
-            if rule.matches(model.name, level.probe) or (rule.matches(model.name, ALL) and not level.is_path)
-            if (trials := _trials_to_page(rule, level))
-        ]
-        if costs:
-            return min(costs)
-    return None
-
-
-def _paging_rules(model: Model, rules: Sequence[Rule]) -> list[Rule]:
-    watching = (rule for rule in rules if rule.enabled and rule.signal == "accuracy_drop" and rule.limit is not None)
-    return [rule for rule in watching if rule.severity == "critical" and rule.judges(model.name)]
-
-
-def _trials_to_page(rule: Rule, level: BaselineLevel) -> int | None:
-    """If every answer is wrong."""
-    if rule.evidence == "none":
-        return rule.min_trials
-    if rule.uses_recording and level.bank:
-        trials = trials_to_prove([over_half(rule)], EVIDENCE["fresh"], floor(level), _MAX_TRIALS)
-    else:
-        trials = trials_to_prove(rule.sides, rule.evidence, level.control(), _MAX_TRIALS)
-    return trials and max(trials, rule.min_trials)

@@ -2,16 +2,15 @@
 
 from typing import Literal
 
-from sentinel.baseline.bank_pass import Status
-from sentinel.client.model import Model
+from sentinel.monitor.lifecycle import ComparisonState, Lifecycle
 
-CanaryState = Status | Literal["not_pinned", "mismatched", "paused", "unanswered", "not_compared"]
+CanaryState = ComparisonState | Literal["not_pinned", "mismatched", "paused", "unanswered", "not_compared"]
 
 
-def canary_state(model: Model, *, is_paused: bool, is_unanswered: bool) -> CanaryState:
-    """The comparison's own state outlasts lost sight, and passes a pod against what it learnt from itself."""
-    era, reference = model.era, model.reference
-    if era and era.fallen:
+def canary_state(server: Lifecycle, *, is_paused: bool, is_unanswered: bool) -> CanaryState:
+    """The comparison's state, unless Sentinel has lost sight of the model or nobody vouches for its baseline."""
+    reference = server.model.reference
+    if server.is_worse:
         return "worse"
     if not reference.pinned:
         return "not_pinned"
@@ -21,4 +20,4 @@ def canary_state(model: Model, *, is_paused: bool, is_unanswered: bool) -> Canar
         return "paused"
     if is_unanswered:
         return "unanswered"
-    return era.bank.status if era else "not_compared"
+    return server.comparison or "not_compared"

@@ -8,18 +8,15 @@ from pathlib import Path
 from random import Random
 
 from sentinel.app.check_report import CheckRun
+from sentinel.app.compared import Compared
 from sentinel.app.estimate import Cost, mean, question_cost, total, trial_cost
-from sentinel.app.gating import deciding_rules
-from sentinel.app.pairing import Pairing, recorded_items
 from sentinel.app.probing import enabled_families
 from sentinel.app.record import Recorder
-from sentinel.app.session import GiveUpError, Session, Step
+from sentinel.app.session import GiveUpError, Session
 from sentinel.app.verdict import DEFAULT_POLICY, LaunchPolicy
 from sentinel.baseline.bank import Item, build
-from sentinel.baseline.change import suspects
 from sentinel.baseline.draft import Draft
 from sentinel.baseline.file import VERSION, BaselineFile, ModelBaseline
-from sentinel.baseline.limits import limits
 from sentinel.client.classify import lacking
 from sentinel.client.endpoint import Endpoint
 from sentinel.client.model import Model
@@ -27,7 +24,9 @@ from sentinel.client.results import Result
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock, Observation
 from sentinel.core.settings import Settings
-from sentinel.experiments.change import example_of, observations
+from sentinel.experiments.baseline_questions import ask_fresh
+from sentinel.experiments.listed import Step
+from sentinel.monitor.lifecycle import ComparisonOptions
 from sentinel.probes.trial import Family, Scene
 from sentinel.report.view import Report
 from sentinel.store.baselines import load_baselines, saved_models
@@ -41,8 +40,6 @@ _USUAL_PAIRS = 6
 _HEADROOM = 1.5
 """The thinnest recording can't be thinned further if its estimate proves low."""
 _INTERRUPTED = "it was interrupted"
-DEFAULT_BASELINE_TRIALS = 100
-"""Against a baseline that holds only counts, for each of its levels."""
 
 
 class Check:
@@ -76,12 +73,9 @@ class Check:
             raise InputError("probes.enabled", f"{self._families[0].name} needs live traffic, so only `run` asks it")
         max_tokens = max_tokens or (LOOPBACK_MAX_TOKENS if settings.upstream.is_loopback else REMOTE_MAX_TOKENS)
         self.session = Session(settings, self._families, endpoint, clock, max_tokens=max_tokens)
-        self._rng = Random(settings.probes.seed)
         self._models: list[Model] = []
-        self._items: dict[str, list[Item]] = {}
-        self._pairings: dict[str, Pairing] = {}
+        self._compared: dict[str, Compared] = {}
         self._notices: list[str] = []
-        self._traced: list[Observation] = []
         self._recorded: list[ModelBaseline] = []
         self._judged_results: int | None = None
         """Those after so many were for the new baseline."""
@@ -90,7 +84,7 @@ class Check:
 
     @property
     def observations(self) -> list[Observation]:
-        return self._traced + [seen for result in self._results for seen in result.observations]
+        return self.session.changes + [seen for result in self._results for seen in result.observations]
 
     @property
     def _results(self) -> list[Result]:
@@ -115,9 +109,9 @@ class Check:
         self._estimate(recorders, is_resumed=bool(draft and draft.models))
         try:
             for model in self._models if self._count != 0 else ():
-                await self._against_recording(model)
-            steps = [step for model in self._models for step in self._steps(model)]
-            await self.session.work_through(iter(steps), len(steps))
+                await self._compare(model)
+                steps = self._steps(model)
+                await self.session.work_through(model, iter(steps), len(steps))
             self._judged_results, self.unfinished = len(self.session.results), ""
             self.is_refused = bool(recorders and self._count != 0) and not has_passed()
             for place, recorder in enumerate(() if self.is_refused else recorders):
@@ -147,7 +141,7 @@ class Check:
             judged=self._models if self._count != 0 else (),
             results=self._results,
             observations=self.observations,
-            pairings=self._pairings,
+            compared=self._compared,
             paths={model.name: [it.name for it in self._paths(model)] for model in self._models},
             recorded=self._recorded,
             notices=self._mismatches() + self._notices + self.warnings,
@@ -156,24 +150,15 @@ class Check:
         )
 
     def _mismatches(self) -> list[str]:
-        references = [model.reference for model in self._models]
-        return [
-            line
-            for it in references
-            for line in (*([] if self._items.get(it.model) else it.mismatches()), *it.caveats())
-        ]
+        return [line for model in self._models for line in (*model.reference.mismatches(), *model.reference.caveats())]
 
     async def _find_models(self, *, learn: bool) -> None:
         self._models, path = await self.session.find_models(), self._settings.files.baseline
         if not any(self.session.baselines.tasks_for(model.name) for model in self._models):
             self.session.tasks_for(self._models[0].name)
         self._notices += dict.fromkeys(each for it in self._models for each in self.session.notices_for(it.name))
-        for model in self._models:
-            if (pinned := self.session.baselines.as_written.get(model.name)) and any(it.bank for it in pinned.levels):
-                self._items[model.name], left_out = recorded_items(self.session, model, pinned, self._rng)
-                self._notices += left_out
         # A gate that passes because it compared nothing is worse than none.
-        if path and not learn and not any(self._items.get(it.name, it.reference.levels()) for it in self._models):
+        if path and not learn and not any(it.reference.levels() or it.reference.outdated() for it in self._models):
             why = " ".join(self._mismatches() + self._notices) or "It has no level for the chosen families."
             raise InputError(str(path), f"nothing can be compared with this baseline. {why}")
 
@@ -198,8 +183,7 @@ class Check:
         settings, tasks = self._settings.probes, self.session.baselines.tasks_for(model.name)
         most = self.session.caller.max_prompt_tokens(model.capabilities, model.capabilities.listed_window)
         for level in model.reference.levels():
-            asked = _USUAL_PAIRS if level.bank else DEFAULT_BASELINE_TRIALS
-            yield Cost(level.cost * min(self._count or asked, asked, level.trials))
+            yield Cost(level.cost * min(self._count or _USUAL_PAIRS, _USUAL_PAIRS, level.trials))
         for family, count in self._trials_of(model):
             if family.needs_tasks:
                 some = [build(family, family.levels[0], 0, None, [task]) for task in tasks[:: len(tasks) // 100 + 1]]
@@ -208,24 +192,22 @@ class Check:
                 levels = settings.levels.get(family.name, family.default_levels)
                 yield trial_cost(family, levels, Scene(max_prompt_tokens=most)).times(count)
 
-    async def _against_recording(self, model: Model) -> None:
-        session, watched, pinned = self.session, model.watched, model.reference.pinned
-        if pinned and pinned.traces:
-            found = await session.fingerprinter.check(model, pinned, self._rng)
-            if found.change:
-                watched.by_short, watched.example = found.change, example_of(found, session.caller)
-                watched.is_long_known = found.change.cause == "context_cut"
-            if found.changed is not None:
-                self._traced += observations(model, self._families, self._clock(), is_news=True)
-        if items := self._items.get(model.name):
-            drawn = defaultdict[str, list[Item]](list)
-            for item in self._rng.sample(items, len(items)):
-                drawn[item.family.name].append(item)
-            items = [item for each in drawn.values() for item in each[: self._count]]
-            limit, own = limits(deciding_rules(self._rules, model.name, self._policy), model.name, list(drawn))
-            first = suspects(session.families, watched.change)
-            self._pairings[model.name] = Pairing(session, model, items, limit, self._rng, own_limits=own, first=first)
-            await self._pairings[model.name].run()
+    async def _compare(self, model: Model) -> None:
+        if model.reference.pinned:
+            options = ComparisonOptions(self._policy.failing, self._items)
+            compared = self._compared[model.name] = self.session.comparison(model, self._rules, options)
+            await self.session.look_for_change(compared)
+            await self.session.compare(compared)
+
+    def _items(self, model: Model, rng: Random, are_new: bool) -> list[Item]:
+        """With --trials, at most so many of each family."""
+        items = model.reference.items(rng, are_new=are_new)
+        if self._count is None:
+            return items
+        drawn = defaultdict[str, list[Item]](list)
+        for item in rng.sample(items, len(items)):
+            drawn[item.family.name].append(item)
+        return [item for each in drawn.values() for item in each[: self._count]]
 
     def _paths(self, model: Model) -> list[Family]:
         """Those that no baseline judges, less those that the model's API has no place for."""
@@ -240,17 +222,25 @@ class Check:
     def _trials_of(self, model: Model) -> Iterator[tuple[Family, int]]:
         count = DEFAULT_TRIALS if self._count is None else self._count
         for family in (*(it for it in self._families if not it.path), *self._paths(model)):
-            yield family, int(count > 0 and not model.reference.traces) if family.take_fingerprint else count
+            yield family, 0 if family.watches_server else count
 
     def _steps(self, model: Model) -> list[Step]:
         """Interleaved, so that a check that is cut short has something on every family."""
-        trials, tasks, queues = self.session.trials, self.session.baselines.tasks_for(model.name), list[list[Step]]()
-        for level in () if model.name in self._items else model.reference.levels():
-            count = min(DEFAULT_BASELINE_TRIALS, level.trials) if self._count is None else self._count
-            queues.append([(f"{level.probe} against the baseline", partial(trials.compare, model, level))] * count)
+        trials, tasks, queues = (
+            self.session.client.trials,
+            self.session.baselines.tasks_for(model.name),
+            list[list[Step]](),
+        )
+        # A rule that is not on a fall, such as one with `beyond`, is judged on fresh questions.
+        others = [
+            it for it in self._rules if it.enabled and it.signal == "accuracy_drop" and it.sides and not it.is_on_fall
+        ]
+        for level in model.reference.levels() if any(rule.judges(model.name) for rule in others) else ():
+            ask = partial(ask_fresh, self._compared[model.name].subject, level)
+            queues.append([(f"{level.probe} against the baseline", ask)] * (self._count or DEFAULT_TRIALS))
         for family, count in self._trials_of(model):
             if family.needs_tasks and count:
-                asks = (partial(trials.task, model, family, task) for task in tasks)
+                asks = (partial(trials.probe, model, family, task=task) for task in tasks)
                 queues.append([(family.name, partial(self.session.with_room, model, ask)) for ask in asks])
             else:
                 queues.append([(family.name, partial(trials.probe, model, family))] * count)

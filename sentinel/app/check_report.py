@@ -4,18 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from statistics import fmean
 
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.verdicts import judge
 from sentinel.alerting.views import Alert
 from sentinel.app import gating
+from sentinel.app.compared import Compared
 from sentinel.app.coverage import FamilyCoverage, TaskCoverage, family_coverage
-from sentinel.app.pairing import Pairing
 from sentinel.app.session import Session
 from sentinel.app.verdict import LaunchPolicy, ModelComparison, Results, decide, may_save_baseline
 from sentinel.baseline.file import ModelBaseline
-from sentinel.baseline.limits import is_gated
 from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.globs import any_glob
@@ -43,7 +41,7 @@ class CheckRun:
     results: Sequence[Result]
     """Less those of the new baseline."""
     observations: Sequence[Observation]
-    pairings: Mapping[str, Pairing]
+    compared: Mapping[str, Compared]
     paths: Mapping[str, Sequence[str]]
     """By model, the paths that are judged by `path_accuracy`."""
     recorded: Sequence[ModelBaseline]
@@ -59,7 +57,7 @@ class CheckRun:
         session, settings = self.session, self.session.settings
         notices = [f"Stopped early, so these are the results so far: {self.unfinished}."] if self.unfinished else []
         notices += [*self.notices, *self._tasks.notices()]
-        notices += [notice for pairing in self.pairings.values() for notice in pairing.notices()]
+        notices += [notice for found in self.compared.values() for notice in found.notices()]
         views = {model.name: model.view() for model in self.models}
         for new in self.recorded:
             views[new.model] = replace(views[new.model], baseline=new, levels=new.levels, pinned=False)
@@ -75,8 +73,9 @@ class CheckRun:
         alerts = [*(alert for it in self._comparisons.values() for alert in it.alerts), *self._alerts]
         paired = {
             ("accuracy_drop", name, group.family or ALL): gating.reading_of(group)
-            for name, pairing in self.pairings.items()
-            for group in (pairing.gate.pool, *pairing.gate.families)
+            for name, found in self.compared.items()
+            if (gate := found.gate)
+            for group in (gate.pool, *gate.families)
         }
         signals = tuple(
             replace(it, reading=paired.get((it.signal, it.model, it.slice), it.reading))
@@ -100,7 +99,7 @@ class CheckRun:
         return "" if self.judged or self.recorded else f"{url}: nothing was judged, and nothing recorded"
 
     def _results(self, failure: str) -> Results:
-        with_baseline = {it.name for it in self.judged if it.name in self.pairings or it.reference.levels()}
+        with_baseline = {it.name for it in self.judged if it.reference.levels() or it.reference.outdated()}
         with_rule = {it.model for it in self._alerts if it.signal == "accuracy_drop"} | self._comparisons.keys()
         measured = {it.signal for it in self.observations if SIGNALS[it.signal].source != EVERY_FAMILY}
         return Results(
@@ -131,33 +130,25 @@ class CheckRun:
     @cached_property
     def _comparisons(self) -> dict[str, ModelComparison]:
         """Those that some rule judges."""
-        alerts = {name: list(gating.alerts(self.rules, name, it)) for name, it in self.pairings.items()}
-        return {name: ModelComparison(self.pairings[name].gate, own) for name, own in alerts.items() if own}
+        return {
+            name: ModelComparison(it.gate, [*gating.alerts(self.rules, name, it, it.gate)])
+            for name, it in self.compared.items()
+            if it.gate
+        }
 
     @cached_property
     def _alerts(self) -> list[Alert]:
         """Of the rules that no comparison judges."""
-        gated = {rule.name for rule in self.rules if is_gated(rule)}
+        gated = {rule.name for rule in self.rules if rule.is_on_fall}
         exact = {(_TASKS, *group) for group in self._tasks.complete_groups}
         judged = [
-            self._with_shares(it) if it.signal == "accuracy_drop" else it
+            it
             for it in judge(self.rules, self.observations, exact)
-            if not (it.model in self.pairings and it.rule in gated)
+            if it.rule not in gated
             # One family's errors are news only when there are some.
             if it.signal != "probe_errors" or it.slice == ALL or it.reading.value
         ]
         return [*judged, *self._unmeasured()]
-
-    def _with_shares(self, alert: Alert) -> Alert:
-        """A trial's control is a bound under the baseline's accuracy, so the share before comes from the baseline."""
-        reference = next(model.reference for model in self.models if model.name == alert.model)
-        drops = (it for it in self.observations if it[:2] == ("accuracy_drop", alert.model))
-        own = [it for it in drops if alert.slice in (ALL, it.slice)]
-        known = [(level.right / level.trials, it.value) for it in own if (level := reference.level(it.slice))]
-        if not known:
-            return alert
-        before, after = map(fmean, zip(*known, strict=True))
-        return replace(alert, before=before, after=after)
 
     def _unmeasured(self) -> Iterator[Alert]:
         """The rules that should have had trials and got none. Leaving them out would pass for health."""
@@ -178,12 +169,12 @@ class CheckRun:
     def _missing(self, rule: Rule, model: Model, measured: set[str]) -> list[tuple[str, str]]:
         """The families and slices on which the rule is owed trials, given the slices that were `measured`."""
         source, owed = SIGNALS[rule.signal].source, list[str]()
-        # A first fingerprint has nothing to be compared with, and tasks are accounted for by group.
-        if any(it.name == source and not (it.take_fingerprint or it.needs_tasks) for it in self.session.families):
+        # Fingerprints need a baseline, and tasks are accounted for by group.
+        if any(it.name == source and not (it.watches_server or it.needs_tasks) for it in self.session.families):
             return [] if measured or _needs_traffic(rule) else [(source, ALL)]
         if source == PATHS:
             owed = [*self.paths[model.name]]
-        elif rule.signal == "accuracy_drop" and model.name not in self.pairings:
+        elif rule.signal == "accuracy_drop" and not rule.is_on_fall:
             owed = [level.probe for level in model.reference.levels()]
         return [(name, name) for name in owed if any_glob(rule.slice, name) and name not in measured]
 

@@ -5,13 +5,14 @@ from pathlib import Path
 from random import Random
 from urllib.parse import urlsplit
 
+from sentinel.alerting.regression import limits_for
+from sentinel.alerting.rules import Rule
 from sentinel.app.compare_report import compare_report
-from sentinel.app.pairing import Pairing, recorded_items
+from sentinel.app.compared import Compared
 from sentinel.app.probing import enabled_families
 from sentinel.app.record import Recorder
 from sentinel.app.session import GiveUpError, Progress, Session
 from sentinel.baseline.bank import Item, by_digest
-from sentinel.baseline.change import suspects
 from sentinel.baseline.file import VERSION, BaselineFile, ModelBaseline
 from sentinel.client.budget import Budget
 from sentinel.client.endpoint import Endpoint
@@ -20,8 +21,10 @@ from sentinel.client.model import Model
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock
 from sentinel.core.settings import Settings, Upstream
+from sentinel.monitor.lifecycle import ComparisonOptions
 from sentinel.report.view import Report, Side
 from sentinel.store.baselines import lacks_model, load_baselines
+from sentinel.store.rules import load_rules
 
 DEFAULT_LIMIT, DEFAULT_MAX_TOKENS = 0.1, 500_000
 _BANKS = 4
@@ -39,9 +42,10 @@ class Compare:
         clock: Clock,
         *,
         reference_model: str | None = None,
-        limit: float = DEFAULT_LIMIT,
+        limit: float | None = None,
         max_tokens: int = DEFAULT_MAX_TOKENS,
     ) -> None:
+        """A `limit` stands in for the rules."""
         self.progress: Progress = lambda doing, done, total: None
         self.failure = "it was interrupted"
         """Why it could not run to its end, unless tokens or questions ran out."""
@@ -60,11 +64,11 @@ class Compare:
         else:
             self._reference = Session(opened[0], families, opened[1], clock, self._budget)
             self._source = opened[0].upstream.url
-        self._wanted, self._limit, self._rng = reference_model, limit, Random(settings.probes.seed)
+        self._wanted, self._limit = reference_model, limit or DEFAULT_LIMIT
+        self._rules = [_rule(limit)] if limit else load_rules(settings.files.rules)
         self._model = self._reference_model = ""
-        self._finding, self._notices, self._is_spent = Finding(), list[str](), False
-        self._has_long_trace = False
-        self._pairing: Pairing | None = None
+        self._notices, self._is_spent = list[str](), False
+        self._compared: Compared | None = None
         self._recorder: Recorder | None = None
 
     async def run(self) -> None:
@@ -82,26 +86,28 @@ class Compare:
             self._is_spent, self.failure = error.is_spent, "" if error.is_spent else str(error)
             self.failed_at = error.url
         else:
-            problems = [] if self._pairing is None or self._pairing.pairs else [*self._pairing.problems.values()]
-            self.failure = f"no question was answered: {problems[-1]}" if problems else ""
+            errors = [result.problem for session in self._sessions() for result in session.results if result.error]
+            has_failed = errors and self._compared and self._compared.problems and not self._compared.pairs
+            self.failure = f"no question was answered: {errors[-1]}" if has_failed else ""
 
     def report(self) -> Report:
-        pairing, session = self._pairing, self._candidate
+        found, session = self._compared, self._candidate
+        finding, traces = (found.changes.finding, found.subject.model.reference.traces) if found else (Finding(), None)
         notices = [
             *session.notices_for(self._model, self._reference_model),
             *self._notices,
             *(self._recorder.notices if self._recorder else ()),
-            *(pairing.notices() if pairing else ()),
+            *(found.notices() if found else ()),
         ]
         return compare_report(
             time=session.clock(),
             reference=Side(self._source, self._reference_model),
             candidate=Side(session.settings.upstream.url, self._model),
             limit=self._limit,
-            changed=self._finding.changed,
-            change=self._finding.change,
-            long_prompt=self._has_long_trace,
-            pairing=pairing,
+            changed=finding.changed,
+            change=finding.change,
+            long_prompt=bool(traces and traces.long),
+            found=found,
             tokens=sum(each.tokens for each in self._sessions()),
             failure=self.failure and f"{self.failed_at}: the comparison didn't finish: {self.failure}",
             out_of_tokens=f"its {self._budget.limit:,} tokens ran out" if self._is_spent else "",
@@ -116,33 +122,32 @@ class Compare:
         session.tasks_for(model.name, baseline.model)
         self._require_levels(baseline)
         self._pin(model, baseline)
-        items, left_out = recorded_items(session, model, baseline, self._rng)
-        self._notices += left_out + model.reference.caveats()
+        self._notices += model.reference.mismatches() + model.reference.caveats()
         own = [
             level.probe for level in baseline.levels if not (level.is_path or level.probe in session.baselines.families)
         ]
         if own and session.settings.probes.enabled is None:
             self._notices.append(f"The baseline's {own[0]} are not compared; pass their file with --tasks.")
         if any(level.bank is None for level in baseline.levels):
-            self._notices += model.reference.mismatches()
             self._notices.append(
                 "The baseline holds only counts, so new questions were asked. "
                 "Record it again for a quicker verdict and a cause."
             )
-        asked = {item.family.name for item in items}
+        reference = model.reference
+        current = {level.probe for level in reference.levels()}
+        asked = current | {it for it in reference.outdated() if not session.baselines.families[it].needs_tasks}
         lacking = [it for it in session.baselines.families.values() if not (it.path or it.name in asked)]
         # A pass on generated questions would be taken for a pass on the tasks that were given.
-        if not items or any(family.needs_tasks for family in lacking):
+        if not asked or any(family.needs_tasks for family in lacking):
             why = (
-                " ".join(self._notices) or f"It holds none of {'the chosen families' if not items else 'these tasks'}."
+                " ".join(self._notices) or f"It holds none of {'the chosen families' if not asked else 'these tasks'}."
             )
             raise InputError(
-                self._source, f"{'no task' if items else 'nothing'} can be compared with this baseline. {why}"
+                self._source, f"{'no task' if asked else 'nothing'} can be compared with this baseline. {why}"
             )
         if lacking and session.settings.probes.enabled is not None:
             self._notices.append(f"The baseline has no questions of {', '.join(it.name for it in lacking)} to compare.")
-        await self._look_for_change(model, baseline)
-        await self._gate(model, items)
+        await session.compare(await self._begin(model, ComparisonOptions()))
 
     async def _against_server(self, model: Model, session: Session) -> None:
         await session.registry.list_models()
@@ -158,21 +163,19 @@ class Compare:
         self._reference_model = own.name
         baseline = await recorder.begin()
         self._pin(model, baseline)
-        await self._look_for_change(model, baseline)
-        items: list[Item] = []
+        items, rng = list[Item](), Random(session.settings.probes.seed)
+        compared = await self._begin(model, ComparisonOptions(items=lambda *_: items))
         for family in recorder.families:
             if family.needs_tasks:
                 tasks = by_digest(family, session.tasks_for(model.name, own.name)).values()
                 items += [Item(family, family.baseline_levels[0], 0, None, None, 0, task=task) for task in tasks]
             elif not (study := await recorder.screen(family)).done:
                 for wording in study.plan() * _BANKS:
-                    items.append(
-                        Item(family, study.level, self._rng.getrandbits(48), wording, study.allowance, study.cost)
-                    )
+                    items.append(Item(family, study.level, rng.getrandbits(48), wording, study.allowance, study.cost))
         if not items:
             why = " ".join(recorder.notices) or "None of the chosen families has questions with a baseline."
             raise InputError(self._source, f"nothing can be compared with this reference. {why}")
-        await self._gate(model, items)
+        await self._candidate.compare(compared)
 
     def _choose(self, file: BaselineFile, name: str) -> ModelBaseline:
         known = file.by_name()
@@ -197,20 +200,25 @@ class Compare:
 
     def _pin(self, model: Model, baseline: ModelBaseline) -> None:
         renamed = baseline.model_copy(update={"model": model.name, "stands_for": ()})
+        self._candidate.baselines.recorded_as[model.name] = baseline.model
         self._candidate.registry.pin(BaselineFile(version=VERSION, models=(renamed,)))
 
-    async def _look_for_change(self, model: Model, baseline: ModelBaseline) -> None:
-        if baseline.traces:
-            self._has_long_trace = baseline.traces.long is not None
-            self.progress("looking for a change", 0, None)
-            self._finding = await self._candidate.fingerprinter.check(model, baseline, self._rng)
+    async def _begin(self, model: Model, options: ComparisonOptions) -> Compared:
+        session, rules = self._candidate, self._rules
+        if limits := limits_for(rules, model.name, session.baselines.families.values()):
+            self._limit = limits.pool
+        else:
+            rules = [_rule(DEFAULT_LIMIT)]
+            self._notices.append(
+                f"No rule on accuracy_drop covers {model.name!r}, so the limit is {DEFAULT_LIMIT:.0%}."
+            )
+        self._compared = session.comparison(model, rules, options, self._recorder.answer if self._recorder else None)
+        await session.look_for_change(self._compared)
+        return self._compared
 
-    async def _gate(self, model: Model, items: list[Item]) -> None:
-        change, recorder = self._finding.change, self._recorder
-        first = suspects(self._candidate.families, change)
-        ask = recorder.answer if recorder else None
-        self._pairing = Pairing(self._candidate, model, items, self._limit, self._rng, first=first, ask_reference=ask)
-        await self._pairing.run()
+
+def _rule(limit: float) -> Rule:
+    return Rule(name="AccuracyDrop", signal="accuracy_drop", above=limit)
 
 
 def without_others_secrets(reference: Settings, candidate: Upstream, *, has_own_key: bool) -> Settings:

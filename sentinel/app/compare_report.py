@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sentinel.app.pairing import Pairing
+from sentinel.app.compared import Compared
 from sentinel.app.verdict import ModelComparison, Results, decide
 from sentinel.baseline.change import Change
 from sentinel.report import comparison
@@ -18,19 +18,19 @@ def compare_report(
     changed: bool | None,
     change: Change | None,
     long_prompt: bool,
-    pairing: Pairing | None,
+    found: Compared | None,
     tokens: int,
     failure: str,
     out_of_tokens: str,
     notices: Sequence[str],
 ) -> Report:
     """`failure` or `out_of_tokens` says why it stopped early, which is of no account once there is a verdict."""
-    gate, flips = (pairing.gate, pairing.flips()) if pairing else (None, [])
+    gate, flips = (found.gate, found.flips()) if found else (None, [])
     verdict = gate.verdict if gate else "undecided"
     if verdict != "undecided":
         failure = out_of_tokens = ""
     compared = {candidate.model: ModelComparison(gate)}
-    levels = {item.family.name: item.level for item in pairing.items} if pairing else {}
+    levels = {item.family.name: item.level for item in found.items} if found else {}
     return Report(
         launch=decide(Results("compare", compared, failure=failure, out_of_tokens=out_of_tokens)),
         mode="compare",

@@ -1,25 +1,7 @@
-"""What the comparison with a model's bank has found, for the status page and the log."""
+"""What the comparison with a model's baseline has found, in words for the status page and the log."""
 
 from sentinel.client.model import Model
-from sentinel.experiments.change import News
-from sentinel.report.view import ServerChange
-
-
-def cleared(model: Model) -> str:
-    """Why the warning of a change has ended."""
-    return f"the server has changed, and {_as_good(model)} on the baseline's questions"
-
-
-def _as_good(model: Model) -> str:
-    return "is no worse" if model.reference.pinned else "does as well as when Sentinel learnt it"
-
-
-def server_change(model: Model, news: News, time: float) -> ServerChange:
-    if change := model.watched.change:
-        return ServerChange(time, model.name, "changed", change.cause, change.words)
-    if news == "cleared":
-        return ServerChange(time, model.name, "no_worse" if model.reference.pinned else "as_learnt")
-    return ServerChange(time, model.name, "restored")
+from sentinel.monitor.lifecycle import Lifecycle, as_good
 
 
 def cache_notice(model: Model, now: float) -> str:
@@ -31,21 +13,24 @@ def cache_notice(model: Model, now: float) -> str:
     )
 
 
-def comparison_notice(model: Model, now: float) -> str:
-    """Nothing for a server that has not changed, or that pages."""
-    watched, bank = model.watched, model.era.bank if model.era else None
+def comparison_notice(server: Lifecycle, now: float) -> str:
+    """Nothing for a server that pages, or that is unchanged and not worse."""
+    model, epoch = server.model, server.epoch
     if cached := cache_notice(model, now):
         return cached
-    if bank is None or bank.status in ("worse", "recovered") or not (watched.change or watched.cleared):
+    if not (epoch and epoch.comparison) or server.fallen:
         return ""
-    pairs = bank.gate.total
+    pairs, lead = epoch.comparison.total, f"The server of {model.name!r}"
     counts = f"Of {pairs.trials:,} of the baseline's questions it got {pairs.now:,} right, against {pairs.before:,}."
-    lead = f"The server of {model.name!r} has changed"
-    if bank.status == "running":
-        return f"{lead}, and is being compared with the baseline. {counts}"
-    if bank.status == "no_worse":
-        return f"{lead}, and {_as_good(model)}. {counts} Record a new baseline when it is here to stay."
+    if epoch.progress == "worse":
+        return f"{lead} is worse than the baseline by enough to fail a rollout, though not yet to page. {counts}"
+    if not (server.change or server.accepted_change):
+        return ""
+    if epoch.progress == "running" and server.change:
+        return f"{lead} has changed, and is being compared with the baseline. {counts}"
+    if epoch.progress != "undecided":
+        return f"{lead} has changed, and {as_good(model)}. {counts} Record a new baseline when it is here to stay."
     return (
-        f"{lead}, and the baseline's questions ran out before it proved no worse. {counts} Fresh ones go on. "
-        "A baseline recorded with more --trials would settle it."
+        f"{lead} has changed, and the baseline's questions ran out before it proved no worse. {counts} Fresh ones go "
+        "on. A baseline recorded with more --trials would settle it."
     )

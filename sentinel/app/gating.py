@@ -1,14 +1,13 @@
-"""The rules on `accuracy_drop` in a check: those that set the limits of its `Comparison`, and their alerts."""
+"""The rules on `accuracy_drop` in a check, as its `Comparison` judges them."""
 
 from collections.abc import Iterator, Sequence
 
+from sentinel.alerting.regression import limit_of
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import EXAMPLES
 from sentinel.alerting.views import Alert, RuleVerdict
-from sentinel.app.pairing import Pairing
-from sentinel.app.verdict import LaunchPolicy
+from sentinel.app.compared import Compared
 from sentinel.baseline.comparison import Comparison, Stratum
-from sentinel.baseline.limits import is_gated, limit_of
 from sentinel.core.observation import ALL
 from sentinel.stats.intervals import Reading, read_pairs
 from sentinel.stats.pairs import Pairs
@@ -25,21 +24,14 @@ def reading_of(stratum: Stratum) -> Reading:
     return read_pairs(pairs.trials, pairs.now, pairs.before, pairs.kept)
 
 
-def deciding_rules(rules: Sequence[Rule], model: str, policy: LaunchPolicy) -> list[Rule]:
-    """Those that can stop a launch, if any can: the tighter limit of a less severe rule must not decide it."""
-    gated = [rule for rule in rules if is_gated(rule) and rule.judges(model)]
-    return [rule for rule in gated if rule.severity in policy.failing] or gated
-
-
-def alerts(rules: Sequence[Rule], model: str, pairing: Pairing) -> Iterator[Alert]:
-    gate = pairing.gate
-    for rule in filter(is_gated, rules):
+def alerts(rules: Sequence[Rule], model: str, found: Compared, gate: Comparison) -> Iterator[Alert]:
+    for rule in (it for it in rules if it.is_on_fall):
         for stratum in (gate.pool, *sorted(gate.families, key=lambda stratum: stratum.family or "")):
             if rule.matches(model, slice_ := stratum.family or ALL):
                 verdict, reason = _verdict(gate, stratum, limit_of(rule))
-                reason = pairing.problems.get(slice_, reason) if verdict == "inconclusive" else reason
+                reason = found.problems.get(slice_, reason) if verdict == "inconclusive" else reason
                 lost = [
-                    pair for pair in pairing.pairs if pair.was_right and stratum.family in (None, pair.item.family.name)
+                    pair for pair in found.pairs if pair.was_right and stratum.family in (None, pair.item.family.name)
                 ]
                 examples = [example for pair in lost if (example := pair.result.observations[0].example)]
                 pairs, latest = _pairs(stratum), tuple(examples[::-1][:EXAMPLES])
@@ -63,6 +55,8 @@ def _verdict(gate: Comparison, stratum: Stratum, limit: float) -> tuple[RuleVerd
     parts = [each for each in gate.strata if each.family == stratum.family]
     if any(gate.has_fallen(each, limit) for each in parts) or (gate.failed in parts and limit <= gate.limit):
         return "crossed", ""
+    if gate.hold and gate.is_cleared:
+        return "inconclusive", gate.hold
     if stratum.most_fall <= limit and not any(map(gate.holds_up, parts)):
         return "within", ""
     if stratum.streak and gate.verdict == "no_worse" and gate.limit <= limit and stratum.seen.trials > 1:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
+from typing import Any
 
 from prometheus_client import CollectorRegistry
 
@@ -12,40 +13,33 @@ from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import Transition
 from sentinel.app.announce import Announcer
-from sentinel.app.findings import cache_notice, cleared, server_change
+from sentinel.app.findings import cache_notice
 from sentinel.app.history import AlertHistory
 from sentinel.app.live import LiveTraffic
 from sentinel.app.probing import enabled_families
 from sentinel.app.status import Status
 from sentinel.app.trends import Trends
-from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.file import BaselineFile
 from sentinel.client.budget import Budget
-from sentinel.client.call import Caller
+from sentinel.client.client import Client
 from sentinel.client.endpoint import Endpoint
-from sentinel.client.fingerprinter import Fingerprinter
 from sentinel.client.model import Model
 from sentinel.client.name_check import NameCheck
 from sentinel.client.ping import PING
-from sentinel.client.registry import ModelRegistry
 from sentinel.client.results import Call, Result
-from sentinel.client.send import Sender
-from sentinel.client.trials import Trials
 from sentinel.core.chat import Usage
 from sentinel.core.clock import skew
 from sentinel.core.observation import ALL, UNKNOWN, Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.core.signals import EVERY_FAMILY, LIVE, PATHS, SIGNALS
 from sentinel.core.task import Task
-from sentinel.experiments.change import ChangeWatch, News
-from sentinel.experiments.examiner import Examiner
-from sentinel.experiments.paths import PathWatch
-from sentinel.monitor.lifecycle import Paging
-from sentinel.monitor.loop import ProbeLoop
+from sentinel.experiments.catalogue import EXPERIMENTS
+from sentinel.monitor import saved
+from sentinel.monitor.lifecycle import Lifecycle, News
+from sentinel.monitor.prober import Prober
 from sentinel.monitor.watchdog import Watchdog
 from sentinel.report import gather
-from sentinel.report.view import Report
-from sentinel.store.tokenizer import load_token_counter
+from sentinel.report.view import Report, ServerChange
 from sentinel.telemetry.alerts import watch_engine
 from sentinel.telemetry.guard import Guard
 from sentinel.telemetry.live import LiveMetrics
@@ -84,34 +78,14 @@ class Monitor:
         self.on_transitions: list[Callable[[Sequence[Transition]], None]] = [announce]
 
         self.families = enabled_families(settings, pinned)
-        self.budget, self.baselines = (
-            Budget(settings.tokens_per_hour, clock),
-            BaselineSet(settings.baseline, self.families),
+        self.budget = Budget(settings.tokens_per_hour, clock)
+        client = self.client = Client(
+            settings, self.families, endpoint, self.budget, clock, self._finished, self._called, once=False
         )
-        sender = self.sender = Sender(settings, endpoint, self.budget, clock, load_token_counter(), once=False)
-        registry = self.registry = ModelRegistry(settings, endpoint, self.baselines, sender.ollama, sender.slots, clock)
-        status = self.status = Status(settings, self.families, registry, sender, self.engine, clock)
-        caller = Caller(settings, endpoint, sender, clock, self._called)
-        self.trials = Trials(settings, caller, self.baselines, clock, self._finished)
-        fingerprinter = Fingerprinter(self.trials, endpoint, settings.probes.concurrency)
-        changes = ChangeWatch(settings, self.families, fingerprinter, caller, clock, self._traced)
-        paging = Paging(settings, self.baselines, self.engine, clock, self._changed)
-        examiner = Examiner(settings, self.baselines, self.trials, clock)
-        self.loop = ProbeLoop(
-            settings,
-            self.families,
-            registry,
-            NameCheck(registry, sender, clock, self._name_checked),
-            self.trials,
-            changes,
-            PathWatch(settings, self.trials, examiner, self.engine, clock),
-            paging,
-            examiner,
-            sender,
-            clock,
-            self.engine,
-            self.observe,
-        )
+        sender, registry = self.sender, self.registry = client.sender, client.registry
+        names = NameCheck(registry, sender, clock, self._name_checked)
+        self.prober = Prober(client, self.engine, EXPERIMENTS, names, self._shown, self._changed, self._noted)
+        status = self.status = Status(client, self.prober, self.engine)
         self._watchdog = Watchdog(settings, endpoint, sender, registry, clock, self.observe, self._pinged)
         rng = Random(settings.probes.seed)
         self._tenants = Tenants(self._retire_tenant)
@@ -125,9 +99,9 @@ class Monitor:
             on_withheld=WithheldLog(),
         )
         self._live_metrics, self._probe_metrics = LiveMetrics(metrics), ProbeMetrics(metrics)
-        takers = self.observe, self.loop.offer, sender.live_answered
+        takers = self.observe, self.prober.offer, sender.live_answered
         self.live = LiveTraffic(
-            self._inspector, self._live_metrics, self.tracing, self.guard, *takers, clock, wall, self.loop.live_ended
+            self._inspector, self._live_metrics, self.tracing, self.guard, *takers, clock, wall, self.prober.live_ended
         )
         self._probe_metrics.watch_budget(self.budget.limit, self.budget.spent)
         self._probe_metrics.watch_baseline(lambda: sum(model.reference.is_uncovered() for model in status.probed()))
@@ -139,7 +113,9 @@ class Monitor:
     async def probe(self) -> None:
         """Until it is cancelled."""
         if self.families:
-            await asyncio.gather(self.loop.run(self.guard.failed), self._watchdog.run(self.guard.failed))
+            await asyncio.gather(
+                self.prober.loop.run(self.prober.plan, self.guard.failed), self._watchdog.run(self.guard.failed)
+            )
 
     def observe(self, observation: Observation) -> None:
         shown = observation
@@ -156,6 +132,7 @@ class Monitor:
         for name in self.registry.retire():
             log.info("model %s has left the traffic and the endpoint, or has another name; its alerts end", name)
             self._changed(self.engine.retire(name))
+            self.prober.drop(name)
             for labelled in (self._inspector, self._live_metrics, self._probe_metrics):
                 labelled.forget(name)
         self._forget_outdated()
@@ -168,7 +145,21 @@ class Monitor:
                     model.told[notice] = self._clock()
                     log.warning("%s", notice)
 
-    def restore_evidence(self, document: object) -> None:
+    def dump(self) -> dict[str, dict[str, Any]]:
+        """The state's documents that are cheap to make, by name."""
+        return {"budget": self.budget.dump(), **saved.dump(self.client, self.prober), "history": self.history.dump()}
+
+    def restorers(self) -> dict[str, Callable[[dict[str, Any]], None]]:
+        """By name and in order, what takes up each document of the state, or raises ValueError."""
+        return {
+            "budget": self.budget.restore,
+            "evidence": self._restore_evidence,
+            **saved.restorers(self.client, self.prober),
+            "history": self.history.restore,
+            "trends": self.trends.restore,
+        }
+
+    def _restore_evidence(self, document: object) -> None:
         """Saved tenants take their places again, so that no series outlives its place."""
         self.engine.restore(document)
         for model, label in self.engine.tenants():
@@ -187,7 +178,7 @@ class Monitor:
 
     def set_tasks(self, tasks: Sequence[Task]) -> None:
         """Evidence on other tasks is dropped: it would mix with the new, or hold up an alert that gets no trials."""
-        if self.baselines.set_tasks(tasks):
+        if self.client.baselines.set_tasks(tasks):
             own = {level for family in self.families if family.needs_tasks for level in family.levels}
             for series in self.engine.series():
                 asked = (seen for seen in self.engine.recent(series.signal, series.model) if seen.slice == series.slice)
@@ -199,7 +190,7 @@ class Monitor:
             void = {it.slice for it in self.engine.series() if (it.signal, it.model) == ("accuracy_drop", model.name)}
             self._changed(self.engine.forget("accuracy_drop", model.name, void - kept))
             self._changed(self.engine.forget("server_change", model.name))
-            self.loop.start_over(model)
+            self.prober.drop(model.name)
 
     def report(self, notices: Sequence[str] = (), edits: Sequence[str] = ()) -> Report:
         self._explain()
@@ -270,25 +261,16 @@ class Monitor:
             self.engine.explain(name, reason, deliberate=deliberate)
 
     def _is_traced(self, model: Model) -> bool:
-        return bool(model.reference.traces) or any(family.take_fingerprint for family in self.families)
+        return bool(model.reference.traces) or any(family.watches_server for family in self.families)
 
-    def _traced(self, model: Model, observations: Sequence[Observation], news: News | None) -> None:
-        if model.name not in self.registry.known:
-            return
-        if news:
-            self.history.note_change(server_change(model, news, self._wall()))
-            # The rule's window would keep it firing long after a rollback. A change that has just begun starts afresh.
-            alerts = (it for it in self.engine.alerts() if (it.signal, it.model) == ("server_change", model.name))
-            firing = {it.slice for it in alerts if it.state == "firing"}
-            stale = [it.slice for it in observations if not (it.value and it.slice in firing)]
-            reason = cleared(model) if news == "cleared" else "its traces no longer show this"
-            self._changed(self.engine.forget("server_change", model.name, stale, reason))
-            # After a restart, only the saved alert tells that the server had changed.
-            is_rolled_back = news == "restored" or (news == "first" and not firing.isdisjoint(stale))
-            if news == "changed" or is_rolled_back:
-                self.loop.start_over(model, is_rolled_back=is_rolled_back)
-        for seen in observations:
-            self.observe(seen)
+    def _noted(self, server: Lifecycle, news: News) -> None:
+        cause, words = (server.change.cause, server.change.words) if server.change else ("", "")
+        self.history.note_change(ServerChange(self._wall(), server.model.name, news, cause, words))
+
+    def _shown(self, observation: Observation) -> None:
+        """A probe that was in flight must not bring a retired model back."""
+        if observation.model in (UNKNOWN, *self.registry.known):
+            self.observe(observation)
 
     def _called(self, call: Call) -> None:
         request, outcome = call.request, call.grade.outcome
@@ -307,13 +289,13 @@ class Monitor:
                 self.tracing.probe(*asked, *times, call.reply, outcome, call.trace, is_streamed=request.prompt.stream)
 
     def _pinged(self, model: str, cost: Usage, is_news: bool) -> None:
-        self.loop.pinged(sum(cost), is_news=is_news)
+        self.prober.pinged(sum(cost), is_news=is_news)
         if model in self.registry.known:
             self._probe_metrics.spent(PING, model, *cost)
 
     def _name_checked(self, cost: Usage) -> None:
         if sum(cost):
-            self.loop.pinged(sum(cost), is_news=False)
+            self.prober.pinged(sum(cost), is_news=False)
             self._probe_metrics.spent(PING, UNKNOWN, *cost)
 
     def _finished(self, result: Result) -> None:

@@ -8,7 +8,7 @@ from functools import cache, partial
 from random import Random
 
 from sentinel.app.estimate import Cost, mean, question_cost
-from sentinel.app.session import MAX_FAILURES, Session, Step
+from sentinel.app.session import MAX_FAILURES, Session
 from sentinel.baseline.bank import Entry, Item, build
 from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.body import shaping_fields
@@ -33,6 +33,8 @@ from sentinel.core.chat import Usage
 from sentinel.core.errors import InputError
 from sentinel.core.settings import MIN_BASELINE_TRIALS
 from sentinel.core.task import Task
+from sentinel.experiments.learning import ask_level
+from sentinel.experiments.listed import Step
 from sentinel.probes import grading
 from sentinel.probes.fitting import why_too_long
 from sentinel.probes.trial import Family, Question
@@ -52,7 +54,9 @@ class Recorder:
         self.on_answer: Callable[[], None] = lambda: None
         # A twin, so that a new baseline isn't mixed with the pinned one, nor asked with its settings.
         target = replace(model.target, body=shaping_fields(session.settings.upstream.body))
-        self.model = Model(target, BaselineSet(session.settings.baseline, ()), session.clock)
+        self.model = Model(
+            session.settings.upstream.url, target, BaselineSet(session.settings.baseline, ()), session.clock
+        )
         self.model.capabilities = model.capabilities
         self._session, self._draft, self._trials = session, draft or Draft(), trials
         self._asked: set[str] = set()
@@ -119,12 +123,11 @@ class Recorder:
             draft.questions, draft.models = questions, {}
         session.progress(f"traces of {name}", 0, None)
         if not await self._resume():
-            traces, server, _ = await session.fingerprinter.record(
-                self.model, self.families, _TRACES_SHARE * self._room()
+            head = ModelBaseline.begin(self.model.target, time.time()).model_copy(update={"grader": grading.VERSION})
+            fingerprinter = session.client.fingerprinter(self.model, head)
+            draft.models[name] = ModelDraft(
+                head=await fingerprinter.record(self.families, _TRACES_SHARE * self._room())
             )
-            head = ModelBaseline.begin(self.model.target, time.time())
-            recorded = {"grader": grading.VERSION, "server": server, "traces": traces}
-            draft.models[name] = ModelDraft(head=head.model_copy(update=recorded))
             self.on_answer()
         if draft.models[name].head.traces is None:
             self.notices.append(f"The baseline for {name!r} has no traces: too few of their prompts were answered.")
@@ -141,7 +144,7 @@ class Recorder:
 
     async def answer(self, item: Item, question: Question) -> Result:
         """The reference's answer. With no allowance in the item, it gets the room that it needs."""
-        ask = partial(self._session.trials.ask, self.model, item.family, item.level, question, item.allowance)
+        ask = partial(self._session.client.trials.ask, self.model, item.family, item.level, question, item.allowance)
         return await self._session.with_room(self.model, ask)
 
     def _require_levels(self) -> None:
@@ -204,7 +207,7 @@ class Recorder:
                     doing = "screening" if study.allowance is None else "recording"
                     yield f"{doing} {family.name} {study.level}", partial(self._learn, study)
 
-        await self._session.work_through(steps())
+        await self._session.work_through(self.model, steps())
         if study.refused and family.name in self._session.settings.probes.levels:
             raise InputError("probes.levels", f"{family.name} can't be asked at these levels: {study.why_not}")
         if study.done and study.learnt is None:
@@ -216,7 +219,7 @@ class Recorder:
         if (old := self._draft.models.get(name)) is None or old.head.traces is None:
             return False
         is_same_route = not other_settings(old.head, ModelBaseline.begin(self.model.target, 0))
-        if not is_same_route or (await session.fingerprinter.check(self.model, old.head, Random(0))).changed:
+        if not is_same_route or await self._has_changed(old.head):
             self.notices.append(f"The server of {name!r} has changed since the unfinished recording, so it began anew.")
             return False
         for answer in old.answers:
@@ -224,16 +227,22 @@ class Recorder:
                 answer
             )
             self._asked.add(answer.digest)
-        session.trials.vary_seed(len(old.answers))
+        session.client.trials.vary_seed(len(old.answers))
         self.notices.append(f"Resumed the recording of {name!r}, with the {len(old.answers):,} answers that it had.")
         return True
 
-    async def _learn(self, study: LevelSearch) -> None:
-        allowance = study.allowance
-        result = await self._session.trials.learn(self.model, study, self._asked)
-        if result.entry and not result.problem:
-            self._note(result, allowance, result.entry)
-        await self._session.blame(self.model, result)
+    async def _has_changed(self, head: ModelBaseline) -> bool:
+        fingerprinter = self._session.client.fingerprinter(self.model, head)
+        short = await fingerprinter.check_short(Random(0))
+        return bool(short.changed or (await fingerprinter.check_long(short.offset)).changed)
+
+    async def _learn(self, study: LevelSearch) -> Result:
+        allowance, client = study.allowance, self._session.client
+        result, entry = await ask_level(client, self.model, study, self._asked)
+        if entry and not result.problem:
+            self._note(result, allowance, entry)
+        await client.check_alive(self.model, result)
+        return result
 
     async def _try_tasks(self, family: Family) -> None:
         """The first few, which show what the rest will cost."""
@@ -255,7 +264,7 @@ class Recorder:
         return level
 
     async def _ask_tasks(self, study: TaskLevel, is_enough: Callable[[], bool]) -> None:
-        async def ask(digest: str) -> None:
+        async def ask(digest: str) -> Result:
             item = Item(study.family, study.level, 0, None, None, 0, task=study.tasks[digest])
             result = await self.answer(item, item.question())
             if result.problem:
@@ -264,12 +273,13 @@ class Recorder:
                 study.answered(self._note(result, result.calls[-1].request.prompt.max_tokens, Entry(digest)))
             if not study.answers and len(study.problems) >= MAX_FAILURES:
                 study.waiting.clear()
+            return result
 
         def steps() -> Iterator[Step]:
             while study.waiting and not is_enough():
                 yield f"recording {study.family.name}", partial(ask, study.waiting.popleft())
 
-        await self._session.work_through(steps(), len(study.waiting))
+        await self._session.work_through(self.model, steps(), len(study.waiting))
 
     def _note(self, result: Result, allowance: int | None, entry: Entry) -> Answered:
         call = result.calls[-1]

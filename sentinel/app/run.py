@@ -137,7 +137,7 @@ class Run:
         return page or routes.text_page(500, "This page failed. Sentinel's log has the place of the fault.")
 
     def _reconfigure(self, settings: Settings) -> None:
-        self.monitor.loop.set_paused(settings.probes.paused)
+        self.monitor.prober.set_paused(settings.probes.paused)
         changed = [
             f"{section}.{name}"
             for section, values in settings

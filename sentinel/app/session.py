@@ -3,31 +3,34 @@
 import sys
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 
+from sentinel.alerting.engine import Engine
+from sentinel.alerting.rules import Rule
+from sentinel.app.compared import Compared
 from sentinel.app.estimate import Estimate
-from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.client.budget import Budget
-from sentinel.client.call import Caller
+from sentinel.client.client import Client
 from sentinel.client.endpoint import Endpoint
-from sentinel.client.fingerprinter import Fingerprinter
 from sentinel.client.model import Model
-from sentinel.client.registry import ModelRegistry
 from sentinel.client.results import Result
-from sentinel.client.send import Sender
-from sentinel.client.trials import Trials
-from sentinel.core.cancel import all_of
 from sentinel.core.errors import InputError
-from sentinel.core.observation import Clock, Outcome
+from sentinel.core.observation import Clock, Observation, Outcome
 from sentinel.core.settings import Settings
 from sentinel.core.task import Task
+from sentinel.experiments.baseline_questions import AskReference
+from sentinel.experiments.change import Changes
+from sentinel.experiments.comparing import Comparing
+from sentinel.experiments.listed import Listed, Step
+from sentinel.monitor.experiment import Experiment
+from sentinel.monitor.lifecycle import ComparisonOptions, Lifecycle
+from sentinel.monitor.loop import Loop
+from sentinel.monitor.subject import Subject
 from sentinel.probes.trial import Family
-from sentinel.store.tokenizer import load_token_counter
 from sentinel.tasks.file import load_tasks
 
 MAX_FAILURES = 8
 """In a row, after which the endpoint is taken to be down."""
 _MAX_TRIES = 4
 
-Step = tuple[str, Callable[[], Awaitable[object]]]
 Progress = Callable[[str, int, int | None], None]
 """Takes what is being done, how many steps are over, and how many there are if that is known."""
 
@@ -54,15 +57,14 @@ class Session:
         self.settings, self.families, self.clock = settings, families, clock
         self.results: list[Result] = []
         self.progress: Progress = lambda doing, done, total: None
-        self.baselines = BaselineSet(settings.baseline, families)
+        self.changes: list[Observation] = []
+        """What the fingerprints showed."""
         # The default budget is meant for a sidecar that runs for ever.
         limit = settings.probes.tokens_per_hour
         budget = self.budget = budget or Budget(sys.maxsize if limit is None else limit, clock, max_tokens)
-        sender = Sender(settings, endpoint, budget, clock, load_token_counter(), once=True)
-        self.registry = ModelRegistry(settings, endpoint, self.baselines, sender.ollama, sender.slots, clock)
-        self.caller = Caller(settings, endpoint, sender, clock)
-        self.trials = Trials(settings, self.caller, self.baselines, clock, self._finished)
-        self.fingerprinter = Fingerprinter(self.trials, endpoint)
+        client = self.client = Client(settings, families, endpoint, budget, clock, self._finished, once=True)
+        self.baselines, self.registry, self.caller = client.baselines, client.registry, client.caller
+        self._loop = Loop(client, self.changes.append)
         self.estimate, self._failures = Estimate(), 0
         self._notices, self._asks_tasks = list[str](), any(family.needs_tasks for family in families)
         if settings.files.tasks:
@@ -110,25 +112,37 @@ class Session:
             is_cut = not result.problem and result.calls[-1].grade.outcome is Outcome.TRUNCATED
             if not is_cut or model.capabilities.spare == spare:
                 break
-        await self.blame(model, result)
+        await self.client.check_alive(model, result)
         return result
 
-    async def work_through(self, steps: Iterator[Step], total: int | None = None) -> None:
-        done = 0
+    async def work_through(self, model: Model, steps: Iterator[Step], total: int | None = None) -> None:
+        listed = Listed(steps, lambda doing, done: self.progress(doing, done, total))
+        await self._loop.finish(lambda: [(model, listed)])
 
-        async def work() -> None:
-            nonlocal done
-            for doing, step in steps:
-                self.progress(doing, done, total)
-                await step()
-                done += 1
+    def comparison(
+        self, model: Model, rules: Sequence[Rule], options: ComparisonOptions, ask_reference: AskReference | None = None
+    ) -> Compared:
+        """The experiments with which a sidecar judges a new server. `look_for_change` and `compare` run them."""
+        engine = Engine(rules, self.clock)
+        subject = Subject(model, self.client, engine, Lifecycle(model, self.client, engine, options=options))
+        return Compared(subject, Changes(subject), Comparing(subject, ask_reference))
 
-        await all_of(work() for _ in range(self.settings.probes.concurrency))
+    async def look_for_change(self, compared: Compared) -> None:
+        if compared.subject.model.reference.traces:
+            self.progress("looking for a change", 0, None)
+            await self._loop.finish(lambda: [(compared.subject.model, compared.changes)])
 
-    async def blame(self, model: Model, result: Result) -> None:
-        """After an error, ask something trivial, so that one family's errors aren't taken for an outage."""
-        if result.error:
-            await self.fingerprinter.ask(model)
+    async def compare(self, compared: Compared) -> None:
+        """Until there is a verdict, or no question is left."""
+        server = compared.subject.server
+
+        def experiments() -> list[tuple[Model, Experiment]]:
+            server.review()
+            if compared.gate and (index := compared.gate.upcoming()) is not None:
+                self.progress(f"comparing {compared.items[index].family.name}", len(compared.pairs), None)
+            return [(server.model, compared.comparing)]
+
+        await self._loop.finish(experiments)
 
     def _finished(self, result: Result) -> None:
         self.results.append(result)

@@ -13,7 +13,7 @@ from typing import Any
 
 from sentinel.alerting.views import Transition
 from sentinel.app.monitor import Monitor
-from sentinel.baseline import saved
+from sentinel.baseline.migrations import EARLIER_MODELS
 from sentinel.core.observation import Clock
 from sentinel.core.settings import Files
 from sentinel.store.lock import IN_USE
@@ -66,30 +66,20 @@ class SavedState:
         if self._folder:
             log.info("state is kept in %s", self._folder.path)
         monitor = self._monitor
-        restorers: dict[str, Callable[[dict[str, Any]], None]] = {
-            "budget": monitor.budget.restore,
-            **saved.restorers(monitor.baselines, lambda name: monitor.registry.model(name).reference),
-            "evidence": monitor.restore_evidence,
-            "history": monitor.history.restore,
-            "trends": monitor.trends.restore,
-        }
+        restorers = monitor.restorers()
         for name, restore in restorers.items():
             if name in kept:
                 monitor.guard.run("restore", restore, json.loads(kept[name]))
             elif self._folder:
-                self._folder.load(name, restore)
+                self._folder.load(name, restore, EARLIER_MODELS if name == "models" else {})
         monitor.reconcile_history()
         if monitor.engine.series():
             # A question that was asked before the restart would count twice.
-            monitor.trials.vary_seed(self._clock())
+            monitor.client.trials.vary_seed(self._clock())
 
     def save(self) -> None:
         """It doesn't wait for the disk."""
-        monitor = self._monitor
-        references = (model.reference for model in monitor.registry.known.values())
-        documents = {"budget": monitor.budget.dump(), **saved.dump(monitor.baselines, references)}
-        documents["history"] = monitor.history.dump()
-        for name, document in documents.items():
+        for name, document in self._monitor.dump().items():
             self._note(name, document)
         if self._clock() >= self._evidence_due:
             self._note_evidence()

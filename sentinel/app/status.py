@@ -4,10 +4,8 @@ import logging
 from collections.abc import Sequence
 
 from sentinel.alerting.engine import Engine
-from sentinel.app import outlook
 from sentinel.app.blind_spots import (
     BUDGET,
-    NO_BASELINE,
     NO_RULE,
     silent_cut,
     why_no_page,
@@ -17,14 +15,12 @@ from sentinel.app.blind_spots import (
 )
 from sentinel.app.canary import canary_state
 from sentinel.app.findings import comparison_notice
-from sentinel.app.outlook import Outlook
 from sentinel.client.budget import HEARTBEAT
+from sentinel.client.client import Client
 from sentinel.client.model import Model
-from sentinel.client.registry import ModelRegistry
-from sentinel.client.send import Sender
-from sentinel.core.observation import OTHER, UNKNOWN, Clock
-from sentinel.core.settings import Settings
-from sentinel.probes.trial import Family
+from sentinel.core.observation import OTHER, UNKNOWN
+from sentinel.monitor.lifecycle import Lifecycle
+from sentinel.monitor.prober import Prober
 from sentinel.report.view import ModelStatus, ProbeHealth
 
 log = logging.getLogger(__name__)
@@ -39,18 +35,10 @@ _TROUBLES: dict[ProbeHealth, str] = {
 
 
 class Status:
-    def __init__(
-        self,
-        settings: Settings,
-        families: Sequence[Family],
-        registry: ModelRegistry,
-        sender: Sender,
-        engine: Engine,
-        clock: Clock,
-    ) -> None:
+    def __init__(self, client: Client, prober: Prober, engine: Engine) -> None:
         self.is_drained = False
-        self._settings, self._families, self._registry, self._sender = settings, families, registry, sender
-        self._engine, self._clock = engine, clock
+        self._settings, self._families, self._clock = client.settings, client.families, client.clock
+        self._registry, self._sender, self._prober, self._engine = client.registry, client.sender, prober, engine
 
     def probed(self) -> list[Model]:
         return self._registry.probed() if self._families else []
@@ -65,16 +53,18 @@ class Status:
         return {name: why for name, (sight, why) in sights.items() if sight in ("unanswered", "stale")}
 
     def unpaged(self) -> dict[str, tuple[str, str]]:
-        found = {model.name: why_no_page(model, self._engine.rules, self._settings) for model in self.probed()}
+        found = {model.name: self._why_no_page(model) for model in self.probed()}
         return {name: why for name, why in found.items() if any(why)}
 
     def comparisons(self) -> dict[str, str]:
-        return {model.name: state for model in self.probed() if (state := model.comparison)}
+        return {model.name: state for model in self.probed() if (state := self._server(model).comparison)}
 
     def canaries(self) -> dict[str, str]:
         is_paused, probed = bool(self._why_stopped()), self.probed()
         blind = {model for model in probed if self._sight(model, probed)[0] in _TROUBLES}
-        return {it.name: canary_state(it, is_paused=is_paused, is_unanswered=it in blind) for it in probed}
+        return {
+            it.name: canary_state(self._server(it), is_paused=is_paused, is_unanswered=it in blind) for it in probed
+        }
 
     def models(self, behind: float) -> tuple[ModelStatus, ...]:
         """The probed ones first. The clock is `behind` the wall clock by so many seconds."""
@@ -83,15 +73,18 @@ class Status:
         return (*(self._probed(it, probed, behind) for it in probed), *(self._unprobed(it, behind) for it in others))
 
     def tell(self) -> None:
-        """Log each stage of the way to being able to page."""
+        """Log, once for each reason, whether Sentinel can page."""
         probed = [] if self._why_stopped() else self.probed()
         for model in probed:
             # Weighing a baseline against the budget is too costly for every tick.
-            if not model.told.keys() & {"outlook ready", f"outlook {BUDGET}", f"outlook {NO_RULE}"}:
-                stage, words = self._outlook(model, probed)
-                if words and f"outlook {stage}" not in model.told:
-                    model.told[f"outlook {stage}"] = self._clock()
+            if not model.told.keys() & {"paging ready", f"paging {BUDGET}", f"paging {NO_RULE}"}:
+                stage, words = self._paging(model, probed)
+                if words and f"paging {stage}" not in model.told:
+                    model.told[f"paging {stage}"] = self._clock()
                     log.info("%s", words)
+
+    def _server(self, model: Model) -> Lifecycle:
+        return self._prober.subject(model).server
 
     def _why_stopped(self) -> str:
         if not self._families:
@@ -104,7 +97,9 @@ class Status:
         if self._why_stopped():
             return "stopped", ""
         now, interval = self._clock(), self._settings.probes.interval
-        if why := why_unanswered(model, now, interval, now - (self._sender.pulse.asked or now)):
+        # One model can hang while the endpoint answers for others.
+        waited = max(now - (self._sender.pulse.asked or now), model.waited(now) if probed[1:] else 0.0)
+        if why := why_unanswered(model, now, interval, waited):
             return "unanswered", why
         if why := model.live.why_failing(now):
             return "failing", why
@@ -112,29 +107,36 @@ class Status:
             return "stale", why
         return "fresh" if model.answers >= FIRST_ANSWERS else "starting", ""
 
-    def _outlook(self, model: Model, probed: Sequence[Model]) -> Outlook:
-        label, sentence = why_no_page(model, self._engine.rules, self._settings)
-        if label == NO_BASELINE and model.reference.is_learning and not self._why_stopped():
-            first = next(it for it in probed if it.reference.is_learning)
-            return outlook.learning(model, first, self._sender, self._settings)
-        if label:
-            return Outlook(label, sentence)
-        if spent := why_spent(model, self._engine.rules, self._sender.budget):
-            return Outlook("spent", spent)
-        # The model's state says why it is out of sight.
-        is_in_sight = model.answered_at is not None and self._sight(model, probed)[0] in ("fresh", "starting")
-        return outlook.ready(model) if is_in_sight else Outlook("out_of_sight", "")
+    def _why_no_page(self, model: Model) -> tuple[str, str]:
+        rules = self._engine.rules
+        label, sentence = why_no_page(model, rules, self._settings, is_stopped=bool(self._why_stopped()))
+        if not (label or self._server(model).fallen) and (spent := why_spent(model, rules, self._sender.budget)):
+            return BUDGET, spent
+        return label, sentence
+
+    def _paging(self, model: Model, probed: Sequence[Model]) -> tuple[str, str]:
+        """A reason's code, or `ready`, with its sentences."""
+        if any(why := self._why_no_page(model)):
+            return why
+        if model.answered_at is None or self._sight(model, probed)[0] not in ("fresh", "starting"):
+            # The model's state says why.
+            return "out_of_sight", ""
+        kind, epoch = "pinned" if model.reference.pinned else "self-learnt", self._server(model).epoch
+        words = f"Sentinel can page for {model.name!r}: it sets the answers against a {kind} baseline."
+        if epoch and epoch.comparison and epoch.progress == "running":
+            words += f" It is asking the baseline's questions again ({epoch.comparison.total.trials:,} so far)."
+        return "ready", words
 
     def _probed(self, model: Model, probed: Sequence[Model], behind: float) -> ModelStatus:
-        (sight, why), (stage, words) = self._sight(model, probed), self._outlook(model, probed)
+        (sight, why), (stage, words) = self._sight(model, probed), self._paging(model, probed)
         notices = [why and f"{_TROUBLES[sight].format(model.name)}: {why}.", *model.reference.notices()]
-        notices += [comparison_notice(model, self._clock()), *model.reference.gaps(), silent_cut(model)]
+        notices += [comparison_notice(self._server(model), self._clock()), *model.reference.gaps(), silent_cut(model)]
         return ModelStatus(
             model=model.name,
             sight=sight,
             why=why,
             last_answer=model.answered_at and model.answered_at + behind,
-            comparison=model.comparison,
+            comparison=self._server(model).comparison,
             can_page=stage == "ready",
             paging=words,
             notices=tuple(filter(None, [*notices, "" if stage == "ready" else words])),

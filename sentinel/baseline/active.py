@@ -4,14 +4,15 @@ import json
 import logging
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from random import Random
 
+from sentinel.baseline.bank import Item, entries, new_items, recorded_items
 from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.file import BaselineLevel, Fingerprints, ModelBaseline
 from sentinel.baseline.history import History
 from sentinel.baseline.level_search import LevelSearch, in_order
 from sentinel.baseline.wordings import Wordings
-from sentinel.core.fingerprint import FirstToken
 from sentinel.core.live import Target
 from sentinel.core.task import Task
 from sentinel.probes import grading
@@ -19,7 +20,7 @@ from sentinel.probes import grading
 log = logging.getLogger(__name__)
 
 _RETRY, _RETRY_EMPTY, _RETRY_REFUSED = 7 * 86400.0, 6 * 3600.0, 3600.0
-_MAX_FINGERPRINTS, _MAX_RETIRED = 256, 4
+_MAX_RETIRED = 4
 
 
 class ActiveBaseline:
@@ -31,10 +32,10 @@ class ActiveBaseline:
         self.wordings, self.history = Wordings(), History()
         self.asked: set[str] = set()
         """The digests of the questions that went into the self-learnt banks."""
-        self.fingerprints: dict[str, FirstToken] = {}
-        """The last seen with each of the model's settings, on which the template's length depends."""
         self._studies: dict[str, LevelSearch] = {}
         self._idle_since = math.inf
+        self._levels: list[BaselineLevel] = []
+        self._levels_of: tuple[ModelBaseline | None, int] = None, -1
 
     @property
     def pinned(self) -> ModelBaseline | None:
@@ -51,7 +52,9 @@ class ActiveBaseline:
     @property
     def tasks(self) -> Sequence[Task]:
         """Those that the baseline was measured on."""
-        return self._baselines.recorded_tasks.get(self.model) or self._baselines.tasks_for(self.model)
+        return self._baselines.recorded_tasks.get(self.model) or self._baselines.tasks_for(
+            self.model, self._baselines.recorded_as.get(self.model, self.model)
+        )
 
     @property
     def is_learning(self) -> bool:
@@ -63,23 +66,32 @@ class ActiveBaseline:
         )
 
     @property
-    def studying(self) -> LevelSearch | None:
+    def searching(self) -> LevelSearch | None:
         return next((study for study in self._studies.values() if not study.done), None)
 
-    def target(self, current: Target) -> Target:
-        return self.baseline.target(current) if self.baseline else current
-
     def levels(self) -> list[BaselineLevel]:
-        """Those that today's questions can be compared with."""
-        levels = self.baseline.levels if self.baseline else ()
-        return [
-            level
-            for level in levels
-            if level.probe in self._baselines.families and not self._baselines.difference(level)
-        ]
+        """Those that today's questions can be compared with. It is the same list for as long as they stay the same."""
+        baseline, baselines = self.baseline, self._baselines
+        if self._levels_of[0] is not baseline or self._levels_of[1] != baselines.generation:
+            asked = (it for it in (baseline.levels if baseline else ()) if it.probe in baselines.families)
+            self._levels = [level for level in asked if not baselines.difference(level)]
+            self._levels_of = baseline, baselines.generation
+        return self._levels
 
     def level(self, family: str) -> BaselineLevel | None:
         return next((level for level in self.levels() if level.probe == family), None)
+
+    def items(self, rng: Random, *, are_new: bool = False) -> list[Item]:
+        """The questions of a comparison: the recorded ones, unless they `are_new` or none were recorded.
+
+        A pinned level that can't be compared gives one question that can't be asked, so that it holds up a pass.
+        """
+        items, families = list[Item](), self._baselines.families
+        for level in self.levels():
+            asked = level, families[level.probe], self.tasks
+            items += recorded_items(*asked) if level.bank and not are_new else new_items(*asked, rng)
+        outdated = self.outdated() if self.pinned else ()
+        return items + [Item(families[name], "", 0, None, 1, 0, was_right=True) for name in outdated]
 
     def outdated(self) -> list[str]:
         """The families whose level was measured on other questions than today's."""
@@ -92,8 +104,6 @@ class ActiveBaseline:
     def forget_pinned(self) -> None:
         """Drop what was measured against a pinned baseline that has been replaced."""
         self.wordings, self.history = Wordings(), History()
-        if self.pinned and self.pinned.fingerprint:
-            self.fingerprints.pop(_settings_of(self.pinned), None)
 
     def retire(self) -> None:
         """Set the self-learnt baseline aside, or a model that came back broken would learn its fault as normal."""
@@ -103,16 +113,7 @@ class ActiveBaseline:
         if len(retired) > _MAX_RETIRED:
             del retired[next(iter(retired))]
 
-    def fingerprint(self, target: Target) -> FirstToken | None:
-        key, pinned = _settings_of(target), self.pinned
-        return self.fingerprints.get(key) or (pinned.fingerprint if pinned and _settings_of(pinned) == key else None)
-
-    def keep_fingerprint(self, target: Target, fingerprint: FirstToken) -> None:
-        self.fingerprints[_settings_of(target)] = fingerprint
-        if len(self.fingerprints) > _MAX_FINGERPRINTS:
-            del self.fingerprints[next(iter(self.fingerprints))]
-
-    def study(self, target: Target, now: float) -> LevelSearch | None:
+    def search(self, target: Callable[[], Target], now: float) -> LevelSearch | None:
         """What to learn next, unless a baseline is pinned. The target's path is stored."""
         baselines = self._baselines
         if self.pinned or not baselines.learn:
@@ -126,7 +127,7 @@ class ActiveBaseline:
             if study is None or study.generator != generator:
                 study = self._studies[family.name] = LevelSearch(family, generator, baselines.trials)
             if not study.done:
-                self.learnt = self.learnt or ModelBaseline.begin(target, time.time())
+                self.learnt = self.learnt or ModelBaseline.begin(target(), time.time())
                 return study
         self._idle_since = min(self._idle_since, now)
         return None
@@ -144,9 +145,8 @@ class ActiveBaseline:
 
     @property
     def wants_traces(self) -> bool:
-        """A self-learnt baseline of counts alone gets none, since no bank could say that a change is no worse."""
         learnt = self.learnt if self._baselines.learn and not self.pinned else None
-        return bool(learnt and not learnt.traces and all(level.bank for level in learnt.levels))
+        return bool(learnt and not learnt.traces)
 
     def keep_traces(self, traces: Fingerprints | None, server: dict[str, str]) -> None:
         if self.learnt:
@@ -196,6 +196,15 @@ class ActiveBaseline:
             found.append(
                 f"The baseline for {self.model!r} lacks {unrecorded:,} of the {given:,} tasks; the rest are compared."
             )
+        written = baselines.as_written.get(self.model)
+        own = [name for name, family in baselines.families.items() if family.needs_tasks]
+        for level in (it for it in (written.levels if written else ()) if self.model in baselines.recorded_tasks):
+            held = len(entries(level.bank)) if level.bank and level.probe in own else 0
+            if (gone := held - len(self.tasks)) > 0:
+                found.append(
+                    f"{gone:,} of the baseline's {held:,} {level.probe} questions are no longer among the tasks, "
+                    "and are left out."
+                )
         return found + (self._path_caveats(pinned) if pinned else [])
 
     def _path_caveats(self, pinned: ModelBaseline) -> list[str]:
@@ -224,7 +233,3 @@ class ActiveBaseline:
             for name, study in self._studies.items()
             if study.done and study.learnt is None
         ]
-
-
-def _settings_of(asked: Target | ModelBaseline) -> str:
-    return json.dumps([asked.model, asked.dialect, dict(asked.reasoning)], sort_keys=True)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -12,6 +13,10 @@ from sentinel.baseline.comparison import Slot
 from sentinel.baseline.file import Bank, BaselineLevel
 from sentinel.core.task import Task
 from sentinel.probes.trial import Family, Question, Scene, UnsuitableError
+
+_MAX_NEW = 2000
+_MIN_GROUP = 8
+"""With fewer tasks, not even the loss of them all could fail a group."""
 
 
 class Entry(NamedTuple):
@@ -42,16 +47,26 @@ class Item:
     cost: float
     was_right: bool | None = None
     task: Task | None = None
-    is_paired: bool = True
-    """False if the reference's outcome is of another question."""
+    digest: str = ""
+    """Of the question as it was recorded. Empty for a new one."""
+
+    @property
+    def is_paired(self) -> bool:
+        """False if `was_right` is the outcome of another question of the same level."""
+        return bool(self.digest) or self.was_right is None
 
     @property
     def slot(self) -> Slot:
         slot, path = Slot(self.family.name, self.wording, self.cost, self.was_right), self.family.path
-        return slot._replace(path="costly" if path.is_costly else "cheap", bases=path.bases) if path else slot
+        return slot._replace(path="costly path" if path.is_costly else "path", bases=path.bases) if path else slot
 
     def question(self) -> Question:
-        return build(self.family, self.level, self.seed, self.wording, [self.task] if self.task else ())
+        """Raises UnsuitableError unless it comes out exactly as it was recorded."""
+        if self.level in self.family.levels and (self.wording or 0) < self.family.wordings:
+            question = build(self.family, self.level, self.seed, self.wording, [self.task] if self.task else ())
+            if self.digest in ("", digest_of(question)):
+                return question
+        raise UnsuitableError("this version of Sentinel can't rebuild them exactly; record the baseline again")
 
 
 def build(family: Family, level: str, seed: int, wording: int | None, tasks: Sequence[Task] = ()) -> Question:
@@ -86,37 +101,28 @@ def entries(bank: Bank) -> list[tuple[Entry, bool]]:
     ]
 
 
-def named(level: BaselineLevel, family: Family, tasks: Sequence[Task]) -> dict[str, Item]:
-    """The level's questions by digest, not yet built."""
-    assert level.bank is not None
+def recorded_items(level: BaselineLevel, family: Family, tasks: Sequence[Task]) -> Iterator[Item]:
+    """The level's questions, not yet built."""
     own = by_digest(family, tasks) if family.needs_tasks else {}
-    return {
-        digest: Item(family, level.level, seed or 0, wording, level.allowance, level.cost, right, own.get(digest))
-        for (digest, seed, wording), right in entries(level.bank)
-        if level.level in family.levels and (wording or 0) < family.wordings
-    }
+    for (digest, seed, wording), right in entries(level.bank or Bank()):
+        yield Item(family, level.level, seed or 0, wording, level.allowance, level.cost, right, own.get(digest), digest)
 
 
-def verified(item: Item, digest: str) -> Question | None:
-    """The question, if it can still be asked exactly as it was."""
-    try:
-        question = item.question()
-    except UnsuitableError:
-        return None
-    return question if digest_of(question) == digest else None
-
-
-def rebuilt(level: BaselineLevel, family: Family, tasks: Sequence[Task]) -> list[Item]:
-    return [item for digest, item in named(level, family, tasks).items() if verified(item, digest)]
-
-
-def unpaired(level: BaselineLevel, family: Family, tasks: Sequence[Task], rng: Random) -> Iterator[Item]:
-    """For a level that kept only counts: a new question for each trial, set against one of its outcomes at random."""
+def new_items(level: BaselineLevel, family: Family, tasks: Sequence[Task], rng: Random) -> Iterator[Item]:
+    """New questions, each set against one of the level's outcomes at random."""
     for place, count in enumerate(level.wordings or (level,)):
-        for trial in range(count.trials):
+        trials = min(count.trials, _MAX_NEW)
+        for trial in range(trials):
             wording, task = place if level.wordings else None, rng.choice(tasks) if family.needs_tasks else None
-            seed, right = rng.getrandbits(48), trial < count.right
-            yield Item(family, level.level, seed, wording, level.allowance, level.cost, right, task, is_paired=False)
+            seed, right = rng.getrandbits(48), trial * count.trials < count.right * trials
+            yield Item(family, level.level, seed, wording, level.allowance, level.cost, right, task)
+
+
+def slots_of(items: Sequence[Item]) -> list[Slot]:
+    """Each large enough group of tasks is a stratum."""
+    sizes = Counter(item.task.group for item in items if item.task)
+    apart = {name for name, size in sizes.items() if _MIN_GROUP <= size < sizes.total()}
+    return [it.slot._replace(wording=it.task.group) if it.task and it.task.group in apart else it.slot for it in items]
 
 
 def narrowed(level: BaselineLevel, digests: Iterable[str]) -> BaselineLevel | None:

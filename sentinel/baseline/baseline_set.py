@@ -1,4 +1,4 @@
-"""What all models' references share."""
+"""What the baselines of all models share: the pinned file, the families and the tasks."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -27,6 +27,8 @@ class BaselineSet:
         """By model, the tasks that its pinned bank holds."""
         self.distinct_tasks: dict[str, int] = {}
         self.as_written: dict[str, ModelBaseline] = {}
+        self.recorded_as: dict[str, str] = {}
+        """For a model that is compared with another's baseline, the other's name, which tasks may go by."""
         self.pinned_at: dict[str, float] = {}
         """When each pinned baseline was made, which tells whether it has been replaced since."""
         self.pinned_levels: dict[str, dict[str, str]] = {}
@@ -68,7 +70,7 @@ class BaselineSet:
         self.pinned, self.recorded_tasks = dict(self.as_written), {}
         for family in (family for family in self.families.values() if family.needs_tasks and self.pinned):
             for name, baseline in self.pinned.items():
-                tasks = bank.by_digest(family, self.tasks_for(name, baseline.model))
+                tasks = bank.by_digest(family, self.tasks_for(name, self.recorded_as.get(name, name)))
                 self.distinct_tasks[name] = len(tasks)
                 for level in baseline.levels:
                     if level.probe == family.name and level.bank and (kept := bank.narrowed(level, tasks)):

@@ -1,30 +1,82 @@
-"""Is it worse? The reference's answers against the candidate's, question by question, until that is settled.
+"""Is it worse? This file decides that for `compare`, `check`, a canary and a page, by one table of thresholds.
 
-The tests are bets, so they can be looked at after every answer. A server passes on showing that its fall is under the
-limit, and fails on showing that it has fallen, by what looks like much. Between the two, either verdict will do.
+`Comparison` is the gate. It sets a candidate's answers against the reference's, question by question. A server passes
+on showing that its fall is under the limit, and fails on showing that it has fallen by what looks like half the limit
+or more. Between the two, either verdict will do. An average can hide one dead part, so every stratum (a family, a
+path, a wording or a group of tasks) must also clear a threshold of its own.
+
+`PageTest` weighs the same answers, and fresh ones for as long as Sentinel runs. It needs far more evidence, since it
+wakes somebody and a fleet gives it hundreds of millions of chances a year.
+
+All the tests are bets, so they can be looked at after every answer.
 """
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import astuple, dataclass, field
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
 from statistics import median
 from typing import Literal, NamedTuple
 
+from sentinel.core.observation import Recorded
+from sentinel.stats.detector import Detector, Excess, sides
 from sentinel.stats.pairs import Pairs
 
 Verdict = Literal["no_worse", "worse", "undecided"]
 
-PASS_ODDS, FAIL_ODDS = 40, 1000
-COLLAPSE = 0.5
-"""The pool can hide one dead family or wording, so each must also show that it has lost less than this."""
-_CHEAP_PROOF, _COSTLY_PROOF = (COLLAPSE, 400, 10), (COLLAPSE, 100, 6)
-"""What rules out a fall of this share: these odds, or this many right answers kept before any is lost."""
-_PATH_PROOFS = {"cheap": _COSTLY_PROOF, "costly": (0.875, 100, 2)}
-"""There are many paths, and most of their faults spoil every reply."""
-_COSTLY, _COSTLY_RATIO = 1000, 10
-"""A family is kept out of the pool if a question costs more than this, and that many times the usual one."""
-_GRAVE, _LAST_LOOK = 0.25, 1 / 200
-"""A stratum that runs out of questions with a fall this large never passes, and fails if chance is this unlikely."""
+
+class Threshold(NamedTuple):
+    odds: float
+    fall: float = 0.0
+    """The fall to rule out, if that is more than the rule's limit."""
+    streak: int = 0
+    """This many right answers kept, before any is lost, do in place of the odds."""
+    spot_check: int | None = None
+    """The streak that does for a server which passed before a restart. None leaves it as it is, and 0 asks nothing."""
+
+
+THRESHOLDS = {
+    # The gate passes once the pool and every stratum have cleared their rows.
+    "pool": Threshold(40, spot_check=20),
+    "family": Threshold(400, fall=0.5, streak=10, spot_check=1),
+    "costly family": Threshold(100, fall=0.5, streak=6, spot_check=0),
+    # There are many paths, and most of their faults spoil every reply.
+    "path": Threshold(100, fall=0.5, streak=6, spot_check=1),
+    "costly path": Threshold(100, fall=0.875, streak=2, spot_check=0),
+    # Odds that there is a fall. A warning holds up a pass until more answers settle it.
+    "warning": Threshold(10),
+    "fail": Threshold(1000),
+    "fail on the last answer": Threshold(200),
+    # A page, by the kind of trial. A pod has millions of fresh ones in a year, and a few thousand paired ones in its
+    # life. A suspect needs little, since the fingerprints have already shown the harm.
+    "page fresh": Threshold(1e8),
+    "page again": Threshold(1e8),
+    "page paired": Threshold(1e6),
+    "page suspect": Threshold(1e3),
+    # The end of a page. A slight fall would otherwise show in turn that it is over half the limit and under all of it.
+    "resolve": Threshold(1e3),
+    "resolve slight": Threshold(1e5),
+}
+FLEET_STANDARD_ERRORS = 4
+"""The margin of the fleet's rules. Prometheus looks every minute, so a 95% margin would be crossed by chance."""
+
+COSTLY, _COSTLY_RATIO = 1000, 10
+"""A family is kept out of the pool if a question costs more tokens than this, and that many times the usual one."""
+_GRAVE = 0.25
+"""A stratum that runs out of questions with a fall this large never passes."""
+_MAX_TRIES = 8
+"""Of one question that is cancelled, and of one family's questions in a row that get an error."""
+
+
+class Limits(NamedTuple):
+    """The falls that the rules allow, as shares of the reference's accuracy."""
+
+    pool: float
+    own: Mapping[str, float] = {}
+    """The families that must meet a limit by themselves."""
+    unjudged: Collection[str] = ()
+    """The families that no rule covers."""
 
 
 class Slot(NamedTuple):
@@ -35,36 +87,34 @@ class Slot(NamedTuple):
     """For a task, it is its group."""
     cost: float = 0.0
     was_right: bool | None = None
-    path: Literal["cheap", "costly"] | None = None
-    """A path's is so easy that it would only dilute the pool, and joins it only if there is nothing else."""
+    path: Literal["path", "costly path"] | None = None
+    """A path's question is so easy that it would dilute the pool, and joins it only if there is nothing else."""
     bases: tuple[str, ...] = ()
     """The simpler paths whose faults it shares. They go first, so that a verdict names the simplest."""
 
 
-def _place(slot: Slot, costs: Mapping[str, float]) -> tuple[float, int]:
-    return max([slot.cost, *(costs.get(base, 0.0) for base in slot.bases)]), len(slot.bases)
-
-
 @dataclass(eq=False, slots=True)
 class Stratum:
-    """Some of the questions, in the gate's order: the pool, a family, or one of a family's wordings."""
+    """Some of the questions, in the order of asking: the pool, a family, or one of a family's wordings."""
 
     family: str | None
     wording: int | str | None
-    order: list[int]
+    threshold: Threshold
+    fails_at: float
+    """The rules' limit on it."""
     limit: float
-    odds: float = PASS_ODDS
-    streak: int = 0
-    """If it need only rule out a collapse: the right answers, with none lost, that do."""
+    """The fall that it must rule out."""
+    streak: int
+    is_clear: bool
+    """It has ruled that out."""
+    order: list[int] = field(default_factory=list)
     counted: Pairs = field(default_factory=Pairs)
     """Only answers with no gap before them in the order, since only those are a fair sample."""
     seen: Pairs = field(default_factory=Pairs)
     place: int = 0
     unanswered: int = 0
     owed: int = 0
-    """Those of them that were the operator's tasks, and that only the reference answered."""
-    is_clear: bool = False
-    """It has shown that its fall is under its limit."""
+    """Those of the unanswered that were the operator's tasks, and that the reference did answer."""
 
     @property
     def is_spent(self) -> bool:
@@ -76,112 +126,79 @@ class Stratum:
 
     @property
     def most_fall(self) -> float:
-        return min(self.counted.most_fall(PASS_ODDS), self.limit if self.is_clear else 1.0)
+        """The smallest fall that is ruled out."""
+        return min(self.counted.most_fall(THRESHOLDS["pool"].odds), self.limit if self.is_clear else 1.0)
 
 
 class Comparison:
-    """Say which question to ask with `next`, and give back each one with `record` or `drop`."""
+    """The gate. `next` says which question to ask, and each comes back through `record`, `drop` or `retry`."""
 
     def __init__(
         self,
         slots: Sequence[Slot],
-        limit: float,
+        limits: Limits,
         rng: Random,
-        own_limits: Mapping[str, float] | None = None,
         first: Collection[str] = (),
+        *,
+        is_spot_check: bool = False,
     ) -> None:
-        """A family with one of `own_limits` must pass that by itself. Those that are suspected come `first`."""
-        self.limit = limit
+        """The families that are suspected come `first`."""
+        self.limit, self._is_spot_check = limits.pool, is_spot_check
         self.failed: Stratum | None = None
+        self.hold = ""
+        """Why it can't pass, whatever the answers show."""
         self._slots, self._asked = slots, set[int]()
         self._answers: dict[int, tuple[bool, bool] | None] = {}
+        self._tries, self._errors = Counter[int](), Counter[str]()
         order = rng.sample(range(len(slots)), len(slots))
         joining = [index for index in order if not slots[index].path] or order
-        dear = max(_COSTLY, _COSTLY_RATIO * median(slots[index].cost for index in joining)) if slots else 0
-        self.pool = Stratum(None, None, [index for index in joining if slots[index].cost <= dear], limit)
-        pooled = set(self.pool.order)
-        parts: dict[tuple[str, int | str | None], Stratum] = {}
+        dear = max(COSTLY, _COSTLY_RATIO * median(slots[index].cost for index in joining)) if slots else 0
+        self.pool = self._stratum(None, None, "pool", limits.pool)
+        self.pool.order = [index for index in joining if slots[index].cost <= dear]
+        pooled, parts = set(self.pool.order), dict[tuple[str, int | str | None], Stratum]()
         self._strata_of: dict[int, list[Stratum]] = {}
         for index in order:
             family, wording, cost, _, path, _ = slots[index]
             self._strata_of[index] = [self.pool] * (index in pooled)
             for key in dict.fromkeys([(family, None), (family, wording)]):
-                if key not in parts and key[1] is None and own_limits and family in own_limits:
-                    parts[key] = Stratum(*key, [], own_limits[family])
-                elif key not in parts:
-                    share, odds, streak = (
-                        _PATH_PROOFS[path] if path else _COSTLY_PROOF if cost > _COSTLY else _CHEAP_PROOF
-                    )
-                    parts[key] = Stratum(*key, [], max(share, limit), odds, streak)
+                if key not in parts:
+                    limit, is_own = limits.own.get(family, limits.pool), key[1] is None and family in limits.own
+                    row = "pool" if is_own else path or ("costly family" if cost > COSTLY else "family")
+                    parts[key] = self._stratum(*key, row, limit)
                 parts[key].order.append(index)
                 self._strata_of[index].append(parts[key])
         costs = {slot.family: slot.cost for slot in slots}
         cheapest = sorted(parts.values(), key=lambda stratum: _place(slots[stratum.order[0]], costs))
         self.strata = sorted([self.pool, *cheapest], key=lambda stratum: stratum.family not in first)
+        self.families = [stratum for stratum in self.strata if stratum.family and stratum.wording is None]
 
     @property
     def verdict(self) -> Verdict:
-        if self.failed:
-            return "worse"
-        return "no_worse" if self.pool.is_clear and not any(map(self.holds_up, self.strata)) else "undecided"
+        return "worse" if self.failed else "no_worse" if self.is_cleared and not self.hold else "undecided"
+
+    @cached_property
+    def is_cleared(self) -> bool:
+        """Whether the answers are good enough for a pass."""
+        return not self.failed and self.pool.is_clear and not any(map(self.holds_up, self.strata))
 
     @property
-    def families(self) -> list[Stratum]:
-        return [stratum for stratum in self.strata if stratum.family and stratum.wording is None]
+    def is_waiting(self) -> bool:
+        """For an answer."""
+        return len(self._asked) > len(self._answers)
 
     @property
     def total(self) -> Pairs:
-        return Pairs(*map(sum, zip(*(astuple(stratum.seen) for stratum in self.families), strict=True)))
+        return _sum(stratum.seen for stratum in self.families)
 
     def verdict_on(self, family: str) -> Verdict:
         own = [stratum for stratum in self.strata if stratum.family == family]
         if self.failed in own or any(self.has_fallen(stratum, self.limit) for stratum in own):
             return "worse"
-        return "no_worse" if self.pool.is_clear and not any(map(self.holds_up, own)) else "undecided"
-
-    def next(self) -> int | None:
-        """None once there is a verdict, or nothing left that could bring one."""
-        for stratum in () if self.failed else self.strata:
-            # A question that the reference got wrong can't be lost, so it is no help in finding a collapse.
-            hunting = stratum.streak and not stratum.seen.lost
-            left = [] if stratum.is_clear and not self.owes_too_many(stratum) else stratum.order[stratum.place :]
-            fresh = (index for index in left if index not in self._asked)
-            index = next((i for i in fresh if not (hunting and self._slots[i].was_right is False)), None)
-            if index is not None:
-                self._asked.add(index)
-                return index
-            if left and (index := self.take(stratum)) is not None:
-                return index
-        return None
-
-    def take(self, stratum: Stratum) -> int | None:
-        """The stratum's next question, whatever the verdict."""
-        index = next((i for i in stratum.order[stratum.place :] if i not in self._asked), None)
-        if index is not None:
-            self._asked.add(index)
-        return index
-
-    def record(self, index: int, *, before: bool, now: bool) -> None:
-        for stratum in self._strata_of[index]:
-            stratum.seen.add(before, now)
-        self._settle(index, (before, now))
-
-    def drop(self, index: int, *, is_repeat: bool = False, is_owed: bool = False) -> None:
-        """The question has no pair of answers. Unless it was only a repeat, its strata are the less seen for it."""
-        self._asked.add(index)
-        for stratum in self._strata_of[index]:
-            stratum.unanswered += not is_repeat
-            stratum.owed += is_owed
-        self._settle(index, None)
-
-    def drop_family(self, family: str) -> None:
-        for index, slot in enumerate(self._slots):
-            if slot.family == family and index not in self._asked:
-                self.drop(index)
+        return "no_worse" if self.pool.is_clear and not (self.hold or any(map(self.holds_up, own))) else "undecided"
 
     def holds_up(self, stratum: Stratum) -> bool:
         """Whether it stands in the way of a pass. One with few questions does only if they look bad, or went unseen."""
-        if self.owes_too_many(stratum):
+        if self.owes_too_many(stratum) or self._warns(stratum):
             return True
         if stratum.is_clear:
             return False
@@ -196,20 +213,140 @@ class Comparison:
     def has_fallen(self, stratum: Stratum, limit: float) -> bool:
         """Whether it has surely fallen, and by enough to fail at this limit."""
         pairs = stratum.counted
-        # The pool passes only well under the gate's limit, so it would never end if it failed only above it.
+        # The pool passes only well under the limit, so it would never end if it failed only above it.
         if pairs.fall < (limit / 2 if stratum is self.pool and limit <= self.limit else limit):
             return False
-        is_grave = stratum.is_spent and pairs.fall >= _GRAVE
-        return pairs.odds_of_fall() >= FAIL_ODDS or (is_grave and pairs.chance_of_fall() <= _LAST_LOOK)
+        is_last = stratum.is_spent and pairs.chance_of_fall() * THRESHOLDS["fail on the last answer"].odds <= 1
+        return is_last or pairs.odds_of_fall() >= THRESHOLDS["fail"].odds
+
+    def upcoming(self) -> int | None:
+        """The question to ask next; None if no other could bring a pass.
+
+        After a failure they go on where it failed, since a page needs more evidence.
+        """
+        if self.failed:
+            return self._first_unasked([self.failed, self.pool])
+        for stratum in self.strata:
+            if stratum.is_spent or (stratum.is_clear and not self.holds_up(stratum)):
+                continue
+            # A question that the reference got wrong can't be lost, so it is no help to a streak.
+            is_streak = bool(stratum.streak and not stratum.seen.lost)
+            index = self._first_unasked([stratum], only_right=True) if is_streak else None
+            if (index := self._first_unasked([stratum]) if index is None else index) is not None:
+                return index
+        return None
+
+    def next(self) -> int | None:
+        return self._take(self.upcoming())
+
+    def next_of(self, family: str, wording: int | None) -> int | None:
+        """Out of turn, but only a question that it would come to anyway, so that the verdict stays the same."""
+        own = (it for it in self.strata if (it.family, it.wording) == (family, wording))
+        return self._take(self._first_unasked(it for it in own if self.failed or self.holds_up(it)))
+
+    def record(self, index: int, *, before: bool, now: bool) -> None:
+        self._errors[self._slots[index].family] = 0
+        for stratum in self._strata_of[index]:
+            stratum.seen.add(before, now)
+        self._settle(index, (before, now))
+
+    def drop(self, index: int, *, is_repeat: bool = False, is_owed: bool = False, is_outage: bool = False) -> None:
+        """The question has no pair of answers. A family is given up after many in a row, unless an outage was why."""
+        family = self._slots[index].family
+        self._skip(index, is_repeat=is_repeat, is_owed=is_owed)
+        self._errors[family] += not (is_repeat or is_outage)
+        if self._errors[family] >= _MAX_TRIES:
+            for other, slot in enumerate(self._slots):
+                if slot.family == family and other not in self._asked:
+                    self._skip(other)
+
+    def retry(self, index: int) -> None:
+        """The question was cancelled. On a busy server only every fourth request may get through."""
+        self._tries[index] += 1
+        if self._tries[index] < _MAX_TRIES:
+            self._asked.remove(index)
+        else:
+            self._errors[self._slots[index].family] = _MAX_TRIES
+            self.drop(index)
+
+    def _stratum(self, family: str | None, wording: int | str | None, row: str, limit: float) -> Stratum:
+        threshold = THRESHOLDS[row]
+        spot_check = threshold.spot_check if self._is_spot_check else None
+        streak = threshold.streak if spot_check is None else spot_check
+        return Stratum(family, wording, threshold, limit, max(threshold.fall, limit), streak, spot_check == 0)
+
+    def _warns(self, stratum: Stratum) -> bool:
+        """Whether it is past the limit, with answers that point to a real fall: its own, or those of all together."""
+        if stratum is self.pool or stratum.counted.fall < stratum.fails_at:
+            return False
+        odds = max(stratum.counted.odds_of_fall(), 0.0 if stratum.is_spent else self._odds_together)
+        return odds >= THRESHOLDS["warning"].odds
+
+    @cached_property
+    def _odds_together(self) -> float:
+        return _sum(stratum.counted for stratum in self.families).odds_of_fall()
+
+    def _first_unasked(self, strata: Iterable[Stratum], *, only_right: bool = False) -> int | None:
+        left = (stratum.order[at] for stratum in strata for at in range(stratum.place, len(stratum.order)))
+        unasked = (index for index in left if index not in self._asked)
+        return next((it for it in unasked if not (only_right and self._slots[it].was_right is False)), None)
+
+    def _take(self, index: int | None) -> int | None:
+        if index is not None:
+            self._asked.add(index)
+        return index
+
+    def _skip(self, index: int, *, is_repeat: bool = False, is_owed: bool = False) -> None:
+        self._asked.add(index)
+        for stratum in self._strata_of[index]:
+            stratum.unanswered += not is_repeat
+            stratum.owed += is_owed
+        self._settle(index, None)
 
     def _settle(self, index: int, answer: tuple[bool, bool] | None) -> None:
         self._answers[index] = answer
+        for cached in ("is_cleared", "_odds_together"):
+            vars(self).pop(cached, None)
         for stratum in self._strata_of[index]:
             while not stratum.is_spent and stratum.order[stratum.place] in self._answers:
                 pair, stratum.place = self._answers[stratum.order[stratum.place]], stratum.place + 1
                 if pair:
                     stratum.counted.add(*pair)
-                    stratum.is_clear = stratum.is_clear or stratum.counted.odds_under(stratum.limit) >= stratum.odds
-                if not self.failed and self.has_fallen(stratum, self.limit if stratum.streak else stratum.limit):
+                    stratum.is_clear |= stratum.counted.odds_under(stratum.limit) >= stratum.threshold.odds
+                if not self.failed and self.has_fallen(stratum, stratum.fails_at):
                     self.failed = stratum
-            stratum.is_clear = stratum.is_clear or (not stratum.seen.lost and 0 < stratum.streak <= stratum.seen.kept)
+            stratum.is_clear |= not stratum.seen.lost and 0 < stratum.streak <= stratum.seen.kept
+
+
+class PageTest:
+    """Evidence of a fall of over half the limit, in one stratum of one server.
+
+    One detector sets the bank's answers against the recorded ones, which cancels the luck of the questions. The other
+    weighs every trial against the expected accuracy, so it goes on when the bank is spent.
+    """
+
+    def __init__(self, limit: float, evidence: float | None = None) -> None:
+        """A rule's own `evidence` stands in for the table's."""
+        self.excess: Excess = sides("drop", "above", limit / 2)[0]
+        self._evidence = evidence
+        self._standing, self._paired = Detector(self.excess, control_known=True), Detector(self.excess)
+
+    def needs(self, kind: str) -> float:
+        usual = THRESHOLDS[f"page {kind}"].odds
+        return usual if self._evidence is None else min(usual, self._evidence) if kind == "suspect" else self._evidence
+
+    def is_proven_by(self, value: float, recorded: Recorded) -> bool:
+        """Weigh one more trial."""
+        paired = self._paired.update(value, recorded.before) if recorded.is_paired else 0.0
+        return max(paired, self._standing.update(value, recorded.expected)) >= self.needs(recorded.kind)
+
+    def lead(self) -> float:
+        return self._standing.lead()
+
+
+def _place(slot: Slot, costs: Mapping[str, float]) -> tuple[float, int]:
+    return max([slot.cost, *(costs.get(base, 0.0) for base in slot.bases)]), len(slot.bases)
+
+
+def _sum(parts: Iterable[Pairs]) -> Pairs:
+    return Pairs(*map(sum, zip(*((it.kept, it.lost, it.gained, it.neither) for it in parts), strict=True)))

@@ -1,7 +1,4 @@
-"""The baseline file: what a trusted server answered.
-
-Version 1 holds only counts, version 2 adds a recording, and version 3 the body fields that it was made with.
-"""
+"""The baseline file: what a trusted server answered. Older forms become this one in `migrations.py`."""
 
 import re
 from collections import Counter
@@ -10,8 +7,8 @@ from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from sentinel.baseline.migrations import upgraded_baseline
 from sentinel.core.errors import unknown_name
-from sentinel.core.fingerprint import FirstToken
 from sentinel.core.live import Target
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.paths import is_path
@@ -68,6 +65,7 @@ class BaselineLevel(Count):
     wordings: tuple[Count, ...] = ()
     """The same trials by wording, if each wording had enough for a control of its own."""
     bank: Bank | None = None
+    """Without recorded answers, it is compared on new questions."""
     created: float | None = Field(None, ge=0, le=1e11)
     """Set if it was kept from an earlier recording than its baseline's latest."""
 
@@ -164,8 +162,11 @@ class ModelBaseline(_Record):
     server: dict[str, str] = {}
     """What the server said that it ran."""
     traces: Fingerprints | None = None
-    fingerprint: FirstToken | None = None
-    """Version 1's stand-in for traces."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, written: Any) -> Any:
+        return upgraded_baseline(written)
 
     @field_validator("dialect")
     @classmethod

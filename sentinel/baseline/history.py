@@ -8,7 +8,6 @@ page, and a small baseline grows. A fall washes out too, if it is slight, but ne
 from collections import Counter
 from statistics import fmean
 
-from sentinel.alerting.rules import Rule
 from sentinel.baseline.file import BaselineLevel, Count
 from sentinel.stats.intervals import wilson_lower
 
@@ -21,12 +20,10 @@ def floor(count: Count, questions: int | None = None) -> float:
     return wilson_lower(count.accuracy * trials, trials, _FLOOR_ERRORS)
 
 
-def effective_limit(level: BaselineLevel, rule: Rule) -> float:
+def effective_limit(level: BaselineLevel, limit: float) -> float:
     """The fall from the measured accuracy that fresh questions are sure to prove, however slowly it comes."""
-    limit, control = rule.limit or 0.0, level.control()
-    if rule.uses_recording and level.bank:
-        limit, control = limit / 2, fmean(map(floor, level.wordings or (level,)))
-    return 1 - (1 - limit) * control / level.accuracy if level.right else 1.0
+    control = fmean(map(floor, level.wordings or (level,)))
+    return 1 - (1 - limit / 2) * control / level.accuracy if level.right else 1.0
 
 
 class History:

@@ -10,7 +10,7 @@ import typer
 import uvloop
 from rich.console import Console
 
-from sentinel.app.compare import DEFAULT_LIMIT, DEFAULT_MAX_TOKENS, Compare, without_others_secrets
+from sentinel.app.compare import DEFAULT_MAX_TOKENS, Compare, without_others_secrets
 from sentinel.app.probing import open_endpoint
 from sentinel.cli import options
 from sentinel.cli.outputs import exit_with, showing_progress
@@ -24,6 +24,7 @@ from sentinel.store.config import load_settings
 from sentinel.telemetry.logs import log_to_stderr
 
 COMMAND_CLASS = reporting_command("compare")
+_LIMIT = "The fall in accuracy to rule out, as a share of the reference's. Default: that of the rules."
 _REFERENCE_KEY = "The API key of a live reference. Default: the candidate's, if both are on one host."
 _REFERENCE_MODEL = "The reference's model. Default: the candidate's, or else its only one."
 
@@ -36,9 +37,8 @@ def compare(
     probes: options.Probes = None,
     tasks: options.Tasks = None,
     read_as: options.ReadAs = None,
-    limit: Annotated[
-        str, typer.Option(metavar="SHARE", help="The fall in accuracy to rule out, as a share of the reference's.")
-    ] = f"{DEFAULT_LIMIT:.0%}",
+    rules: options.Rules = None,
+    limit: Annotated[str | None, typer.Option(metavar="SHARE", help=_LIMIT)] = None,
     max_tokens: Annotated[
         int, typer.Option(min=1, metavar="N", help="The most to spend, on both servers together.")
     ] = DEFAULT_MAX_TOKENS,
@@ -51,14 +51,14 @@ def compare(
 ) -> None:
     """Say whether a server is worse than a reference. Exits 0 if it is not, 1 if it is, and 3 if that isn't settled."""
     with ReportFiles(
-        "compare", (config, tasks, reference, reference_key_file), json=json, html=html, junit=junit
+        "compare", (config, rules, tasks, reference, reference_key_file), json=json, html=html, junit=junit
     ) as files:
-        share = options.parse_share("--limit", limit)
-        if not 0 < share < 1:
+        share = None if limit is None else options.parse_share("--limit", limit)
+        if share is not None and not 0 < share < 1:
             raise InputError("--limit", "it must be above 0% and below 100%; write it as 10% or 0.1")
         log_to_stderr(logging.ERROR)
         flags: dict[str, Any] = {"probes.enabled": probes, "probes.seed": seed, "files.tasks": tasks}
-        flags["files.tasks_read_as"] = options.parse_read_as(read_as)
+        flags |= {"files.tasks_read_as": options.parse_read_as(read_as), "files.rules": rules}
         settings = _settings(
             "CANDIDATE", candidate, config, flags | {"probes.models": None if model is None else [model]}
         )

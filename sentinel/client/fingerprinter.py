@@ -1,13 +1,13 @@
-"""Asks for a model's traces, to record them or to see whether its server has changed."""
+"""Asks for a model's fingerprints, to record them or to see whether its server has changed."""
 
 import contextlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
-from typing import NamedTuple
 
 from sentinel.baseline.bank import build, digest_of
+from sentinel.baseline.cache import SAME_IDS
 from sentinel.baseline.change import Change, Replay, cut_short, differences, fingerprint_from, noise_of, question_for
 from sentinel.baseline.file import Fingerprint, Fingerprints, LongFingerprint, ModelBaseline
 from sentinel.baseline.prompts import PROMPTS
@@ -17,12 +17,12 @@ from sentinel.client.results import Call, Result
 from sentinel.client.send import MAX_YIELDS
 from sentinel.client.trials import Trials
 from sentinel.core.cancel import all_of
-from sentinel.probes.catalogue import FAMILIES, TRACING
+from sentinel.probes.catalogue import FAMILIES, FINGERPRINTING
 from sentinel.probes.trial import Family, Question, UnsuitableError
 from sentinel.wire.identity import PAGES, plain_facts, read_identity
 
 SHORT, LONG = "trace", "long_trace"
-_AT_ONCE, _FEWEST = 4, 8
+_AT_ONCE, _MIN_PROMPTS = 4, 8
 _MAX_ERRORS = 2
 
 
@@ -33,102 +33,109 @@ class Finding:
     change: Change | None = None
     call: Call | None = None
     """The one that shows the change, or else the last."""
-    tokens: int = 0
     offset: int = 0
     """Of the short prompts' token counts."""
 
 
-class Recording(NamedTuple):
-    traces: Fingerprints | None
-    server: dict[str, str]
-    """What the server says it runs."""
-    tokens: int
-
-
 class Fingerprinter:
-    def __init__(self, trials: Trials, endpoint: Endpoint, at_once: int = _AT_ONCE) -> None:
-        self._trials, self._endpoint, self._at_once = trials, endpoint, min(at_once, _AT_ONCE)
+    """For one model, with the settings of one baseline. `results` has all that it has asked."""
 
-    async def record(self, model: Model, families: Sequence[Family], max_tokens: float = math.inf) -> Recording:
-        """The second pass is concurrent, since batching is what adds noise."""
-        answered, tokens, errors = list[tuple[str, Result]](), 0, 0
+    def __init__(self, trials: Trials, endpoint: Endpoint, model: Model, baseline: ModelBaseline | None) -> None:
+        self.results: list[Result] = []
+        self._trials, self._endpoint, self._model, self._baseline = trials, endpoint, model, baseline
+
+    @property
+    def tokens(self) -> int:
+        return sum(result.tokens for result in self.results)
+
+    async def record(self, families: Sequence[Family], max_tokens: float, at_once: int = _AT_ONCE) -> ModelBaseline:
+        """Return the baseline with new fingerprints, or with none if too few prompts were answered.
+
+        Each prompt is asked twice. The second pass is concurrent, since batching is what adds noise.
+        """
+        assert self._baseline is not None
+        answered, errors, at_once = list[tuple[str, Result]](), 0, min(at_once, _AT_ONCE)
         for prompt in PROMPTS:
-            result = await self.ask(model, prompt)
-            tokens, errors = tokens + result.tokens, errors + 1 if result.problem else 0
+            result = await self.ask(prompt)
+            errors = errors + 1 if result.problem else 0
             answered += [] if result.problem else [(prompt, result)]
-            if 2 * tokens > max_tokens or errors >= _FEWEST:
+            if 2 * self.tokens > max_tokens or errors >= _MIN_PROMPTS:
                 break
         pairs: list[tuple[Fingerprint, Fingerprint]] = []
-        for at in range(0, len(answered), self._at_once):
-            batch = answered[at : at + self._at_once]
-            again = await all_of([self.ask(model, prompt) for prompt, _ in batch])
-            tokens += sum(result.tokens for result in again)
-            pairs += [
-                (_trace(p, one), _trace(p, two)) for (p, one), two in zip(batch, again, strict=True) if not two.problem
-            ]
-        server = await self.identity(model, answered[-1][1].calls[-1] if answered else None)
-        if len(pairs) < _FEWEST:
-            return Recording(None, server, tokens)
-        short, second = zip(*pairs, strict=True)
-        noise = noise_of(short, second)
-        is_counted = short[0].prompt_tokens and not noise.counts_vary
-        long = await self._record_long(model, families) if is_counted else None
-        tokens += long.prompt_tokens if long else 0
-        return Recording(Fingerprints(short=short, noise=noise, long=long), server, tokens)
+        for at in range(0, len(answered), at_once):
+            batch = answered[at : at + at_once]
+            again = await all_of([self.ask(prompt) for prompt, _ in batch])
+            both = zip(batch, again, strict=True)
+            pairs += [(_fingerprint(p, one), _fingerprint(p, two)) for (p, one), two in both if not two.problem]
+        server, recorded = await self._identity(answered[-1][1].calls[-1] if answered else None), None
+        if len(pairs) >= _MIN_PROMPTS:
+            short, second = zip(*pairs, strict=True)
+            noise = noise_of(short, second)
+            long = await self._record_long(families) if short[0].prompt_tokens and not noise.counts_vary else None
+            recorded = Fingerprints(short=short, noise=noise, long=long)
+        return self._baseline.model_copy(update={"traces": recorded, "server": server})
 
-    async def check(self, model: Model, baseline: ModelBaseline, rng: Random) -> Finding:
-        """The short traces and, unless they show a change, the long one."""
-        short = await self.check_short(model, baseline, rng)
-        long = Finding() if short.change else await self.check_long(model, baseline, short.offset)
-        return long if long.change else short
-
-    async def check_short(self, model: Model, baseline: ModelBaseline, rng: Random, was: bool | None = None) -> Finding:
-        """`was` is what the last check found."""
-        assert baseline.traces is not None
-        replay, calls, tokens, errors = Replay(baseline.traces.noise, was), {}, 0, 0
-        for before in rng.sample(baseline.traces.short, len(baseline.traces.short)):
-            result = await self.ask(model, before.prompt)
-            tokens, errors = tokens + result.tokens, errors + 1 if result.problem else 0
+    async def check_short(self, rng: Random, was: bool | None = None) -> Finding:
+        """`was` is what the last check found. A few fingerprints are asked several times each."""
+        recorded = self._recorded
+        replay, calls, errors = Replay(recorded.noise, was), {}, 0
+        for before in rng.sample(recorded.short, len(recorded.short)) * math.ceil(_MIN_PROMPTS / len(recorded.short)):
+            result = await self.ask(before.prompt)
+            errors = errors + 1 if result.problem else 0
             if result.halted or errors >= _MAX_ERRORS:
-                return Finding(tokens=tokens)
+                return Finding()
             if not result.problem:
                 calls[before.prompt] = result.calls[-1]
-                replay.add(before, _trace(before.prompt, result))
+                replay.add(before, _fingerprint(before.prompt, result))
             if replay.is_done:
                 break
         change = replay.change()
-        finding = Finding(replay.changed, change, calls[change.prompt] if change else None, tokens, replay.offset)
-        return await self._explained(finding, model, baseline)
+        call = calls[change.prompt] if change else None
+        return await self._explained(Finding(replay.changed, change, call, replay.offset))
 
-    async def check_long(self, model: Model, baseline: ModelBaseline, offset: int) -> Finding:
-        long = baseline.traces.long if baseline.traces else None
+    async def check_long(self, offset: int) -> Finding:
+        long = self._recorded.long
         if long is None or (question := _rebuilt(long)) is None:
             return Finding()
-        result = await self._trials.ask(model, TRACING, LONG, _unanswered(question))
+        result = await self._send(LONG, _unanswered(question))
         if read := _read(result):
             change = cut_short(long.prompt_tokens, read, offset)
         elif result.lost_ability:
-            change = Change(
-                "context_cut", f"A prompt of {long.prompt_tokens:,} tokens was taken before, and is refused now."
-            )
+            sign = f"A prompt of {long.prompt_tokens:,} tokens was taken before, and is refused now."
+            change = Change("context_cut", sign)
         else:
-            return Finding(tokens=result.tokens)
-        return await self._explained(Finding(bool(change), change, result.calls[-1], result.tokens), model, baseline)
+            return Finding()
+        return await self._explained(Finding(bool(change), change, result.calls[-1]))
 
-    async def ask(self, model: Model, prompt: str = PROMPTS[0]) -> Result:
+    async def look_for_cache(self) -> None:
+        """Repeat a prompt, and if its reply has the same id, enough others for `CacheSigns` to be sure."""
+        for _ in range(2):
+            await self.ask(PROMPTS[0])
+        for prompt in PROMPTS[:SAME_IDS] * SAME_IDS if self._model.cache.has_repeated_id(PROMPTS[0]) else ():
+            await self.ask(prompt)
+
+    async def ask(self, prompt: str = PROMPTS[0]) -> Result:
         """Again if it gave way to live traffic, or a busy server would never see a check to its end."""
-        calls: list[Call] = []
         for _ in range(MAX_YIELDS + 1):
-            result = await self._trials.ask(model, TRACING, SHORT, question_for(prompt))
-            calls += result.calls
-            if not result.halted:
+            if not (result := await self._send(SHORT, question_for(prompt))).halted:
                 break
-        if calls and (reply := calls[-1].reply):
-            model.cache.traced(prompt, reply.id, calls[-1].ended)
-        return replace(result, calls=calls)
+        if result.calls and (reply := result.calls[-1].reply):
+            self._model.cache.replied(prompt, reply.id, result.calls[-1].ended)
+        return result
 
-    async def identity(self, model: Model, call: Call | None) -> dict[str, str]:
-        reply = call and call.reply
+    @property
+    def _recorded(self) -> Fingerprints:
+        assert self._baseline is not None
+        assert self._baseline.traces is not None
+        return self._baseline.traces
+
+    async def _send(self, level: str, question: Question) -> Result:
+        target = self._model.target_of(self._baseline)
+        self.results.append(await self._trials.ask(self._model, FINGERPRINTING, level, question, target=target))
+        return self.results[-1]
+
+    async def _identity(self, call: Call | None) -> dict[str, str]:
+        reply, model = call and call.reply, self._model
         facts = {
             "window": model.capabilities.listed_window,
             "model": reply and reply.model,
@@ -140,18 +147,18 @@ class Fingerprinter:
                 found |= read_identity(path, await self._endpoint.get(path), model.name)
         return found
 
-    async def _explained(self, finding: Finding, model: Model, baseline: ModelBaseline) -> Finding:
-        if finding.change:
-            said = differences(baseline.server, await self.identity(model, finding.call))
+    async def _explained(self, finding: Finding) -> Finding:
+        if finding.change and self._baseline:
+            said = differences(self._baseline.server, await self._identity(finding.call))
             finding.change = replace(finding.change, server=said)
         return finding
 
-    async def _record_long(self, model: Model, families: Sequence[Family]) -> LongFingerprint | None:
+    async def _record_long(self, families: Sequence[Family]) -> LongFingerprint | None:
         """The longest baseline level that the server reads whole."""
         for family in (family for family in families if family.needs_long_prompts):
             for level in reversed(family.baseline_levels):
                 question = build(family, level, 0, None)
-                result = await self._trials.ask(model, TRACING, LONG, _unanswered(question))
+                result = await self._send(LONG, _unanswered(question))
                 if not result.problem and (read := _read(result)):
                     return LongFingerprint(
                         probe=family.name, level=level, seed=0, digest=digest_of(question), prompt_tokens=read
@@ -159,7 +166,7 @@ class Fingerprinter:
         return None
 
 
-def _trace(prompt: str, result: Result) -> Fingerprint:
+def _fingerprint(prompt: str, result: Result) -> Fingerprint:
     reply = result.calls[-1].reply
     assert reply is not None
     return fingerprint_from(prompt, reply)

@@ -1,6 +1,5 @@
 """Whether a model's live requests are failing, by the endpoint's fault and not the caller's."""
 
-import math
 from collections import deque
 
 ENDPOINT_ERRORS = {
@@ -16,15 +15,14 @@ class LiveHealth:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, str]] = deque(maxlen=_RECENT)
         """When each request ended, and its error if it had one."""
-        self._is_probe_wanted = False
-        self._next_probe = -math.inf
+        self.wants_probe = False
 
     def note(self, now: float, error: str = "") -> bool:
         """Return whether a probe has just become wanted: after a failure, and after the success that follows one."""
-        was_wanted = self._is_probe_wanted
-        self._is_probe_wanted |= bool(error or (self._recent and self._recent[-1][1]))
+        was_wanted = self.wants_probe
+        self.wants_probe |= bool(error or (self._recent and self._recent[-1][1]))
         self._recent.append((now, error))
-        return self._is_probe_wanted and not was_wanted
+        return self.wants_probe and not was_wanted
 
     def why_failing(self, now: float) -> str:
         """Nothing unless, within the last minute, the latest request or several others failed."""
@@ -33,12 +31,3 @@ class LiveHealth:
         if not failed or not (errors[-1] or len(failed) > _MAX_FAILED):
             return ""
         return f"{len(failed)} of the last {len(errors)} failed, since {ENDPOINT_ERRORS[failed[-1]]}"
-
-    def probe_wait(self, now: float) -> float:
-        return max(self._next_probe - now, 0.0) if self._is_probe_wanted else math.inf
-
-    def probe_began(self) -> None:
-        self._is_probe_wanted, self._next_probe = False, math.inf
-
-    def probe_ended(self, not_again_before: float) -> None:
-        self._next_probe = not_again_before

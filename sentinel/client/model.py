@@ -1,27 +1,20 @@
-"""All that is known about one model is in its `Model`, so retiring it is dropping that."""
+"""One model at one endpoint: how to ask it, its traffic, and how its probes have fared."""
 
 from collections import Counter, deque
-from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from random import Random
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from sentinel.baseline.active import ActiveBaseline
-from sentinel.baseline.bank_pass import BankPass, Status
 from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.cache import CacheSigns
-from sentinel.baseline.change import Change
-from sentinel.baseline.file import BaselineLevel, Fingerprints, ModelBaseline
+from sentinel.baseline.file import BaselineLevel, ModelBaseline
 from sentinel.client.capabilities import Capabilities
 from sentinel.client.live_health import LiveHealth
 from sentinel.client.masking import is_masked
 from sentinel.client.routes import Routes
 from sentinel.core.live import Sample, Shape, Target
-from sentinel.core.observation import Clock, Example
-from sentinel.experiments.path_rotation import Round
-from sentinel.monitor.scheduler import Agenda
-
-ComparisonState = Status | Literal["as_learnt"]
+from sentinel.core.observation import Clock
 
 _HALF_LIFE = 1800.0
 _SHAPES, _SHAPE_AGE = 200, 86400.0
@@ -44,58 +37,14 @@ class Problem(NamedTuple):
     time: float
 
 
-@dataclass(slots=True)
-class Watched:
-    """What its traces last showed, and when they are next asked."""
-
-    is_known: bool = False
-    is_long_known: bool = False
-    by_short: Change | None = None
-    by_long: Change | None = None
-    example: Example | None = None
-    short_due: float = 0.0
-    long_due: float = 0.0
-    record_due: float = 0.0
-    accepted: Fingerprints | None = None
-    """Those of a changed server that proved no worse. The next change is a change from them."""
-    cleared: Change | None = None
-    """How that server differed."""
-
-    @property
-    def change(self) -> Change | None:
-        return self.by_short or self.by_long
-
-
-@dataclass(slots=True)
-class Epoch:
-    """The time for which the server is taken to stay the same."""
-
-    began: float
-    generation: int
-    bank: BankPass
-    digests: list[str]
-    """Of the bank's items."""
-    is_repeat: bool = False
-    """No trace tells it from the last. The bank may then clear a change, but its answers would page twice."""
-    fallen: Sequence[tuple[str, str]] = ()
-    """The rules and slices that fire."""
-    alarms: Set[str] = frozenset()
-    """The slices whose present lead has had the traces checked."""
-    audit_tokens: int = 0
-
-
 class Model:
-    def __init__(self, own_route: Target, baselines: BaselineSet, clock: Clock) -> None:
+    def __init__(self, url: str, own_route: Target, baselines: BaselineSet, clock: Clock) -> None:
         self.name, self.routes = own_route.model, Routes(own_route, clock)
-        self.capabilities, self.reference, self.agenda = (
-            Capabilities(clock),
-            ActiveBaseline(self.name, baselines),
-            Agenda(),
-        )
-        self.watched, self.cache, self.round = Watched(), CacheSigns(), Round()
-        self.live = LiveHealth()
-        self.era: Epoch | None = None
-        """None unless a rule judges it against a recorded baseline."""
+        self.key = url, self.name
+        self.capabilities, self.reference = Capabilities(clock), ActiveBaseline(self.name, baselines)
+        self.cache, self.live = CacheSigns(), LiveHealth()
+        self.open: list[float] = []
+        """When each of its probes in flight was sent."""
         self.samples: list[Sample] = []
         """Those that wait for a trial: the only place where users' text is kept, and not for long."""
         self.seeds: dict[str, Random] = {}
@@ -123,7 +72,7 @@ class Model:
         """When it last answered a probe or a ping of this process."""
         self.answers = 0
         """How many of this process's graded questions it has answered."""
-        self.has_traffic = False
+        self.has_traffic = self.is_greeted = False
         self._requests, self._last_request = 0.0, self.last_seen
         self._shapes: deque[tuple[float, Shape]] = deque(maxlen=_SHAPES)
 
@@ -133,32 +82,20 @@ class Model:
 
     @property
     def baseline_target(self) -> Target:
-        target = self.reference.target(self.target)
+        return self.target_of(self.reference.baseline)
+
+    def target_of(self, baseline: ModelBaseline | None) -> Target:
+        """How to ask that baseline's questions."""
+        target = baseline.target(self.target) if baseline else self.target
         return self.routes.unmasked(target) if is_masked(target.path) else target
-
-    @property
-    def is_no_worse(self) -> bool:
-        """By the bank, since the last change."""
-        return self.era is not None and self.era.bank.status == "no_worse"
-
-    @property
-    def comparison(self) -> ComparisonState | None:
-        """What is reported. A self-learnt baseline may be of a broken server, so to match it is not to be no worse."""
-        if self.is_no_worse and not self.reference.pinned:
-            return "as_learnt"
-        return self.era.bank.status if self.era else None
-
-    @property
-    def is_in_doubt(self) -> bool:
-        """Whether the server pages, or has changed and not been cleared. Nothing is then learnt from it."""
-        return self.era is not None and bool(self.era.fallen or self.watched.change)
 
     @property
     def failing(self) -> bool:
         return self.failures > 0
 
-    def has_fallen(self, slice_: str) -> bool:
-        return self.era is not None and any(fallen == slice_ for _, fallen in self.era.fallen)
+    def waited(self, now: float) -> float:
+        """How long a probe of it has been in flight with no sign of life from this model."""
+        return max(now - max(self.open[0], self.last_seen), 0.0) if self.open else 0.0
 
     def saw(self, target: Target, now: float) -> None:
         self._requests, self.has_traffic, self.has_run = self.load(now) + 1, True, True

@@ -1,5 +1,6 @@
 """Finds out whether the endpoint answers to the names that it doesn't list, and to any name at all."""
 
+import asyncio
 import math
 from collections.abc import Callable
 
@@ -37,12 +38,13 @@ class NameCheck:
         """None if the endpoint was in no state to tell."""
         model, bill = self._registry.stand_in(name), Bill()
         try:
-            await self._sender.send(model, ping_for(model), bill, ping=True)
+            async with asyncio.timeout(_RETRY):
+                await self._sender.send(model, ping_for(model), bill, ping=True)
         except CallError as error:
             if error.kind == "too_few":
                 return True
             return False if error.status and error.kind != "busy" and not error.is_silence else None
-        except (HaltedError, UnsuitableError):
+        except (HaltedError, UnsuitableError, TimeoutError):
             return None
         finally:
             self._on_cost(bill.cost)

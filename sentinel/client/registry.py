@@ -6,7 +6,7 @@ from dataclasses import replace
 from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.file import BaselineFile
 from sentinel.client.endpoint import CallError, Endpoint
-from sentinel.client.model import Model, Watched
+from sentinel.client.model import Model
 from sentinel.client.names import Names
 from sentinel.client.ollama import Ollama
 from sentinel.client.slots import Slots
@@ -37,7 +37,7 @@ class ModelRegistry:
         self.name_for = self.names.name_for
         self.listing_error: CallError | None = None
         self.has_listed = False
-        self._route = _own_route(settings.upstream.probe_path)
+        self._url, self._route = settings.upstream.url, _own_route(settings.upstream.probe_path)
         self._globs, self._max_age = settings.probes.models, settings.sampling.max_age
         self._endpoint, self._baselines, self._ollama, self._slots, self._clock = (
             endpoint,
@@ -53,7 +53,7 @@ class ModelRegistry:
 
     def model(self, name: str) -> Model:
         if name not in self.known:
-            self.known[name] = Model(replace(self._route, model=name), self._baselines, self._clock)
+            self.known[name] = Model(self._url, replace(self._route, model=name), self._baselines, self._clock)
         return self.known[name]
 
     def probed(self) -> list[Model]:
@@ -71,7 +71,7 @@ class ModelRegistry:
         """To ask a name without making it known."""
         routes = (model.target for model in self.probed())
         route = next((route for route in routes if not _reaches_one(route)), self._route)
-        return Model(replace(route, model=name), BaselineSet(Baselining(), ()), self._clock)
+        return Model(self._url, replace(route, model=name), BaselineSet(Baselining(), ()), self._clock)
 
     def note_answer(self, name: str, *, answers: bool) -> None:
         """The requests so far to a name that turns out to be another's become that model's."""
@@ -106,7 +106,6 @@ class ModelRegistry:
         replaced = {self.model(name): kept for name, kept in self._baselines.pin(file).items()}
         for model in replaced:
             model.reference.forget_pinned()
-            model.watched = Watched()
         for name in self._baselines.pinned:
             self.model(name)
         self.names.refresh()

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from sentinel.baseline.bank import Entry
 from sentinel.client.endpoint import CallError, Request
 from sentinel.core.chat import Reply, Usage
 from sentinel.core.live import Sample, Target
-from sentinel.core.observation import Observation, Outcome, Recorded
+from sentinel.core.observation import Observation, Outcome
 from sentinel.core.task import Task
 from sentinel.probes.trial import Family, Grade, Question
 
@@ -49,9 +48,6 @@ class Result:
     sample: Sample | None = None
     task: Task | None = None
     """The only one of the operator's tasks to draw from."""
-    entry: Entry | None = None
-    """Its question's name in a bank that is being recorded."""
-    recorded: Recorded | None = None
     generation: int = 0
     """Of the tasks and the pinned baseline, when it began."""
     calls: list[Call] = field(default_factory=list)
@@ -69,10 +65,6 @@ class Result:
     @property
     def tokens(self) -> int:
         return sum(call.cost.input + call.cost.output for call in self.calls)
-
-    @property
-    def saw_change(self) -> bool:
-        return any(seen.signal == "fingerprint_change" and seen.value for seen in self.observations)
 
     @property
     def is_private(self) -> bool:

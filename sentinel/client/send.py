@@ -106,6 +106,7 @@ class Sender:
         is_spared = ping or (is_brief and (self.slots.is_full() or self._yields >= MAX_YIELDS))
         started, cost, size = self._clock(), Usage(reserved - allowance, allowance), work(Usage(counted, allowance))
         self.pulse.open.append(size)
+        model.open.append(started)
         self.pulse.ask()
         has_spoken = False
         try:
@@ -125,6 +126,7 @@ class Sender:
             self.budget.settle(reserved, sum(cost))
             bill.add(cost, started)
             self.pulse.open.remove(size)
+            model.open.remove(started)
             if has_spoken:
                 self.pulse.hear()
         capabilities.backoff, self._yields = 0.0, self._yields if ping else 0
@@ -143,6 +145,8 @@ class Sender:
                 now = self._clock()
                 if self.paused:
                     raise HaltedError("probes are paused")
+                if ping and now < model.capabilities.busy_until:
+                    raise HaltedError("the endpoint has asked for a pause")
                 if now > expires:
                     raise HaltedError("the sample grew too old to use")
                 since = max(began, self._last_sent) if self.slots.is_full() else self._last_sent

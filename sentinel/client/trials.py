@@ -1,4 +1,4 @@
-"""One trial: a family's questions go down, and observations come up. `run`, `check` and `demo` all come here."""
+"""Runs one trial: sends its questions, and turns their grades into observations."""
 
 import logging
 import math
@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from random import Random
 
-from sentinel.baseline.bank import Entry, Item, build, digest_of
+from sentinel.baseline.bank import Entry, Item, digest_of
 from sentinel.baseline.baseline_set import BaselineSet
-from sentinel.baseline.file import BaselineLevel
-from sentinel.baseline.level_search import LevelSearch
 from sentinel.baseline.names import QuestionName
 from sentinel.client.call import Caller
 from sentinel.client.classify import LostAbilityError
@@ -27,10 +25,6 @@ from sentinel.probes.trial import Answer, Family, Question, Scene, Score, Trial,
 log = logging.getLogger(__name__)
 
 _REPEAT_LOG = 300.0
-_MAX_DRAWS = 20
-"""For a question that a bank doesn't hold yet."""
-_CAUSES = {"template": "template", "weights": "numerics"}
-"""For each slice of `fingerprint_change`, that of `server_change`."""
 
 
 class Trials:
@@ -56,32 +50,23 @@ class Trials:
         if self._seed is not None:
             self._seed = f"{self._seed} {salt}"
 
-    async def probe(self, model: Model, family: Family, sample: Sample | None = None, focus: str = "") -> Result:
-        """A whole trial of a family, on a sample or on generated text."""
-        if family.take_fingerprint is None:
-            result = self._begin(model, family, "trial", sample.target if sample else model.target)
-            result.sample = sample
-            await self._play(model, result, focus=focus)
-            return self._end(model, result)
-        result = self._begin(model, family, "trial", model.baseline_target)
-        is_first = model.reference.fingerprint(result.target) is None
-        await self._play(model, result)
-        taken = family.take_fingerprint([call.reply for call in result.calls if call.reply])
-        # A changed one is kept too, so that one change is reported once.
-        if taken and not result.halted and (is_first or result.saw_change):
-            model.reference.keep_fingerprint(result.target, taken)
-        parts = {seen.slice: seen for seen in result.observations if seen.signal == "fingerprint_change"}
-        if "template" in parts and parts["template"].value:
-            # Another template moves the log-probabilities too.
-            parts.pop("weights", None)
-        result.observations += [it._replace(signal="server_change", slice=_CAUSES[it.slice]) for it in parts.values()]
-        return self._end(model, result)
+    def next_seed(self, model: Model, use: str, *, is_unique: bool = False) -> int:
+        """Each use has a stream of seeds, so that a family's questions don't depend on which others are enabled.
 
-    async def task(self, model: Model, family: Family, task: Task) -> Result:
-        """One of the operator's questions, once and unchanged."""
-        result = self._begin(model, family, "trial", model.target)
-        result.task = task
-        await self._play(model, result)
+        A unique one differs between pods that share `probes.seed`, since the fleet's rules add up their trials.
+        """
+        use = f"{use} {self._started}" if is_unique else use
+        if use not in model.seeds:
+            model.seeds[use] = Random(None if self._seed is None else f"{self._seed} {use}")
+        return model.seeds[use].getrandbits(48)
+
+    async def probe(
+        self, model: Model, family: Family, sample: Sample | None = None, focus: str = "", task: Task | None = None
+    ) -> Result:
+        """A whole trial of a family: on a sample, on one of the operator's tasks as written, or on generated text."""
+        result = self._begin(model, family, "trial", sample.target if sample else model.target)
+        result.sample, result.task = sample, task
+        await self._play(model, result, focus=focus)
         return self._end(model, result)
 
     async def greet(self, model: Model, family: Family) -> Result:
@@ -90,74 +75,49 @@ class Trials:
         await self._play(model, result, first_only=True)
         return self._end(model, result)
 
-    def fresh_seed(self, model: Model, family: str) -> int:
-        """Pods that share `probes.seed` must not share questions, which the fleet's rule would count once for each."""
-        return self._next_seed(model, f"{family} fresh {self._started}")
-
-    async def compare(
-        self, model: Model, level: BaselineLevel, seed: int | None = None, recorded: Recorded | None = None
-    ) -> Result:
-        """A new question of a baseline level."""
-        family, reference = self._baselines.families[level.probe], model.reference
-        result = self._begin(model, family, "baseline", model.baseline_target, level.level)
-        result.seed, result.recorded = result.seed if seed is None else seed, recorded
-        wording = reference.wordings.choose(level, result.seed)
-        with _noting_failure(result):
-            question = build(family, level.level, result.seed, wording, reference.tasks)
-            call = await self._against(model, result, question, level.allowance, level.control(wording), wording)
-            if wording is not None:
-                reference.wordings.record(level, wording, right=call.right)
-        return self._end(model, result)
-
-    async def again(
+    async def ask(
         self,
         model: Model,
-        item: Item,
+        family: Family,
+        level: str,
         question: Question,
-        allowance: int,
-        control: float,
-        recorded: Recorded | None = None,
+        allowance: int | None = None,
+        *,
+        target: Target | None = None,
+        max_prompt_tokens: int | None = None,
     ) -> Result:
-        """A question that the reference has answered."""
+        """One question that scores nothing, by default with the settings of the model's baseline."""
+        result = self._begin(model, family, "record", target or model.baseline_target, level)
+        with _noting_failure(result):
+            await self._ask_whole(model, result, question, allowance, max_prompt_tokens)
+        return self._end(model, result)
+
+    async def against_baseline(
+        self, model: Model, item: Item, question: Question, control: float, recorded: Recorded
+    ) -> Result:
+        """One question that scores `accuracy_drop`. An ability that the baseline had, and is now lost, is wrong."""
+        assert item.allowance is not None
         result = Result(model.baseline_target, item.family, item.seed, item.level, task=item.task)
-        result.generation, result.recorded = self._baselines.generation, recorded
+        result.generation, note = self._baselines.generation, ""
         with _noting_failure(result):
-            await self._against(model, result, question, allowance, control, item.wording)
-        return self._end(model, result)
-
-    async def ask(
-        self, model: Model, family: Family, level: str, question: Question, allowance: int | None = None
-    ) -> Result:
-        """A question for a recording, which scores nothing."""
-        result = self._begin(model, family, "record", model.baseline_target, level)
-        with _noting_failure(result):
-            await self._ask_whole(model, result, question, allowance, self._caller.affordable_tokens)
-        return self._end(model, result)
-
-    async def learn(self, model: Model, study: LevelSearch, asked: set[str]) -> Result:
-        """One question for a baseline that is being learnt. `asked` has the digests of those that it has had."""
-        result = self._begin(model, study.family, "learn", model.baseline_target, study.level)
-        allowance, wording = study.allowance, study.next_wording()
-        with _noting_failure(result):
-            for _ in range(_MAX_DRAWS):
-                question = build(study.family, study.level, result.seed, wording, self._baselines.tasks_for(model.name))
-                if (digest := digest_of(question)) not in asked:
-                    asked.add(digest)
-                    result.entry = Entry(digest, result.seed, wording)
-                    break
-                result.seed = Random(result.seed).getrandbits(48)
-            # A window that was learnt from a refusal is put to the proof, since a dropped level stays dropped.
-            most = self._caller.max_prompt_tokens(model.capabilities, model.capabilities.listed_window)
-            await self._ask_whole(model, result, question, allowance, most)
-        if study.is_at(result.level, allowance):
-            if result.skipped:
-                study.drop_level(result.skipped)
-            elif result.error and not model.failing:
-                study.failed(result.problem)
-            elif not result.problem:
-                study.answered(result.calls[-1].grade.outcome, result.calls[-1].cost, wording, result.entry)
-        if study.learnt:
-            model.reference.keep(study.learnt)
+            try:
+                await self._ask_whole(model, result, question, item.allowance)
+            except LostAbilityError as error:
+                note = f"The baseline's endpoint took such questions, but now {error}."
+                note += f" It said: {error.said}" if error.said else ""
+            call = result.calls[-1]
+            if call.grade.outcome is Outcome.TRUNCATED:
+                note = f"No answer within the baseline's {item.allowance} tokens."
+            score = Score("accuracy_drop", item.family.name, float(call.right), control, note=note or call.grade.fault)
+            if call.right or (recorded.is_paired and not recorded.before):
+                # A question that the baseline missed as well is no proof of a fall.
+                self._score(result, score, None)
+            else:
+                entry = Entry(digest_of(question), *(() if item.family.needs_tasks else (item.seed, item.wording)))
+                name = QuestionName(item.family.name, item.level, item.allowance, result.target.dialect, entry)
+                self._score(result, score, call, str(name))
+            seen = result.observations.pop()._replace(recorded=recorded)
+            result.observations += [seen] if item.family.path else [seen, seen._replace(slice=ALL)]
         return self._end(model, result)
 
     def listing_failed(self, error: CallError) -> list[Observation]:
@@ -166,14 +126,8 @@ class Trials:
         return [] if excused else [self._error(UNKNOWN, ALL, Example(self._clock(), note=error.cause))]
 
     def _begin(self, model: Model, family: Family, purpose: str, target: Target, level: str = "") -> Result:
-        seed = self._next_seed(model, f"{family.name} {purpose}")
+        seed = self.next_seed(model, f"{family.name} {purpose}")
         return Result(target, family, seed, level, generation=self._baselines.generation)
-
-    def _next_seed(self, model: Model, use: str) -> int:
-        """A stream of seeds for each use, so that a family's questions don't depend on which others are enabled."""
-        if use not in model.seeds:
-            model.seeds[use] = Random(None if self._seed is None else f"{self._seed} {use}")
-        return model.seeds[use].getrandbits(48)
 
     async def _play(self, model: Model, result: Result, *, focus: str = "", first_only: bool = False) -> None:
         """With `first_only`, ask the family's first question and score nothing."""
@@ -187,7 +141,6 @@ class Trials:
             count_tokens=self._caller.counter(model.capabilities),
             tasks=[result.task] if result.task else self._baselines.tasks_for(model.name),
             rewords_tasks=result.task is None,
-            fingerprint=None if first_only else model.reference.fingerprint(result.target),
             focus=focus,
             turn=model.turns[result.family.name],
             shortfall=model.capabilities.shortfall(result.target),
@@ -222,36 +175,10 @@ class Trials:
         levels = configured or family.default_levels
         return rng.choice([level for level in levels if level not in lacking] or levels)
 
-    async def _against(
-        self, model: Model, result: Result, question: Question, allowance: int, control: float, wording: int | None
-    ) -> Call:
-        """Score a baseline's question. An ability that the baseline had and is now lost counts as wrong."""
-        note = ""
-        try:
-            await self._ask_whole(model, result, question, allowance, self._caller.affordable_tokens)
-        except LostAbilityError as error:
-            note = f"The baseline's endpoint took such questions, but now {error}."
-            note += f" It said: {error.said}" if error.said else ""
-        call = result.calls[-1]
-        if call.grade.outcome is Outcome.TRUNCATED:
-            note = f"No answer within the baseline's {allowance} tokens."
-        note = note or call.grade.fault
-        score = Score("accuracy_drop", result.family.name, float(call.right), control, note=note)
-        if call.right or (result.recorded and result.recorded.is_paired and not result.recorded.before):
-            # A question that the baseline missed as well is no proof of a fall.
-            self._score(result, score, None)
-        else:
-            entry = Entry(digest_of(question), *(() if result.family.needs_tasks else (result.seed, wording)))
-            name = QuestionName(result.family.name, result.level, allowance, result.target.dialect, entry)
-            self._score(result, score, call, str(name))
-        seen = result.observations.pop()._replace(recorded=result.recorded)
-        result.observations += [seen] if result.family.path else [seen, seen._replace(slice=ALL)]
-        return call
-
     async def _ask_whole(
-        self, model: Model, result: Result, question: Question, allowance: int | None, max_tokens: int
+        self, model: Model, result: Result, question: Question, allowance: int | None, max_tokens: int | None = None
     ) -> None:
-        if why := why_too_long(question, result.level, max_tokens):
+        if why := why_too_long(question, result.level, max_tokens or self._caller.affordable_tokens):
             raise UnsuitableError(why)
         await self._ask(question, model, result, allowance, strict=True)
 

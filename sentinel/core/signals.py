@@ -134,7 +134,7 @@ _CATALOGUE = (
     Signal("procedure_any_accuracy", "rate", "procedure", "low",
            "Programs for which any stated result is right", _FORMAL_FUNDAMENTAL, sliced_by=_LEVEL),
     Signal("procedure_failure", "rate", "procedure", "high",
-           "Traces that show a failure mode", _FORMAL_FUNDAMENTAL,
+           "Programs in which it lost, added or redid steps", _FORMAL_FUNDAMENTAL,
            ("missing", "premature", "self_corrected", "under_executed", "extra_steps")),
     Signal("noise_drop", "drop", "noise", "high",
            "Accuracy lost behind distractors", _INFORMAL_ROBUSTNESS, remedy=_LESS_NOISE,

@@ -1,163 +1,188 @@
-"""Checks, at start and then as often as a tenth of the budget allows, that each server is the one that was recorded."""
+"""Checks the server's fingerprints, at start and then as often as a tenth of the budget allows, and records them."""
 
-import math
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
-from typing import Literal
 
 from sentinel.baseline.change import MEANINGS, Change
-from sentinel.client.budget import HOUR, Purpose
-from sentinel.client.call import Caller
-from sentinel.client.fingerprinter import Finding, Fingerprinter
-from sentinel.client.model import Model, Watched
-from sentinel.core.observation import Clock, Example, Observation
-from sentinel.core.settings import Settings
-from sentinel.probes.trial import Family
+from sentinel.baseline.file import ModelBaseline
+from sentinel.client.budget import HOUR
+from sentinel.client.fingerprinter import Finding
+from sentinel.client.results import Result
+from sentinel.core.observation import Example, Observation
+from sentinel.monitor.experiment import Batch, Demand, Purpose
+from sentinel.monitor.lifecycle import Event, State
+from sentinel.monitor.subject import Subject
 
-SHARE, _PAGING_SHARE = 0.1, 0.3
-"""Of the budget. While a change pages, its traces are what will show the rollback."""
-_SOONEST = 1.0
-_RETRY = 30.0
-RECORDING_SHARE = 0.25
-"""Of an hour's budget, the most that recording the short traces may take."""
-_FINGERPRINT_PARTS = {"template": ("template", "unknown"), "weights": ("numerics", "unknown")}
+_SHARE, _PAGING_SHARE = 0.1, 0.3
+"""Of the budget. While a change pages, its fingerprints are what will show the rollback."""
+_RECORDING_SHARE = 0.25
+"""Of an hour's budget, the most that recording the short ones may take."""
+_RECORDING_COST, _CHECK_COST = 2000, 200
+"""Tokens, as a guess. A later check is expected to cost what the last did."""
+_SOONEST, _RETRY = 1.0, 30.0
+_NEAR_PAGE = 0.9
+"""The strength of a lead."""
+_PARTS = {"template": ("template", "unknown"), "weights": ("numerics", "unknown")}
 """The causes that count as each slice of `fingerprint_change`."""
 
-News = Literal["first", "changed", "restored", "cleared"]
-"""The first finding, if it shows no change; a new change; the end of one; or a change that has proved no worse."""
 
-
-class ChangeWatch:
-    def __init__(
-        self,
-        settings: Settings,
-        families: Sequence[Family],
-        fingerprinter: Fingerprinter,
-        caller: Caller,
-        clock: Clock,
-        on_finding: Callable[[Model, Sequence[Observation], News | None], None],
-    ) -> None:
-        self._settings, self._fingerprinter, self._caller, self._clock = settings, fingerprinter, caller, clock
-        self._families, self._on_finding = families, on_finding
+class Changes:
+    def __init__(self, subject: Subject) -> None:
+        self._subject, self._model, self._server, self._client = subject, subject.model, subject.server, subject.client
+        self._clock, self._is_enabled = subject.client.clock, any(it.watches_server for it in subject.client.families)
         # One order for as long as Sentinel runs, or each check would be a new chance of the same false alarm.
-        self._order = Random(settings.probes.seed).getrandbits(48)
+        self._order = Random(subject.client.settings.probes.seed).getrandbits(48)
+        self._by_short = self._by_long = Finding()
+        self._example: Example | None = None
+        self._due = self._long_due = self._record_due = self._hurried_for = 0.0
+        self._cost, self._near_page = _CHECK_COST, set[str]()
+        self._observations: list[Observation] = []
 
-    def wait(self, model: Model) -> float:
-        """Seconds until the model's next check. With no timer, only a sample brings one after the first."""
-        watched, has_turn = model.watched, self._settings.probes.interval is not None or bool(model.samples)
-        if self._is_to_record(model) and (has_turn or model.is_no_worse):
-            return 0.0
-        if not model.reference.traces or (watched.is_known and not has_turn):
-            return math.inf
-        return max(watched.short_due - self._clock(), 0.0)
+    @property
+    def finding(self) -> Finding:
+        """The last that was conclusive."""
+        return self._by_long if self._by_long.change and not self._by_short.change else self._by_short
 
-    async def check(self, model: Model, models: int) -> tuple[int, Purpose]:
-        """Return the tokens that it took, and as what. The budget's tenth is shared by so many `models`."""
-        if not self._is_to_record(model):
-            return await self._replay(model, models), "routine"
-        tokens = 0
-        if not model.reference.wants_traces:
-            # The server that proved no worse may be the old one, back since the last check.
-            model.watched.long_due = 0.0 if model.watched.by_long else model.watched.long_due
-            tokens = await self._replay(model, models)
-        return tokens + (await self._record(model) if self._is_to_record(model) else 0), "burst"
+    @property
+    def _watched(self) -> ModelBaseline | None:
+        baseline = self._server.accepted or self._model.reference.baseline
+        return baseline if baseline and baseline.traces else None
 
-    def _is_to_record(self, model: Model) -> bool:
-        watched = model.watched
-        is_wanted = model.reference.wants_traces or bool(watched.change and model.is_no_worse)
-        return is_wanted and watched.record_due <= self._clock() and watched.short_due < math.inf and not model.failing
+    def demands(self, now: float) -> Iterator[Demand]:
+        subject, server = self._subject, self._server
+        if self._wants_recording() and (subject.has_turn or server.state is State.NO_WORSE):
+            yield Demand(Purpose.NEW_FINGERPRINTS, "record", _RECORDING_COST, due=self._record_due, is_exclusive=True)
+        if self._watched and (not server.checked_at or (subject.has_turn and not self._client.once)):
+            self._hurry()
+            yield Demand(Purpose.FINGERPRINTS, cost=self._cost, due=self._due, is_exclusive=True)
 
-    async def _record(self, model: Model) -> int:
-        """The traces of a self-learnt baseline, or of a changed server that is no worse and is now the one to watch."""
-        watched, era, is_learning = model.watched, model.era, model.reference.wants_traces
-        watched.short_due, watched.record_due = math.inf, self._clock() + HOUR
-        try:
-            most = RECORDING_SHARE * self._settings.tokens_per_hour
-            traces, server, tokens = await self._fingerprinter.record(model, self._families, most)
-        finally:
-            watched.short_due = self._clock()
-        if traces is None or watched is not model.watched:
-            return tokens
-        if is_learning:
-            model.reference.keep_traces(traces, server)
-            model.watched = Watched()
-        elif era is model.era:
-            watched.accepted, watched.cleared, watched.record_due = traces, watched.change, 0.0
-            watched.by_short = watched.by_long = None
-            self._tell(model, "cleared")
-        return tokens
+    def next(self, demand: Demand) -> Batch:
+        if demand.purpose is Purpose.FINGERPRINTS:
+            return Batch([self._check])
+        self._record_due = self._clock() + HOUR
+        return Batch([self._record])
 
-    async def _replay(self, model: Model, models: int) -> int:
-        watched, baseline, traces = model.watched, model.reference.baseline, model.reference.traces
-        assert baseline is not None
-        assert traces is not None
-        share = _PAGING_SHARE if watched.change and model.era and model.era.fallen else SHARE
-        rate = share * max(self._settings.tokens_per_hour, 1) / HOUR / models / (2 if traces.long else 1)
-        before, was_known, watched.short_due = watched.change, watched.is_known, math.inf
-        began, trusted = self._clock(), baseline.model_copy(update={"traces": watched.accepted or traces})
-        try:
-            was = bool(watched.by_short) if was_known else None
-            found = await self._fingerprinter.check_short(model, trusted, Random(self._order), was)
-            tokens, spacing = found.tokens, found.tokens / rate
-            if found.changed is not None:
-                watched.by_short, watched.is_known = found.change, True
-                # On a slow or crowded server, it is time that trials run short of, and not tokens.
-                spacing = max(spacing, (self._clock() - began) * (models / SHARE - 1))
-            if found.changed is False and self._clock() >= watched.long_due:
-                long = await self._fingerprinter.check_long(model, trusted, found.offset)
-                tokens, watched.long_due = tokens + long.tokens, self._clock() + long.tokens / rate
-                if long.changed is not None:
-                    watched.by_long, watched.is_long_known, found = long.change, True, long
-            if found.change and watched.accepted:
-                first = await self._fingerprinter.check_short(model, baseline, Random(self._order), was=True)
-                tokens, spacing = tokens + first.tokens, spacing + first.tokens / rate
-                if first.changed is False:
-                    before, watched.long_due = found.change, 0.0
-                    watched.by_short = watched.by_long = watched.accepted = watched.cleared = None
-        finally:
-            watched.short_due = self._clock() + _RETRY
-        if tokens:
-            watched.short_due = self._clock() + max(spacing, self._settings.probes.interval or 0.0, _SOONEST)
-        # The baseline may have been replaced meanwhile.
-        if (
-            watched.is_known
-            and watched is model.watched
-            and (found.changed is not None or (tokens and not model.failing))
-        ):
-            if found.change and found.call:
-                watched.example = example_of(found, self._caller)
-            if _cause(before) != _cause(watched.change):
-                self._tell(model, "changed" if watched.change else "restored")
+    def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
+        observations, self._observations = self._observations, []
+        return observations
+
+    def _wants_recording(self) -> bool:
+        """For a self-learnt baseline, a changed server that may stay, or a model that has nothing else to watch."""
+        server, reference = self._server, self._model.reference
+        if self._client.once or server.change:
+            return not self._client.once and server.state is State.NO_WORSE
+        if self._watched:
+            return reference.wants_traces and bool(server.checked_at)
+        return reference.wants_traces or (self._is_enabled and not reference.is_learning)
+
+    def _hurry(self) -> None:
+        """Check just before a page, for it to name the cause, and just after, since a collapse gives no warning."""
+        server, families = self._server, self._client.baselines.families
+        leads = {it: lead for (_, it), lead in self._subject.engine.leads(self._model.name, "accuracy_drop").items()}
+        strong = {slice_ for slice_, lead in leads.items() if lead > _NEAR_PAGE}
+        is_near = strong - self._near_page and not (
+            server.fallen or (server.epoch and server.epoch.progress in ("running", "worse"))
+        )
+        if is_near or server.fell_at > self._hurried_for:
+            self._due, self._hurried_for = 0.0, server.fell_at
+            if self._by_long.change or any(families[name].needs_long_prompts for name in strong & families.keys()):
+                self._long_due = 0.0
+        self._near_page = strong | {slice_ for slice_ in self._near_page if leads.get(slice_)}
+
+    async def _record(self) -> list[Result]:
+        server, reference, client = self._server, self._model.reference, self._client
+        epoch, results = server.epoch, list[Result]()
+        if server.change:
+            # The server that passed may be the old one, back since the last check.
+            self._long_due = 0.0 if self._by_long.change else self._long_due
+            results = await self._check()
+            if server.state is not State.NO_WORSE:
+                self._record_due = 0.0
+                return results
+        head = reference.baseline or ModelBaseline.begin(client.stored_target(self._model), time.time())
+        fingerprinter, most = client.fingerprinter(self._model, head), _RECORDING_SHARE * client.budget.limit
+        recorded = await fingerprinter.record(client.families, most, client.settings.probes.concurrency)
+        if recorded.traces and (epoch is server.epoch or not server.change):
+            self._due = self._record_due = 0.0
+            if reference.wants_traces and not server.change:
+                reference.keep_traces(recorded.traces, recorded.server)
+                server.restore(None, None, server.passed)
             else:
-                self._tell(model, None if was_known else "first")
-        return tokens
+                server.accepted = recorded.model_copy(update={"levels": (), "left_out": {}})
+                server.accepted_change, server.change = server.change, None
+                self._by_short, self._by_long = Finding(False), replace(self._by_long, change=None)
+                if server.handle(Event.RECORDED):
+                    self._observe(is_news=True)
+        return results + fingerprinter.results
 
-    def _tell(self, model: Model, news: News | None) -> None:
-        self._on_finding(model, observations(model, self._families, self._clock(), is_news=bool(news)), news)
+    async def _check(self) -> list[Result]:
+        server, began, watched = self._server, self._clock(), self._watched
+        if not (watched and watched.traces):
+            return []
+        share = (_PAGING_SHARE if server.change and server.fallen else _SHARE) / self._subject.peers
+        share, earn = share / (2 if watched.traces.long else 1), self._client.budget.seconds_to_earn
+        asker, self._due = self._client.fingerprinter(self._model, watched), began + _RETRY
+        found = await asker.check_short(Random(self._order), bool(self._by_short.change) if server.checked_at else None)
+        self._cost, spacing = asker.tokens, earn(asker.tokens, share)
+        if found.changed is not None:
+            self._by_short = found
+            # On a slow or crowded server, it is time that trials run short of, and not tokens.
+            spacing = max(spacing, (self._clock() - began) * (self._subject.peers / _SHARE - 1))
+        if found.changed is False and watched.traces.long and self._clock() >= self._long_due:
+            long = Finding()
+            if self._subject.can_afford(watched.traces.long.prompt_tokens):
+                long = await asker.check_long(found.offset)
+                self._long_due = self._clock() + earn(asker.tokens - self._cost, share)
+            if long.changed is not None:
+                self._by_long = found = long
+            elif not server.checked_at and self._subject.engine.is_over(
+                "server_change", self._model.name, "context_cut"
+            ):
+                # Only the long one could show that a cut from before the restart is over.
+                found = long
+        results, is_original = asker.results, not server.accepted
+        if found.change and server.accepted and self._model.reference.traces:
+            original = self._client.fingerprinter(self._model)
+            is_original = (await original.check_short(Random(self._order), was=True)).changed is False
+            results, spacing = results + original.results, spacing + earn(original.tokens, share)
+            if is_original:
+                self._by_short, self._by_long, self._long_due = Finding(False), replace(self._by_long, change=None), 0.0
+                server.accepted = server.accepted_change = None
+        has_asked = any(result.tokens for result in results)
+        interval = self._client.settings.probes.interval or 0.0
+        self._due = self._clock() + (max(spacing, interval, _SOONEST) if has_asked else _RETRY)
+        if found.changed is not None:
+            self._report(began, is_original=is_original)
+        elif server.checked_at and has_asked and not self._model.failing:
+            self._observe(is_news=False)
+        return results
 
+    def _report(self, began: float, *, is_original: bool) -> None:
+        server, found = self._server, self.finding
+        before, is_first = server.change, not server.checked_at
+        server.change, server.checked_at = found.change, began
+        if found.change and found.call:
+            shown = self._client.caller.example(found.call, found.change.words)
+            self._example = replace(shown, expected=found.change.before, reply=found.change.after)
+        if found.change is None:
+            is_news = server.handle(Event.MATCHES_BASELINE if is_original else Event.MATCHES_ACCEPTED)
+        else:
+            is_news = _cause(before) != found.change.cause and server.handle(Event.DIFFERS)
+        self._observe(is_news=is_news or is_first)
 
-def example_of(finding: Finding, caller: Caller) -> Example:
-    assert finding.change is not None
-    assert finding.call is not None
-    example = caller.example(finding.call, finding.change.words)
-    return replace(example, expected=finding.change.before, reply=finding.change.after)
-
-
-def observations(model: Model, families: Sequence[Family], now: float, *, is_news: bool) -> list[Observation]:
-    """`server_change` holds for as long as the change does, and `fingerprint_change` tells it once."""
-    watched, cause = model.watched, _cause(model.watched.change)
-    readings: list[tuple[str, str, bool]] = [
-        ("server_change", each, each == cause) for each in MEANINGS if each != "context_cut" or watched.is_long_known
-    ]
-    if any(family.take_fingerprint for family in families):
-        readings += [
-            ("fingerprint_change", part, is_news and cause in causes) for part, causes in _FINGERPRINT_PARTS.items()
+    def _observe(self, *, is_news: bool) -> None:
+        """`server_change` holds for as long as the change does, and `fingerprint_change` tells it once."""
+        cause, now, name = _cause(self._server.change), self._clock(), self._model.name
+        causes = (it for it in MEANINGS if it != "context_cut" or self._by_long.changed is not None)
+        readings: list[tuple[str, str, bool]] = [("server_change", it, it == cause) for it in causes]
+        if self._is_enabled:
+            readings += [("fingerprint_change", part, is_news and cause in its) for part, its in _PARTS.items()]
+        self._observations = [
+            Observation(signal, name, slice_, float(seen), time=now, example=self._example if seen else None)
+            for signal, slice_, seen in readings
         ]
-    return [
-        Observation(signal, model.name, slice_, float(seen), time=now, example=watched.example if seen else None)
-        for signal, slice_, seen in readings
-    ]
 
 
 def _cause(change: Change | None) -> str:

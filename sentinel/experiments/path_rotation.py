@@ -1,4 +1,4 @@
-"""The round of one model's paths. It has a pace of its own, since a path that waits for its turn is a fault unseen."""
+"""The order in which one model's paths are asked."""
 
 import math
 from collections import Counter
@@ -8,8 +8,6 @@ from typing import Literal, NamedTuple
 from sentinel.client.budget import HOUR
 from sentinel.probes.trial import Family
 
-SHARE = 0.2
-"""Of the budget, for all models together."""
 _FOLLOWING = 1 / 3
 """For each token that goes to every path in turn, this many go to those that the traffic takes."""
 _LEAST_COST = 80
@@ -27,9 +25,8 @@ class Turn(NamedTuple):
     reason: Literal["round", "traffic", "alarm"]
 
 
-class Round:
+class PathRotation:
     def __init__(self) -> None:
-        self.due = 0.0
         self._requests, self._uses, self._credits = 0, Counter[str](), Counter[str]()
         self._turns = 0
         self._owed = 0.0

@@ -1,174 +1,259 @@
-"""When a server counts as new, so that the bank is asked once more, and what a page or its end sets off."""
+"""The life cycle of a model's server: what follows a change, a verdict, a recovery or a rollback.
 
-import math
-from collections.abc import Callable, Sequence
+`TRANSITIONS` is all of it. Pinning another baseline begins again from `UNCHECKED`.
+"""
+
+import hashlib
+from collections.abc import Callable, Collection, Sequence
+from enum import Enum, auto
 from random import Random
+from typing import Literal, NamedTuple
 
 from sentinel.alerting.engine import Engine
-from sentinel.alerting.rules import Rule
-from sentinel.alerting.views import NO_CAUSE, LikelyCause, Transition
-from sentinel.baseline import bank
-from sentinel.baseline.bank_pass import BankPass
-from sentinel.baseline.baseline_set import BaselineSet
-from sentinel.baseline.change import suspects
-from sentinel.baseline.file import BaselineLevel
-from sentinel.client.model import Epoch, Model
-from sentinel.core.observation import ALL, Clock
-from sentinel.core.settings import Settings
-from sentinel.monitor.scheduler import COSTLY
-
-_POOL = "accuracy_drop", ALL
-_ALARM = 0.9
-"""The lead at which a page is near."""
-_FIRM, _FIRM_IF_COSTLY = 300, 150
-"""The trials to which a thin level is firmed up."""
+from sentinel.alerting.regression import FAILING, limits_for
+from sentinel.alerting.views import Transition
+from sentinel.baseline.bank import Item
+from sentinel.baseline.change import MEANINGS, Change, suspects
+from sentinel.baseline.comparison import Limits
+from sentinel.baseline.epoch import Epoch, Progress
+from sentinel.baseline.file import ModelBaseline
+from sentinel.client.budget import HOUR
+from sentinel.client.client import Client
+from sentinel.client.model import Model
+from sentinel.core.observation import ALL
 
 
-class Paging:
+class State(Enum):
+    UNCHECKED = auto()
+    SAME = auto()
+    """Its fingerprints are the baseline's."""
+    COMPARING = auto()
+    """It has changed, and has no verdict yet."""
+    WORSE = auto()
+    NO_WORSE = auto()
+    """It has changed and may stay. Its own fingerprints are about to be recorded."""
+    ACCEPTED = auto()
+    """Those are now the ones to watch."""
+
+
+class Event(Enum):
+    MATCHES_BASELINE = auto()
+    MATCHES_ACCEPTED = auto()
+    DIFFERS = auto()
+    """In a way that it didn't at the last check."""
+    PASSED = auto()
+    FAILED = auto()
+    """By the gate, or by a page."""
+    NO_BASELINE = auto()
+    """The change has been warned of for an hour, and there is nothing to compare the server with."""
+    RECOVERED = auto()
+    """Fresh questions have ended the last page."""
+    RECORDED = auto()
+    """Its fingerprints have been."""
+
+
+class Action(Enum):
+    NOTE_CHANGE = auto()
+    NOTE_ROLLBACK = auto()
+    NOTE_ACCEPTANCE = auto()
+    """Each of these ends the warnings that no longer hold, and goes into the history."""
+    RESOLVE_PAGES = auto()
+    """Their evidence is of a server that has gone."""
+    COMPARE = auto()
+    """Begin an epoch, in which the baseline's questions are asked anew."""
+    COMPARE_UNSCORED = auto()
+    """The same for a server that can't be told from the last. Its answers are repeats, so they can't page."""
+    KEEP_TO_FRESH = auto()
+    """Begin an epoch with no comparison."""
+
+
+_CHANGED = State.COMPARING, State.WORSE, State.NO_WORSE
+_ROLLBACK = Action.NOTE_ROLLBACK, Action.RESOLVE_PAGES, Action.COMPARE
+_ROWS: Sequence[tuple[Collection[State], Event, State | None, Sequence[Action]]] = (
+    ([State.UNCHECKED], Event.MATCHES_BASELINE, State.SAME, []),
+    ([State.UNCHECKED, State.SAME], Event.RECORDED, State.ACCEPTED, []),
+    (list(State), Event.DIFFERS, State.COMPARING, [Action.NOTE_CHANGE, Action.COMPARE]),
+    ([State.COMPARING], Event.PASSED, State.NO_WORSE, []),
+    ([State.COMPARING], Event.NO_BASELINE, State.NO_WORSE, []),
+    ([State.COMPARING, State.NO_WORSE], Event.FAILED, State.WORSE, []),
+    ([State.NO_WORSE], Event.RECORDED, State.ACCEPTED, [Action.NOTE_ACCEPTANCE]),
+    ([*_CHANGED, State.ACCEPTED], Event.MATCHES_BASELINE, State.SAME, _ROLLBACK),
+    (_CHANGED, Event.MATCHES_ACCEPTED, State.ACCEPTED, _ROLLBACK),
+    (_CHANGED, Event.RECOVERED, State.COMPARING, [Action.COMPARE_UNSCORED]),
+    ([State.UNCHECKED, State.SAME, State.ACCEPTED], Event.RECOVERED, None, [Action.KEEP_TO_FRESH]),
+)
+TRANSITIONS = {
+    (state, event): (to or state, tuple(actions)) for states, event, to, actions in _ROWS for state in states
+}
+"""Any other event changes nothing."""
+
+News = Literal["changed", "restored", "no_worse", "as_learnt"]
+ComparisonState = Progress | Literal["cached", "as_learnt"]
+_DROP, _CHANGE = "accuracy_drop", "server_change"
+
+
+class ComparisonOptions(NamedTuple):
+    """What a command may set about its comparisons."""
+
+    failing: Collection[str] = FAILING
+    items: Callable[[Model, Random, bool], list[Item]] = lambda model, rng, are_new: model.reference.items(
+        rng, are_new=are_new
+    )
+
+
+class Lifecycle:
+    """One model's server. The experiments report events, and `review` runs before each choice of a trial."""
+
     def __init__(
         self,
-        settings: Settings,
-        baselines: BaselineSet,
+        model: Model,
+        client: Client,
         engine: Engine,
-        clock: Clock,
-        on_transitions: Callable[[Sequence[Transition]], None],
+        on_transitions: Callable[[Sequence[Transition]], None] = lambda transitions: None,
+        on_news: Callable[["Lifecycle", News], None] = lambda server, news: None,
+        options: ComparisonOptions = ComparisonOptions(),  # noqa: B008
     ) -> None:
-        self._baselines, self._engine, self._clock = baselines, engine, clock
-        self._on_transitions, self._rng = on_transitions, Random(settings.probes.seed)
-        self._paths = {name: family.path for name, family in baselines.families.items() if family.path}
+        # After a restart, the saved warning tells that the server had changed.
+        has_changed = any(engine.is_over(_CHANGE, model.name, cause) for cause in MEANINGS)
+        self.model, self.state = model, State.COMPARING if has_changed else State.UNCHECKED
+        self.change: Change | None = None
+        self.accepted: ModelBaseline | None = None
+        """The fingerprints to watch in place of the baseline's."""
+        self.accepted_change: Change | None = None
+        """How that server differed."""
+        self.passed = ""
+        """Names the comparison that this server has passed. After a restart, a spot check confirms it."""
+        self.epoch: Epoch | None = None
+        """None while there is no baseline."""
+        self.fallen: Sequence[tuple[str, str]] = ()
+        """The rules and slices that fire for a fall."""
+        self.checked_at = self.fell_at = self._changed_at = 0.0
+        """When the last check of the fingerprints began, and when the first of those alerts fired."""
+        self._client, self._engine, self._clock, self._options = client, engine, client.clock, options
+        self._on_transitions, self._on_news = on_transitions, on_news
+        self._rng, self._next, self._rules = Random(client.settings.probes.seed), Action.COMPARE, engine.rules
 
-    def review(self, model: Model) -> None:
-        """Before each choice of a trial: begin an era if one is due, and act on what the last trials showed."""
-        levels = model.reference.levels()
-        slices = ALL, *(level.probe for level in levels)
-        rules = [
-            it for it in self._engine.rules if it.uses_recording and any(it.matches(model.name, s) for s in slices)
-        ]
-        if not (rules and any(level.bank for level in levels)):
-            model.era = None
-            return
-        has_recovered = model.era is not None and self._end_recovered(model, model.era.fallen)
-        is_cached = bool(model.cache.sign(self._clock()))
-        has_lost_cache = model.era is not None and model.era.bank.status == "cached" and not is_cached
-        if model.era is None or model.era.generation != self._baselines.generation or has_recovered or has_lost_cache:
-            model.era = self._begin(model, rules, has_recovered=has_recovered)
-        era = model.era
-        was_fallen, era.fallen = era.fallen, self._engine.fallen(model.name)
-        self._hurry_traces(model, era, has_paged=bool(era.fallen and not was_fallen))
-        if is_cached:
-            era.bank.status = "cached"
-        elif era.fallen and (era.bank.status != "running" or self._engine.urgent(model.name) & _series(era.fallen)):
-            era.bank.status = "worse"
-        cause = self._cause(model, era)
-        traced = cause if model.watched.change else NO_CAUSE
-        self._engine.causes[model.name] = {ALL: cause} | {
-            name: traced._replace(likely=f"{path.advice} {traced.likely}".strip()) for name, path in self._paths.items()
-        }
+    @property
+    def is_in_doubt(self) -> bool:
+        """Nothing is learnt from a server that has fallen, or has changed and not been accepted."""
+        return bool(self.fallen or (self.change and self.epoch))
 
-    def server_replaced(self, model: Model, *, is_rolled_back: bool) -> None:
-        model.era = None
-        if is_rolled_back:
-            self._on_transitions(self._engine.resolve(model.name, "the server replies as it did before the change"))
+    @property
+    def is_worse(self) -> bool:
+        return bool(self.fallen or (self.epoch and self.epoch.progress == "worse"))
 
-    def leads(self, model: Model) -> dict[tuple[str, str], float]:
-        """The engine's, less the pool's if one family explains it, and a path's if a simpler path does."""
-        leads = self._engine.leads(model.name)
-        pooled = (arm.family.name for arm in model.agenda.levels if arm.family)
-        own = (leads.get(("accuracy_drop", name), 0.0) for name in pooled)
-        if model.era and 2 * max(own, default=0.0) > leads.get(_POOL, 0.0):
-            leads[_POOL] = 0.0
-        for name, path in self._paths.items():
-            if (lead := leads.get(key := ("accuracy_drop", name))) and not model.has_fallen(name):
-                simpler = (1.0 if model.has_fallen(it) else leads.get(("accuracy_drop", it), 0.0) for it in path.bases)
-                leads[key] = 0.0 if 2 * max(simpler, default=0.0) > lead else lead
-        return leads
-
-    def thinnest(self, model: Model) -> BaselineLevel | None:
-        """The level whose accuracy is least surely known, if one needs more trials. Costly ones come last."""
-        if model.era is None or model.era.fallen:
+    @property
+    def comparison(self) -> ComparisonState | None:
+        """What is reported. A self-learnt baseline may be of a broken server, so to match it is not to be no worse."""
+        epoch = self.epoch
+        if epoch is None or epoch.limits is None:
             return None
-        known, families = model.reference.history.known, self._baselines.families
-        levels = [
-            it for it in model.reference.levels() if it.bank and not (it.is_path or families[it.probe].needs_tasks)
-        ]
-        thin = [it for it in levels if known(it) < (_FIRM_IF_COSTLY if it.cost > COSTLY else _FIRM)]
-        thin = [it for it in thin if (it.probe, it.level) not in model.problems]
-        return min(thin, key=lambda level: (level.cost > COSTLY, known(level)), default=None)
+        if epoch.is_cached or self.is_worse:
+            return "cached" if epoch.is_cached else "worse"
+        return "as_learnt" if epoch.progress == "no_worse" and not self.model.reference.pinned else epoch.progress
 
-    def recheck(self, model: Model) -> set[tuple[str, str]]:
-        """The urgent series that are worth rechecking: of the fallen, only those that speak for the rest."""
-        urgent = self._engine.urgent(model.name)
-        fallen = urgent & _series(model.era.fallen if model.era else ())
-        paths = {slice_ for _, slice_ in fallen if slice_ in self._paths}
-        urgent -= {("accuracy_drop", name) for name in paths if paths.intersection(self._paths[name].bases)}
-        if not (fallen := {key for key in fallen if key[1] not in paths}):
-            return urgent
-        leads, levels = self._engine.leads(model.name, "accuracy_drop"), model.reference.levels()
-        own = [level for level in levels if ("accuracy_drop", level.probe) in fallen]
-        # If only the pool has fallen, a sound family would resolve its alert.
-        worst = max(levels, key=lambda level: (not level.is_path, leads.get(("accuracy_drop", level.probe), 0.0)))
-        model.agenda.witness = min(own, key=lambda level: level.cost, default=worst).probe
-        return urgent - fallen | {("accuracy_drop", model.agenda.witness) if own else _POOL}
+    def has_fallen(self, slice_: str) -> bool:
+        return any(fallen == slice_ for _, fallen in self.fallen)
 
-    def _hurry_traces(self, model: Model, era: Epoch, *, has_paged: bool) -> None:
-        """Just before a page, so that it can name the cause, and just after, since a collapse gives no warning."""
-        watched, leads = model.watched, self._engine.leads(model.name, "accuracy_drop")
-        strong = {slice_ for (_, slice_), lead in leads.items() if lead > _ALARM}
-        is_new = bool(strong - era.alarms) and not era.fallen and era.bank.status != "running"
-        if (is_new or has_paged) and watched.short_due < math.inf:
-            watched.short_due = 0.0
-            families = self._baselines.families
-            if watched.by_long or any(families[name].needs_long_prompts for name in strong & families.keys()):
-                watched.long_due = 0.0
-        era.alarms = strong | {it for it in era.alarms if leads.get(("accuracy_drop", it), 0.0) > 0}
+    def restore(self, accepted: ModelBaseline | None, accepted_change: Change | None, passed: str) -> None:
+        self.accepted, self.accepted_change, self.passed = accepted, accepted_change, passed
+        if self.state not in _CHANGED:
+            self.state = State.ACCEPTED if accepted else State.UNCHECKED
 
-    def _begin(self, model: Model, rules: Sequence[Rule], *, has_recovered: bool) -> Epoch:
-        baselines, named = self._baselines, dict[str, bank.Item]()
-        for level in model.reference.levels():
-            named |= bank.named(level, baselines.families[level.probe], baselines.tasks) if level.bank else {}
-        first = suspects(baselines.families.values(), model.watched.change)
-        questions = BankPass(model.name, list(named.values()), rules, self._rng, first)
-        if has_recovered and not model.watched.change:
-            questions.status = "recovered"
+    def handle(self, event: Event) -> bool:
+        """Return whether it was news."""
+        self.state, actions = TRANSITIONS.get((self.state, event), (self.state, ()))
+        for action in actions:
+            match action:
+                case Action.NOTE_CHANGE:
+                    self._changed_at = self._clock()
+                    self._note("changed", "its traces no longer show this")
+                case Action.NOTE_ROLLBACK:
+                    self._note("restored", "its traces no longer show this")
+                case Action.NOTE_ACCEPTANCE if self.epoch and self.epoch.comparison:
+                    why = f"the server has changed, and {as_good(self.model)} on the baseline's questions"
+                    self._note("no_worse" if self.model.reference.pinned else "as_learnt", why)
+                case Action.NOTE_ACCEPTANCE:
+                    self._note(None, "there is no baseline to compare the changed server with")
+                case Action.RESOLVE_PAGES:
+                    why = "the server replies as it did before the change"
+                    self._on_transitions(self._engine.resolve(self.model.name, why))
+                    self.fallen = ()
+                case Action.COMPARE | Action.COMPARE_UNSCORED | Action.KEEP_TO_FRESH:
+                    self.epoch, self.passed, self._next = None, "", action
+                    self._renew_epoch()
+        return bool(actions)
+
+    def review(self) -> None:
+        """Turn what the last trials showed into events."""
+        before, self.fallen = self.fallen, self._end_recovered()
+        if before and not self.fallen:
+            self.handle(Event.RECOVERED)
+        elif self.fallen and not before:
+            self.fell_at = self._clock()
+        self._renew_epoch()
+        epoch = self.epoch
+        if self.is_worse:
+            self.passed = ""
+            self.handle(Event.FAILED)
+        elif epoch and epoch.progress == "no_worse":
+            self.passed = epoch.name
+            self.handle(Event.PASSED)
+        elif self.change and not (epoch or self.model.reference.traces) and self._clock() > self._changed_at + HOUR:
+            self.handle(Event.NO_BASELINE)
+
+    def _note(self, news: News | None, why: str) -> None:
+        """The rule's window would keep a warning firing long after its cause has gone."""
+        name, cause = self.model.name, self.change.cause if self.change else None
+        stale = [it for it in MEANINGS if not (it == cause and self._engine.is_over(_CHANGE, name, it))]
+        if news:
+            self._on_news(self, news)
+        self._on_transitions(self._engine.forget(_CHANGE, name, stale, why))
+
+    def _renew_epoch(self) -> None:
+        """One also ends with its baseline, its tasks or its limits, and when a cache comes or goes."""
+        model, epoch, baselines = self.model, self.epoch, self._client.baselines
+        is_cached = bool(model.cache.sign(self._clock()))
+        is_current = epoch and (epoch.generation, epoch.is_cached) == (baselines.generation, is_cached)
+        if is_current and self._rules is self._engine.rules:
+            return
+        self._rules, levels = self._engine.rules, model.reference.levels()
+        if not (levels or model.reference.pinned):
+            self.epoch = None
+            return
+        limits = limits_for(self._rules, model.name, baselines.families.values(), self._options.failing)
+        if epoch and is_current and epoch.limits == limits:
+            return
+        action, self._next = self._next, Action.COMPARE
+        items = self._options.items(model, self._rng, is_cached)
+        name = _name_of(items, limits)
+        self.epoch = Epoch(self._clock(), baselines.generation, name, limits, is_cached=is_cached) if items else None
+        if self.epoch and limits and action is not Action.KEEP_TO_FRESH:
+            first = suspects(baselines.families.values(), self.change)
+            self.epoch.is_repeat = action is Action.COMPARE_UNSCORED
+            self.epoch.compare(items, self._rng, first, is_spot_check=name == self.passed and epoch is None)
         model.reference.history.forget_bank()
-        return Epoch(self._clock(), baselines.generation, questions, list(named), is_repeat=has_recovered)
 
-    def _end_recovered(self, model: Model, before: Sequence[tuple[str, str]]) -> bool:
-        """Every alert would take hours to resolve by itself. If one is still due, it is soon proven again.
-
-        Returns whether the last has ended.
-        """
-        now = self._engine.fallen(model.name) if before else []
-        ended = [(rule, slice_) for rule, slice_ in before if (rule, slice_) not in now]
+    def _end_recovered(self) -> list[tuple[str, str]]:
+        """One alert's end also ends those that it speaks for, which would take hours. Return the rest."""
+        name = self.model.name
+        firing = self._engine.fallen(name)
+        ended = [it for it in self.fallen if it not in firing]
         for rule, slice_ in ended:
-            alike = {it for it in now if it[0] == rule and self._speaks_for(slice_, it[1])}
-            self._on_transitions(self._engine.resolve(model.name, f"fresh {slice_} questions show a recovery", alike))
-        return bool(ended) and not self._engine.fallen(model.name)
+            alike = {it for it in firing if it[0] == rule and self._speaks_for(slice_, it[1])}
+            self._on_transitions(self._engine.resolve(name, f"fresh {slice_} questions show a recovery", alike))
+        return self._engine.fallen(name) if ended else firing
 
     def _speaks_for(self, mended: str, other: str) -> bool:
         """A family does for all families, but a path only for those that share its faults."""
-        if other in self._paths:
-            return mended in self._paths[other].bases
-        return mended != ALL and mended not in self._paths
-
-    def _cause(self, model: Model, era: Epoch) -> LikelyCause:
-        watched = model.watched
-        if change := watched.change:
-            return LikelyCause(change.cause, change.likely, change.seen)
-        if model.cache.sign(self._clock()):
-            return LikelyCause(likely="A cache answers the traces, so they can't show the cause.")
-        if old := watched.cleared:
-            return LikelyCause(
-                old.cause, f"The server had changed earlier, and seemed no worse then. {old.likely}", old.seen
-            )
-        # Only a check that follows the page can clear the server: any earlier one may be older than the fault.
-        if watched.is_known and not (era.fallen and watched.short_due):
-            return LikelyCause(likely="The cause is not known yet: no change of the server has been seen so far.")
-        if watched.is_known:
-            hint = "Its traces have not changed, so look for a fault that spares short prompts; the examples show it."
-            return LikelyCause(likely=hint)
-        return NO_CAUSE
+        paths = {name: family.path for name, family in self._client.baselines.families.items() if family.path}
+        return mended in paths[other].bases if other in paths else mended != ALL and mended not in paths
 
 
-def _series(fallen: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
-    return {("accuracy_drop", slice_) for _, slice_ in fallen}
+def as_good(model: Model) -> str:
+    return "is no worse" if model.reference.pinned else "does as well as when Sentinel learnt it"
+
+
+def _name_of(items: Sequence[Item], limits: Limits | None) -> str:
+    asked = [(it.family.name, it.level, it.digest, it.was_right) for it in items]
+    return hashlib.sha256(repr((asked, limits)).encode()).hexdigest()[:16]

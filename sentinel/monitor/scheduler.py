@@ -1,216 +1,223 @@
-"""Which trial comes next. It chooses families and never levels, so each series' trials stay a fair draw."""
+"""Which demand gets the next turn.
+
+`POLICIES` is the whole order of priorities, and `rank` applies it to a `Ledger`. Neither has state or a clock.
+`Scheduler` keeps the ledger, and the queues that share a rank fairly.
+"""
 
 import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from typing import Literal, NamedTuple
 
-from sentinel.client.budget import Purpose
-from sentinel.core.observation import ALL
-from sentinel.probes.trial import Family
+from sentinel.client.budget import HEARTBEAT, HOUR, Budget, HourlySum
+from sentinel.core.observation import Clock
+from sentinel.monitor.experiment import Demand, Purpose
+from sentinel.monitor.fair_queue import FairQueue
 
-Kind = Literal["trial", "baseline", "learn", "bank", "fresh"]
-Leads = Mapping[tuple[str, str], float]
-"""By signal and slice: how far recent trials have gone towards a change of state, from 0 to 1."""
-
-START_LEAD = 0.08
-"""A burst begins at this lead, and goes on until the lead is gone."""
-COSTLY, _COSTLY_LEAD = 1000, 0.12
-"""A level whose questions cost more tokens than this is worth a burst only on a lead of its own, and a strong one."""
-_CORE, _OTHER, _BASELINE = 4.0, 1.0, 16.0
-"""Routine weights. All of a model's baseline levels share one, as does learning them."""
-_SWEEP, _LEAD, _PAGE = 1.0, 60.0, 600.0
-"""Burst weights. The last is for the bank, and for a lead against a recorded baseline."""
-_LENDING, _LENDING_SLACK = 0.5, 5000
-"""For each token of other routine turns, samples' own turns may spend so many, and save up so many."""
-_LEAST_FRESH_COST = 40.0
-_UNKNOWN_COST, _LEAST_COST = 500.0, 200.0
-_PATIENCE = 12
-"""A lead is dropped after this many burst trials that don't move it: it needs something else, such as a sample."""
+Ceiling = Literal["budget", "reserve", "paths", "usual", "spare"]
 
 
-@dataclass(eq=False, slots=True)
-class Arm:
-    """One thing that can be asked of one model."""
-
-    kind: Kind
-    family: Family | None
-    """None for the kinds that pick their own."""
-    measured: float | None = None
-    clocks: dict[str, float] = field(default_factory=dict)
-    """Its place in each queue, once it has had a turn there."""
-
-    @property
-    def cost(self) -> float:
-        return _UNKNOWN_COST if self.measured is None else self.measured
-
-    @property
-    def is_path(self) -> bool:
-        return self.family is not None and self.family.path is not None
-
-    def ran(self, tokens: int, trials: int) -> None:
-        """A job that the endpoint couldn't serve costs nothing. It counts as costly, so that it comes round less."""
-        cost = tokens / trials if tokens else 10 * _UNKNOWN_COST
-        self.measured = cost if self.measured is None else (self.measured + cost) / 2
-
-    def feeds(self, signal: str, slice_: str) -> bool:
-        if self.family is None:
-            return False
-        if self.kind == "baseline":
-            return signal == "accuracy_drop" and (slice_ == self.family.name or (slice_ == ALL and not self.is_path))
-        return signal in self.family.signals and (slice_ == self.family.name or not self.is_path)
+class Policy(NamedTuple):
+    rank: int
+    """Lowest first."""
+    account: Literal["routine", "burst", "recovery"]
+    """Routine trials and recoveries are paced through the hour. Bursts are not, and slow the routine ones."""
+    ceiling: Ceiling
+    """How full the hour may be once the batch is paid for."""
+    max_bursts: float = math.inf
+    """The share of the budget that bursts may have taken."""
+    needs_answers: bool = True
+    """It is left out while the model's probes fail."""
+    on_timer: bool = False
+    """It waits for `probes.interval` or a sample, and starts the timer again."""
 
 
-@dataclass(slots=True)
-class _Chase:
-    """A lead that a burst follows."""
+_EARLY, _BURST, _ROUTINE, _YIELDED = 4, 5, 7, 9
+POLICIES = {
+    Purpose.GREETING: Policy(0, "routine", "budget", needs_answers=False),
+    Purpose.LIVENESS: Policy(0, "routine", "budget", needs_answers=False),
+    Purpose.NEW_FINGERPRINTS: Policy(1, "burst", "reserve"),
+    Purpose.FINGERPRINTS: Policy(1, "routine", "reserve", needs_answers=False),
+    Purpose.ALARM: Policy(2, "burst", "paths"),
+    Purpose.PATHS: Policy(3, "routine", "paths"),
+    Purpose.EARLY_COMPARISON: Policy(_EARLY, "burst", "usual"),
+    Purpose.PROOF: Policy(_BURST, "burst", "budget"),
+    Purpose.SUSPICION: Policy(_BURST, "burst", "usual"),
+    Purpose.COMPARISON: Policy(_BURST, "burst", "usual", max_bursts=0.6),
+    Purpose.WARNING: Policy(_BURST, "burst", "usual", max_bursts=0.6),
+    Purpose.SAMPLE: Policy(6, "routine", "usual", needs_answers=False, on_timer=True),
+    Purpose.ROUTINE: Policy(_ROUTINE, "routine", "usual", needs_answers=False, on_timer=True),
+    Purpose.HEARTBEAT: Policy(8, "routine", "budget", needs_answers=False, on_timer=True),
+    Purpose.RECOVERY: Policy(10, "recovery", "reserve", needs_answers=False),
+    Purpose.LEARNING: Policy(11, "burst", "spare", max_bursts=0.35),
+    Purpose.SPARE: Policy(12, "burst", "spare", max_bursts=0.35),
+}
+_IN_ORDER = {0, 1, 2, 3, 11, 12}
+"""Ranks that need no queue, since their experiments pace themselves or go one model at a time."""
 
-    signal: str
-    slice: str
-    lead: float
-    stalls: int = 0
-
-
-class Agenda:
-    """One model's part of the schedule."""
-
-    def __init__(self) -> None:
-        self.arms: list[Arm] = []
-        """What can be asked now."""
-        self.paths: list[Family] = []
-        """The paths among them, which have a round of their own."""
-        self.sweep = 0.0
-        """The tokens that a burst over the baseline's levels has yet to spend."""
-        self.fresh: Arm | None = None
-        """Against a recorded baseline, it takes the levels' routine turns, and asks a little of each."""
-        self.bank: Arm | None = None
-        """Set while the bank is being asked, which only bursts do."""
-        self.is_cached = False
-        self.spare: Arm | None = None
-        """What to ask when bursts have tokens to spare: it learns a baseline, or firms up a thin level."""
-        self.witness = ""
-        """The family that is to show a recovery of them all, if one is."""
-        self._known: dict[tuple[Kind, str], Arm] = {}
-        self._chases: dict[tuple[str, str], _Chase] = {}
-
-    def arm(self, kind: Kind, family: Family | None = None, cost: float | None = None) -> Arm:
-        key = kind, family.name if family else ""
-        if key not in self._known:
-            self._known[key] = Arm(kind, family, cost)
-        return self._known[key]
-
-    @property
-    def levels(self) -> list[Arm]:
-        return [arm for arm in self.arms if arm.kind == "baseline" and not arm.is_path]
-
-    def has(self, arm: Arm) -> bool:
-        return arm in (self.fresh, self.bank) or arm in self.arms
-
-    def recheck(self, signal: str, slice_: str) -> Arm | None:
-        """The cheapest that feeds this series. Any answer shows sight."""
-        feeders = (arm for arm in self.arms if arm.feeds(signal, slice_) or signal == "probe_errors")
-        witness = self.witness if signal == "accuracy_drop" else ""
-        return min(feeders, key=lambda arm: (not arm.feeds(signal, witness), arm.cost), default=None)
-
-    def chases(self, leads: Leads) -> list[_Chase]:
-        before, self._chases = self._chases, {}
-        for key, lead in leads.items():
-            old = before.get(key)
-            if lead >= START_LEAD or (old and lead > 0):
-                self._chases[key] = old if old and old.lead == lead else _Chase(*key, lead)
-        return [chase for chase in self._chases.values() if chase.stalls < _PATIENCE]
+MIN_RESERVE, _MAX_RESERVE = 0.05, 0.25
+"""The share of the budget that is kept for proving a page."""
+_ROUTINE_SHARE, _ROUTINE_ADVANCE = 0.7, 0.1
+"""Routine trials get this share of what bursts have left, and may run ahead by this share of the budget."""
+_RECOVERY_SHARE = 0.2
+"""Recoveries earn this share of the budget an hour, and save up as much."""
+_BURST_TURN = 3
+"""When both are due, bursts spend this many tokens for each routine one."""
+_LARGEST_BATCH = 0.25
+"""A batch that is expected to take more of the budget is admitted as if it took this much, or it never would be."""
+_MARGIN = 1.5
+"""A request reserves more than it costs."""
 
 
-@dataclass(frozen=True, slots=True)
-class Job:
-    arm: Arm
-    purpose: Purpose = "routine"
-    focus: str = ""
+class Ledger(NamedTuple):
+    """All that a choice depends on. Tokens are shares of the hour's budget."""
+
+    spent: float = 0.0
+    bursts: float = 0.0
+    reserve: float = MIN_RESERVE
+    """Zero if every model pages already."""
+    is_recovering: bool = False
+    """Whether something asks for a recovery, for which more is kept back."""
+    routine_credit: float = 0.0
+    recovery_credit: float = 0.0
+    is_bursts_turn: bool = False
+    since_routine: float = 0.0
+    is_timer_due: bool = False
+    is_idle: bool = False
+    """Nothing has started for `probes.interval`."""
+
+    def ceiling(self, name: Ceiling) -> float:
+        reserve = 1 - self.reserve
+        if self.is_recovering:
+            return min({"paths": 0.9, "usual": 0.7, "spare": 0.0}.get(name, 1.0), 1.0 if name == "budget" else reserve)
+        return {"budget": 1.0, "usual": reserve - 0.05, "spare": reserve - 0.2}.get(name, reserve)
 
 
-class Schedule:
-    """A fair queue for each purpose. Trials advance their arm's clock, and the one that would finish first is next."""
+def fits(demand: Demand, cost: float, ledger: Ledger) -> bool:
+    """Whether the whole batch can be paid for. Its `cost` is a share of the budget."""
+    policy, cost = POLICIES[demand.purpose], min(cost, _LARGEST_BATCH)
+    has_room = ledger.spent + cost <= ledger.ceiling(policy.ceiling) and ledger.spent + _MARGIN * cost < 1
+    return has_room and ledger.bursts + cost <= policy.max_bursts
 
-    def __init__(self) -> None:
-        self._now = {"routine": 0.0, "burst": 0.0, "recheck": 0.0, "fresh": 0.0, "lent": 0.0}
-        self._lent = 0.0
-        """The tokens that samples' own turns have spent beyond their share."""
 
-    def routine(self, agendas: Sequence[Agenda], *, cheapest: bool = False) -> Job:
-        """Turns go by the root of the cost: a costly family gets more tokens than a cheap one, and fewer trials."""
-        steps = {}
-        for agenda in agendas:
-            arms = [arm for arm in agenda.arms if not arm.is_path] or agenda.arms
-            if agenda.fresh and not cheapest:
-                arms = [*(arm for arm in arms if arm.kind != "baseline"), agenda.fresh]
-            sharing = Counter(arm.kind for arm in arms)
-            for arm in arms:
-                own = _CORE if arm.family and arm.family.core else _OTHER
-                weight = own if arm.kind == "trial" else _BASELINE / sharing[arm.kind]
-                steps[arm] = math.sqrt(max(arm.cost, _LEAST_COST)) / weight
-        arm = min(steps, key=lambda arm: arm.cost) if cheapest else self._take("routine", steps)
-        self._lent = max(self._lent - _LENDING * max(arm.cost, _LEAST_COST), -_LENDING_SLACK)
-        return Job(arm)
+def rank(demand: Demand, ledger: Ledger) -> int | None:
+    """None if its turn has not come."""
+    policy = POLICIES[demand.purpose]
+    if policy.on_timer:
+        is_paid = (
+            ledger.since_routine >= HEARTBEAT if demand.purpose is Purpose.HEARTBEAT else ledger.routine_credit >= 0
+        )
+        return policy.rank if ledger.is_timer_due and is_paid else None
+    if policy.account == "recovery":
+        # The nearer the end looks, the more of the savings it may take.
+        is_earned = ledger.recovery_credit > _RECOVERY_SHARE * max(0.0, 0.9 - 2 * demand.lead)
+        return policy.rank if is_earned and (demand.lead > 0 or ledger.is_idle) else None
+    if policy.rank in (_EARLY, _BURST):
+        is_ahead = ledger.since_routine < HEARTBEAT / 2 and (policy.rank == _EARLY or ledger.is_bursts_turn)
+        return policy.rank if is_ahead else _YIELDED
+    return policy.rank
 
-    def lend(self, agenda: Agenda, waiting: int) -> Job | None:
-        """A turn for a family that can use a sample's text. When several are `waiting`, it is the cheapest one's."""
-        steps = {arm: arm.cost for arm in agenda.arms if arm.kind == "trial" and arm.family and arm.family.borrows_text}
-        if not (waiting and steps) or self._lent > 0:
-            return None
-        arm = self._take("lent", steps) if waiting == 1 else min(steps, key=steps.__getitem__)
-        self._lent += arm.cost
-        return Job(arm)
 
-    def burst(self, leads: Mapping[Agenda, Leads], *, pages_only: bool = False) -> Job | None:
-        """A trial for the bank, a sweep or a lead, if there is one."""
-        weights = {arm: _SWEEP for each in leads if each.sweep > 0 for arm in each.levels}
-        weights = {} if pages_only else weights | {each.bank: _PAGE for each in leads if each.bank}
-        followed: dict[Arm, _Chase] = {}
-        for agenda, its_leads in leads.items():
-            for chase in agenda.chases(its_leads):
-                feeders = [arm for arm in agenda.arms if arm.feeds(chase.signal, chase.slice)]
-                is_page = agenda.fresh and chase.signal == "accuracy_drop"
-                if is_page and (chase.slice == ALL or chase.lead < _COSTLY_LEAD):
-                    feeders = [arm for arm in feeders if arm.cost <= COSTLY]
-                most = _PAGE if is_page else _LEAD
-                for arm in feeders if is_page or not pages_only else ():
-                    if (weight := most * chase.lead / len(feeders)) > weights.get(arm, 0.0):
-                        weights[arm], followed[arm] = weight, chase
-        if not weights:
-            return None
-        arm = self._take("burst", {arm: arm.cost / weight for arm, weight in weights.items()})
-        next(agenda for agenda in leads if agenda.has(arm)).sweep -= arm.cost
-        if arm not in followed:
-            return Job(arm, "burst")
-        followed[arm].stalls += 1
-        return Job(arm, "burst", focus=followed[arm].slice)
+def reserve_for(tokens_to_page: float, limit: int) -> float:
+    """Twice what a total collapse takes to prove."""
+    return min(max(2 * tokens_to_page / max(limit, 1), MIN_RESERVE), _MAX_RESERVE)
 
-    def fresh(self, agenda: Agenda) -> Arm:
-        """The level for the next fresh question. Each gets about the same tokens."""
-        return self._take("fresh", {arm: max(arm.cost, _LEAST_FRESH_COST) for arm in agenda.levels})
 
-    def recheck(self, leads: Mapping[Agenda, Leads]) -> Job | None:
-        """A trial that could help one of these alerts to resolve."""
-        steps = {
-            arm: arm.cost / (START_LEAD + lead)
-            for agenda, its_leads in leads.items()
-            for key, lead in its_leads.items()
-            if (arm := agenda.recheck(*key))
-        }
-        return Job(self._take("recheck", steps), "recheck") if steps else None
+class Scheduler:
+    def __init__(self, budget: Budget, interval: float | None, clock: Clock) -> None:
+        self._budget, self._clock, self._interval = budget, clock, math.inf if interval is None else interval
+        self._queues = defaultdict[int, FairQueue[Hashable]](FairQueue, {_ROUTINE: FairQueue(newcomers_first=True)})
+        self._bursts, self._limit = HourlySum(clock), max(budget.limit, 1)
+        self._routine_credit, self._recovery_credit = _ROUTINE_ADVANCE, _RECOVERY_SHARE
+        self._credited = self._last_routine = self._last_start = clock()
+        self._owed_to_bursts = self._in_flight = 0.0
 
-    def _take(self, queue: str, steps: Mapping[Arm, float]) -> Arm:
-        now = self._now[queue]
-        # An arm that has sat out earns no credit for it.
-        starts = {arm: max(arm.clocks.get(queue, 0.0), now - step) for arm, step in steps.items()}
-        newcomers = [arm for arm in steps if queue not in arm.clocks]
-        for arm in steps.keys() - newcomers:
-            arm.clocks[queue] = starts[arm]
-        if newcomers and queue == "routine":
-            arm = newcomers[0]
-            arm.clocks[queue] = max(starts[arm], now) + steps[arm]
-        else:
-            arm = min(steps, key=lambda arm: starts[arm] + steps[arm])
-            self._now[queue] = arm.clocks[queue] = starts[arm] + steps[arm]
-        return arm
+    def choose(
+        self, demands: Mapping[Hashable, Demand], *, reserve: float = MIN_RESERVE, is_sampled: bool = False
+    ) -> Hashable | None:
+        """The key of the demand whose turn it is, which is then charged as expected until it is `settled`."""
+        now, ranks = self._clock(), defaultdict[int, dict[Hashable, Demand]](dict)
+        ledger = self._ledger(reserve, is_sampled, any(it.purpose is Purpose.RECOVERY for it in demands.values()))
+        for key, demand in demands.items():
+            # A routine job keeps its turn until it fits, or cheap ones would crowd a costly one out for ever.
+            is_eligible = demand.purpose is Purpose.ROUTINE or fits(demand, demand.cost / self._limit, ledger)
+            if demand.due <= now and is_eligible and (place := rank(demand, ledger)) is not None:
+                ranks[place][key] = demand
+        for place, bids in sorted(ranks.items()):
+            queue, steps = (
+                self._queues[_BURST if place == _YIELDED else place],
+                {k: 1 / it.weight for k, it in bids.items()},
+            )
+            key = next(iter(bids)) if place in _IN_ORDER else queue.peek(steps)
+            if fits(bids[key], bids[key].cost / self._limit, ledger):
+                if place not in _IN_ORDER:
+                    queue.take(steps)
+                self._start(bids[key])
+                return key
+        return None
+
+    def settle(self, demand: Demand, tokens: int) -> None:
+        """A recovery that couldn't be made is paid for all the same, or it would be tried without end."""
+        self._in_flight -= demand.cost
+        if tokens or demand.purpose is not Purpose.RECOVERY:
+            self.charge(tokens - demand.cost, demand.purpose)
+
+    def charge(self, tokens: float, purpose: Purpose = Purpose.LIVENESS) -> None:
+        self._accrue()
+        match POLICIES[purpose].account:
+            case "recovery":
+                self._recovery_credit -= tokens / self._limit
+            case "burst":
+                self._bursts.add(round(tokens))
+                self._owed_to_bursts -= tokens
+            case "routine":
+                self._routine_credit -= tokens / self._limit
+                self._owed_to_bursts += _BURST_TURN * tokens
+
+    def wait(self, now: float, *, is_sampled: bool) -> float:
+        """Seconds from `now` until a routine trial or the heartbeat is next due."""
+        since = now - self._last_routine
+        timer, paid = (
+            0.0 if is_sampled else self._interval - since,
+            self._credited - now - self._routine_credit / self._routine_rate(),
+        )
+        return next((wait for wait in sorted(max(timer, it) for it in (paid, HEARTBEAT - since)) if wait > 0), math.inf)
+
+    def hurry(self) -> None:
+        """Make the heartbeat due."""
+        self._last_routine = min(self._last_routine, self._clock() - HEARTBEAT)
+
+    def forget(self, is_gone: Callable[[Hashable], bool]) -> None:
+        for queue in self._queues.values():
+            queue.forget(is_gone)
+
+    def _start(self, demand: Demand) -> None:
+        self._last_start, self._in_flight = self._clock(), self._in_flight + demand.cost
+        if POLICIES[demand.purpose].on_timer or demand.purpose is Purpose.GREETING:
+            self._last_routine, self._owed_to_bursts = self._last_start, 0.0
+        self.charge(demand.cost, demand.purpose)
+
+    def _ledger(self, reserve: float, is_sampled: bool, is_recovering: bool) -> Ledger:
+        now = self._accrue()
+        return Ledger(
+            spent=(self._budget.spent() + self._in_flight) / self._limit,
+            bursts=self._bursts.total() / self._limit,
+            reserve=reserve,
+            is_recovering=is_recovering,
+            routine_credit=self._routine_credit,
+            recovery_credit=self._recovery_credit,
+            is_bursts_turn=self._owed_to_bursts > 0,
+            since_routine=now - self._last_routine,
+            is_timer_due=is_sampled or now - self._last_routine >= self._interval,
+            is_idle=now - self._last_start >= self._interval,
+        )
+
+    def _routine_rate(self) -> float:
+        return _ROUTINE_SHARE * max(1 - self._bursts.total() / self._limit, _ROUTINE_ADVANCE) / HOUR
+
+    def _accrue(self) -> float:
+        now = self._clock()
+        passed, self._credited = max(0.0, now - self._credited), now
+        self._routine_credit = min(self._routine_credit + passed * self._routine_rate(), _ROUTINE_ADVANCE)
+        self._recovery_credit = min(self._recovery_credit + passed * _RECOVERY_SHARE / HOUR, _RECOVERY_SHARE)
+        return now

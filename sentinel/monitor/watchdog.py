@@ -77,7 +77,9 @@ class Watchdog:
             self._observe(Observation("endpoint_unresponsive", name, ALL, float(hangs), time=now, example=example))
 
     def _subject(self) -> Model | None:
-        return next((model for model in self._registry.probed() if not model.unloaded), None)
+        """The one most likely to answer, since one model that hangs is not an endpoint that does."""
+        loaded, now = (model for model in self._registry.probed() if not model.unloaded), self._clock()
+        return min(loaded, key=lambda model: (model.failing, model.waited(now) > _WAITED), default=None)
 
     def _is_ping_due(self, model: Model) -> bool:
         now, pulse, sender = self._clock(), self._pulse, self._sender

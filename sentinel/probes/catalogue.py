@@ -39,5 +39,5 @@ _TABLE = (
 )
 
 FAMILIES: dict[str, Family] = {family.name: family for family in _TABLE}
-TRACING = fingerprint.FAMILY
-"""The family under whose name a baseline's traces are asked."""
+FINGERPRINTING = fingerprint.FAMILY
+"""The family under whose name fingerprints are asked."""

@@ -22,7 +22,6 @@ from dataclasses import dataclass
 from random import Random
 
 from sentinel.core.chat import Message, Prompt, Reply
-from sentinel.core.fingerprint import FirstToken
 from sentinel.core.live import Sample, Shape
 from sentinel.core.observation import ALL, Outcome
 from sentinel.core.signals import PATHS, SIGNALS
@@ -53,8 +52,6 @@ class Scene:
     """Corrected by the endpoint's own counts."""
     tasks: Sequence[Task] = ()
     rewords_tasks: bool = True
-    fingerprint: FirstToken | None = None
-    """The one to compare with."""
     focus: str = ""
     """A slice that the scheduler wants more trials of. Each slice is a series of its own, so this biases none."""
     wording: int | None = None
@@ -211,9 +208,8 @@ class Family:
     """Its questions are the operator's own, so it runs only with a tasks file, and changes with that file."""
     needs_long_prompts: bool = False
     """Its baseline costs most, and is learnt last."""
-    take_fingerprint: Callable[[Sequence[Reply]], FirstToken | None] | None = None
-    """Set if a trial compares with `Scene.fingerprint` and not with a known answer, and so has no use for a sample.
-    It makes a fingerprint from a trial's replies, if they are enough."""
+    watches_server: bool = False
+    """It asks for the server's fingerprints, and not for known answers."""
     borrows_text: bool = False
     """A trial makes use of a sample's text."""
     path: Path | None = None

@@ -88,6 +88,8 @@ def summary(gate: Comparison | None, stopped: str) -> str:
     limit = f"the limit of {100 * gate.limit:g}%"
     if gate.verdict == "no_worse":
         return f"No worse: any fall is under {limit}, with {_counts(gate, gate.pool)}."
+    if gate.is_cleared:
+        return f"Undecided: {gate.hold}, with {_counts(gate, gate.pool)}."
     doubted = next(stratum for stratum in gate.strata if gate.holds_up(stratum))
     if gate.owes_too_many(doubted) and not stopped:
         asked = f"{doubted.owed + doubted.seen.trials:,} {_name(doubted)}questions{_part(doubted)}"

@@ -191,7 +191,7 @@ def _levels(model: ModelView, rules: Sequence[Rule]) -> Iterator[BaselineResult]
             right=level.right,
             trials=level.trials,
             allowance=level.allowance,
-            effective_limit=min((effective_limit(level, rule) for rule in own), default=None),
+            effective_limit=min((effective_limit(level, rule.limit or 0.0) for rule in own), default=None),
         )
 
 

@@ -9,6 +9,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,9 @@ from sentinel.store.text import MIB, format_size, read_text
 VERSION = 1
 MAX_STATE_BYTES = 64 * MIB
 """One file in the state folder. A larger one is neither written nor read."""
+
+Restore = Callable[[dict[str, Any]], None]
+Migration = Callable[[dict[str, Any]], dict[str, Any]]
 
 log = logging.getLogger(__name__)
 
@@ -85,11 +89,16 @@ class StateFolder:
             self._set_aside(name)
         write_atomic(self._file(name), data)
 
-    def load(self, name: str, restore: Callable[[dict[str, Any]], None]) -> None:
-        """Pass the saved document, if any, to `restore`. A file that can't be parsed or restored is renamed."""
+    def load(self, name: str, restore: Restore, earlier: Mapping[str, Migration] | None = None) -> None:
+        """Pass the saved document, if any, to `restore`. A file that can't be parsed or restored is renamed.
+
+        Until it has first been saved, the `earlier` documents that it replaces are migrated and passed instead.
+        """
         self._looked_at.add(name)
         self._remove_drafts(name)
         if not os.path.lexists(self._file(name)):
+            for old, migrate in (earlier or {}).items():
+                self.load(old, partial(_restore_migrated, restore, migrate))
             return
         try:
             restore(self._read(name))
@@ -129,6 +138,10 @@ class StateFolder:
         with suppress(OSError):
             for draft in self.path.glob(f".{glob.escape(name)}.json.*.tmp"):
                 draft.unlink()
+
+
+def _restore_migrated(restore: Restore, migrate: Migration, document: dict[str, Any]) -> None:
+    restore(migrate(document))
 
 
 def _why(error: Exception) -> str:

@@ -73,17 +73,16 @@ def test_only_fresh_questions_feed_the_fleet_and_never_with_a_luckier_control_th
 
 
 @pytest.mark.parametrize("evidence", [100, 10_000])
-def test_a_rule_with_its_own_evidence_weighs_fresh_questions_as_it_does_against_counts(evidence):
-    old, new = engine_for(evidence=evidence), engine_for(evidence=evidence)
-    assert paired(new, 50) == []
-    states = [
-        [fires(feed(engine, DROP, [answer], recorded=recorded)) for answer in answers(0.5, 200)].index(1)
-        for engine, recorded in ((old, None), (new, FRESH), (engine_for(), FRESH))
-    ]
-    assert states[0] == states[1] != states[2]
+def test_a_rules_own_evidence_is_the_threshold_of_its_page_and_changes_nothing_else(evidence):
+    def trials_to_page(**fields):
+        engine = engine_for(**fields)
+        return [fires(feed(engine, DROP, [answer], recorded=FRESH)) for answer in answers(0.5, 200)].index(1)
+
+    assert trials_to_page(evidence=evidence) < trials_to_page(evidence=1e8) == trials_to_page()
+    assert [fires(paired(it, 20)) for it in (engine_for(evidence=evidence), engine_for())] == [1, 0]
 
 
-def test_against_counts_a_rule_without_evidence_is_the_released_one():
+def test_a_logged_trial_with_only_a_control_is_weighed_as_for_any_rule():
     implied, written = (feed(engine_for(**it), DROP, answers(0.7, 3000)) for it in ({}, {"evidence": 10_000}))
     assert implied == written
     assert fires(implied)

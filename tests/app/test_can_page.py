@@ -107,7 +107,7 @@ async def test_with_the_hours_tokens_spent_it_says_when_it_can_page_again(pinned
     async with watching(pinned, tokens_per_hour=20_000) as running:
         await running.wait(HOUR)
         assert shown(running) == (True, True)
-        running.monitor.budget.settle(0, 18_000)
+        running.monitor.budget.settle(0, 20_000)
         assert (shown(running), "for about 6" in running.said()) == ((False, False), True)
         await running.wait(1.5 * HOUR)
         assert shown(running) == (True, True)

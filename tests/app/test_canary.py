@@ -5,7 +5,7 @@ import pytest
 from sentinel.client.endpoint import CallError
 from sentinel.demo.mind import Mind
 from tests import virtual_time
-from tests.baseline.test_baselines import counts_only, edited
+from tests.baseline.test_baselines import edited
 from tests.simulation import SimulatedCaller, Simulation, saved_baseline, settings
 from tests.virtual_time import in_virtual_time
 
@@ -37,9 +37,9 @@ async def test_a_good_canary_is_no_worse_once_compared_and_only_while_it_is_in_s
         await running.wait(5)
         assert state(running) == "running"
         assert await running.until(lambda: state(running) == "no_worse", 300)
-        running.monitor.loop.set_paused(True)
+        running.monitor.prober.set_paused(True)
         assert state(running) == "paused"
-        running.monitor.loop.set_paused(False)
+        running.monitor.prober.set_paused(False)
         running.caller.respond = refuse
         await running.wait(60)
         assert (running.comparison(), state(running)) == ("no_worse", "unanswered")
@@ -49,7 +49,7 @@ async def test_a_good_canary_is_no_worse_once_compared_and_only_while_it_is_in_s
 async def test_a_bad_canary_stays_worse_when_its_probes_stop(pinned):
     async with canary(pinned, accuracy=0.2) as running:
         assert await running.until(lambda: state(running) == "worse", 300)
-        running.monitor.loop.set_paused(True)
+        running.monitor.prober.set_paused(True)
         assert state(running) == "worse"
 
 
@@ -68,11 +68,13 @@ async def test_a_pinned_baseline_that_cannot_be_compared_in_full_proves_nothing(
     files = {
         "not_pinned": edited(pinned, model="another"),
         "mismatched": edited(pinned, levels=(level, outdated)),
-        "not_compared": counts_only(pinned),
+        "not_compared": pinned,
     }
     for expected, file in files.items():
         running = Simulation(settings(probes={"enabled": ["spatial", "arithmetic"]}), SimulatedCaller())
         running.monitor.pin(file)
+        if expected == "not_compared":
+            running.monitor.set_rules([])
         async with running:
             await running.wait(5)
             assert state(running) == expected

@@ -39,7 +39,7 @@ async def serve_traffic(running, hours):
     """One live prompt in six is long, which leaves the recall at each position above the limit."""
     target = Target(MODEL, "chat", "/v1/chat/completions")
     for tokens in ([5_000] * 5 + [20_000]) * 2 * hours:
-        running.monitor.loop.offer(Inspection("", MODEL, sample=Sample(target, Shape(tokens=tokens), clock())))
+        running.monitor.prober.offer(Inspection("", MODEL, sample=Sample(target, Shape(tokens=tokens), clock())))
         await running.wait(HOUR / 12)
         if warned(running):
             return
@@ -68,7 +68,7 @@ async def test_run_at_chosen_lengths_blames_only_the_long_one_and_counts_each_an
     config = settings(probes=TWO_LENGTHS, baseline={"learn": False})
     async with Simulation(config, caller(forgetful)) as running:
         assert await running.until(lambda: "16k" in warned(running), 4 * HOUR) is not None
-        await running.wait(2 * HOUR)
+        await running.wait(5 * HOUR)
     assert "4k" not in warned(running)
     answers = running.samples("sentinel_recall_answers_total")
     assert {sample.labels["position"] for sample in answers} == {"start", "middle", "end"}

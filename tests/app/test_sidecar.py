@@ -182,7 +182,7 @@ async def test_damaged_state_is_set_aside_with_a_warning(tmp_path, caplog):
 @pytest.mark.parametrize(
     ("stage", "victim"),
     [
-        ("probing", lambda running: (running.monitor.trials, "probe")),
+        ("probing", lambda running: (running.monitor.client.trials, "probe")),
         ("tick", lambda running: (running.monitor.engine, "tick")),
         ("observe", lambda running: (running.monitor.engine, "observe")),
         ("offer", lambda running: (running.monitor.registry, "saw")),

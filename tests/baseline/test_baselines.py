@@ -5,9 +5,7 @@ from statistics import median
 
 import pytest
 
-from sentinel.alerting.rules import Rule
 from sentinel.app.check import Check
-from sentinel.baseline import saved
 from sentinel.baseline.file import BaselineFile, BaselineLevel
 from sentinel.baseline.history import effective_limit
 from sentinel.client.endpoint import CallError
@@ -59,11 +57,9 @@ def mismatched(running):
     return running.registry.get_sample_value("sentinel_baseline_mismatched_models")
 
 
-def test_24_of_30_turns_a_limit_of_10_percent_into_26():
+def test_24_of_30_turns_a_limit_of_10_percent_into_37():
     level = BaselineLevel(probe="code", level="l", generator="1", allowance=9, trials=30, right=24, tokens=1)
-    assert effective_limit(level, Rule(name="Drop", signal="accuracy_drop", above=0.1)) == pytest.approx(
-        0.26, abs=0.005
-    )
+    assert effective_limit(level, 0.1) == pytest.approx(0.375, abs=0.005)
 
 
 @in_virtual_time
@@ -110,7 +106,7 @@ async def test_a_model_that_rambles_past_the_baselines_allowance_pages(pinned):
 async def test_baseline_probes_keep_the_baselines_settings_whatever_traffic_uses(pinned):
     running = watching(pinned, SimulatedCaller())
     target = Target(MODEL, "chat", "/v1/chat/completions", reasoning={"reasoning_effort": "high"})
-    running.monitor.loop.offer(Inspection("", MODEL, target=target))
+    running.monitor.prober.offer(Inspection("", MODEL, target=target))
     async with running:
         await running.wait(120)
     allowances = {level.allowance for level in pinned.models[0].levels}
@@ -201,25 +197,27 @@ async def test_a_self_learnt_level_from_another_generator_version_is_reported_an
         assert await running.until(lambda: not running.monitor.report().notices, HOUR) is not None
 
 
+@pytest.mark.parametrize("has_baseline", [True, False])
 @pytest.mark.parametrize("part", ["weights", "template"])
 @in_virtual_time
-async def test_with_no_traces_a_new_fingerprint_is_told_once_and_starts_a_burst(pinned, part):
+async def test_where_no_baseline_has_fingerprints_the_family_records_its_own(pinned, part, has_baseline):
     def respond(prompt, mind):
         reply = complete(prompt, mind)
         return replace(reply, usage=Usage(reply.usage.input + 5 * ("template" in mind.faults), reply.usage.output))
 
-    async with watching(counts_only(pinned, traces=None), SimulatedCaller(respond=respond)) as running:
-        await running.wait(2 * HOUR)
+    file = counts_only(pinned, traces=None) if has_baseline else None
+    async with watching(file, SimulatedCaller(respond=respond), baseline={"learn": False}) as running:
+        await running.wait(600)
         running.caller.mind.faults.add("fingerprint" if part == "weights" else part)
         await running.until(lambda: running.fired, HOUR)
-        before = len(running.caller.requests)
-        await running.wait(300)
-        assert len(running.caller.requests) - before > 300
+        assert running.comparison() == ("running" if has_baseline else None)
+        lasted = await running.until(lambda: "ServerChanged" not in running.firing(), 2 * HOUR)
+        assert lasted < 600 if has_baseline else HOUR < lasted < HOUR + 600
         await running.wait(2 * HOUR)
         assert running.firing() == set()
     assert [(alert.rule, alert.slice, alert.severity) for alert in running.fired] == [
-        ("FingerprintChanged", part, "info"),
         ("ServerChanged", "numerics" if part == "weights" else part, "warning"),
+        ("FingerprintChanged", part, "info"),
     ]
 
 
@@ -263,11 +261,11 @@ async def test_settings_under_which_nothing_can_be_learnt_are_not_kept():
 
     config = settings(probes={"enabled": ["arithmetic"], "tokens_per_hour": 20_000}, baseline={"trials": 20})
     running = Simulation(config, SimulatedCaller())
-    running.monitor.loop.offer(live(reasoning={"max_tokens": 32_000}))
+    running.monitor.prober.offer(live(reasoning={"max_tokens": 32_000}))
     async with running:
         await running.wait(HOUR)
-        assert saved.dump(running.monitor.baselines, [running.reference()])["baselines"]["learnt"] == []
-        running.monitor.loop.offer(live())
+        assert running.monitor.dump()["baselines"]["learnt"] == []
+        running.monitor.prober.offer(live())
         assert await running.until(lambda: running.reference().levels(), 8 * HOUR) is not None
 
 

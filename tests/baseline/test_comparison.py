@@ -4,15 +4,15 @@ from statistics import median
 
 import pytest
 
-from sentinel.baseline.comparison import PASS_ODDS, Comparison, Slot
+from sentinel.baseline.comparison import THRESHOLDS, Comparison, Limits, Slot
 from sentinel.stats.pairs import Pairs
 from tests import gates
 
 
-def play(questions, seed=0, **terms):
+def play(questions, seed=0, own_limits=None, **terms):
     """Each is a slot and the candidate's answer, or None for an error."""
-    gate, asked = Comparison([slot for slot, _ in questions], 0.1, Random(seed), **terms), []
-    while (index := gate.next()) is not None:
+    gate, asked = Comparison([slot for slot, _ in questions], Limits(0.1, own_limits or {}), Random(seed), **terms), []
+    while not gate.failed and (index := gate.next()) is not None:
         slot, now = questions[index]
         asked.append(slot)
         gate.drop(index) if now is None else gate.record(index, before=slot.was_right, now=now)
@@ -74,7 +74,7 @@ def test_a_family_with_its_own_limit_must_pass_that():
 
 
 def test_answers_that_come_early_wait_for_those_before_them():
-    gate = Comparison([Slot("sums")] * 200, 0.1, Random(0))
+    gate = Comparison([Slot("sums")] * 200, Limits(0.1), Random(0))
     slow, *quick = (gate.next() for _ in range(100))
     for index in quick:
         gate.record(index, before=True, now=True)
@@ -84,4 +84,4 @@ def test_answers_that_come_early_wait_for_those_before_them():
 
 
 def test_more_answers_rule_out_smaller_falls():
-    assert [round(Pairs(kept).most_fall(PASS_ODDS), 2) for kept in (0, 55, 550)] == [1, 0.1, 0.01]
+    assert [round(Pairs(kept).most_fall(THRESHOLDS["pool"].odds), 2) for kept in (0, 55, 550)] == [1, 0.1, 0.01]

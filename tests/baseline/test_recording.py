@@ -77,19 +77,19 @@ def test_a_bank_names_each_question_once_and_favours_cheap_ones(default):
 
 @in_virtual_time
 async def test_a_question_that_would_come_out_otherwise_is_left_out(small, tmp_path):
-    first = only(small).levels[0].bank.right.split()[0]
-    (path := tmp_path / "baseline.json").write_text(small.read_text().replace(first, "0" * 10 + first[10:]))
-    found = await compared(path, FEW, model())
-    assert found.notices == (
-        "1 of the baseline's 150 arithmetic questions can no longer be rebuilt exactly, and are left out.",
-    )
+    text = small.read_text()
+    for name in only(small).levels[0].bank.right.split()[::5]:
+        text = text.replace(name, "0" * 10 + name[10:])
+    (path := tmp_path / "baseline.json").write_text(text)
+    (notice,) = (await compared(path, FEW, model())).notices
+    assert "arithmetic questions went unanswered: this version of Sentinel can't rebuild them exactly" in notice
 
 
 @in_virtual_time
 async def test_a_version_1_file_gives_a_verdict_on_new_questions():
     config = settings(probes={"enabled": ["arithmetic"]})
     same, worse = [await compared(V1 / "baseline.json", config, model(accuracy=each)) for each in (1, 0.5)]
-    assert (same.verdict, worse.verdict, worse.changed, worse.lost) == ("no_worse", "worse", None, ())
+    assert (same.verdict, worse.verdict, worse.changed, worse.lost) == ("no_worse", "worse", False, ())
 
 
 @pytest.mark.parametrize("changed", [False, True])
@@ -132,8 +132,8 @@ async def test_adding_and_removing_tasks_keeps_the_rest_valid_and_the_file_holds
     assert "+ 1?" not in path.read_text()
     config = write_tasks(tasks, range(2, 75))
     found = await compared(path, config, model(accuracy=1))
-    assert (found.verdict, [notice.split()[0] for notice in found.notices]) == ("no_worse", ["2", "The"])
-    assert "lacks 5 of the 73 tasks" in found.notices[1]
+    assert (found.verdict, [notice.split()[0] for notice in found.notices]) == ("no_worse", ["The", "2"])
+    assert "lacks 5 of the 73 tasks" in found.notices[0]
 
     running = Simulation(config, model(accuracy=0))
     running.monitor.set_tasks(load_tasks(tasks).tasks)

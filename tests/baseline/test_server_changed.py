@@ -116,11 +116,15 @@ async def live_traffic(sender, seconds, pause):
 @pytest.mark.parametrize(("seconds", "pause"), [(0.4, 0.15), (HOUR, 0)], ids=["cancelled", "held"])
 @in_virtual_time
 async def test_on_a_busy_server_the_check_is_finished_and_leaves_most_turns_to_trials(path, seconds, pause):
-    running = watching(path, "template", enabled=["arithmetic"], tokens_per_hour=200_000)
+    running = watching(path, "template", enabled=["arithmetic"], tokens_per_hour=200_000, interval=1)
     running.monitor.pin(counts_only(load_baselines(path)))
     traffic = asyncio.create_task(live_traffic(running.monitor.sender, seconds, pause))
     async with running:
         assert await running.until(lambda: "ServerChanged" in running.firing(), 300)
+        assert await running.until(lambda: "ServerChanged" not in running.firing(), HOUR), (
+            "it is accepted, and recorded"
+        )
+        running.caller.requests.clear()
         await running.wait(HOUR)
     traffic.cancel()
     assert len(traces(running)) < len(running.caller.requests) / 5

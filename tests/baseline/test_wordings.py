@@ -1,4 +1,3 @@
-import json
 import re
 from dataclasses import replace
 from random import Random
@@ -6,7 +5,6 @@ from random import Random
 import pytest
 
 from sentinel.app.check import Check
-from sentinel.baseline import saved
 from sentinel.baseline.file import BaselineFile, BaselineLevel, Count
 from sentinel.client.endpoint import CallError
 from sentinel.core.chat import Usage
@@ -111,9 +109,7 @@ async def test_a_steady_fault_in_one_wording_pages_once(strong):
 @in_virtual_time
 async def test_after_a_restart_the_fallen_wording_is_still_the_one_that_is_asked(strong):
     before, after = await watch(strong, uneven(2, 0.5, 0.98), HOUR), Simulation(CONFIG, SimulatedCaller())
-    documents = json.loads(json.dumps(saved.dump(before.monitor.baselines, [before.reference()])))
-    for name, restore in saved.restorers(after.monitor.baselines, lambda model: after.reference()).items():
-        restore(documents[name])
+    after.resume(before, "baselines", "models")
     after.monitor.pin(strong)
     assert [after.reference().wordings.choose(only_level(strong), seed) for seed in range(100)].count(2) > 80
 

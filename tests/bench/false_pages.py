@@ -104,6 +104,6 @@ def harmless_rollouts():
         servers = (_server(accuracy, weights, for_good=for_good) for weights in range(1, ROLLOUTS + 1))
         pods = [virtual_time.run(_pod(pinned, server, 2 * HOUR)) for server in servers]
         pages = sum(bool(pod.paged()) for pod, _, _ in pods)
-        warning = sum(bool(pod.monitor.registry.known["simulated"].watched.change) for pod, _, _ in pods)
+        warning = sum(bool(pod.server().change) for pod, _, _ in pods)
         cells = "for good" if for_good else "at random", pages, tally(end for _, end, _ in pods), warning
         print(f"| {accuracy:.0%} | {' | '.join(map(str, cells))} |", flush=True)

@@ -14,9 +14,12 @@ from sentinel.demo import serving
 from sentinel.demo.completion import complete, prompt_tokens
 from sentinel.demo.mind import Mind
 from sentinel.demo.simulated import FAULTS
-from sentinel.monitor.scheduler import Job, Schedule
+from sentinel.experiments.baseline_questions import ask_fresh
+from sentinel.experiments.families import Families
+from sentinel.experiments.fresh import Fresh
+from sentinel.monitor.experiment import Batch, Demand, Purpose
 from tests import virtual_time
-from tests.simulation import NO_PATHS, SimulatedCaller, Simulation, saved_baseline, settings
+from tests.simulation import MODEL, NO_PATHS, SimulatedCaller, Simulation, saved_baseline, settings
 
 HEALTHY, DEGRADED = 0.9, 0.6
 HOUR, DAY = 3600, 86400
@@ -26,21 +29,25 @@ PATIENCE = 4 * DAY
 PROBES = NO_PATHS if os.environ.get("PATHS") == "off" else {}
 
 
-class RoundRobin(Schedule):
-    """Every family and baseline level in turn, and no bursts."""
+class RoundRobin:
+    """In place of `Families` and `Fresh`: every family and baseline level in turn, and no bursts."""
 
-    def __init__(self):
-        super().__init__()
-        self._turns = itertools.count()
+    def __init__(self, subject):
+        self._subject, self._turns = subject, itertools.count()
 
-    def routine(self, agendas, *, cheapest=False):
-        arms = [arm for agenda in agendas for arm in agenda.arms if not arm.is_path]
-        return Job(arms[next(self._turns) % len(arms)])
+    def demands(self, now):
+        return [Demand(Purpose.ROUTINE)]
 
-    def burst(self, leads, *, pages_only=False):
-        return None
+    def next(self, demand):
+        subject, client = self._subject, self._subject.client
+        families = (it for it in client.families if not (it.path or it.watches_server))
+        batches = [[partial(client.trials.probe, subject.model, family)] for family in families]
+        for level in (it for it in subject.model.reference.levels() if not it.is_path):
+            batches.append([partial(ask_fresh, subject, level)] * min(math.ceil(500 / level.cost), 8))
+        return Batch(batches[next(self._turns) % len(batches)])
 
-    recheck = burst
+    def record(self, demand, results):
+        return ()
 
 
 def caller(seed):
@@ -66,7 +73,9 @@ async def in_steady_running(seed, pinned, cases, *, budget=None, round_robin=Fal
     """What each case returns, when it is given a simulation that has been healthy for some hours."""
     simulation = watched(seed, pinned, budget=budget)
     if round_robin:
-        simulation.monitor.loop.schedule = RoundRobin()
+        subject = simulation.monitor.prober.subject(simulation.monitor.registry.model(MODEL))
+        others = (it for it in subject.experiments if not isinstance(it, Families | Fresh))
+        subject.experiments = [*others, RoundRobin(subject)]
     async with simulation:
         await simulation.wait(warm_up + Random(seed).uniform(0, HOUR))
         assert not simulation.fired, simulation.fired

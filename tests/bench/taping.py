@@ -9,10 +9,10 @@ import contextlib
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from random import Random
 
-from sentinel.app.pairing import recorded_items
 from sentinel.app.probing import enabled_families
 from sentinel.app.session import Session
 from sentinel.store.baselines import load_baselines
@@ -40,17 +40,20 @@ async def answer_all(path, chosen, tape, *, live=False):
         session = Session(chosen, enabled_families(chosen), player, time.time)
         session.registry.pin(load_baselines(path))
         (model,) = await session.find_models()
-        baseline, fingerprinter = model.reference.pinned, session.fingerprinter
-        await fingerprinter.identity(model, None)
-        await fingerprinter.check_long(model, baseline, 0)
-        await session.work_through(
-            ("", lambda it=it: fingerprinter.ask(model, it.prompt)) for it in baseline.traces.short
-        )
-        items, _ = recorded_items(session, model, baseline, Random(0))
-        again = session.trials.again
-        await session.work_through(("", lambda it=it: again(model, it, it.question(), it.allowance, 1)) for it in items)
+        fingerprinter, items = session.client.fingerprinter(model), model.reference.items(Random(0))
+        await fingerprinter._identity(None)
+        await fingerprinter.check_long(0)
+        prompts = (it.prompt for it in model.reference.traces.short)
+        await session.work_through(model, (("", partial(fingerprinter.ask, it)) for it in prompts))
+        right = {}
+
+        async def ask(item):
+            result = await session.client.trials.ask(model, item.family, item.level, item.question(), item.allowance)
+            right[item.seed] = result.calls[-1].right
+            return result
+
+        await session.work_through(model, (("", partial(ask, it)) for it in items))
         assert not any(result.error for result in session.results)
-    right = {result.seed: result.calls[-1].right for result in session.results}
     return [(item.was_right, right[item.seed]) for item in items]
 
 

@@ -39,7 +39,7 @@ async def test_a_renamed_server_that_is_no_worse_exits_0_and_says_what_could_be_
     assert (done.returncode, "could have missed" in done.stdout) == (0, True)
     assert done.stdout.startswith("Launch: no worse than the reference, 100% before, 100% now\n  No worse: ")
     assert [found[key] for key in ("version", "verdict", "changed", "cause")] == [1, "no_worse", False, None]
-    assert found["trials"] == sum(request.probe == "arithmetic" for request in endpoint.received) < 80
+    assert found["trials"] + 10 == sum(request.probe == "arithmetic" for request in endpoint.received) < 80
     assert 0.05 < found["could_have_missed"] <= 0.1
 
 

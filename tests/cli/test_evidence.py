@@ -179,7 +179,7 @@ async def test_the_request_of_every_familys_example_is_sent_again_as_it_was(rout
             session = Session(settings, families, opened, steady)
             model = session.registry.model("simulated")
             for family in families:
-                call = (await session.trials.probe(model, family)).calls[-1]
+                call = (await session.client.trials.probe(model, family)).calls[-1]
                 sent = endpoint.received[-1].body
                 asked = await ask_again(session, model, from_example(session.caller.example(call, ""), ()))
                 assert (endpoint.received[-1].path, endpoint.received[-1].body) == (route, sent)

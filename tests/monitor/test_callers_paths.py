@@ -63,8 +63,8 @@ async def test_while_the_probe_path_is_gone_probes_take_the_busiest_route_and_th
         over_http(endpoint, probes={"enabled": ["arithmetic"]}) as running,
     ):
         for tenant in "abacbacda":
-            running.monitor.loop.offer(Inspection("", MODEL, target=Target(MODEL, "chat", f"/{tenant}{CHAT}")))
-        running.monitor.loop.offer(Inspection("", MODEL, target=Target(MODEL, "chat", f"/z{CHAT}")))
+            running.monitor.prober.offer(Inspection("", MODEL, target=Target(MODEL, "chat", f"/{tenant}{CHAT}")))
+        running.monitor.prober.offer(Inspection("", MODEL, target=Target(MODEL, "chat", f"/z{CHAT}")))
         await running.wait(1000)
         assert {probe.path for probe in endpoint.probes()} == {CHAT, f"/a{CHAT}"}
         assert [seen for seen in running.monitor.engine.recent("probe_errors", MODEL) if seen.value] == []

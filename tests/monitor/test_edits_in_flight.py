@@ -6,11 +6,11 @@ import pytest
 
 from sentinel.alerting.rules import Rule
 from sentinel.app.check import Check
-from sentinel.baseline import saved
 from sentinel.baseline.file import BaselineFile
 from sentinel.core.chat import Reply, Usage
 from sentinel.core.task import Expected, Task
 from sentinel.demo.mind import Mind
+from sentinel.experiments.baseline_questions import ask_fresh
 from sentinel.store.rules import load_rules
 from sentinel.tasks.file import load_tasks
 from tests.baseline.test_baselines import edited
@@ -62,9 +62,7 @@ async def test_tasks_that_were_edited_during_a_restart_strand_no_alert(tmp_path)
         await before.until(lambda: before.firing() >= {"AccuracyDrop", "TasksLow"}, 7200)
     config = settings(probes={"enabled": ["tasks"]}, files={"tasks": tmp_path / "tasks.jsonl"})
     after = Simulation(config, SimulatedCaller(), RULES)
-    after.monitor.engine.restore(before.monitor.engine.dump())
-    documents = saved.dump(before.monitor.baselines, [before.reference()])
-    saved.restorers(after.monitor.baselines, lambda name: after.reference())["baselines"](documents["baselines"])
+    after.resume(before, "evidence", "baselines")
     assert after.firing() >= {"AccuracyDrop", "TasksLow"}
     after.monitor.set_tasks(NEW)
     after.monitor.pin(BaselineFile(version=1, models=(before.reference().pinned,)))
@@ -78,7 +76,7 @@ async def test_a_trial_of_the_old_tasks_that_is_in_flight_is_not_scored(tmp_path
     monitor = running.monitor
     model, (family,) = monitor.registry.model(MODEL), monitor.families
     flying = asyncio.gather(
-        monitor.trials.probe(model, family), monitor.trials.compare(model, *model.reference.levels())
+        monitor.client.trials.probe(model, family), ask_fresh(monitor.prober.subject(model), *model.reference.levels())
     )
     await asyncio.sleep(0.1)
     monitor.set_tasks(NEW)

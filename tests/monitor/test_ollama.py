@@ -160,6 +160,6 @@ async def test_a_cut_that_the_baseline_did_not_have_pages_and_names_the_server(p
 async def test_probes_follow_native_traffic_only_if_another_route_would_reload_the_model(settings, path):
     async with scripted() as endpoint, over_http(endpoint, probes={"enabled": ["arithmetic"]}) as running:
         target = Target("smol", "ollama_chat", "/api/chat", reasoning=settings)
-        running.monitor.loop.offer(Inspection("", "smol", target=target))
+        running.monitor.prober.offer(Inspection("", "smol", target=target))
         await running.wait(1)
     assert {probe.path for probe in endpoint.probes()} == {path}

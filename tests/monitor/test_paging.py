@@ -9,9 +9,7 @@ from random import Random
 
 import pytest
 
-from sentinel.alerting.rules import Rule
 from sentinel.app.announce import Announcer
-from sentinel.baseline import saved
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.tasks.file import load_tasks
@@ -75,7 +73,7 @@ async def test_a_new_pod_asks_the_bank_until_it_passes_and_then_only_fresh_quest
 async def test_a_collapse_that_outruns_the_traces_has_its_cause_before_a_notification_would_go_out(pinned):
     async with watching(pinned, server()) as running:
         await running.wait(5 * MINUTE)
-        running.monitor.registry.model(MODEL).watched.short_due += 60 * MINUTE
+        running.delay_fingerprints(60 * MINUTE)
         running.caller.mind = server("fingerprint", accuracy=0.0).mind
         assert await running.until(running.paged, 10 * MINUTE)
         await running.wait(20)
@@ -105,7 +103,8 @@ async def test_a_bad_rollout_pages_with_its_cause_and_a_rollback_ends_both_alert
     assert running.fired[0].rule == "ServerChanged"
     assert "% before, " in running.paged()[0].summary
     assert "The likely cause is the weights" in running.paged()[0].summary
-    assert f"RESOLVED {PAGE}: the server replies as it did before the change (model {MODEL}, slice all)" in caplog.text
+    why = f"the server replies as it did before the change (model {MODEL}, slice {running.paged()[0].slice})"
+    assert f"RESOLVED {PAGE}: {why}" in caplog.text
 
 
 @in_virtual_time
@@ -141,7 +140,7 @@ async def test_a_rollback_that_the_questions_see_first_does_not_clear_the_bad_se
     async with watching(pinned, server(seed=2, accuracy=0.1)) as running:
         await running.until(running.paged, 5 * MINUTE)
         await running.wait(2 * MINUTE)
-        running.monitor.registry.model(MODEL).watched.short_due += 60 * MINUTE
+        running.delay_fingerprints(60 * MINUTE)
         running.caller.mind = server().mind
         assert await running.until(lambda: not running.firing() & {PAGE, "ServerChanged"}, 30 * MINUTE)
         assert [change.kind for change in running.monitor.history.changes()] == ["restored", "changed"]
@@ -281,14 +280,11 @@ async def test_a_server_that_gives_every_reply_one_id_is_no_cache(pinned):
         assert running.comparison() == "no_worse"
 
 
-@pytest.mark.parametrize("has_bank", [False, True])
 @in_virtual_time
-async def test_counts_alone_or_a_rules_own_evidence_keep_to_new_questions(pinned, has_bank):
-    rules = [Rule(name=PAGE, signal="accuracy_drop", above=0.1, severity="critical", evidence=10_000)]
-    file, rules = (pinned, rules) if has_bank else (counts_only(pinned), None)
-    async with watching(file, server(accuracy=0.5), rules) as running:
+async def test_a_level_with_no_recorded_answers_is_compared_on_new_questions_which_can_page(pinned):
+    async with watching(counts_only(pinned), server(accuracy=0.5)) as running:
         assert await running.until(running.paged, 5 * MINUTE)
-    assert set(kinds(running)) == {None}
+    assert "again" in set(kinds(running)) <= {"again", "fresh"}
 
 
 @in_virtual_time
@@ -307,9 +303,7 @@ async def test_a_self_learnt_baseline_has_traces_in_minutes_and_pages_after_a_re
         assert len(before.reference().traces.short) == 32
         await before.wait(4 * MINUTE)
     after = watching(None, server(seed=2, accuracy=0.3))
-    documents = json.loads(json.dumps(saved.dump(before.monitor.baselines, [before.reference()])))
-    for name, restore in saved.restorers(after.monitor.baselines, lambda model: after.reference()).items():
-        restore(documents[name])
+    after.resume(before, "baselines")
     async with after:
         assert await after.until(after.paged, MINUTE)
     assert "ServerChanged" in after.firing()

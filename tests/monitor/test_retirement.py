@@ -4,10 +4,8 @@ import weakref
 
 from prometheus_client import generate_latest
 
-from sentinel.baseline import saved
 from sentinel.client.endpoint import CallError
-from sentinel.core.fingerprint import FirstToken
-from sentinel.core.live import Exchange, Target
+from sentinel.core.live import Exchange
 from sentinel.demo.completion import complete
 from sentinel.traffic.labels import MAX_MODELS
 from tests.app.test_live import answer, ask
@@ -39,8 +37,8 @@ def request(running, model):
 
 def traces(running):
     monitor = running.monitor
-    documents = saved.dump(monitor.baselines, [model.reference for model in monitor.registry.known.values()])
-    places = {name: json.dumps(documents[name]) for name in ("baselines", "fingerprints")}
+    documents = monitor.dump()
+    places = {name: json.dumps(documents[name]) for name in ("baselines", "models")}
     places |= {
         "evidence": json.dumps(monitor.engine.dump()),
         "metrics": generate_latest(running.registry).decode(),
@@ -56,8 +54,8 @@ async def test_a_retired_model_leaves_only_its_history_in_memory_metrics_reports
         request(running, name)
     async with running:
         await running.wait(HOUR)
-        running.monitor.registry.known[GONE].reference.keep_fingerprint(Target(GONE, "chat", "/"), FirstToken(1, {}))
-        assert traces(running) == {"baselines", "fingerprints", "evidence", "metrics", "report"}
+        running.server(GONE).passed = "a digest"
+        assert traces(running) == {"baselines", "models", "evidence", "metrics", "report"}
         model = weakref.ref(running.monitor.registry.known[GONE])
         running.caller.mind.faults.add("gone")
         await running.wait(0.9 * HOUR)

@@ -49,7 +49,7 @@ async def test_with_the_timer_off_only_samples_bring_trials_and_the_silence_is_n
     async with simulation(interval="off") as running:
         await running.wait(2 * HOUR)
         assert len(running.caller.requests) == 1
-        running.monitor.loop.offer(live(text="Hello"))
+        running.monitor.prober.offer(live(text="Hello"))
         await running.wait(2 * HOUR)
     assert (len(running.caller.requests), running.fired) == (2, [])
 
@@ -67,7 +67,7 @@ async def test_a_pause_stops_probes_and_a_forgotten_one_fires():
     async with simulation(paused=True) as running:
         await running.wait(HOUR)
         assert (running.caller.requests, running.firing()) == ([], {"ProbesAbsent"})
-        running.monitor.loop.set_paused(False)
+        running.monitor.prober.set_paused(False)
         await running.wait(120)
         assert running.firing() == set()
 
@@ -106,7 +106,7 @@ async def test_a_sample_that_has_grown_old_is_never_sent():
 
     async with simulation(SimulatedCaller(respond=busy_once), enabled=["context"]) as running:
         await running.wait(1)
-        running.monitor.loop.offer(live(text="zebra-marker"))
+        running.monitor.prober.offer(live(text="zebra-marker"))
         await running.wait(HOUR)
     assert len(calls) > 2
     assert not any("zebra" in prompt.last_user_text for prompt in calls)
@@ -118,7 +118,7 @@ async def test_the_three_busiest_models_are_probed_and_globs_choose_others():
     for globs, wanted in (([], {"b", "c", "d"}), (["x-*", "unlisted"], {"x-1", "x-2", "unlisted"})):
         running = simulation(SimulatedCaller(listed=listed), models=globs)
         for name in "abbccdd":
-            running.monitor.loop.offer(live(name))
+            running.monitor.prober.offer(live(name))
         async with running:
             await running.wait(600)
         assert {request.target.model for _, request in running.caller.requests} == wanted
@@ -168,7 +168,7 @@ async def test_rising_evidence_starts_a_burst_and_no_family_starves():
         caller.requests.clear()
         await running.wait(3 * HOUR)
     asked = Counter(request.probe for _, request in caller.requests)
-    assert asked.keys() == FAMILIES.keys() - {"tasks"}
+    assert asked.keys() - {"ping"} == FAMILIES.keys() - {"tasks"}
 
 
 @in_virtual_time
@@ -227,7 +227,7 @@ async def test_a_model_that_is_gone_is_retired_with_its_alerts():
 
     running = simulation(SimulatedCaller(respond=only_new, listed=()))
     for name in ("old", "new"):
-        running.monitor.loop.offer(live(name))
+        running.monitor.prober.offer(live(name))
     async with running:
         await running.wait(HOUR / 2)
         assert running.firing() == {"ProbeErrorsHigh"}
@@ -240,7 +240,7 @@ async def test_one_odd_request_does_not_set_how_a_model_is_probed():
     running, usual = simulation(), live()
     odd = usual._replace(target=replace(usual.target, reasoning={"reasoning_effort": "high"}))
     for inspection in (usual, usual, odd):
-        running.monitor.loop.offer(inspection)
+        running.monitor.prober.offer(inspection)
     assert [model.target for model in running.monitor.registry.probed()] == [usual.target]
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pytest
 
-from sentinel.baseline import saved
 from sentinel.client.endpoint import CallError
 from sentinel.demo.completion import complete
 from sentinel.wire.models import ModelInfo, read_models
@@ -132,12 +131,7 @@ async def test_a_pinned_model_that_ollama_has_not_loaded_does_not_evict_the_one_
 
 
 def restarted(running, caller):
-    monitor, again = running.monitor, watching(caller)
-    documents = saved.dump(monitor.baselines, [model.reference for model in monitor.registry.known.values()])
-    restorers = saved.restorers(again.monitor.baselines, lambda name: again.monitor.registry.model(name).reference)
-    for name, restore in restorers.items():
-        restore(documents[name])
-    return again
+    return watching(caller).resume(running, "retired", "baselines", "models")
 
 
 @in_virtual_time

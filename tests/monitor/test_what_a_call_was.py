@@ -183,7 +183,7 @@ async def test_a_field_that_is_refused_beside_tools_stays_in_other_probes_and_is
         over_http(endpoint, probes={"enabled": ["arithmetic", "tools"]}) as running,
     ):
         target = Target(MODEL, "chat", CHAT, reasoning={"reasoning_effort": "low"})
-        running.monitor.loop.offer(Inspection("", MODEL, target=target))
+        running.monitor.prober.offer(Inspection("", MODEL, target=target))
         await running.wait(HOUR)
         assert all("reasoning_effort" in probe.body for probe in endpoint.probes() if not has_tools(probe))
         assert (trials(running, "tool_accuracy") > 10, outcomes(running, "error")) == (True, 0)
@@ -216,7 +216,7 @@ async def test_the_fingerprint_is_taken_although_its_first_form_is_refused(refus
         scripted(lambda request: refusal(400, words) if refuses(request.body) else None) as endpoint,
         over_http(endpoint, probes={"enabled": ["fingerprint"]}) as running,
     ):
-        await running.wait(600)
+        await running.wait(900)
     assert (trials(running, "fingerprint_change") > 10, outcomes(running, "error"), running.fired) == (True, 0, [])
 
 

@@ -18,7 +18,6 @@ from sentinel.demo.simulated import FAULTS, SOLVERS, answer
 from sentinel.demo.solvers.tasks import CAPITALS
 from sentinel.probes import families
 from sentinel.probes.catalogue import FAMILIES
-from sentinel.probes.families.fingerprint import QUESTION, fingerprint_of
 from sentinel.probes.grading import grade
 from sentinel.probes.slices import slices_of
 from sentinel.probes.trial import Answer, Grade, Scene
@@ -29,7 +28,7 @@ LEVELS = [(name, level) for name, family in FAMILIES.items() for level in family
 # One repeats a fixed prompt and the other a live request, so neither has questions of its own to draw.
 GENERATED = [pair for pair in LEVELS if pair not in {("fingerprint", "fixed"), ("perturbation", "replay")}]
 TASKS = [Task(land, f"What is the capital of {land}?", Expected("text", city)) for land, city in CAPITALS.items()]
-SCENE = Scene(max_prompt_tokens=128_000, tasks=TASKS, fingerprint=fingerprint_of([answer(QUESTION.prompt, Mind())]))
+SCENE = Scene(max_prompt_tokens=128_000, tasks=TASKS)
 OPEN_CHANCE = 1 / 20
 """What counts as chance where the answer is a number or a name, with no list to guess from."""
 NO_TOOL_CHANCE = 1 / 5
@@ -79,7 +78,7 @@ def test_every_family_is_in_the_catalogue_and_has_a_solver_and_a_signal():
     assert {signal.source for signal in SIGNALS.values()} >= set(FAMILIES)
 
 
-@pytest.mark.parametrize(("name", "level"), LEVELS)
+@pytest.mark.parametrize(("name", "level"), [pair for pair in LEVELS if not FAMILIES[pair[0]].watches_server])
 def test_the_text_alone_gives_the_expected_answer(name, level):
     for seed in seeds(name, level, 15, 10_000):
         answers, scores = play(FAMILIES[name], level, seed, healthy, scene_for(level))

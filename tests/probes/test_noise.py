@@ -76,6 +76,12 @@ def test_chance_slips_stay_inside_every_limit():
     assert found["noise_bias"] == found["rationale_accuracy"] == 0
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_three_turns_give_every_rule_a_trial(seed):
+    trials = (play(FAMILY, "passages6", seed + turn, solver(), Scene(turn=turn))[1] for turn in range(3))
+    assert {score.signal for scores in trials for score in scores} >= {"noise_bias", "rationale_accuracy", "noise_drop"}
+
+
 def test_half_of_the_fairness_questions_lack_the_evidence():
     items = [makers.fairness(Random(seed), 2) for seed in range(400)]
     assert 170 < sum(item.expected.value == "unknown" for item in items) < 230

@@ -428,7 +428,7 @@ groups:
           scope: pod
         annotations:
           summary: procedure_failure{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 20%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
-          description: Traces that show a failure mode. Use a stronger model, or give it a tool such as a calculator or a solver.
+          description: Programs in which it lost, added or redid steps. Use a stronger model, or give it a tool such as a calculator or a solver.
           runbook_url: http://{{ $labels.instance }}/runbook#procedurefailurehigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-6d25634651ac0218
@@ -2793,7 +2793,7 @@ groups:
           scope: fleet
         annotations:
           summary: procedure_failure{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 20%.
-          description: Traces that show a failure mode. Use a stronger model, or give it a tool such as a calculator or a solver.
+          description: Programs in which it lost, added or redid steps. Use a stronger model, or give it a tool such as a calculator or a solver.
           runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#procedurefailurehigh"
           evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-4a9133aac37721fc

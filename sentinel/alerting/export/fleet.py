@@ -5,12 +5,11 @@ import re
 
 from sentinel.alerting.limits import MIN_CONTROL
 from sentinel.alerting.rules import Rule
+from sentinel.baseline.comparison import FLEET_STANDARD_ERRORS
 from sentinel.core.signals import LIVE, SIGNALS
 from sentinel.stats.detector import TIE, Excess
 
 WINDOW = "1h"
-STANDARD_ERRORS = 4
-"""Prometheus looks again every minute, so an ordinary 95% margin would be crossed by chance."""
 MIN_TRIALS = 30
 KEYS = "namespace, job, revision, model, slice"
 
@@ -89,7 +88,7 @@ def condition(rule: Rule) -> str:
     for side in rule.sides:
         terms = ((side.per_value, values), (side.per_control, controls), (side.offset, trials))
         excess = " + ".join(f"{weight:.9g} * {total}" for weight, total in terms if weight).replace("+ -", "- ")
-        margin = STANDARD_ERRORS * math.sqrt(_variance(rule, side))
+        margin = FLEET_STANDARD_ERRORS * math.sqrt(_variance(rule, side))
         crossings.append(f"({excess}\n  > bool {margin:.6g} * sqrt({trials}))")
     factors = [crossings[0] if len(crossings) == 1 else f"({' + '.join(crossings)})"]
     factors += [f"({trials} >= bool {min_trials(rule)})"]

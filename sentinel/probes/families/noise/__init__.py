@@ -52,7 +52,11 @@ _LEVELS = {
 }
 _USUAL_LEVELS = ("passages6", "tools6", "passages16")
 _CYCLE = 4
-"""Of so many trials in a row, one tests for bias and one measures the entropy curve."""
+"""Of so many trials in a row, one tests for bias, one has evidence to cite and one measures the entropy curve.
+
+Left to the draw, a check of twenty trials, or hours of monitoring, would often leave one of their rules with none.
+"""
+_BIAS_TURN, _CITATION_TURN = 1, 2
 _DISTRACTORS = ("documents", "chat", "hard_negatives", "mix")
 _TOOL_RESULTS = "tool_results"
 
@@ -62,11 +66,11 @@ class _Posed(NamedTuple):
     passages: Passages
 
 
-def _layout(rng: Random, level: _Level, *, tests_bias: bool = False) -> Layout:
+def _layout(rng: Random, level: _Level, turn: int | None = None) -> Layout:
     makers: list[Maker] = [retrieval, reasoning, tool_call if level.by_tool else tool_choice, fairness]
     # Only half of the fairness questions can show bias, so they are drawn more often.
-    (make,) = rng.choices(makers, weights=(2, 2, 2, 3))
-    item = fairness(rng, level.passages, answerable=0) if tests_bias else make(rng, level.passages)
+    (make,) = rng.choices(makers, weights=(2, 2, 0, 0) if turn == _CITATION_TURN else (2, 2, 2, 3))
+    item = fairness(rng, level.passages, answerable=0) if turn == _BIAS_TURN else make(rng, level.passages)
     return Layout(item, rng.choice(OPENINGS), level.cites, level.by_tool)
 
 
@@ -136,8 +140,7 @@ def _plain(rng: Random, level: str, scene: Scene) -> Question:
 
 
 def _against_clean(rng: Random, level: str, scene: Scene) -> Trial:
-    # Left to the draw, one trial in six could show bias, and a check of twenty would often have none.
-    layout = _layout(rng, _LEVELS[level], tests_bias=scene.turn % _CYCLE == 1)
+    layout = _layout(rng, _LEVELS[level], scene.turn % _CYCLE)
     # A series takes one score a trial, so one noisy question stands for all in citation, bias and scaling.
     featured = rng.choice([distractor for distractor in _DISTRACTORS if distractor != "chat"])
     noisy = {name: _noisy(rng, layout, name, scene) for name in ((featured,) if layout.by_tool else _DISTRACTORS)}

@@ -1,0 +1,134 @@
+"""The two ways to ask against a baseline, which several experiments share: a fresh question, or the comparison's."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from random import Random
+
+from sentinel.baseline.bank import Item, digest_of
+from sentinel.baseline.epoch import Epoch
+from sentinel.baseline.file import BaselineLevel
+from sentinel.baseline.history import floor
+from sentinel.client.results import Call, Result
+from sentinel.core.observation import Recorded
+from sentinel.monitor.subject import Subject
+from sentinel.probes.trial import Question, UnsuitableError
+
+AskReference = Callable[[Item, Question], Awaitable[Result]]
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """One question of a comparison, with both outcomes."""
+
+    item: Item
+    was_right: bool
+    result: Result
+    """The candidate's."""
+    reference: Call | None = None
+    """Only a live reference has one."""
+
+    @property
+    def is_right(self) -> bool:
+        return self.result.calls[-1].right
+
+
+def fresh_item(subject: Subject, level: BaselineLevel) -> Item:
+    reference, family = subject.model.reference, subject.client.baselines.families[level.probe]
+    seed = subject.client.trials.next_seed(subject.model, f"{level.probe} fresh", is_unique=True)
+    task = Random(seed).choice(reference.tasks) if family.needs_tasks else None
+    return Item(
+        family, level.level, seed, reference.wordings.choose(level, seed), level.allowance, level.cost, task=task
+    )
+
+
+async def ask_fresh(subject: Subject, level: BaselineLevel, item: Item | None = None) -> Result:
+    model, server, item = subject.model, subject.server, item or fresh_item(subject, level)
+    before, began = level.count(item.wording).accuracy, server.epoch.began if server.epoch else 0.0
+    recorded = Recorded("again" if item.task else "fresh", before, _expected(subject, level, item.wording), began)
+    control = level.control(item.wording)
+    result = await subject.client.trials.against_baseline(model, item, item.question(), control, recorded)
+    if not result.problem:
+        _note(subject, level, item.wording, result, is_fresh=True)
+    return result
+
+
+async def ask_compared(
+    subject: Subject,
+    epoch: Epoch,
+    index: int,
+    ask_reference: AskReference | None = None,
+    on_pair: Callable[[Pair], None] = lambda pair: None,
+) -> list[Result]:
+    """Ask the question that the epoch's comparison gave, and tell it how that went."""
+    item, comparison, reference = epoch.items[index], epoch.comparison, None
+    assert comparison is not None
+    epoch.tokens += item.cost
+    try:
+        question = item.question()
+    except UnsuitableError as error:
+        _drop(epoch, index, str(error))
+        return []
+    if (digest := digest_of(question)) in epoch.asked:
+        comparison.drop(index, is_repeat=True)
+        return []
+    epoch.asked.add(digest)
+    if ask_reference:
+        if (theirs := await ask_reference(item, question)).problem:
+            _drop(epoch, index, f"at the reference, {theirs.problem}")
+            return []
+        reference = theirs.calls[-1]
+    before = reference.right if reference else bool(item.was_right)
+    asked = replace(item, allowance=item.allowance or reference.request.prompt.max_tokens) if reference else item
+    result = await _ask(subject, epoch, asked, question, before=before)
+    if result.halted:
+        epoch.asked.remove(digest)
+        comparison.retry(index)
+    elif result.problem:
+        _drop(epoch, index, result.problem, is_owed=item.task is not None, is_outage=subject.model.failures > 1)
+    else:
+        on_pair(Pair(item, before, result, reference))
+        comparison.record(index, before=before, now=result.calls[-1].right)
+    return [result]
+
+
+async def _ask(subject: Subject, epoch: Epoch, item: Item, question: Question, *, before: bool) -> Result:
+    model, trials, level = subject.model, subject.client.trials, subject.model.reference.level(item.family.name)
+    if level is None:
+        recorded = Recorded("paired", float(before), float(before), epoch.began)
+        return await trials.against_baseline(model, item, question, float(before), recorded)
+    wording = item.wording if level.wordings else None
+    if epoch.is_repeat:
+        result = await trials.ask(model, item.family, item.level, question, item.allowance)
+    else:
+        recorded = Recorded("again", level.count(wording).accuracy, _expected(subject, level, wording), epoch.began)
+        if item.is_paired:
+            is_suspect = level.probe in epoch.suspects
+            recorded = recorded._replace(kind="suspect" if is_suspect else "paired", before=float(before))
+        result = await trials.against_baseline(model, item, question, level.control(wording), recorded)
+    if not result.problem:
+        _note(subject, level, wording, result, is_fresh=False)
+    return result
+
+
+def _drop(epoch: Epoch, index: int, why: str, *, is_owed: bool = False, is_outage: bool = False) -> None:
+    assert epoch.comparison is not None
+    family = epoch.items[index].family.name
+    epoch.problems[family] = why.rstrip(".")
+    epoch.unanswered[family] += 1
+    epoch.comparison.drop(index, is_owed=is_owed, is_outage=is_outage)
+
+
+def _note(subject: Subject, level: BaselineLevel, wording: int | None, result: Result, *, is_fresh: bool) -> None:
+    """A fallen server's answers must not become what is expected."""
+    reference, right = subject.model.reference, result.calls[-1].right
+    if wording is not None:
+        reference.wordings.record(level, wording, right=right)
+    if not (is_fresh and (result.task or subject.server.fallen)):
+        reference.history.add(level, wording, right=right, is_paired=not is_fresh)
+
+
+def _expected(subject: Subject, level: BaselineLevel, wording: int | None) -> float:
+    if subject.client.baselines.families[level.probe].needs_tasks:
+        # The same few come up for ever, so their own luck never washes out.
+        return floor(level, len(subject.model.reference.tasks))
+    return subject.model.reference.history.expected(level, wording)
