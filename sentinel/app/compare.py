@@ -92,7 +92,9 @@ class Compare:
 
     def report(self) -> Report:
         found, session = self._compared, self._candidate
-        finding, traces = (found.changes.finding, found.subject.model.reference.traces) if found else (Finding(), None)
+        finding, fingerprints = (
+            (found.changes.finding, found.subject.model.reference.fingerprints) if found else (Finding(), None)
+        )
         notices = [
             *session.notices_for(self._model, self._reference_model),
             *self._notices,
@@ -106,7 +108,7 @@ class Compare:
             limit=self._limit,
             changed=finding.changed,
             change=finding.change,
-            long_prompt=bool(traces and traces.long),
+            long_prompt=bool(fingerprints and fingerprints.long),
             found=found,
             tokens=sum(each.tokens for each in self._sessions()),
             failure=self.failure and f"{self.failed_at}: the comparison didn't finish: {self.failure}",

@@ -255,13 +255,13 @@ class Monitor:
                 learning = self._settings.baseline.learn and not reason
                 reason = reason or ("a baseline is being learnt" if learning else "no baseline is pinned for the model")
             elif name == "server_change" and not any(self._is_traced(model) for model in self.status.probed()):
-                reason = reason or "no baseline has traces, and the fingerprint family is not enabled"
+                reason = reason or "no baseline has fingerprints, and the fingerprint family is not enabled"
             elif deliberate:
                 reason = reason or "probes.interval is off, so trials wait for a sample"
             self.engine.explain(name, reason, deliberate=deliberate)
 
     def _is_traced(self, model: Model) -> bool:
-        return bool(model.reference.traces) or any(family.watches_server for family in self.families)
+        return bool(model.reference.fingerprints) or any(family.watches_server for family in self.families)
 
     def _noted(self, server: Lifecycle, news: News) -> None:
         cause, words = (server.change.cause, server.change.words) if server.change else ("", "")

@@ -1,4 +1,4 @@
-"""Records a baseline: the traces, and then a bank for each family. It goes on from a draft, if there is one."""
+"""Records a baseline: the fingerprints, and then a bank for each family. It goes on from a draft, if there is one."""
 
 import time
 from collections import defaultdict, deque
@@ -40,7 +40,7 @@ from sentinel.probes.fitting import why_too_long
 from sentinel.probes.trial import Family, Question
 
 _TRACES_SHARE, _SCREENING_SHARE = 0.1, 0.25
-"""Of the tokens that are left. Past these, there are fewer traces, and the screening is brief."""
+"""Of the tokens that are left. Past these, there are fewer fingerprints, and the screening is brief."""
 _TRACE_TOKENS = 50
 _GUESSES = 5
 
@@ -114,14 +114,14 @@ class Recorder:
         return head.model_copy(update=recorded) if levels else None
 
     async def begin(self) -> ModelBaseline:
-        """Return the baseline with its traces, and no levels yet."""
+        """Return the baseline with its fingerprints, and no levels yet."""
         session, draft, name = self._session, self._draft, self.model.name
         questions = repr(
             (grading.VERSION, [(family.name, family.version) for family in session.baselines.families.values()])
         )
         if draft.questions != questions:
             draft.questions, draft.models = questions, {}
-        session.progress(f"traces of {name}", 0, None)
+        session.progress(f"fingerprints of {name}", 0, None)
         if not await self._resume():
             head = ModelBaseline.begin(self.model.target, time.time()).model_copy(update={"grader": grading.VERSION})
             fingerprinter = session.client.fingerprinter(self.model, head)
@@ -129,8 +129,10 @@ class Recorder:
                 head=await fingerprinter.record(self.families, _TRACES_SHARE * self._room())
             )
             self.on_answer()
-        if draft.models[name].head.traces is None:
-            self.notices.append(f"The baseline for {name!r} has no traces: too few of their prompts were answered.")
+        if draft.models[name].head.fingerprints is None:
+            self.notices.append(
+                f"The baseline for {name!r} has no fingerprints: too few of their prompts were answered."
+            )
         return draft.models[name].head
 
     async def screen(self, family: Family) -> LevelSearch:
@@ -216,7 +218,7 @@ class Recorder:
     async def _resume(self) -> bool:
         """Take up the draft's answers, if the server is still the one that gave them."""
         name, session = self.model.name, self._session
-        if (old := self._draft.models.get(name)) is None or old.head.traces is None:
+        if (old := self._draft.models.get(name)) is None or old.head.fingerprints is None:
             return False
         is_same_route = not other_settings(old.head, ModelBaseline.begin(self.model.target, 0))
         if not is_same_route or await self._has_changed(old.head):

@@ -128,7 +128,7 @@ class Session:
         return Compared(subject, Changes(subject), Comparing(subject, ask_reference))
 
     async def look_for_change(self, compared: Compared) -> None:
-        if compared.subject.model.reference.traces:
+        if compared.subject.model.reference.fingerprints:
             self.progress("looking for a change", 0, None)
             await self._loop.finish(lambda: [(compared.subject.model, compared.changes)])
 

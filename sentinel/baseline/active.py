@@ -46,8 +46,8 @@ class ActiveBaseline:
         return self.pinned or self.learnt
 
     @property
-    def traces(self) -> Fingerprints | None:
-        return self.baseline.traces if self.baseline else None
+    def fingerprints(self) -> Fingerprints | None:
+        return self.baseline.fingerprints if self.baseline else None
 
     @property
     def tasks(self) -> Sequence[Task]:
@@ -144,13 +144,13 @@ class ActiveBaseline:
                 self.learnt = None
 
     @property
-    def wants_traces(self) -> bool:
+    def wants_fingerprints(self) -> bool:
         learnt = self.learnt if self._baselines.learn and not self.pinned else None
-        return bool(learnt and not learnt.traces)
+        return bool(learnt and not learnt.fingerprints)
 
-    def keep_traces(self, traces: Fingerprints | None, server: dict[str, str]) -> None:
+    def keep_fingerprints(self, fingerprints: Fingerprints | None, server: dict[str, str]) -> None:
         if self.learnt:
-            self.learnt = self.learnt.model_copy(update={"traces": traces, "server": server})
+            self.learnt = self.learnt.model_copy(update={"fingerprints": fingerprints, "server": server})
 
     def keep(self, level: BaselineLevel) -> None:
         if self.learnt and level not in self.learnt.levels:

@@ -311,12 +311,12 @@ def _change(cause: Cause, sign: str, pairs: Sequence[_Pair]) -> Change:
     return Change(cause, sign, shown.before.prompt, shown.before.text, shown.now.text)
 
 
-def _repeats(traces: Sequence[Fingerprint]) -> float:
+def _repeats(fingerprints: Sequence[Fingerprint]) -> float:
     """The share of the replies' words, digits and marks that came earlier in the prompt or the reply."""
     repeats = pieces = 0
-    for trace in traces:
-        written = _PIECE.findall(trace.text)
-        repeats += len(written) - len(set(written) - set(_PIECE.findall(trace.prompt)))
+    for fingerprint in fingerprints:
+        written = _PIECE.findall(fingerprint.text)
+        repeats += len(written) - len(set(written) - set(_PIECE.findall(fingerprint.prompt)))
         pieces += len(written)
     return repeats / max(pieces, 1)
 

@@ -23,7 +23,7 @@ class Answered(NamedTuple):
 
 class ModelDraft(BaseModel):
     head: ModelBaseline
-    """With its traces, and no levels."""
+    """With its fingerprints, and no levels."""
     answers: list[Answered] = []
     is_brief: dict[str, bool] = {}
     """By family, whether its screening was cut short to save tokens. The same answers must choose the same level."""

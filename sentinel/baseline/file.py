@@ -21,7 +21,7 @@ _Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, serialize_by_alias=True)
 
 
 class Count(_Record):
@@ -113,12 +113,14 @@ class Fingerprint(_Record):
     @model_validator(mode="after")
     def _top_for_each_token(self) -> Self:
         if len(self.chosen) != len(self.top):
-            raise ValueError(f"a trace has {len(self.chosen)} chosen tokens, and probabilities for {len(self.top)}")
+            raise ValueError(
+                f"a fingerprint has {len(self.chosen)} chosen tokens, and probabilities for {len(self.top)}"
+            )
         return self
 
 
 class Noise(_Record):
-    """How far a second recording of the traces, made with concurrent requests, lay from the first."""
+    """How far a second recording of the fingerprints, made with concurrent requests, lay from the first."""
 
     distance: _Share = 0.0
     flips: _Share = 0.0
@@ -161,7 +163,7 @@ class ModelBaseline(_Record):
     """The version of the grader that marked the banks."""
     server: dict[str, str] = {}
     """What the server said that it ran."""
-    traces: Fingerprints | None = None
+    fingerprints: Fingerprints | None = Field(None, alias="traces")
 
     @model_validator(mode="before")
     @classmethod

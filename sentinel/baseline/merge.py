@@ -21,13 +21,13 @@ def kept_levels(old: ModelBaseline, new: ModelBaseline) -> list[BaselineLevel]:
 
 
 def merged(old: ModelBaseline, new: ModelBaseline) -> ModelBaseline:
-    """The traces are those of the server that gave most of the levels."""
+    """The fingerprints are those of the server that gave most of the levels."""
     kept = kept_levels(old, new)
     # In the old order, so that the file changes only where a family has.
     by_family = {level.probe: level for level in (*(old.levels if kept else ()), *kept, *new.levels)}
     left_out = (old.left_out if kept else {}) | new.left_out
     graders = filter(None, [new.grader, old.grader if kept else None])
-    head = old if old.traces and (len(kept) > len(new.levels) or (kept and not new.traces)) else new
+    head = old if old.fingerprints and (len(kept) > len(new.levels) or (kept and not new.fingerprints)) else new
     return head.model_copy(
         update={
             "stands_for": old.stands_for,

@@ -1,4 +1,4 @@
-"""The prompts of a recording's traces. A baseline holds their text, so this list is free to change."""
+"""The prompts of a recording's fingerprints. A baseline holds their text, so this list is free to change."""
 
 # Most are open-ended, since only a model that is torn between tokens shows a small change in its weights. Every fourth
 # has one obvious reply, full of repeats, which other weights seldom alter and a repetition penalty does.

@@ -73,7 +73,7 @@ class Fingerprinter:
             noise = noise_of(short, second)
             long = await self._record_long(families) if short[0].prompt_tokens and not noise.counts_vary else None
             recorded = Fingerprints(short=short, noise=noise, long=long)
-        return self._baseline.model_copy(update={"traces": recorded, "server": server})
+        return self._baseline.model_copy(update={"fingerprints": recorded, "server": server})
 
     async def check_short(self, rng: Random, was: bool | None = None) -> Finding:
         """`was` is what the last check found. A few fingerprints are asked several times each."""
@@ -126,8 +126,8 @@ class Fingerprinter:
     @property
     def _recorded(self) -> Fingerprints:
         assert self._baseline is not None
-        assert self._baseline.traces is not None
-        return self._baseline.traces
+        assert self._baseline.fingerprints is not None
+        return self._baseline.fingerprints
 
     async def _send(self, level: str, question: Question) -> Result:
         target = self._model.target_of(self._baseline)

@@ -55,7 +55,7 @@ class Recorded(NamedTuple):
     kind: Literal["fresh", "again", "paired", "suspect"]
     """A new question; a task, which comes up `again`; or the bank's, asked once and `paired` with its recorded answer.
 
-    A `suspect` is paired, and of the kind that the traces show to be harmed.
+    A `suspect` is paired, and of the kind that the fingerprints show to be harmed.
     """
     before: float
     """The recorded answer if it is paired, and otherwise the baseline's accuracy on such questions."""

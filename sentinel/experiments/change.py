@@ -48,7 +48,7 @@ class Changes:
     @property
     def _watched(self) -> ModelBaseline | None:
         baseline = self._server.accepted or self._model.reference.baseline
-        return baseline if baseline and baseline.traces else None
+        return baseline if baseline and baseline.fingerprints else None
 
     def demands(self, now: float) -> Iterator[Demand]:
         subject, server = self._subject, self._server
@@ -74,8 +74,8 @@ class Changes:
         if self._client.once or server.change:
             return not self._client.once and server.state is State.NO_WORSE
         if self._watched:
-            return reference.wants_traces and bool(server.checked_at)
-        return reference.wants_traces or (self._is_enabled and not reference.is_learning)
+            return reference.wants_fingerprints and bool(server.checked_at)
+        return reference.wants_fingerprints or (self._is_enabled and not reference.is_learning)
 
     def _hurry(self) -> None:
         """Check just before a page, for it to name the cause, and just after, since a collapse gives no warning."""
@@ -104,10 +104,10 @@ class Changes:
         head = reference.baseline or ModelBaseline.begin(client.stored_target(self._model), time.time())
         fingerprinter, most = client.fingerprinter(self._model, head), _RECORDING_SHARE * client.budget.limit
         recorded = await fingerprinter.record(client.families, most, client.settings.probes.concurrency)
-        if recorded.traces and (epoch is server.epoch or not server.change):
+        if recorded.fingerprints and (epoch is server.epoch or not server.change):
             self._due = self._record_due = 0.0
-            if reference.wants_traces and not server.change:
-                reference.keep_traces(recorded.traces, recorded.server)
+            if reference.wants_fingerprints and not server.change:
+                reference.keep_fingerprints(recorded.fingerprints, recorded.server)
                 server.restore(None, None, server.passed)
             else:
                 server.accepted = recorded.model_copy(update={"levels": (), "left_out": {}})
@@ -119,10 +119,10 @@ class Changes:
 
     async def _check(self) -> list[Result]:
         server, began, watched = self._server, self._clock(), self._watched
-        if not (watched and watched.traces):
+        if not (watched and watched.fingerprints):
             return []
         share = (_PAGING_SHARE if server.change and server.fallen else _SHARE) / self._subject.peers
-        share, earn = share / (2 if watched.traces.long else 1), self._client.budget.seconds_to_earn
+        share, earn = share / (2 if watched.fingerprints.long else 1), self._client.budget.seconds_to_earn
         asker, self._due = self._client.fingerprinter(self._model, watched), began + _RETRY
         found = await asker.check_short(Random(self._order), bool(self._by_short.change) if server.checked_at else None)
         self._cost, spacing = asker.tokens, earn(asker.tokens, share)
@@ -130,9 +130,9 @@ class Changes:
             self._by_short = found
             # On a slow or crowded server, it is time that trials run short of, and not tokens.
             spacing = max(spacing, (self._clock() - began) * (self._subject.peers / _SHARE - 1))
-        if found.changed is False and watched.traces.long and self._clock() >= self._long_due:
+        if found.changed is False and watched.fingerprints.long and self._clock() >= self._long_due:
             long = Finding()
-            if self._subject.can_afford(watched.traces.long.prompt_tokens):
+            if self._subject.can_afford(watched.fingerprints.long.prompt_tokens):
                 long = await asker.check_long(found.offset)
                 self._long_due = self._clock() + earn(asker.tokens - self._cost, share)
             if long.changed is not None:
@@ -143,7 +143,7 @@ class Changes:
                 # Only the long one could show that a cut from before the restart is over.
                 found = long
         results, is_original = asker.results, not server.accepted
-        if found.change and server.accepted and self._model.reference.traces:
+        if found.change and server.accepted and self._model.reference.fingerprints:
             original = self._client.fingerprinter(self._model)
             is_original = (await original.check_short(Random(self._order), was=True)).changed is False
             results, spacing = results + original.results, spacing + earn(original.tokens, share)

@@ -20,7 +20,7 @@ def _cause(server: Lifecycle) -> LikelyCause:
     if change := server.change:
         return LikelyCause(change.cause, change.likely, change.seen)
     if server.epoch and server.epoch.is_cached:
-        return LikelyCause(likely="A cache answers the traces, so they can't show the cause.")
+        return LikelyCause(likely="A cache answers the fingerprints, so they can't show the cause.")
     if old := server.accepted_change:
         return LikelyCause(
             old.cause, f"The server had changed earlier, and seemed no worse then. {old.likely}", old.seen
@@ -29,6 +29,6 @@ def _cause(server: Lifecycle) -> LikelyCause:
         return NO_CAUSE
     # Only a check that follows the page can clear the server: any earlier one may be older than the fault.
     if server.fallen and server.checked_at >= server.fell_at:
-        hint = "Its traces have not changed, so look for a fault that spares short prompts; the examples show it."
+        hint = "Its fingerprints have not changed, so look for a fault that spares short prompts; the examples show it."
         return LikelyCause(likely=hint)
     return LikelyCause(likely="The cause is not known yet: no change of the server has been seen so far.")

@@ -167,9 +167,9 @@ class Lifecycle:
             match action:
                 case Action.NOTE_CHANGE:
                     self._changed_at = self._clock()
-                    self._note("changed", "its traces no longer show this")
+                    self._note("changed", "its fingerprints no longer show this")
                 case Action.NOTE_ROLLBACK:
-                    self._note("restored", "its traces no longer show this")
+                    self._note("restored", "its fingerprints no longer show this")
                 case Action.NOTE_ACCEPTANCE if self.epoch and self.epoch.comparison:
                     why = f"the server has changed, and {as_good(self.model)} on the baseline's questions"
                     self._note("no_worse" if self.model.reference.pinned else "as_learnt", why)
@@ -199,7 +199,9 @@ class Lifecycle:
         elif epoch and epoch.progress == "no_worse":
             self.passed = epoch.name
             self.handle(Event.PASSED)
-        elif self.change and not (epoch or self.model.reference.traces) and self._clock() > self._changed_at + HOUR:
+        elif (
+            self.change and not (epoch or self.model.reference.fingerprints) and self._clock() > self._changed_at + HOUR
+        ):
             self.handle(Event.NO_BASELINE)
 
     def _note(self, news: News | None, why: str) -> None:

@@ -37,7 +37,7 @@ class _Models(BaseModel):
 
 def dump(client: Client, prober: Prober) -> dict[str, dict[str, Any]]:
     shared, known = client.baselines, client.registry.known
-    learnt = [it for model in known.values() if (it := model.reference.learnt) and (it.levels or it.traces)]
+    learnt = [it for model in known.values() if (it := model.reference.learnt) and (it.levels or it.fingerprints)]
     models = {
         name: _Model(
             accepted=subject.server.accepted,

@@ -58,7 +58,7 @@ def change_words(report: Report) -> str:
     if report.changed is None:
         return "Whether the server has changed could not be told."
     blind = "" if report.long_prompt else " They have no long prompt, so a smaller window would go unseen."
-    return f"The traces show no change in the server.{blind}"
+    return f"The fingerprints show no change in the server.{blind}"
 
 
 def missed_words(report: Report) -> str:

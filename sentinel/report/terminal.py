@@ -199,7 +199,7 @@ def _curve_table(report: Report, model: str) -> Table | None:
 def _notes(report: Report, *, in_full: bool) -> Iterator[str]:
     changes = [result for result in report.rules if result.signal == "server_change"]
     if changes and all(result.state == "within" for result in changes):
-        yield "The traces show no change in the server."
+        yield "The fingerprints show no change in the server."
     for found in report.calibration if in_full else ():
         yield f"Brier score of {found.model}: {found.brier:.3f}"
     is_compared = any(result.signal == "accuracy_drop" for result in report.rules)

@@ -17,8 +17,8 @@ class ProbeMetrics(Instruments):
         self._answers = counter(
             registry,
             "sentinel_probe_answers_total",
-            "Probe requests: `correct`, `wrong`, `no_answer`, `truncated`, `error` or `skipped`. A trace has no right"
-            " answer, so it counts only if it fails",
+            "Probe requests: `correct`, `wrong`, `no_answer`, `truncated`, `error` or `skipped`. A fingerprint has no"
+            " right answer, so it counts only if it fails",
             "probe",
             "model",
             "level",

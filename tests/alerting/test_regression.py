@@ -48,7 +48,7 @@ def test_the_bank_asked_again_adds_nothing_to_what_it_showed_before():
     assert fires(paired(engine, 15, era=19))
 
 
-def test_a_question_that_the_traces_show_to_be_harmed_needs_less_evidence():
+def test_a_question_that_the_fingerprints_show_to_be_harmed_needs_less_evidence():
     assert [fires(paired(engine_for(), 13, kind=kind)) for kind in ("paired", "suspect")] == [0, 1]
 
 

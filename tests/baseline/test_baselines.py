@@ -205,7 +205,7 @@ async def test_where_no_baseline_has_fingerprints_the_family_records_its_own(pin
         reply = complete(prompt, mind)
         return replace(reply, usage=Usage(reply.usage.input + 5 * ("template" in mind.faults), reply.usage.output))
 
-    file = counts_only(pinned, traces=None) if has_baseline else None
+    file = counts_only(pinned, fingerprints=None) if has_baseline else None
     async with watching(file, SimulatedCaller(respond=respond), baseline={"learn": False}) as running:
         await running.wait(600)
         running.caller.mind.faults.add("fingerprint" if part == "weights" else part)

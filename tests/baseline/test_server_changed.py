@@ -40,7 +40,7 @@ def faulty(prompt, mind):
 @pytest.fixture(scope="module")
 def path(tmp_path_factory):
     caller = SimulatedCaller(pages={"/version": {"version": "0.9"}})
-    return virtual_time.run(recorded(tmp_path_factory.mktemp("traces") / "baseline.json", CONFIG, caller))
+    return virtual_time.run(recorded(tmp_path_factory.mktemp("fingerprints") / "baseline.json", CONFIG, caller))
 
 
 def watching(path, *faults, **probes):
@@ -54,7 +54,7 @@ def changes(running):
     return [alert for alert in running.fired if alert.rule == "ServerChanged"]
 
 
-def traces(running):
+def fingerprints(running):
     return [(time, request) for time, request in running.caller.requests if request.probe == "fingerprint"]
 
 
@@ -127,16 +127,16 @@ async def test_on_a_busy_server_the_check_is_finished_and_leaves_most_turns_to_t
         running.caller.requests.clear()
         await running.wait(HOUR)
     traffic.cancel()
-    assert len(traces(running)) < len(running.caller.requests) / 5
+    assert len(fingerprints(running)) < len(running.caller.requests) / 5
 
 
 @in_virtual_time
 async def test_checks_take_a_tenth_of_the_budget_whichever_families_are_on(path):
     async with watching(path, enabled=["arithmetic"], interval="5m", tokens_per_hour=10_000) as running:
         await running.wait(60)
-        at_start = len(traces(running))
+        at_start = len(fingerprints(running))
         await running.wait(10 * HOUR)
-    spent = sum(sum(complete(request.prompt, Mind()).usage) for _, request in traces(running)[at_start:])
+    spent = sum(sum(complete(request.prompt, Mind()).usage) for _, request in fingerprints(running)[at_start:])
     assert 8000 < spent <= 10_000
 
 
@@ -144,7 +144,7 @@ async def test_checks_take_a_tenth_of_the_budget_whichever_families_are_on(path)
 async def test_with_no_timer_it_is_checked_only_at_start(path):
     async with watching(path, interval="off") as running:
         await running.wait(HOUR)
-        assert 0 < clock() - HOUR + 60 - traces(running)[-1][0] < 60
+        assert 0 < clock() - HOUR + 60 - fingerprints(running)[-1][0] < 60
 
 
 @in_virtual_time

@@ -9,9 +9,9 @@ Real servers
 ------------
 
 - `tapes` plays the tapes of `verdicts.py`. Tokens are all that was spent from the start to the page. A tape holds only
-  the traces and the bank, so any other request gets no score, and is charged the most that it could have cost. The
-  targets for SmolLM2's medians are 2,000 tokens for a wrong template or a repetition penalty, 8,000 for Q2_K or Q4_0,
-  20,000 for the RoPE base and 50,000 for cut prompts. A harmless server should never page.
+  the fingerprints and the bank, so any other request gets no score, and is charged the most that it could have cost.
+  The targets for SmolLM2's medians are 2,000 tokens for a wrong template or a repetition penalty, 8,000 for Q2_K or
+  Q4_0, 20,000 for the RoPE base and 50,000 for cut prompts. A harmless server should never page.
 - `real` is one live run of each server, with seed 1: SmolLM2-360M on conda-forge's llama.cpp, on one thread, against a
   new baseline from Q8_0. It takes over an hour on a CPU, passes LLAMA_FLAGS to the server, and runs only the cases that
   match CASES, a regular expression.
@@ -27,8 +27,8 @@ three hours. The rollback comes ten minutes after the page. With `PATHS=off` the
 budget that the paths take by default, and so page sooner.
 
 - `rollout`: every family falls to 70%.
-- `families`, `context`: one family falls to 60% under a running pod, and no trace changes. The target for a page is
-  twice the tokens that a rule with evidence of 10,000 takes to raise any alert, with `PATHS=off`.
+- `families`, `context`: one family falls to 60% under a running pod, and no fingerprint changes. The target for a
+  page is twice the tokens that a rule with evidence of 10,000 takes to raise any alert, with `PATHS=off`.
 - `learnt`: minutes from the start until a self-learnt baseline has each of its parts, at 200,000 tokens an hour.
 """
 
@@ -119,7 +119,7 @@ async def new_pod(seed, pinned, harm, budget):
 def rollouts():
     print("Target, at 200,000 tokens an hour: 15 minutes to page, and 15 to resolve\n")
     print("| Rollout | Budget | Minutes to page | Minutes to resolve |\n|---|---|---|---|")
-    harms = {"new weights": partial(to_70, ["fingerprint"]), "no trace changes": partial(to_70, [])}
+    harms = {"new weights": partial(to_70, ["fingerprint"]), "no fingerprint changes": partial(to_70, [])}
     for budget in BUDGETS:
         cases, found = [partial(timed, harm) for harm in harms.values()], {}
         for seed, pinned in enumerate(baselines()):
@@ -175,7 +175,7 @@ async def _learning(seed):
 
     async with Simulation(settings(probes=simulated.PROBES | {"seed": seed}), simulated.caller(seed)) as simulation:
         reference, began, found = simulation.reference(), virtual_time.clock(), []
-        for condition in (lambda: reference.traces, reference.levels):
+        for condition in (lambda: reference.fingerprints, reference.levels):
             await simulation.until(condition, DAY)
             found.append((virtual_time.clock() - began) / 60)
         await simulation.wait(began + HOUR / 2 - virtual_time.clock())
@@ -187,9 +187,9 @@ async def _learning(seed):
 
 
 def self_learnt():
-    names = "traces", "first level", "page for a collapse at minute 30, from then", "11 levels", "12 levels"
+    names = "fingerprints", "first level", "page for a collapse at minute 30, from then", "11 levels", "12 levels"
     runs = [virtual_time.run(_learning(seed)) for seed in range(5)]
-    print("Target: traces within minutes, and the page by minute 120\n")
+    print("Target: fingerprints within minutes, and the page by minute 120\n")
     for name, minutes in zip(names, zip(*runs, strict=True), strict=True):
         print(f"Minutes to {name}: {median(minutes):.1f}, at most {max(minutes):.1f}")
 

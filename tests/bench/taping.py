@@ -35,7 +35,7 @@ def serving(model, name):
 
 
 async def answer_all(path, chosen, tape, *, live=False):
-    """Ask every trace and question of the baseline, and return whether each question was right before and now."""
+    """Ask every fingerprint and question of the baseline, and return whether each question was right before and now."""
     async with contextlib.aclosing(Player(chosen, tape, live=live)) as player:
         session = Session(chosen, enabled_families(chosen), player, time.time)
         session.registry.pin(load_baselines(path))
@@ -43,7 +43,7 @@ async def answer_all(path, chosen, tape, *, live=False):
         fingerprinter, items = session.client.fingerprinter(model), model.reference.items(Random(0))
         await fingerprinter._identity(None)
         await fingerprinter.check_long(0)
-        prompts = (it.prompt for it in model.reference.traces.short)
+        prompts = (it.prompt for it in model.reference.fingerprints.short)
         await session.work_through(model, (("", partial(fingerprinter.ask, it)) for it in prompts))
         right = {}
 

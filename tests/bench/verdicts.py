@@ -10,7 +10,7 @@ Each server's replies were taped once on llama.cpp, with its CPU kernels rebuilt
 compare`. The reference is Q8_0, with a bank of 250 three-digit sums and 50 word problems. For the cut it also has 40
 facts in 2,000 tokens, and the short replies are the restarted server's. The reference, the restart and the cut were
 taped one request at a time, and the others eight at once unless the row says four. "Hidden" is without
-log-probabilities, in the baseline too. `compare`'s tokens include the traces.
+log-probabilities, in the baseline too. `compare`'s tokens include the fingerprints.
 
 The design was settled on the SmolLM2-360M tapes, so only the Granite 4.0 350M rows are blind. No GPU server has been
 taped, so the floors under the noise are tested only on a CPU's.

@@ -40,7 +40,7 @@ def browser(tmp_path_factory):
 def baseline(tmp_path_factory):
     config = settings(probes={"enabled": ["arithmetic"]}, baseline={"trials": 40})
     file = virtual_time.run(saved_baseline(config, SimulatedCaller()))
-    copies = tuple(file.models[0].model_copy(update={"model": name, "traces": None}) for name in MODELS)
+    copies = tuple(file.models[0].model_copy(update={"model": name, "fingerprints": None}) for name in MODELS)
     path = tmp_path_factory.mktemp("baseline") / "baseline.json"
     path.write_text(file.model_copy(update={"models": copies}).model_dump_json())
     return path
@@ -147,7 +147,7 @@ async def test_nothing_is_green_during_a_hang_after_a_drain_or_on_saved_state(br
             assert page.texts("#rule-AccuracyDrop .state")[0] == "○ was ok"
 
 
-async def test_five_models_two_faults_and_their_traces_after_a_restart(browser, baseline, tmp_path):
+async def test_five_models_two_faults_and_their_fingerprints_after_a_restart(browser, baseline, tmp_path):
     broken = MODELS[0], MODELS[-1]
     sections = {"probes": {"models": MODELS}, "files": {"baseline": baseline, "state_dir": tmp_path}}
     links = {name: f"?model={quote(name, safe='')}#alert-AccuracyDrop" for name in broken}

@@ -36,7 +36,7 @@ async def paging_for_tasks(tmp_path):
     await check.run(learn=True)
     running = Simulation(config, SimulatedCaller(respond=says("2")), RULES)
     running.monitor.set_tasks(load_tasks(path).tasks)
-    running.monitor.pin(edited(check.new_baseline(), traces=None))
+    running.monitor.pin(edited(check.new_baseline(), fingerprints=None))
     return running
 
 

@@ -70,7 +70,7 @@ async def test_a_new_pod_asks_the_bank_until_it_passes_and_then_only_fresh_quest
 
 
 @in_virtual_time
-async def test_a_collapse_that_outruns_the_traces_has_its_cause_before_a_notification_would_go_out(pinned):
+async def test_a_collapse_that_outruns_the_fingerprints_has_its_cause_before_a_notification_would_go_out(pinned):
     async with watching(pinned, server()) as running:
         await running.wait(5 * MINUTE)
         running.delay_fingerprints(60 * MINUTE)
@@ -153,11 +153,11 @@ async def test_a_fix_by_a_third_server_resolves_the_page_and_then_the_warning(pi
         await running.wait(2 * MINUTE)
         running.caller.mind, paired = server(seed=3).mind, kinds(running)["paired"]
         assert await running.until(lambda: not running.firing() & {PAGE, "ServerChanged"}, 15 * MINUTE)
-    assert kinds(running)["paired"] == paired, "with no new trace, the bank's answers must not count again"
+    assert kinds(running)["paired"] == paired, "with no new fingerprint, the bank's answers must not count again"
 
 
 @in_virtual_time
-async def test_one_family_that_falls_with_no_trace_pages_by_name_holds_and_resolves(pinned):
+async def test_one_family_that_falls_with_no_fingerprint_pages_by_name_holds_and_resolves(pinned):
     async with watching(pinned, server()) as running:
         await running.wait(15 * MINUTE)
         running.caller.mind.accuracy_by_family["code"] = 0.5
@@ -170,7 +170,7 @@ async def test_one_family_that_falls_with_no_trace_pages_by_name_holds_and_resol
         assert "cache" not in running.said()
     assert {alert.slice for alert in running.paged()} <= {"code", "all"}
     assert "The cause is not known yet" in running.paged()[0].summary
-    assert "Its traces have not changed" in told
+    assert "Its fingerprints have not changed" in told
 
 
 @in_virtual_time
@@ -249,7 +249,7 @@ async def test_a_server_that_numbers_its_replies_anew_after_a_restart_is_no_cach
     restarts, first_ids, asked = [], {}, Counter()
 
     def respond(prompt, mind):
-        # The worst case: every trace gets the number that it had before the restart.
+        # The worst case: every fingerprint gets the number that it had before the restart.
         key = repr(prompt)
         asked[key] += 1
         restarts.extend([key] * (asked[key] == 2))
@@ -297,10 +297,10 @@ async def test_the_bank_gets_through_on_a_server_that_cancels_most_probes(pinned
 
 
 @in_virtual_time
-async def test_a_self_learnt_baseline_has_traces_in_minutes_and_pages_after_a_restart_into_a_bad_rollout():
+async def test_a_self_learnt_baseline_has_fingerprints_in_minutes_and_pages_after_a_restart_into_a_bad_rollout():
     async with watching(None, server()) as before:
         await before.wait(MINUTE)
-        assert len(before.reference().traces.short) == 32
+        assert len(before.reference().fingerprints.short) == 32
         await before.wait(4 * MINUTE)
     after = watching(None, server(seed=2, accuracy=0.3))
     after.resume(before, "baselines")

@@ -294,7 +294,7 @@ async def test_no_request_follows_a_stream_on_its_connection():
     ],
 )
 async def test_a_refused_field_is_a_lost_path_and_is_never_just_left_out(pinned, tmp_path, field, words, lost):
-    path = save_baseline(tmp_path / "baseline.json", pinned.models[0].model_copy(update={"traces": None}))
+    path = save_baseline(tmp_path / "baseline.json", pinned.models[0].model_copy(update={"fingerprints": None}))
     async with scripted(lambda it: refusal(400, words) if field in it.body else None) as endpoint:
         check = await checked(endpoint.url, baseline=path)
     scored = {it.slice: it.value for it in check.observations if it.signal == "accuracy_drop"}

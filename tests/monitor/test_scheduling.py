@@ -260,7 +260,7 @@ async def test_workers_together_keep_a_burst_to_its_share():
     probes = {"enabled": ["context"]}
     pinned = await saved_baseline(settings(probes=probes), SimulatedCaller())
     running = Simulation(settings(probes=probes | {"tokens_per_hour": 30_000, "concurrency": 8}), SimulatedCaller())
-    running.monitor.pin(counts_only(pinned, traces=None))
+    running.monitor.pin(counts_only(pinned, fingerprints=None))
     async with running:
         await running.wait(25)
     assert 0.3 * 30_000 < running.caller.tokens < 0.6 * 30_000
