@@ -65,7 +65,7 @@ def test_saved_tenants_keep_their_places_unless_the_header_is_no_longer_set():
     before, after, unset = monitor(), monitor(), monitor(None)
     send(before, BROKEN, "small", 30)
     for watcher in (after, unset):
-        watcher.restore_evidence(before.engine.dump())
+        watcher.restorers()["evidence"](before.engine.dump())
     for number in range(2 * MAX_PLACES):
         send(after, SOUND, f"junk {number}")
     assert ("ReplyMarkupHigh", "small") in firing(after)
