@@ -8,7 +8,7 @@ from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
 
-from sentinel.alerting.event import Event
+from sentinel.alerting.event import AlertEvent
 from sentinel.alerting.rules import Rule, RuleFile
 from sentinel.alerting.views import Alert, LikelyCause
 from sentinel.core.settings import Probes
@@ -151,7 +151,7 @@ def written(record, value, records):
 def test_the_json_fields_listed_are_those_that_are_written():
     records, alert = schemas(), filled(Alert)
     report = filled(Report, rules=(alert, replace(alert, state="crossed")))
-    documents = {"Report": report.to_json(), "Event": filled(Event).line()}
+    documents = {"Report": report.to_json(), "AlertEvent": filled(AlertEvent).line()}
     found = {pair for record, text in documents.items() for pair in written(record, json.loads(text), records)}
     assert found == {(record, name) for record, it in records.items() for name in it.get("properties", ())}
     assert {name for _, name in found} == set(column("json.md", "Type"))

@@ -3,7 +3,7 @@
 from sentinel.alerting.rule_state import sentence
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import Series
-from sentinel.alerting.views import Alert, State
+from sentinel.alerting.views import Alert, AlertState
 from sentinel.core.duration import format_duration
 from sentinel.core.globs import any_glob, names_model
 from sentinel.core.observation import OTHER
@@ -17,7 +17,7 @@ class Absence:
         self.sources: list[Series] = []
         self.last_retired: float | None = None
         """The time of the last trial before a model's series were dropped."""
-        self.state: State = "no_data"
+        self.state: AlertState = "no_data"
         self.since = now
 
     def covers(self, series: Series) -> bool:
@@ -31,7 +31,7 @@ class Absence:
     def last_trial(self) -> float | None:
         return max((series.last for series in self.sources if series.is_live), default=self.last_retired)
 
-    def decide(self, now: float, expected_since: float | None) -> State:
+    def decide(self, now: float, expected_since: float | None) -> AlertState:
         """`expected_since` is when trials became due, or None while they are stopped on purpose."""
         if expected_since is None:
             return "no_data"

@@ -10,7 +10,7 @@ from sentinel.alerting.rule_state import RuleState, judged_again, recent_reading
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import STALE_AFTER
 from sentinel.alerting.series import Series
-from sentinel.alerting.views import Alert, LikelyCause, SeriesView, State, Transition
+from sentinel.alerting.views import Alert, AlertState, LikelyCause, SeriesView, Transition
 from sentinel.core.observation import ALL, OTHER, UNKNOWN, Clock, Observation
 from sentinel.core.signals import LIVE, SIGNALS
 
@@ -119,7 +119,7 @@ class Engine:
         told = [view.summary, cause.likely, cause.sign] if view.state == "firing" else [view.summary]
         return replace(view, cause=cause, summary=" ".join(filter(None, told)))
 
-    def _move(self, alert: RuleState | Absence, state: State, now: float) -> Transition:
+    def _move(self, alert: RuleState | Absence, state: AlertState, now: float) -> Transition:
         previous = alert.state, alert.since
         alert.state, alert.since = state, now
         return Transition(self._view(alert, now), *previous)
@@ -198,7 +198,7 @@ class Engine:
         return withdrawn + [transition for absence in self._absences for transition in self._settle(absence, now)]
 
     def _withdraw(
-        self, alerts: Sequence[RuleState | Absence], state: State, reason: str, now: float
+        self, alerts: Sequence[RuleState | Absence], state: AlertState, reason: str, now: float
     ) -> list[Transition]:
         """Resolve those of the alerts that are firing, for a reason other than evidence."""
         views = [self._view(alert, now) for alert in alerts if alert.state == "firing"]

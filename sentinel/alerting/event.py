@@ -14,7 +14,7 @@ MAX_EVENT_BYTES = 64 * 1024
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class AlertEvent:
     event: Literal["sentinel.alert.firing", "sentinel.alert.resolved"]
     version: Literal[1]
     time: float
@@ -51,13 +51,13 @@ class Event:
         return json.dumps(document)
 
 
-def event_of(transition: Transition, host: str, upstream: str, behind: float) -> Event | None:
+def event_of(transition: Transition, host: str, upstream: str, behind: float) -> AlertEvent | None:
     """None unless it fired or resolved. The engine's clock is `behind` the wall clock by so many seconds."""
     alert, is_firing = transition.alert, transition.alert.state == "firing"
     if not (is_firing or transition.previous == "firing"):
         return None
     fired = alert.since if is_firing or transition.previous_since is None else transition.previous_since
-    return Event(
+    return AlertEvent(
         event="sentinel.alert.firing" if is_firing else "sentinel.alert.resolved",
         version=1,
         time=round(alert.since + behind, 3),

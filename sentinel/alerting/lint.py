@@ -15,7 +15,7 @@ from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
 from sentinel.probes.slices import slices_of, with_any_temperature
 
-Doubt = tuple[tuple[str | int, ...], str]
+RuleWarning = tuple[tuple[str | int, ...], str]
 """A warning: the path to the field in the rule, and a message that says what to write instead."""
 
 _OPPOSITE = {"below": "above", "above": "below", "at_least": "at_most", "at_most": "at_least"}
@@ -40,7 +40,7 @@ _EXPORTED_LABELS = ("rolled_up",)
 """Labels that the exported alerts set themselves. A rule that sets one gets a warning, not an error."""
 
 
-def doubts(rule: Rule) -> Iterator[Doubt]:
+def rule_warnings(rule: Rule) -> Iterator[RuleWarning]:
     if not rule.enabled:
         return
     for field in _NEGATIONS:
@@ -55,10 +55,10 @@ def doubts(rule: Rule) -> Iterator[Doubt]:
         yield from _unrecorded(rule)
     if _TEMPLATE.search(rule.summary):
         yield ("summary",), "summary is plain text, never a template; the model and the reading are added after it"
-    yield from label_doubts(rule.labels)
+    yield from label_warnings(rule.labels)
 
 
-def label_doubts(labels: dict[str, str]) -> Iterator[Doubt]:
+def label_warnings(labels: dict[str, str]) -> Iterator[RuleWarning]:
     for name, value in labels.items():
         if name in _EXPORTED_LABELS:
             yield ("labels", name), f"the exported alerts set the label {name!r} themselves; choose another name"
@@ -66,7 +66,7 @@ def label_doubts(labels: dict[str, str]) -> Iterator[Doubt]:
             yield ("labels", name), f"the label {name!r} is plain text, never a template; write its value out"
 
 
-def misspelt_override(rule: Rule, inherited: Iterable[Rule]) -> Iterator[Doubt]:
+def misspelt_override(rule: Rule, inherited: Iterable[Rule]) -> Iterator[RuleWarning]:
     """Warns of a name that looks like a typo for a built-in rule's, and so adds a rule instead of changing that one.
 
     A name that extends a built-in one, such as AccuracyDropEU, or a rule for some models or slices, is taken as meant.
@@ -140,7 +140,7 @@ def _wrong_way(rule: Rule) -> str:
     return f"even a flawless model's {rule.signal} is {rule.limit_words}; write {instead}"
 
 
-def _unrecorded(rule: Rule) -> Iterator[Doubt]:
+def _unrecorded(rule: Rule) -> Iterator[RuleWarning]:
     loss = "the baseline's recorded answers go unused"
     if rule.comparison == "beyond" and rule.severity != "info":
         yield ("beyond",), f"`beyond` fires on a model that has improved too, and {loss}; write `above`"

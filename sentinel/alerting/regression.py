@@ -6,7 +6,7 @@ from statistics import fmean
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import Sequential
 from sentinel.alerting.series import RECENT, Series
-from sentinel.alerting.views import State
+from sentinel.alerting.views import AlertState
 from sentinel.baseline.comparison import THRESHOLDS, Limits, PageTest
 from sentinel.core.observation import ALL, Observation, Recorded
 from sentinel.probes.trial import Family
@@ -65,7 +65,7 @@ class Regression(Sequential):
         if side is not None and self._is_slight:
             self._detectors = [Detector(-self._test.excess, control_known=True)]
 
-    def update(self, value: float, control: float, time: float) -> State:
+    def update(self, value: float, control: float, time: float) -> AlertState:
         recorded = self._series.kept[-1].recorded
         if recorded is None:
             return super().update(value, control, time)
@@ -92,7 +92,7 @@ class Regression(Sequential):
             self._turn(None)
         return self._test.is_proven_by(value, recorded)
 
-    def _unconfirmed(self) -> State:
+    def _unconfirmed(self) -> AlertState:
         """The recent trials that look bad may be those of a fault that is over."""
         state = super()._unconfirmed()
         if state == "pending" and (shares := self.shares()) and self._sides[0](shares[1], shares[0]) <= self._past:

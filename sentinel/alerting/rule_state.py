@@ -6,7 +6,7 @@ from sentinel.alerting.regression import Regression, shares_right
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import Sequential
 from sentinel.alerting.series import Series
-from sentinel.alerting.views import Alert, State
+from sentinel.alerting.views import Alert, AlertState
 from sentinel.alerting.windowed import Windowed
 from sentinel.core.duration import format_duration
 from sentinel.core.observation import ALL, UNKNOWN, Recorded
@@ -24,7 +24,7 @@ class RuleState:
     def restart(self, now: float) -> None:
         judge = Regression if self.rule.uses_recording else Sequential if self.rule.span is None else Windowed
         self.judge = judge(self.rule, self.series)
-        self.state: State = "no_data"
+        self.state: AlertState = "no_data"
         self.since, self.proof = now, ""
 
     def weighs(self, recorded: Recorded) -> bool:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from sentinel.alerting.limits import MIN_CONTROL
 from sentinel.alerting.rules import DEFAULT_EVIDENCE, Rule
 from sentinel.alerting.series import RECENT, Series
-from sentinel.alerting.views import State
+from sentinel.alerting.views import AlertState
 from sentinel.core.duration import format_duration
 from sentinel.stats.detector import BETS, TIE, Detector, Excess
 from sentinel.stats.intervals import Reading
@@ -56,7 +56,7 @@ class Sequential:
         else:
             self._detectors = [Detector(-self._sides[side], control_known=known, ties_count=not inclusive)]
 
-    def update(self, value: float, control: float, time: float) -> State:
+    def update(self, value: float, control: float, time: float) -> AlertState:
         """Add a trial to the evidence and return the new state. Add it to the series first."""
         self._trials += 1
         if self._side is not None:
@@ -74,7 +74,7 @@ class Sequential:
         self._turn(self._detectors.index(proven))
         return "firing"
 
-    def _unconfirmed(self) -> State:
+    def _unconfirmed(self) -> AlertState:
         """The state while nothing is proven: pending if the recent trials' mean is over the limit."""
         series = self._series
         if self._relative and series.too_hard:
@@ -94,7 +94,7 @@ class Sequential:
                 most, length = max(most, total), back
         return min(length, self._trials)
 
-    def state(self, now: float) -> State:
+    def state(self, now: float) -> AlertState:
         if self._side is not None:
             return "firing"
         return "no_data" if not self._trials or now - self._series.last > STALE_AFTER else self._unconfirmed()

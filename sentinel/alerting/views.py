@@ -13,7 +13,7 @@ from sentinel.stats.intervals import NO_READING, Reading
 if TYPE_CHECKING:
     from sentinel.alerting.rules import Rule
 
-State = Literal["no_data", "ok", "pending", "firing"]
+AlertState = Literal["no_data", "ok", "pending", "firing"]
 Severity = Literal["info", "warning", "critical"]
 RuleVerdict = Literal["crossed", "within", "inconclusive"]
 
@@ -85,7 +85,9 @@ class Alert(WithInterval):
     signal: str
     model: str
     slice: str
-    state: Annotated[State | RuleVerdict, Field(exclude_if=_is_verdict), WithJsonSchema({"enum": [*get_args(State)]})]
+    state: Annotated[
+        AlertState | RuleVerdict, Field(exclude_if=_is_verdict), WithJsonSchema({"enum": [*get_args(AlertState)]})
+    ]
     """Only from `run`. A check writes it as `verdict`."""
     reading: ReadingField
     """None while it is undefined."""
@@ -123,7 +125,7 @@ class Alert(WithInterval):
         rule: "Rule",
         model: str,
         slice_: str,
-        state: State | RuleVerdict,
+        state: AlertState | RuleVerdict,
         reading: Reading = NO_READING,
         summary: str = "",
         **details: Any,
@@ -138,5 +140,5 @@ class Transition(NamedTuple):
     """An alert that has just changed state, with the state that it left."""
 
     alert: Alert
-    previous: State
+    previous: AlertState
     previous_since: float | None = None

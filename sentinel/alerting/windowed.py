@@ -11,7 +11,7 @@ from sentinel.alerting.limits import MIN_CONTROL
 from sentinel.alerting.rules import DEFAULT_WINDOW, Rule
 from sentinel.alerting.sequential import TOO_HARD
 from sentinel.alerting.series import Series
-from sentinel.alerting.views import State
+from sentinel.alerting.views import AlertState
 from sentinel.core.duration import format_duration
 from sentinel.stats.detector import TIE
 from sentinel.stats.intervals import Reading, read_sums
@@ -53,7 +53,7 @@ class Windowed:
         self._buckets: deque[_Bucket] = deque()
         self._trials, self._values, self._controls, self._expires = 0, 0.0, 0.0, inf
 
-    def update(self, value: float, control: float, time: float) -> State:
+    def update(self, value: float, control: float, time: float) -> AlertState:
         if time >= self._expires:
             self._expire(time)
         buckets = self._buckets
@@ -86,7 +86,7 @@ class Windowed:
         self._values = sum(bucket.values for bucket in buckets)
         self._controls = sum(bucket.controls for bucket in buckets)
 
-    def _decide(self) -> State:
+    def _decide(self) -> AlertState:
         trials, values = self._trials, self._values
         if self._count:
             # An empty window is ok, and not no_data: with no requests, none crossed the limit.
@@ -101,7 +101,7 @@ class Windowed:
     def _too_hard(self) -> bool:
         return self._relative and self._controls < MIN_CONTROL * self._trials - TIE
 
-    def state(self, now: float) -> State:
+    def state(self, now: float) -> AlertState:
         if now >= self._expires:
             self._expire(now)
         return self._decide()

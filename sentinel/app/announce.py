@@ -5,7 +5,7 @@ import socket
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from sentinel.alerting.event import Event, event_of, without_text
+from sentinel.alerting.event import AlertEvent, event_of, without_text
 from sentinel.alerting.views import Transition
 from sentinel.baseline.names import family_named
 from sentinel.core.observation import Example
@@ -26,7 +26,7 @@ class Announcer:
                 self._log(event)
                 self._tracing.alert(replace(event, examples=tuple(map(self._for_collector, event.examples))))
 
-    def _log(self, event: Event) -> None:
+    def _log(self, event: AlertEvent) -> None:
         level = logging.WARNING if event.is_firing and event.severity != "info" else logging.INFO
         if event.is_firing:
             log.log(level, "FIRING %s (%s): %s", event.rule, event.severity, event.summary)
@@ -41,7 +41,7 @@ class Announcer:
         return example if is_generated else without_text(example)
 
 
-def _why_resolved(event: Event) -> str:
+def _why_resolved(event: AlertEvent) -> str:
     if not event.reason:
         return event.summary
     return f"{event.reason} (model {event.model}, slice {event.slice})" if event.model else event.reason

@@ -11,7 +11,7 @@ from sentinel.app.compare_report import compare_report
 from sentinel.app.compared import Compared
 from sentinel.app.probing import enabled_families
 from sentinel.app.record import Recorder
-from sentinel.app.session import GiveUpError, Progress, Session
+from sentinel.app.session import GiveUpError, OnProgress, Session
 from sentinel.baseline.bank import Item, by_digest
 from sentinel.baseline.file import VERSION, BaselineFile, ModelBaseline
 from sentinel.client.budget import Budget
@@ -46,7 +46,7 @@ class Compare:
         max_tokens: int = DEFAULT_MAX_TOKENS,
     ) -> None:
         """A `limit` stands in for the rules."""
-        self.progress: Progress = lambda doing, done, total: None
+        self.progress: OnProgress = lambda doing, done, total: None
         self.failure = "it was interrupted"
         """Why it could not run to its end, unless tokens or questions ran out."""
         self.failed_at = settings.upstream.url
@@ -171,9 +171,11 @@ class Compare:
             if family.needs_tasks:
                 tasks = by_digest(family, session.tasks_for(model.name, own.name)).values()
                 items += [Item(family, family.baseline_levels[0], 0, None, None, 0, task=task) for task in tasks]
-            elif not (study := await recorder.screen(family)).done:
-                for wording in study.plan() * _BANKS:
-                    items.append(Item(family, study.level, rng.getrandbits(48), wording, study.allowance, study.cost))
+            elif not (search := await recorder.screen(family)).done:
+                for wording in search.plan() * _BANKS:
+                    items.append(
+                        Item(family, search.level, rng.getrandbits(48), wording, search.allowance, search.cost)
+                    )
         if not items:
             why = " ".join(recorder.notices) or "None of the chosen families has questions with a baseline."
             raise InputError(self._source, f"nothing can be compared with this reference. {why}")

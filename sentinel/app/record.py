@@ -63,7 +63,7 @@ class Recorder:
         self._left_out: dict[str, str] = {}
         self._earlier = defaultdict[tuple[str, str, int | None], deque[Answered]](deque)
         self._guess = cache(self._question_cost)
-        self._studies: dict[str, LevelSearch | TaskLevel] = {}
+        self._searches: dict[str, LevelSearch | TaskLevel] = {}
         self._for_others = self._spared = 0
         """The tokens that are kept for other models, and the questions that thinning has left out."""
         self._require_levels()
@@ -77,7 +77,7 @@ class Recorder:
         tokens = 0.0 if thinnest else 2 * len(PROMPTS) * _TRACE_TOKENS
         for family in self.families:
             cost = self._cost(family)
-            wanted = len(self._tasks_of(family)) if family.needs_tasks else self._new_study(family).wanted(cost)
+            wanted = len(self._tasks_of(family)) if family.needs_tasks else self._new_search(family).wanted(cost)
             screened = 0 if family.needs_tasks else (BRIEF_SCREEN if thinnest else FULL_SCREEN).shortest
             tokens += cost * (screened + family.needs_long_prompts + (MIN_QUESTIONS if thinnest else wanted))
         return tokens
@@ -100,8 +100,8 @@ class Recorder:
         # All levels are chosen first, since their costs say how many questions each can have.
         for family in self.families:
             await (self._try_tasks(family) if family.needs_tasks else self.screen(family))
-        for study in self._studies.values():
-            level = await (self._record_tasks(study) if isinstance(study, TaskLevel) else self._measure(study))
+        for search in self._searches.values():
+            level = await (self._record_tasks(search) if isinstance(search, TaskLevel) else self._measure(search))
             levels += [level] if level else []
         if self._spared:
             kept = sum(level.trials for level in levels)
@@ -136,13 +136,13 @@ class Recorder:
         return draft.models[name].head
 
     async def screen(self, family: Family) -> LevelSearch:
-        """Choose the family's level. The study is done only if there is none, or the draft had all its answers."""
-        unscreened = [it for it in self.families if not (it.needs_tasks or it.name in self._studies)]
+        """Choose the family's level. The search is done only if there is none, or the draft had all its answers."""
+        unscreened = [it for it in self.families if not (it.needs_tasks or it.name in self._searches)]
         is_tight = FULL_SCREEN.shortest * sum(map(self._cost, unscreened)) > _SCREENING_SHARE * self._room()
         is_brief = self._draft.models[self.model.name].is_brief.setdefault(family.name, is_tight)
-        study = self._studies[family.name] = self._new_study(family, is_brief=is_brief)
-        await self._work_on(study, measure=False)
-        return study
+        search = self._searches[family.name] = self._new_search(family, is_brief=is_brief)
+        await self._work_on(search, measure=False)
+        return search
 
     async def answer(self, item: Item, question: Question) -> Result:
         """The reference's answer. With no allowance in the item, it gets the room that it needs."""
@@ -157,7 +157,7 @@ class Recorder:
                 if why := why_too_long(build(family, level, 0, None), level, most):
                     raise InputError("probes.levels", f"for {family.name}, {why}; raise those, or lower the level")
 
-    def _new_study(self, family: Family, *, is_brief: bool = False) -> LevelSearch:
+    def _new_search(self, family: Family, *, is_brief: bool = False) -> LevelSearch:
         session, screen = self._session, BRIEF_SCREEN if is_brief else FULL_SCREEN
         trials = max(self._trials or session.settings.baseline.trials, MIN_BASELINE_TRIALS)
         cap = NO_CAP if self._trials else RECORDED_PATH_CAP if family.path else RECORDED_CAP
@@ -182,38 +182,38 @@ class Recorder:
 
     def _is_thinned(self, need: Need) -> bool:
         """Whether a level that is being recorded has had its share of the tokens."""
-        share = share_that_fits([study.need for study in self._studies.values()], self._room())
+        share = share_that_fits([search.need for search in self._searches.values()], self._room())
         return share < 1 and need.answered >= need.quota(share)
 
-    async def _measure(self, study: LevelSearch) -> BaselineLevel | None:
-        if not study.done:
-            await self._work_on(study, measure=True)
-        return study.learnt
+    async def _measure(self, search: LevelSearch) -> BaselineLevel | None:
+        if not search.done:
+            await self._work_on(search, measure=True)
+        return search.learnt
 
-    async def _work_on(self, study: LevelSearch, *, measure: bool) -> None:
+    async def _work_on(self, search: LevelSearch, *, measure: bool) -> None:
         """Unless it is to `measure`, it stops once the level is chosen and the draft has no more answers."""
-        family = study.family
+        family = search.family
 
         def steps() -> Iterator[Step]:
-            while not study.done:
-                if earlier := self._earlier[family.name, study.level, study.allowance]:
+            while not search.done:
+                if earlier := self._earlier[family.name, search.level, search.allowance]:
                     it = earlier.popleft()
                     entry = Entry(it.digest, it.seed, it.wording) if it.digest else None
-                    study.answered(it.outcome, Usage(it.read, it.written), it.wording, entry)
-                elif study.allowance is not None and not measure:
+                    search.answered(it.outcome, Usage(it.read, it.written), it.wording, entry)
+                elif search.allowance is not None and not measure:
                     return
-                elif study.allowance is not None and self._is_thinned(study.need):
-                    self._spared += study.left
-                    study.finish()
+                elif search.allowance is not None and self._is_thinned(search.need):
+                    self._spared += search.left
+                    search.finish()
                 else:
-                    doing = "screening" if study.allowance is None else "recording"
-                    yield f"{doing} {family.name} {study.level}", partial(self._learn, study)
+                    doing = "screening" if search.allowance is None else "recording"
+                    yield f"{doing} {family.name} {search.level}", partial(self._learn, search)
 
         await self._session.work_through(self.model, steps())
-        if study.refused and family.name in self._session.settings.probes.levels:
-            raise InputError("probes.levels", f"{family.name} can't be asked at these levels: {study.why_not}")
-        if study.done and study.learnt is None:
-            self._leave_out(family, study.why_not)
+        if search.refused and family.name in self._session.settings.probes.levels:
+            raise InputError("probes.levels", f"{family.name} can't be asked at these levels: {search.why_not}")
+        if search.done and search.learnt is None:
+            self._leave_out(family, search.why_not)
 
     async def _resume(self) -> bool:
         """Take up the draft's answers, if the server is still the one that gave them."""
@@ -238,9 +238,9 @@ class Recorder:
         short = await fingerprinter.check_short(Random(0))
         return bool(short.changed or (await fingerprinter.check_long(short.offset)).changed)
 
-    async def _learn(self, study: LevelSearch) -> Result:
-        allowance, client = study.allowance, self._session.client
-        result, entry = await ask_level(client, self.model, study, self._asked)
+    async def _learn(self, search: LevelSearch) -> Result:
+        allowance, client = search.allowance, self._session.client
+        result, entry = await ask_level(client, self.model, search, self._asked)
         if entry and not result.problem:
             self._note(result, allowance, entry)
         await client.check_alive(self.model, result)
@@ -249,39 +249,39 @@ class Recorder:
     async def _try_tasks(self, family: Family) -> None:
         """The first few, which show what the rest will cost."""
         earlier = self._earlier[family.name, family.baseline_levels[0], None]
-        study = self._studies[family.name] = TaskLevel(family, self._tasks_of(family), earlier)
-        await self._ask_tasks(study, lambda: study.need.answered >= MIN_QUESTIONS)
+        search = self._searches[family.name] = TaskLevel(family, self._tasks_of(family), earlier)
+        await self._ask_tasks(search, lambda: search.need.answered >= MIN_QUESTIONS)
 
-    async def _record_tasks(self, study: TaskLevel) -> BaselineLevel | None:
-        await self._ask_tasks(study, lambda: self._is_thinned(study.need))
-        self._spared += len(study.waiting)
-        study.waiting.clear()
-        level, problems = study.learnt(self._session.baselines.generators[study.family.name]), study.problems
+    async def _record_tasks(self, search: TaskLevel) -> BaselineLevel | None:
+        await self._ask_tasks(search, lambda: self._is_thinned(search.need))
+        self._spared += len(search.waiting)
+        search.waiting.clear()
+        level, problems = search.learnt(self._session.baselines.generators[search.family.name]), search.problems
         if level is None:
-            self._leave_out(study.family, problems[-1] if problems else "the model gets none of them right")
+            self._leave_out(search.family, problems[-1] if problems else "the model gets none of them right")
         elif problems:
             self.notices.append(
                 f"The baseline for {self.model.name!r} leaves out {len(problems):,} of the tasks: {problems[-1]}."
             )
         return level
 
-    async def _ask_tasks(self, study: TaskLevel, is_enough: Callable[[], bool]) -> None:
+    async def _ask_tasks(self, search: TaskLevel, is_enough: Callable[[], bool]) -> None:
         async def ask(digest: str) -> Result:
-            item = Item(study.family, study.level, 0, None, None, 0, task=study.tasks[digest])
+            item = Item(search.family, search.level, 0, None, None, 0, task=search.tasks[digest])
             result = await self.answer(item, item.question())
             if result.problem:
-                study.problems.append(result.problem)
+                search.problems.append(result.problem)
             else:
-                study.answered(self._note(result, result.calls[-1].request.prompt.max_tokens, Entry(digest)))
-            if not study.answers and len(study.problems) >= MAX_FAILURES:
-                study.waiting.clear()
+                search.answered(self._note(result, result.calls[-1].request.prompt.max_tokens, Entry(digest)))
+            if not search.answers and len(search.problems) >= MAX_FAILURES:
+                search.waiting.clear()
             return result
 
         def steps() -> Iterator[Step]:
-            while study.waiting and not is_enough():
-                yield f"recording {study.family.name}", partial(ask, study.waiting.popleft())
+            while search.waiting and not is_enough():
+                yield f"recording {search.family.name}", partial(ask, search.waiting.popleft())
 
-        await self._session.work_through(self.model, steps(), len(study.waiting))
+        await self._session.work_through(self.model, steps(), len(search.waiting))
 
     def _note(self, result: Result, allowance: int | None, entry: Entry) -> Answered:
         call = result.calls[-1]

@@ -31,7 +31,7 @@ MAX_FAILURES = 8
 """In a row, after which the endpoint is taken to be down."""
 _MAX_TRIES = 4
 
-Progress = Callable[[str, int, int | None], None]
+OnProgress = Callable[[str, int, int | None], None]
 """Takes what is being done, how many steps are over, and how many there are if that is known."""
 
 
@@ -56,7 +56,7 @@ class Session:
     ) -> None:
         self.settings, self.families, self.clock = settings, families, clock
         self.results: list[Result] = []
-        self.progress: Progress = lambda doing, done, total: None
+        self.progress: OnProgress = lambda doing, done, total: None
         self.changes: list[Observation] = []
         """What the fingerprints showed."""
         # The default budget is meant for a sidecar that runs for ever.

@@ -32,7 +32,7 @@ class ActiveBaseline:
         self.wordings, self.history = Wordings(), History()
         self.asked: set[str] = set()
         """The digests of the questions that went into the self-learnt banks."""
-        self._studies: dict[str, LevelSearch] = {}
+        self._searches: dict[str, LevelSearch] = {}
         self._idle_since = math.inf
         self._levels: list[BaselineLevel] = []
         self._levels_of: tuple[ModelBaseline | None, int] = None, -1
@@ -64,10 +64,6 @@ class ActiveBaseline:
             and bool(self._baselines.families)
             and self._idle_since == math.inf
         )
-
-    @property
-    def searching(self) -> LevelSearch | None:
-        return next((study for study in self._studies.values() if not study.done), None)
 
     def levels(self) -> list[BaselineLevel]:
         """Those that today's questions can be compared with. It is the same list for as long as they stay the same."""
@@ -123,23 +119,23 @@ class ActiveBaseline:
         for family in in_order(baselines.families.values()):
             if family.name in have:
                 continue
-            study, generator = self._studies.get(family.name), baselines.generators[family.name]
-            if study is None or study.generator != generator:
-                study = self._studies[family.name] = LevelSearch(family, generator, baselines.trials)
-            if not study.done:
+            search, generator = self._searches.get(family.name), baselines.generators[family.name]
+            if search is None or search.generator != generator:
+                search = self._searches[family.name] = LevelSearch(family, generator, baselines.trials)
+            if not search.done:
                 self.learnt = self.learnt or ModelBaseline.begin(target(), time.time())
-                return study
+                return search
         self._idle_since = min(self._idle_since, now)
         return None
 
     def _retry(self, now: float) -> None:
-        """Study again the families that got no level: the endpoint or the traffic's settings may have changed."""
+        """Search again the families that got no level: the endpoint or the traffic's settings may have changed."""
         empty, idle = not self.levels(), now - self._idle_since
         is_long = idle > (_RETRY_EMPTY if empty else _RETRY)
-        due = [name for name, study in self._studies.items() if is_long or (study.refused and idle > _RETRY_REFUSED)]
+        due = [name for name, search in self._searches.items() if is_long or (search.refused and idle > _RETRY_REFUSED)]
         if due or is_long:
             self._idle_since = math.inf
-            self._studies = {name: study for name, study in self._studies.items() if name not in due}
+            self._searches = {name: search for name, search in self._searches.items() if name not in due}
             if empty:
                 self.learnt = None
 
@@ -229,7 +225,7 @@ class ActiveBaseline:
     def gaps(self) -> list[str]:
         """The families that were studied and have no level."""
         return [
-            f"The baseline for {self.model!r} has no {name} level: {study.why_not}."
-            for name, study in self._studies.items()
-            if study.done and study.learnt is None
+            f"The baseline for {self.model!r} has no {name} level: {search.why_not}."
+            for name, search in self._searches.items()
+            if search.done and search.learnt is None
         ]

@@ -158,7 +158,7 @@ class LevelSearch:
         return [None] * self.wanted(self.cost)
 
     def is_at(self, level: str, allowance: int | None) -> bool:
-        """Whether a question that was asked in this way still counts: another worker may have moved the study on."""
+        """Whether a question that was asked in this way still counts: another worker may have moved the search on."""
         return not self.done and (level, allowance) == (self.level, self.allowance)
 
     def answered(self, outcome: Outcome, cost: Usage, wording: int | None, entry: Entry | None = None) -> None:

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bars
 
-from sentinel.app.session import Progress
+from sentinel.app.session import OnProgress
 from sentinel.core.errors import InputError
 from sentinel.report.view import Report
 from sentinel.report.wording import printable
@@ -62,7 +62,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def showing_progress() -> Iterator[Progress]:
+def showing_progress() -> Iterator[OnProgress]:
     """Bars on a terminal. In a log, a line for each new stage of a recording, and one every few seconds."""
     console = Console(stderr=True)
     if not console.is_terminal:

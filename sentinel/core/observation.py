@@ -62,7 +62,7 @@ class Recorded(NamedTuple):
     expected: float
     """The accuracy that the server is held to, fixed before the trial."""
     era: float
-    """When the server was last taken to be a new one. The bank is asked again in each era."""
+    """When the server was last taken to be a new one. It names the epoch, in which the bank is asked once."""
 
     @property
     def is_paired(self) -> bool:

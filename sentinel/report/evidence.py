@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from textwrap import indent
 
-from sentinel.alerting.event import Event, ask_command
+from sentinel.alerting.event import AlertEvent, ask_command
 from sentinel.alerting.views import SEVERITIES
 from sentinel.core.duration import format_duration
 from sentinel.core.observation import UNKNOWN, Example, Outcome
@@ -28,13 +28,13 @@ class Asked:
 class Incident:
     """The last time that one alert fired on one host."""
 
-    first: Event
+    first: AlertEvent
     """Its firing, if the log goes back that far."""
-    last: Event
+    last: AlertEvent
     times: int
 
 
-def incidents(events: Iterable[Event]) -> list[Incident]:
+def incidents(events: Iterable[AlertEvent]) -> list[Incident]:
     """The most severe first, and of those the earliest."""
     found: dict[tuple[str, ...], Incident] = {}
     for event in sorted(dict.fromkeys(events), key=lambda event: event.time):
@@ -66,7 +66,7 @@ def incident_lines(incident: Incident) -> Iterator[str]:
         yield _field("What to do", advice)
 
 
-def example_lines(example: Example, event: Event | None = None) -> Iterator[str]:
+def example_lines(example: Example, event: AlertEvent | None = None) -> Iterator[str]:
     """With its `event`, it says how to ask it again."""
     fields = {
         "Question": " ".join(filter(None, [example.probe, example.level])),

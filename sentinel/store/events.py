@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
-from sentinel.alerting.event import PREFIX, Event
+from sentinel.alerting.event import PREFIX, AlertEvent
 from sentinel.core.errors import InputError
 from sentinel.store.documents import json_errors
 from sentinel.store.text import MIB, format_size, read_lines
@@ -22,12 +22,12 @@ _LAST_TIME = 1e11
 class _Record(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
-    event: Event
+    event: AlertEvent
 
 
 @dataclass(slots=True)
 class Found:
-    events: list[Event] = field(default_factory=list)
+    events: list[AlertEvent] = field(default_factory=list)
     damaged: list[InputError] = field(default_factory=list)
     """An error for each line that couldn't be read. The other lines are still used."""
 
@@ -78,7 +78,7 @@ def _within(value: object) -> Iterator[dict[str, object]]:
         yield from _within(json.JSONDecoder().raw_decode(value, 0 if is_list else value.index("{"))[0])
 
 
-def _checked(document: dict[str, object], source: str, line: int) -> Event:
+def _checked(document: dict[str, object], source: str, line: int) -> AlertEvent:
     if isinstance(version := document.get("version"), int) and version > 1:
         raise InputError(source, "this event is from a later version of Sentinel; use that to read it", line)
     event = validate(_Record, {"event": document}, lambda _: (source, line)).event

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from sentinel.alerting.lint import Doubt, doubts, label_doubts, misspelt_override
+from sentinel.alerting.lint import RuleWarning, label_warnings, misspelt_override, rule_warnings
 from sentinel.alerting.rules import MAX_RULES, Rule
 from sentinel.core.errors import InputError
 from sentinel.store.folders import files_in, is_folder
@@ -74,16 +74,16 @@ def _warnings(files: list[ParsedRuleFile]) -> Iterator[str]:
     untouched = [rule for rule in _inherited(files) if rule.name.lower() not in names]
     first: dict[str, ParsedRuleFile] = {}
     for file in files:
-        yield from _located(file, (), label_doubts(file.content.labels))
+        yield from _located(file, (), label_warnings(file.content.labels))
         for name, value in file.content.labels.items() if file.content.extends else ():
             if (winner := first.setdefault(name, file)).content.labels[name] != value:
                 cause = f"the inherited rules take the label {name!r} from {winner.path}; set it on this file's rules"
                 yield from _located(file, (), [(("labels", name), cause)])
         for index, rule in enumerate(file.content.rules):
             misspelt = () if rule.name.lower() in built_in_rules() else misspelt_override(rule, untouched)
-            yield from _located(file, ("rules", index), (*misspelt, *doubts(rule)), f"{rule.name}: ")
+            yield from _located(file, ("rules", index), (*misspelt, *rule_warnings(rule)), f"{rule.name}: ")
 
 
-def _located(file: ParsedRuleFile, within: Location, found: Iterable[Doubt], subject: str = "") -> Iterator[str]:
+def _located(file: ParsedRuleFile, within: Location, found: Iterable[RuleWarning], subject: str = "") -> Iterator[str]:
     for place, cause in found:
         yield f"{file.path}:{file.root.line_of((*within, *place))}: warning: {subject}{cause}"

@@ -9,7 +9,7 @@ from prometheus_client.utils import floatToGoString
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
-from sentinel.alerting.views import Alert, SeriesView, State
+from sentinel.alerting.views import Alert, AlertState, SeriesView
 from sentinel.core.signals import SIGNALS
 from sentinel.telemetry.findings import Findings
 from sentinel.telemetry.instruments import Collected
@@ -43,7 +43,7 @@ def _alerts(alerts: Sequence[Alert]) -> Iterable[Metric]:
     for alert in alerts:
         labels = (alert.rule, alert.severity, alert.model, alert.slice)
         firing.add_metric(labels, alert.state == "firing")
-        for state in get_args(State):
+        for state in get_args(AlertState):
             states.add_metric((*labels, state), alert.state == state)
     return firing, states
 

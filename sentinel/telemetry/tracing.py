@@ -7,7 +7,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sentinel.alerting.event import Event
+from sentinel.alerting.event import AlertEvent
 from sentinel.core.chat import Reply
 from sentinel.core.live import Exchange, Inspection, Target
 from sentinel.core.observation import ALL, Outcome
@@ -80,7 +80,7 @@ class Tracing:
         evaluations = [genai.evaluation(family, score, outcome.value)]
         self._exporter.span(name, (started, ended), attributes, evaluations, error, link=link)
 
-    def alert(self, event: Event) -> None:
+    def alert(self, event: AlertEvent) -> None:
         if self._events:
             named = {"rule": event.rule, "severity": event.severity, "model": event.model, "slice": event.slice}
             attributes: genai.Attributes = {f"sentinel.{name}": value for name, value in named.items()}

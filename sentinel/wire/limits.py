@@ -7,9 +7,6 @@ MAX_CONTAINERS = 1_000_000
 """Opening braces and brackets in one JSON body, each some 100 bytes once parsed. The request is relayed, and counted as
 unobserved: `too_large`."""
 
-MAX_NESTING = 1024
-"""Of a whole body. This is orjson's own limit."""
-
 MAX_VALUE_NESTING = 64
 """Of a schema or a tool call's arguments, which recursive code goes on to walk."""
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sentinel.alerting.lint import doubts, misspelt_override
+from sentinel.alerting.lint import misspelt_override, rule_warnings
 from sentinel.alerting.rules import Rule
 from tests.alerting.cases import default_rules, read_yaml, rule
 
@@ -9,7 +9,7 @@ BUILT_IN = default_rules()
 
 
 def found(fields):
-    return list(doubts(Rule.model_validate({"name": "R"} | read_yaml(f"{{{fields}}}"))))
+    return list(rule_warnings(Rule.model_validate({"name": "R"} | read_yaml(f"{{{fields}}}"))))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from sentinel.alerting.event import MAX_EVENT_BYTES, Event
+from sentinel.alerting.event import MAX_EVENT_BYTES, AlertEvent
 from sentinel.app.again import ask_again, from_example
 from sentinel.app.probing import open_endpoint
 from sentinel.app.session import Session
@@ -24,7 +24,7 @@ from tests.cli.commands import sentinel
 from tests.endpoint import completion, eventually, firing, quick_settings, refusal, scripted, sidecar
 from tests.telemetry.receiver import attributes, receiving
 
-EVENT = Event(
+EVENT = AlertEvent(
     "sentinel.alert.firing", 1, 1e9, "vllm-1", "http://127.0.0.1:1", "AccuracyDrop", "critical", "accuracy_drop",
     "simulated", "arithmetic", 1e9, "It fell.", examples=(Example(1e9, "arithmetic", "add2", "1 + 1?", "2", "3 é"),),
 )  # fmt: skip

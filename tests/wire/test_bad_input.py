@@ -10,11 +10,13 @@ from sentinel.core.chat import Message, Prompt, Tool
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import build_request, parse_reply, parse_request
 from sentinel.wire.dialect import UnreadableError
-from sentinel.wire.limits import MAX_INFLATED_BYTES, MAX_NESTING, MAX_VALUE_NESTING
+from sentinel.wire.limits import MAX_INFLATED_BYTES, MAX_VALUE_NESTING
 from tests.wire.bodies import ASKS, CALLS, EVENTS, WHOLE, delta, lines, reply, request, sse, stream
 
 every_dialect = pytest.mark.parametrize("name", DIALECTS)
 CHAT = DIALECTS["chat"]
+MAX_NESTING = 1024
+"""Of a whole body. This is orjson's own limit."""
 ASK = orjson.dumps(ASKS["chat"])
 ODD = [None, True, -1, 2**63, 1e300, "", "x", [], [None], ["x"], [[]], [{}], {}, {"type": []}, {"x": {}}]
 

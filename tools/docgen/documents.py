@@ -5,19 +5,19 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
 
-from sentinel.alerting.event import Event
+from sentinel.alerting.event import AlertEvent
 from sentinel.report.view import Report
 from tools.docgen.markdown import code, table
 
 Schema = dict[str, Any]
 
-_DOCUMENTS = {"`check --json`, `compare --json` and `/api/status`": "Report", "Alert events": "Event"}
+_DOCUMENTS = {"`check --json`, `compare --json` and `/api/status`": "Report", "Alert events": "AlertEvent"}
 _SCALARS = {"string": "text", "integer": "integer", "number": "number", "boolean": "boolean", "null": "null"}
 
 
 def schemas() -> dict[str, Schema]:
     """Every record of the documents as it is written, by name."""
-    adapter = TypeAdapter(tuple[Report, Event], config=ConfigDict(use_attribute_docstrings=True))
+    adapter = TypeAdapter(tuple[Report, AlertEvent], config=ConfigDict(use_attribute_docstrings=True))
     records: dict[str, Schema] = adapter.json_schema(mode="serialization")["$defs"]
     return records
 
