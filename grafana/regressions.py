@@ -12,7 +12,6 @@ _COMPARISONS = {
     "not_pinned": "gray",
     "no_worse": "text",
     "as_learnt": "text",
-    "recovered": "text",
     "running": "blue",
     "undecided": "orange",
     "cached": "orange",

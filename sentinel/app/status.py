@@ -123,7 +123,7 @@ class Status:
             return "out_of_sight", ""
         kind, epoch = "pinned" if model.reference.pinned else "self-learnt", self._server(model).epoch
         words = f"Sentinel can page for {model.name!r}: it sets the answers against a {kind} baseline."
-        if epoch and epoch.comparison and epoch.progress == "running":
+        if epoch and epoch.comparison and epoch.progress == "running" and not self._server(model).fallen:
             words += f" It is asking the baseline's questions again ({epoch.comparison.total.trials:,} so far)."
         return "ready", words
 

@@ -8,7 +8,8 @@ path, a wording or a group of tasks) must also clear a threshold of its own.
 `PageTest` weighs the same answers, and fresh ones for as long as Sentinel runs. It needs far more evidence, since it
 wakes somebody and a fleet gives it hundreds of millions of chances a year.
 
-All the tests are bets, so they can be looked at after every answer.
+The tests are bets, so they can be looked at after every answer. Only when a stratum's questions run out is there one
+last, exact look.
 """
 
 from collections import Counter
@@ -195,6 +196,11 @@ class Comparison:
         if self.failed in own or any(self.has_fallen(stratum, self.limit) for stratum in own):
             return "worse"
         return "no_worse" if self.pool.is_clear and not (self.hold or any(map(self.holds_up, own))) else "undecided"
+
+    def has_cleared(self, family: str | None) -> bool:
+        """Whether that family, or the pool, has done all that a pass asks of it."""
+        own = [stratum for stratum in self.strata if stratum.family == family]
+        return bool(own) and self.failed not in own and not any(map(self.holds_up, own))
 
     def holds_up(self, stratum: Stratum) -> bool:
         """Whether it stands in the way of a pass. One with few questions does only if they look bad, or went unseen."""

@@ -9,7 +9,7 @@ from typing import Literal
 from sentinel.baseline.bank import Item, slots_of
 from sentinel.baseline.comparison import Comparison, Limits
 
-Progress = Literal["running", "no_worse", "worse", "undecided", "recovered"]
+Progress = Literal["running", "no_worse", "worse", "undecided"]
 
 UNVERIFIED = "a cache in front of the server was not yet ruled out"
 CACHED = "a gateway answers repeated questions from its cache, and so hides the server"
@@ -28,6 +28,8 @@ class Epoch:
     """Recorded questions then show nothing, so its items are new ones."""
     is_repeat: bool = False
     """Its answers were given in the last epoch too, so they may clear a change but must not page."""
+    pages: set[tuple[str, str]] = field(default_factory=set)
+    """The rules and slices that were paging when it began, and that it may end."""
     comparison: Comparison | None = None
     items: Sequence[Item] = ()
     suspects: Collection[str] = ()
@@ -50,7 +52,7 @@ class Epoch:
     def progress(self) -> Progress:
         comparison = self.comparison
         if comparison is None:
-            return "recovered"
+            return "undecided"
         if (verdict := comparison.verdict) != "undecided":
             return verdict
         is_going = comparison.is_waiting or comparison.upcoming() is not None

@@ -9,7 +9,7 @@ from sentinel.baseline.epoch import UNVERIFIED, Epoch
 from sentinel.client.results import Result
 from sentinel.core.observation import Observation
 from sentinel.experiments.baseline_questions import AskReference, Pair, ask_compared, fresh_item
-from sentinel.monitor.experiment import Batch, Demand, Purpose
+from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.subject import Subject
 
 _EARLY_SHARE, _MAX_EARLY = 0.15, 30_000
@@ -21,7 +21,7 @@ _MIN_CONTROLS, _MAX_CONTROLS, _CONTROL_GAP = 10, 200, 0.2
 _CACHE = "cache"
 
 
-class Comparing:
+class Comparing(Experiment):
     def __init__(self, subject: Subject, ask_reference: AskReference | None = None) -> None:
         self.pairs: list[Pair] = []
         """Kept only by a command that ends."""
@@ -37,11 +37,8 @@ class Comparing:
                 yield Demand(Purpose.EARLY_COMPARISON, _CACHE, is_exclusive=True)
             return
         # A failure has less evidence than a page, so a sidecar goes on until it pages.
-        is_over = (
-            comparison.failed
-            if once
-            else any(it[0] == "accuracy_drop" for it in subject.engine.urgent(subject.model.name))
-        )
+        is_paging = any(it[0] == "accuracy_drop" for it in subject.engine.urgent(subject.model.name))
+        is_over = comparison.failed if once or epoch.is_repeat else is_paging
         if not is_over and (index := comparison.upcoming()) is not None:
             is_early = epoch.tokens < min(_EARLY_SHARE * self._client.budget.limit, _MAX_EARLY)
             purpose, cost = Purpose.EARLY_COMPARISON if is_early else Purpose.COMPARISON, epoch.items[index].cost

@@ -11,7 +11,7 @@ from sentinel.baseline.file import BaselineLevel
 from sentinel.client.results import Result
 from sentinel.core.observation import ALL, Observation
 from sentinel.experiments.baseline_questions import ask_compared, ask_fresh, fresh_item
-from sentinel.monitor.experiment import Batch, Demand, Purpose
+from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.fair_queue import FairQueue
 from sentinel.monitor.leads import START, Lead, Leads
 from sentinel.monitor.subject import Subject
@@ -31,7 +31,7 @@ _AUDIT_SHARE = 0.05
 """Of an hour's budget: what may go on repeats during a page, to see whether a cache answers them."""
 
 
-class Fresh:
+class Fresh(Experiment):
     def __init__(self, subject: Subject) -> None:
         self._subject, self._model, self._server, self._budget = (
             subject,
@@ -124,7 +124,7 @@ class Fresh:
     def _witnesses(
         self, strengths: dict[str, float], focused: dict[str, float], levels: Sequence[BaselineLevel]
     ) -> Iterator[tuple[BaselineLevel, float]]:
-        """The levels that could show a page to be over: the simplest paths, and one family for all the rest."""
+        """The levels that could show a page to be over: the simplest paths, and one family. A comparison follows."""
         paging = {slice_ for signal, slice_ in self._subject.engine.urgent(self._model.name) if signal == _DROP}
         if not paging:
             return

@@ -1,6 +1,7 @@
 """The life cycle of a model's server: what follows a change, a verdict, a recovery or a rollback.
 
-`TRANSITIONS` is all of it. Pinning another baseline begins again from `UNCHECKED`.
+`TRANSITIONS` says what each event leads to. Those about fingerprints come from `experiments/change.py`, and the rest
+from `review`. Pinning another baseline begins again from `UNCHECKED`.
 """
 
 import hashlib
@@ -47,7 +48,7 @@ class Event(Enum):
     NO_BASELINE = auto()
     """The change has been warned of for an hour, and there is nothing to compare the server with."""
     RECOVERED = auto()
-    """Fresh questions have ended the last page."""
+    """Fresh questions have ended a page, though others may still fire."""
     RECORDED = auto()
     """Its fingerprints have been."""
 
@@ -62,9 +63,10 @@ class Action(Enum):
     COMPARE = auto()
     """Begin an epoch, in which the baseline's questions are asked anew."""
     COMPARE_UNSCORED = auto()
-    """The same for a server that can't be told from the last. Its answers are repeats, so they can't page."""
-    KEEP_TO_FRESH = auto()
-    """Begin an epoch with no comparison."""
+    """The same for a server that can't be told from the last. Its answers are repeats, so they can't page.
+
+    They end each page that is left, once they clear its family. Fresh questions would take hours over all of them.
+    """
 
 
 _CHANGED = State.COMPARING, State.WORSE, State.NO_WORSE
@@ -73,14 +75,13 @@ _ROWS: Sequence[tuple[Collection[State], Event, State | None, Sequence[Action]]]
     ([State.UNCHECKED], Event.MATCHES_BASELINE, State.SAME, []),
     ([State.UNCHECKED, State.SAME], Event.RECORDED, State.ACCEPTED, []),
     (list(State), Event.DIFFERS, State.COMPARING, [Action.NOTE_CHANGE, Action.COMPARE]),
-    ([State.COMPARING], Event.PASSED, State.NO_WORSE, []),
+    ([State.COMPARING, State.WORSE], Event.PASSED, State.NO_WORSE, []),
     ([State.COMPARING], Event.NO_BASELINE, State.NO_WORSE, []),
     ([State.COMPARING, State.NO_WORSE], Event.FAILED, State.WORSE, []),
     ([State.NO_WORSE], Event.RECORDED, State.ACCEPTED, [Action.NOTE_ACCEPTANCE]),
     ([*_CHANGED, State.ACCEPTED], Event.MATCHES_BASELINE, State.SAME, _ROLLBACK),
     (_CHANGED, Event.MATCHES_ACCEPTED, State.ACCEPTED, _ROLLBACK),
-    (_CHANGED, Event.RECOVERED, State.COMPARING, [Action.COMPARE_UNSCORED]),
-    ([State.UNCHECKED, State.SAME, State.ACCEPTED], Event.RECOVERED, None, [Action.KEEP_TO_FRESH]),
+    (list(State), Event.RECOVERED, None, [Action.COMPARE_UNSCORED]),
 )
 TRANSITIONS = {
     (state, event): (to or state, tuple(actions)) for states, event, to, actions in _ROWS for state in states
@@ -179,19 +180,20 @@ class Lifecycle:
                     why = "the server replies as it did before the change"
                     self._on_transitions(self._engine.resolve(self.model.name, why))
                     self.fallen = ()
-                case Action.COMPARE | Action.COMPARE_UNSCORED | Action.KEEP_TO_FRESH:
+                case Action.COMPARE | Action.COMPARE_UNSCORED:
                     self.epoch, self.passed, self._next = None, "", action
                     self._renew_epoch()
         return bool(actions)
 
     def review(self) -> None:
         """Turn what the last trials showed into events."""
-        before, self.fallen = self.fallen, self._end_recovered()
-        if before and not self.fallen:
+        before, self.fallen = self.fallen, self._engine.fallen(self.model.name)
+        if any(it not in self.fallen for it in before):
             self.handle(Event.RECOVERED)
         elif self.fallen and not before:
             self.fell_at = self._clock()
         self._renew_epoch()
+        self._resolve_cleared()
         epoch = self.epoch
         if self.is_worse:
             self.passed = ""
@@ -230,26 +232,22 @@ class Lifecycle:
         items = self._options.items(model, self._rng, is_cached)
         name = _name_of(items, limits)
         self.epoch = Epoch(self._clock(), baselines.generation, name, limits, is_cached=is_cached) if items else None
-        if self.epoch and limits and action is not Action.KEEP_TO_FRESH:
-            first = suspects(baselines.families.values(), self.change)
-            self.epoch.is_repeat = action is Action.COMPARE_UNSCORED
+        if self.epoch and limits:
+            first: Collection[str] = suspects(baselines.families.values(), self.change)
+            if action is Action.COMPARE_UNSCORED:
+                self.epoch.is_repeat, self.epoch.pages = True, set(self.fallen)
+                first = {slice_ for _, slice_ in self.fallen}
             self.epoch.compare(items, self._rng, first, is_spot_check=name == self.passed and epoch is None)
         model.reference.history.forget_bank()
 
-    def _end_recovered(self) -> list[tuple[str, str]]:
-        """One alert's end also ends those that it speaks for, which would take hours. Return the rest."""
-        name = self.model.name
-        firing = self._engine.fallen(name)
-        ended = [it for it in self.fallen if it not in firing]
-        for rule, slice_ in ended:
-            alike = {it for it in firing if it[0] == rule and self._speaks_for(slice_, it[1])}
-            self._on_transitions(self._engine.resolve(name, f"fresh {slice_} questions show a recovery", alike))
-        return self._engine.fallen(name) if ended else firing
-
-    def _speaks_for(self, mended: str, other: str) -> bool:
-        """A family does for all families, but a path only for those that share its faults."""
-        paths = {name: family.path for name, family in self._client.baselines.families.items() if family.path}
-        return mended in paths[other].bases if other in paths else mended != ALL and mended not in paths
+    def _resolve_cleared(self) -> None:
+        epoch, name = self.epoch, self.model.name
+        if not (epoch and (comparison := epoch.comparison)):
+            return
+        if cleared := {it for it in epoch.pages if comparison.has_cleared(None if it[1] == ALL else it[1])}:
+            epoch.pages -= cleared
+            self._on_transitions(self._engine.resolve(name, "the baseline's questions show a recovery", cleared))
+            self.fallen = self._engine.fallen(name)
 
 
 def as_good(model: Model) -> str:

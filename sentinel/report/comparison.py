@@ -83,9 +83,10 @@ def summary(gate: Comparison | None, stopped: str) -> str:
     """`stopped` is why the command ended before the comparison did, if it did."""
     if gate is None:
         return f"Undecided before any question was compared: {stopped}."
-    if gate.failed:
-        return " ".join([f"Worse: {_counts(gate, gate.failed)}.", *_blame(gate, gate.failed)])
     limit = f"the limit of {100 * gate.limit:g}%"
+    if gate.failed:
+        near = [f"That is a real fall, and too near {limit} to pass."] * (_pairs(gate, gate.failed).fall < gate.limit)
+        return " ".join([f"Worse: {_counts(gate, gate.failed)}.", *near, *_blame(gate, gate.failed)])
     if gate.verdict == "no_worse":
         return f"No worse: any fall is under {limit}, with {_counts(gate, gate.pool)}."
     if gate.is_cleared:

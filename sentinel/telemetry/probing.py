@@ -121,8 +121,8 @@ class ProbeMetrics(Instruments):
         def collect() -> Iterable[Metric]:
             meaning = (
                 "1 for where the comparison with the baseline's bank stands: `running`, `no_worse`, `as_learnt` "
-                "(the same, of a self-learnt baseline), `worse`, `undecided` (the bank ran out), `recovered` (a page "
-                "resolved on fresh questions) or `cached` (a cache answers repeats)"
+                "(the same, of a self-learnt baseline), `worse`, `undecided` (the bank ran out) or `cached` (a cache "
+                "answers repeats)"
             )
             family = GaugeMetricFamily("sentinel_comparison_state", meaning, labels=("model", "state"))
             for labels in states().items():

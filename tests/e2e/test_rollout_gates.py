@@ -197,7 +197,7 @@ def test_a_gate_weighs_every_pod_and_model_of_the_canary_and_nothing_else(gate, 
 
     up, stable = series("up"), {"pod": gate.stable_pod, "revision": OLD}
     good = [up, state("no_worse"), ready("1x10", first)]
-    waiting = "running", "undecided", "recovered", "cached", "not_pinned", "mismatched", "paused", "not_compared"
+    waiting = "running", "undecided", "cached", "not_pinned", "mismatched", "paused", "not_compared"
     cases = {
         "good": (good, NO_WORSE),
         "a warning": ([*good, series("sentinel_alert_firing", severity="warning")], NO_WORSE),
