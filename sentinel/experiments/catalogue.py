@@ -1,23 +1,18 @@
 """The experiments that `sentinel run` makes on every model that it probes."""
 
 from collections.abc import Callable
+from pkgutil import resolve_name
 
-from sentinel.experiments.change import Changes
-from sentinel.experiments.comparing import Comparing
-from sentinel.experiments.families import Families
-from sentinel.experiments.fresh import Fresh
-from sentinel.experiments.learning import Learning
-from sentinel.experiments.liveness import Liveness
-from sentinel.experiments.paths import Paths
 from sentinel.monitor.experiment import Experiment
 from sentinel.monitor.subject import Subject
 
-EXPERIMENTS: tuple[Callable[[Subject], Experiment], ...] = (
-    Liveness,
-    Families,
-    Learning,
-    Changes,
-    Comparing,
-    Fresh,
-    Paths,
+_NAMES = (
+    "liveness:Liveness",
+    "families:Families",
+    "learning:Learning",
+    "change:Changes",
+    "comparing:Comparing",
+    "fresh:Fresh",
+    "paths:Paths",
 )
+EXPERIMENTS: tuple[Callable[[Subject], Experiment], ...] = tuple(resolve_name(f"{__package__}.{it}") for it in _NAMES)

@@ -11,7 +11,7 @@ from sentinel.client.budget import HOUR
 from sentinel.client.fingerprinter import Finding
 from sentinel.client.results import Result
 from sentinel.core.observation import Example, Observation
-from sentinel.monitor.experiment import Batch, Demand, Purpose
+from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.lifecycle import Event, State
 from sentinel.monitor.subject import Subject
 
@@ -28,7 +28,7 @@ _PARTS = {"template": ("template", "unknown"), "weights": ("numerics", "unknown"
 """The causes that count as each slice of `fingerprint_change`."""
 
 
-class Changes:
+class Changes(Experiment):
     def __init__(self, subject: Subject) -> None:
         self._subject, self._model, self._server, self._client = subject, subject.model, subject.server, subject.client
         self._clock, self._is_enabled = subject.client.clock, any(it.watches_server for it in subject.client.families)

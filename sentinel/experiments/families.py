@@ -11,7 +11,7 @@ from sentinel.client.results import Result
 from sentinel.core.live import Sample
 from sentinel.core.observation import Observation
 from sentinel.core.signals import SIGNALS
-from sentinel.monitor.experiment import Batch, Demand, Purpose
+from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.leads import START, Lead, Leads
 from sentinel.monitor.subject import Subject
 from sentinel.probes.trial import Family
@@ -23,7 +23,7 @@ _SAMPLE_SHARE, _SAMPLE_ADVANCE = 0.2, 5000
 """The turns that samples bring may take this share of the budget, and run so many tokens ahead."""
 
 
-class Families:
+class Families(Experiment):
     def __init__(self, subject: Subject) -> None:
         self._subject, self._model, self._client = subject, subject.model, subject.client
         every = self._client.families

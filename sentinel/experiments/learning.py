@@ -11,7 +11,7 @@ from sentinel.client.client import Client
 from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.observation import Observation
-from sentinel.monitor.experiment import Batch, Demand, Purpose
+from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.subject import Subject
 
 _BATCH, _BATCH_TOKENS, _MIN_COST = 8, 500, 200
@@ -20,7 +20,7 @@ _MAX_DRAWS = 20
 """For a question that the bank doesn't hold yet."""
 
 
-class Learning:
+class Learning(Experiment):
     def __init__(self, subject: Subject) -> None:
         self._subject, self._model, self._client = subject, subject.model, subject.client
         self._cost = float(_MIN_COST)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 from sentinel.client.results import Result
 from sentinel.core.observation import Observation
-from sentinel.monitor.experiment import Ask, Batch, Demand, Purpose
+from sentinel.monitor.experiment import Ask, Batch, Demand, Experiment, Purpose
 
 Step = tuple[str, Ask]
 """With what to show as its progress."""
 
 
-class Listed:
+class Listed(Experiment):
     """Each step is drawn only when there is room for it, so it may depend on the answers so far."""
 
     def __init__(self, steps: Iterator[Step], on_step: Callable[[str, int], None]) -> None:

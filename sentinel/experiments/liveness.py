@@ -6,7 +6,7 @@ from functools import partial
 
 from sentinel.client.results import Result
 from sentinel.core.observation import ALL, Observation
-from sentinel.monitor.experiment import Batch, Demand, Purpose
+from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.subject import Subject
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ _COST = 50
 _SIGHT = "probe_errors", ALL
 
 
-class Liveness:
+class Liveness(Experiment):
     def __init__(self, subject: Subject) -> None:
         self._subject, self._model, self._client = subject, subject.model, subject.client
         self._due = 0.0

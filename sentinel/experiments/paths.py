@@ -10,7 +10,7 @@ from sentinel.core.observation import Observation
 from sentinel.core.signals import SIGNALS
 from sentinel.experiments.baseline_questions import ask_fresh
 from sentinel.experiments.path_rotation import PathRotation, Turn
-from sentinel.monitor.experiment import Batch, Demand, Purpose
+from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.subject import Subject
 from sentinel.probes.trial import Family
 
@@ -24,7 +24,7 @@ _SURE = 0.9
 """On a path that the baseline had right so often, one failure is worth more questions."""
 
 
-class Paths:
+class Paths(Experiment):
     def __init__(self, subject: Subject) -> None:
         self._subject, self._model, self._client, self._clock = (
             subject,
