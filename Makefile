@@ -23,7 +23,7 @@ e2e: .venv/.dev
 	$(BIN)/pytest tests/e2e -m 'not real_model' --timeout 840 --numprocesses 3 --dist loadfile
 
 real-models: .venv/.dev
-	$(BIN)/pytest tests/e2e -m real_model --timeout 840 --durations 5
+	$(BIN)/pytest tests/e2e -m real_model --timeout 840 --numprocesses 3 --dist worksteal --durations 5
 
 # Builds the image and runs the demo in it. It takes minutes, and needs root, buildah and debootstrap.
 image:

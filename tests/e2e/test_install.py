@@ -3,7 +3,6 @@
 import asyncio
 import os
 import subprocess
-import sys
 import venv
 
 import pytest
@@ -12,21 +11,13 @@ from tests.endpoint import chat, get, scripted
 from tests.processes import ROOT, free_port, sentinel_run
 
 
-def wheel(folder):
-    subprocess.run([sys.executable, "-m", "build", "--wheel", "--outdir", folder, ROOT], check=True)
-    return str(next(folder.glob("*.whl")))
-
-
-def git(folder):
-    return f"git+file://{ROOT}"
-
-
-@pytest.fixture(params=[wheel, git])
-def installed(request, tmp_path, monkeypatch):
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """pip clones the repository, builds its wheel and installs that."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
     venv.create(tmp_path / "venv", with_pip=True)
-    pip = [tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile", request.param(tmp_path)]
+    pip = [tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile", f"git+file://{ROOT}"]
     subprocess.run(pip, check=True, env=os.environ | {"PIP_CONSTRAINT": str(ROOT / "constraints.txt")})
     return tmp_path / "venv/bin/sentinel"
 

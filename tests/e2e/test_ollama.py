@@ -7,7 +7,18 @@ import time
 import pytest
 
 from tests.e2e.walkthrough import steps, terminal
-from tests.processes import OLLAMA, SENTINEL, fetch, real_ollama, samples, sentinel_run, until
+from tests.processes import (
+    OLLAMA,
+    ROOT,
+    SENTINEL,
+    alertmanager,
+    fetch,
+    prometheus,
+    real_ollama,
+    samples,
+    sentinel_run,
+    until,
+)
 
 pytestmark = pytest.mark.real_model
 
@@ -106,3 +117,39 @@ def test_the_walk_throughs_commands_break_the_template_and_mend_it(server, tmp_p
         ollama("rm", "demo")
     healthy, broken, mended = templates
     assert ("<|im_start|>" in healthy, broken, mended) == (True, "[INST] {{ .Prompt }} [/INST]", healthy)
+
+
+def test_the_models_own_wrong_answers_reach_alertmanager_under_the_default_rules(server, tmp_path):
+    (tmp_path / "alertmanager.json").write_text(json.dumps({"route": {"receiver": "r"}, "receivers": [{"name": "r"}]}))
+    probes = {"levels": {}, "interval": "off", "max_answer_tokens": 96, "tokens_per_hour": 10**7}
+    with (
+        watching(server[0], tmp_path, sampling={"rate": 1}, probes=probes) as sentinel,
+        alertmanager(tmp_path, tmp_path / "alertmanager.json") as manager,
+    ):
+        config = {
+            "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
+            "rule_files": [str(ROOT / "rules/prometheus.yaml")],
+            "alerting": {"alertmanagers": [{"static_configs": [{"targets": [manager]}]}]},
+            "scrape_configs": [
+                {"job_name": "sentinel", "static_configs": [{"targets": [sentinel.admin.removeprefix("http://")]}]}
+            ],
+        }
+
+        def arrived():
+            alerts = json.loads(fetch(f"http://{manager}/api/v2/alerts"))
+            return [alert for alert in alerts if alert["labels"]["alertname"] == "ArithmeticAccuracyLow"]
+
+        def ask_for_a_product_until_it_fires():
+            asked = {"model": "smol", "messages": [{"role": "user", "content": "What is 48213 * 37?"}]}
+            fetch(f"{sentinel.url}/v1/chat/completions", asked | {"max_tokens": 16}, 120)
+            return sentinel.total("sentinel_alert_firing", rule="ArithmeticAccuracyLow")
+
+        with prometheus(tmp_path, config):
+            until(ask_for_a_product_until_it_fires, 400, "the alert to fire")
+            alert = until(arrived, 150, "the alert to reach Alertmanager")[0]
+        assert (alert["labels"]["model"], alert["labels"]["slice"]) == ("smol:latest", "live_mul5x2")
+        assert "below 80%" in alert["annotations"]["summary"]
+        firing = next(row for row in sentinel.status()["rules"] if row["rule"] == "ArithmeticAccuracyLow")
+        example = firing["examples"][0]
+        assert example["reply"]
+        assert example["expected"] not in example["reply"].replace(",", "")

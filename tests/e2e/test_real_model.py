@@ -1,4 +1,4 @@
-"""Official clients, Sentinel, SmolLM2 on llama.cpp, Prometheus and Alertmanager, all real."""
+"""Official clients, Sentinel and SmolLM2 on llama.cpp, all real."""
 
 import asyncio
 import json
@@ -10,10 +10,12 @@ import pytest
 
 from sentinel.core.observation import Outcome
 from tests import taped
-from tests.processes import ROOT, SENTINEL, alertmanager, fetch, prometheus, real_model, samples, sentinel_run, until
+from tests.processes import SENTINEL, fetch, real_model, samples, sentinel_run, until
 
 pytestmark = pytest.mark.real_model
 
+# Two threads stall each other on a core that other tests share, and read a prompt no faster.
+ONE_THREAD = ("--threads", "1")
 CORE = ["arithmetic", "composition", "perturbation", "calibration", "context"]
 QUESTION = "What is the capital of France?"
 ASK = {"model": "smollm2", "messages": [{"role": "user", "content": QUESTION}], "max_tokens": 16}
@@ -21,7 +23,7 @@ ASK = {"model": "smollm2", "messages": [{"role": "user", "content": QUESTION}], 
 
 @pytest.fixture(scope="module")
 def model():
-    with real_model() as url:
+    with real_model(*ONE_THREAD) as url:
         yield url
 
 
@@ -71,7 +73,7 @@ def test_the_server_is_the_one_that_was_taped_although_its_kernels_differ(model,
 
 def test_a_wrong_chat_template_is_named_and_pages_while_live_traffic_flows(baseline, tmp_path):
     with (
-        real_model("--chat-template", "llama2", "--no-jinja") as broken,
+        real_model(*ONE_THREAD, "--chat-template", "llama2", "--no-jinja") as broken,
         watching(broken, tmp_path, "--baseline", baseline, enabled=["arithmetic"]) as sentinel,
     ):
 
@@ -124,39 +126,3 @@ def test_each_other_api_is_relayed_observed_and_probed(ask, model, tmp_path):
         assert sentinel.total("sentinel_tokens_total", route=route, direction="output") > 0
         assert sentinel.total("sentinel_requests_unobserved_total") == 0
         assert sentinel.total("sentinel_probe_answers_total", outcome="error") == 0
-
-
-def test_the_models_own_wrong_answers_reach_alertmanager_under_the_default_rules(model, tmp_path):
-    (tmp_path / "alertmanager.json").write_text(json.dumps({"route": {"receiver": "r"}, "receivers": [{"name": "r"}]}))
-    with (
-        watching(model, tmp_path, enabled=["arithmetic"], interval="off") as sentinel,
-        alertmanager(tmp_path, tmp_path / "alertmanager.json") as manager,
-    ):
-        config = {
-            "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
-            "rule_files": [str(ROOT / "rules/prometheus.yaml")],
-            "alerting": {"alertmanagers": [{"static_configs": [{"targets": [manager]}]}]},
-            "scrape_configs": [
-                {"job_name": "sentinel", "static_configs": [{"targets": [sentinel.admin.removeprefix("http://")]}]}
-            ],
-        }
-
-        def arrived():
-            alerts = json.loads(fetch(f"http://{manager}/api/v2/alerts"))
-            return [alert for alert in alerts if alert["labels"]["alertname"] == "ArithmeticAccuracyLow"]
-
-        def ask_for_a_product_until_it_fires():
-            asked = ASK | {"messages": [{"role": "user", "content": "What is 48213 * 37?"}]}
-            fetch(f"{sentinel.url}/v1/chat/completions", asked, 120)
-            return sentinel.total("sentinel_alert_firing", rule="ArithmeticAccuracyLow")
-
-        with prometheus(tmp_path, config):
-            until(ask_for_a_product_until_it_fires, 400, "the alert to fire")
-            alert = until(arrived, 150, "the alert to reach Alertmanager")[0]
-        assert (alert["labels"]["model"], alert["labels"]["slice"]) == ("smollm2", "live_mul5x2")
-        assert "below 80%" in alert["annotations"]["summary"]
-        example = next(row for row in sentinel.status()["rules"] if row["rule"] == "ArithmeticAccuracyLow")["examples"][
-            0
-        ]
-        assert example["reply"]
-        assert example["expected"] not in example["reply"].replace(",", "")
