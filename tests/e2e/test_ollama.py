@@ -48,7 +48,9 @@ def loaded(url):
     return [model["name"] for model in json.loads(fetch(f"{url}/api/ps"))["models"]]
 
 
-def test_with_no_settings_answers_are_graded(server):
+def test_with_no_settings_answers_are_graded(server, monkeypatch):
+    """Seeded, since after a first reply that is cut off, the next grade waits for a minute of fingerprints."""
+    monkeypatch.setenv("SENTINEL_PROBES__SEED", "3")
     with sentinel_run(server[0]) as sentinel:
         until(lambda: graded(sentinel), 300, "a graded answer")
         assert sentinel.status()["models"] == ["smol:latest"]
