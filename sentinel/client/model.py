@@ -13,11 +13,11 @@ from sentinel.client.capabilities import Capabilities
 from sentinel.client.live_health import LiveHealth
 from sentinel.client.masking import is_masked
 from sentinel.client.routes import Routes
-from sentinel.core.live import Sample, Shape, Target
+from sentinel.core.live import Sample, Sizes, Target
 from sentinel.core.observation import Clock
 
 _HALF_LIFE = 1800.0
-_SHAPES, _SHAPE_AGE = 200, 86400.0
+_SAMPLES, _SAMPLE_AGE = 200, 86400.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +74,7 @@ class Model:
         """How many of this process's graded questions it has answered."""
         self.has_traffic = self.is_greeted = False
         self._requests, self._last_request = 0.0, self.last_seen
-        self._shapes: deque[tuple[float, Shape]] = deque(maxlen=_SHAPES)
+        self._sizes: deque[tuple[float, Sizes]] = deque(maxlen=_SAMPLES)
 
     @property
     def target(self) -> Target:
@@ -104,28 +104,28 @@ class Model:
 
     def take_traffic(self, alias: "Model") -> None:
         self.saw(replace(alias.routes.busiest or self.target, model=self.name), alias.last_seen)
-        self._shapes += alias._shapes
+        self._sizes += alias._sizes
         self.samples += [replace(it, target=replace(it.target, model=self.name)) for it in alias.samples]
         alias.samples, alias.has_traffic = [], False
 
     def load(self, now: float) -> float:
         return self._requests * float(0.5 ** (max(0.0, now - self._last_request) / _HALF_LIFE))
 
-    def add_shape(self, sample: Sample) -> None:
-        self._shapes.append((sample.time, sample.shape))
+    def add_sizes(self, sample: Sample) -> None:
+        self._sizes.append((sample.time, sample.sizes))
 
     @property
     def has_settings(self) -> bool:
         """Whether a sampled request has had sampling settings of its own."""
-        return any(shape.has_settings for _, shape in self._shapes)
+        return any(sizes.has_settings for _, sizes in self._sizes)
 
     def take_sample(self, *, with_text: bool) -> Sample | None:
         """The newest, of those that have text or of those that don't."""
         places = [place for place, sample in enumerate(self.samples) if sample.has_text is with_text]
         return self.samples.pop(places[-1]) if places else None
 
-    def shapes(self, now: float) -> tuple[Shape, ...]:
-        return tuple(shape for time, shape in self._shapes if now - time < _SHAPE_AGE)
+    def sizes(self, now: float) -> tuple[Sizes, ...]:
+        return tuple(sizes for time, sizes in self._sizes if now - time < _SAMPLE_AGE)
 
     def view(self) -> ModelView:
         reference, problems = self.reference, {key: problem.reason for key, problem in self.problems.items()}

@@ -87,7 +87,7 @@ class ModelRegistry:
     def add_sample(self, sample: Sample, *, probing: bool) -> None:
         """The text of a sample for a model that isn't probed has nowhere to go, so only its sizes are kept."""
         model = self.model(sample.target.model)
-        model.add_shape(sample)
+        model.add_sizes(sample)
         if probing and model in self.probed():
             model.samples.append(sample)
             holders = [each for each in self.known.values() if each.samples]

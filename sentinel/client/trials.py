@@ -134,7 +134,7 @@ class Trials:
         rng, asked = Random(result.seed), []
         scene = Scene(
             sample=result.sample,
-            shapes=() if first_only else model.shapes(self._clock()),
+            sizes=() if first_only else model.sizes(self._clock()),
             max_prompt_tokens=self._caller.max_prompt_tokens(
                 model.capabilities, model.capabilities.window(result.target)
             ),

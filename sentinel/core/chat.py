@@ -8,6 +8,7 @@ Role = Literal["system", "user", "assistant", "tool"]
 Finish = Literal["stop", "length", "tool_calls", "filtered", "repetition", "unknown"]
 Effort = Literal["low", "high"]
 ToolChoice = Literal["auto", "required", "none"]
+Form = Literal["parts", "developer", "strict", "thought", "serial"]
 
 DATE_TOKENS = 2
 """Many chat templates hold today's date, which can move a prompt's count of tokens this much from day to day."""
@@ -70,6 +71,11 @@ class Prompt:
     """Settings beside the temperature, such as `top_p`."""
     as_written: Mapping[str, Any] | None = None
     """The fields that a task sets, in the chat API's form. None of them may be left out, even if it is refused."""
+    images: tuple[str, ...] = field(default=(), repr=False)
+    """Each as a URL, or empty if it has none. A probe's are data URLs of PNG files, sent in its last user message."""
+    forms: frozenset[Form] = frozenset()
+    """How it is written: text as a list of `parts`, a `developer` message for the system's, `strict` tools or schema,
+    a `thought` in an earlier assistant message, and `serial` for parallel calls turned off."""
 
     @property
     def last_user_text(self) -> str:
@@ -108,3 +114,5 @@ class Reply:
     """The server's own name for its configuration."""
     unfinished: bool = field(default=False, compare=False)
     """It is a stream that gave no finish reason, known or not."""
+    cached: int | None = field(default=None, compare=False)
+    """The prompt's tokens that came from the prefix cache, if the server says."""

@@ -76,7 +76,7 @@ class Target:
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
+class Sizes:
     """What a live request asks of the model, as sizes and settings."""
 
     tokens: int = 0
@@ -96,7 +96,7 @@ class Sample:
     """A live request that was picked to shape a probe."""
 
     target: Target
-    shape: Shape
+    sizes: Sizes
     time: float
     prompt: Prompt | None = None
     """None when the request lends only its shape, as is `reply`."""

@@ -22,6 +22,8 @@ EVERY_FAMILY = "probes"
 """The source of signals that all families feed."""
 PATHS = "paths"
 """The source of signals that every path feeds, each as its own slice."""
+SHAPES = "shapes"
+"""The source of signals that the traffic's own shapes feed, each as its own slice."""
 LIVE_LEVEL = "live_"
 """Starts the `arithmetic_accuracy` slice of a size that live traffic asks for."""
 HARD_NEGATIVES = tuple(map(str, range(11)))
@@ -51,7 +53,7 @@ class Signal:
     name: str
     kind: Kind
     source: str
-    """A probe family, `PATHS`, `LIVE` or `EVERY_FAMILY`."""
+    """A probe family, `PATHS`, `SHAPES`, `LIVE` or `EVERY_FAMILY`."""
     worse: Worse
     meaning: str
     cell: Cell | None = None
@@ -176,22 +178,29 @@ _CATALOGUE = (
     Signal("path_accuracy", "rate", PATHS, "low", "Sound replies to easy questions that are sent by one path",
            remedy="The examples say what is wrong with the replies. Check the server's template, parsers and sampler.",
            sliced_by="The path"),
+    Signal("shape_accuracy", "rate", SHAPES, "low",
+           "Sound replies to probes in a shape from the traffic that the baseline lacks",
+           remedy="Requests of this shape have never been seen to work. Repeat the example on a server that you trust.",
+           sliced_by="The shape"),
     Signal("fingerprint_change", "rate", "fingerprint", "high",
            "A fixed prompt's token count or log-probabilities have changed", slices=("template", "weights"),
            remedy="Change is not harm. Check that a rollout was meant, and watch accuracy_drop."),
     Signal("server_change", "rate", EVERY_FAMILY, "high", "The server no longer replies as it did when it was recorded",
-           slices=("template", "context_cut", "sampler", "numerics", "unknown"), sliced_by_cause=True,
+           slices=("template", "context_cut", "sampler", "numerics", "unknown", "adapter"), sliced_by_cause=True,
            remedy="Check that the change was meant. It need not be harm: AccuracyDrop fires if it is."),
     Signal("accuracy_drop", "drop", EVERY_FAMILY, "high", "Accuracy lost against the baseline", against_baseline=True,
            remedy="Find what changed in the weights, chat template, context size or server, and roll it back.",
-           sliced_by="Each family and path, and `all` for the families together"),
+           sliced_by="Each family and shape, and `all` for the families together"),
     Signal("probe_errors", "rate", EVERY_FAMILY, "high", "Probe requests that failed",
            remedy="Sentinel can't see the model. The alert's examples and Sentinel's log name the cause.",
-           sliced_by="`all`, and each family and path"),
+           sliced_by="`all`, and each family and shape"),
     Signal("endpoint_unresponsive", "rate", EVERY_FAMILY, "high", "The endpoint accepts requests and answers none",
            remedy="The inference server hangs, for users too. Read its log, and restart it."),
     Signal("probe_truncation", "rate", EVERY_FAMILY, "high", "Probe replies cut off before an answer",
            remedy="Raise probes.max_answer_tokens and probes.tokens_per_hour, unless the replies ramble."),
+    Signal("traffic_covered", "rate", LIVE, "low", "Recent live requests whose shape the baseline covers",
+           remedy="A fault in the other requests can't page. The status page names their shapes, and what they lack.",
+           continuous=True),
     Signal("prompt_digits", "count", LIVE, "high",
            "Digits in the largest operand of a multiplication that a user asks for", _FORMAL_FUNDAMENTAL,
            remedy=_CALCULATOR, buckets=_SMALL_COUNTS),

@@ -22,7 +22,7 @@ from dataclasses import dataclass
 from random import Random
 
 from sentinel.core.chat import Message, Prompt, Reply
-from sentinel.core.live import Sample, Shape
+from sentinel.core.live import Sample, Sizes
 from sentinel.core.observation import ALL, Outcome
 from sentinel.core.signals import PATHS, SIGNALS
 from sentinel.core.task import Demand, Expected, Task
@@ -44,7 +44,7 @@ class Scene:
 
     sample: Sample | None = None
     """The live request that prompted this trial."""
-    shapes: Sequence[Shape] = ()
+    sizes: Sequence[Sizes] = ()
     """The sizes of recent samples for this model."""
     max_prompt_tokens: int = 16_000
     """The longest prompt that the window, the settings and the budget allow."""

@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from sentinel.core.chat import Prompt, Reply
-from sentinel.core.live import Exchange, Inspection, Sample, Shape, Target
+from sentinel.core.live import Exchange, Inspection, Sample, Sizes, Target
 from sentinel.core.observation import ALL, OTHER, UNKNOWN, Example, Observation
 from sentinel.core.settings import Sampling
 from sentinel.probes.grading import visible_text
@@ -103,7 +103,7 @@ class Inspector:
             target = self._target(model, dialect, exchange, prompt)
         drawn = self._drawn(exchange)
         if drawn and target:
-            sample = self._sample(exchange, target, _shape(findings, prompt), prompt, reply)
+            sample = self._sample(exchange, target, _sizes(findings, prompt), prompt, reply)
         return Inspection(
             dialect.route,
             model,
@@ -231,14 +231,14 @@ class Inspector:
     def _drawn(self, exchange: Exchange) -> bool:
         return not exchange.skip and self._rng.random() < self._sampling.rate
 
-    def _sample(self, exchange: Exchange, target: Target, shape: Shape, prompt: Prompt, reply: Reply) -> Sample:
+    def _sample(self, exchange: Exchange, target: Target, sizes: Sizes, prompt: Prompt, reply: Reply) -> Sample:
         try:
             lent = lend(exchange, target, prompt, reply) if self._sampling.content == "text" else None
         except WithheldError as error:
             lent = None
             self._on_withheld(str(error))
         return Sample(
-            target, shape, exchange.started + exchange.duration, lent, reply if lent else None, exchange.trace
+            target, sizes, exchange.started + exchange.duration, lent, reply if lent else None, exchange.trace
         )
 
     def _failed(self, stage: str, error: Exception) -> None:
@@ -272,9 +272,9 @@ def _answer(reply: Reply) -> str:
     return visible_text(Reply(text)) if "<" in text or "[" in text else text
 
 
-def _shape(findings: Mapping[str, CheckResult], prompt: Prompt) -> Shape:
+def _sizes(findings: Mapping[str, CheckResult], prompt: Prompt) -> Sizes:
     tokens, digits, steps = (int(findings.get(f"prompt_{name}", SOUND)[0]) for name in ("tokens", "digits", "steps"))
-    return Shape(tokens, digits, steps, prompt.temperature, prompt.sampler)
+    return Sizes(tokens, digits, steps, prompt.temperature, prompt.sampler)
 
 
 def _reply_id(reply: Reply) -> str:

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from sentinel.core.live import Inspection, Sample, Shape, Target
+from sentinel.core.live import Inspection, Sample, Sizes, Target
 from sentinel.core.signals import SIGNALS
 from sentinel.core.task import Expected, Task
 from sentinel.demo.mind import Mind
@@ -51,7 +51,7 @@ async def test_a_rule_is_quiet_then_fires_under_its_fault_and_resolves_without_i
     async with Simulation(config, SimulatedCaller(mind)) as running:
         running.monitor.set_tasks([Task("t", "What is the capital of Peru?", Expected("text", "Lima"))])
         target = Target(MODEL, "chat", "/v1/chat/completions")
-        running.monitor.prober.offer(Inspection("", MODEL, sample=Sample(target, Shape(digits=4, steps=1), clock())))
+        running.monitor.prober.offer(Inspection("", MODEL, sample=Sample(target, Sizes(digits=4, steps=1), clock())))
         await running.wait(HOUR / 2)
         assert running.fired == []
         mind.faults.add(FAULTS[rule])

@@ -8,7 +8,7 @@ import pytest
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.replay import recount
 from sentinel.app.check import Check
-from sentinel.core.live import Inspection, Sample, Shape, Target
+from sentinel.core.live import Inspection, Sample, Sizes, Target
 from sentinel.core.observation import Observation
 from sentinel.core.tokens import estimate_tokens
 from sentinel.demo.completion import complete
@@ -39,7 +39,7 @@ async def serve_traffic(running, hours):
     """One live prompt in six is long, which leaves the recall at each position above the limit."""
     target = Target(MODEL, "chat", "/v1/chat/completions")
     for tokens in ([5_000] * 5 + [20_000]) * 2 * hours:
-        running.monitor.prober.offer(Inspection("", MODEL, sample=Sample(target, Shape(tokens=tokens), clock())))
+        running.monitor.prober.offer(Inspection("", MODEL, sample=Sample(target, Sizes(tokens=tokens), clock())))
         await running.wait(HOUR / 12)
         if warned(running):
             return

@@ -8,7 +8,7 @@ import pytest
 
 from sentinel.client.endpoint import CallError
 from sentinel.core.chat import Message, Prompt, Usage
-from sentinel.core.live import Inspection, Sample, Shape, Target
+from sentinel.core.live import Inspection, Sample, Sizes, Target
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.probes.catalogue import FAMILIES
@@ -32,7 +32,7 @@ def gaps(caller):
 
 def live(model=MODEL, text=None):
     target = Target(model, "chat", "/v1/chat/completions")
-    sample = Sample(target, Shape(), clock(), Prompt((Message("user", text),))) if text else None
+    sample = Sample(target, Sizes(), clock(), Prompt((Message("user", text),))) if text else None
     return Inspection("/v1/chat/completions", model, target=target, sample=sample)
 
 

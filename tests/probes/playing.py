@@ -4,7 +4,7 @@ from random import Random
 from statistics import fmean
 
 from sentinel.core.chat import Message, Prompt, Reply
-from sentinel.core.live import Sample, Shape, Target
+from sentinel.core.live import Sample, Sizes, Target
 from sentinel.demo.mind import Mind
 from tests.probes.harness import play
 
@@ -18,11 +18,11 @@ def constant(text, finish="stop"):
     return lambda prompt: Reply(text, finish=finish)
 
 
-def sample(text=None, reply="", *, system="", shape=None, **fields):
+def sample(text=None, reply="", *, system="", sizes=None, **fields):
     messages = (*([Message("system", system)] if system else []), Message("user", text))
     prompt = None if text is None else Prompt(messages, **fields)
     target = Target("m", "chat", "/v1/chat/completions")
-    return Sample(target, shape or Shape(), 0.0, prompt, Reply(reply) if prompt else None)
+    return Sample(target, sizes or Sizes(), 0.0, prompt, Reply(reply) if prompt else None)
 
 
 def answers_of(family, level, respond, trials, scene=None):

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from sentinel.core.chat import Reply
-from sentinel.core.live import Shape
+from sentinel.core.live import Sizes
 from sentinel.demo.solvers.arithmetic import SOLVER, calculate
 from sentinel.probes.families.arithmetic import FAMILY
 from sentinel.probes.trial import Scene
@@ -14,21 +14,21 @@ from tests.probes.playing import means, sample, scores_of, simulated
 @pytest.mark.parametrize(
     ("shape", "levels"),
     [
-        (Shape(), {None}),
-        (Shape(steps=1), {"add2"}),
-        (Shape(digits=4, steps=1), {"mul4x2"}),
-        (Shape(digits=7, steps=1), {"mul6x2"}),
-        (Shape(digits=2, steps=4), {"mul2x1", "chain4"}),
-        (Shape(digits=10**6, steps=10**6), {"mul8x2", "chain40"}),
+        (Sizes(), {None}),
+        (Sizes(steps=1), {"add2"}),
+        (Sizes(digits=4, steps=1), {"mul4x2"}),
+        (Sizes(digits=7, steps=1), {"mul6x2"}),
+        (Sizes(digits=2, steps=4), {"mul2x1", "chain4"}),
+        (Sizes(digits=10**6, steps=10**6), {"mul8x2", "chain40"}),
     ],
 )
 def test_the_level_follows_the_sample_or_else_recent_traffic(shape, levels):
-    for scene in (Scene(sample(shape=shape)), Scene(sample(), [shape]), Scene(shapes=[Shape(), shape])):
+    for scene in (Scene(sample(sizes=shape)), Scene(sample(), [shape]), Scene(sizes=[Sizes(), shape])):
         assert {FAMILY.fit_level(Random(seed), scene) for seed in range(20)} == levels
 
 
 def test_only_sizes_that_traffic_asks_for_are_marked_live():
-    scene = Scene(shapes=[Shape(digits=4, steps=1)])
+    scene = Scene(sizes=[Sizes(digits=4, steps=1)])
     slices = [scores_of(FAMILY, level, simulated(SOLVER), 1, scene)[0].slice for level in ("mul4x2", "mul6x6")]
     assert slices == ["live_mul4x2", "mul6x6"]
 

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from sentinel.core.chat import Reply
-from sentinel.core.live import Shape
+from sentinel.core.live import Sizes
 from sentinel.demo.solvers.composition import SOLVER
 from sentinel.probes.families.composition import FAMILY
 from sentinel.probes.trial import Scene, UnsuitableError
@@ -48,8 +48,8 @@ def test_repeating_the_facts_does_not_pass():
 
 @pytest.mark.parametrize(("steps", "level"), [(0, None), (1, None), (3, "hops3"), (90, "hops5")])
 def test_the_hops_follow_the_steps_in_traffic(steps, level):
-    assert FAMILY.fit_level(Random(0), Scene(sample(shape=Shape(steps=steps)))) == level
-    assert FAMILY.fit_level(Random(0), Scene(shapes=[Shape(steps=steps)])) == level
+    assert FAMILY.fit_level(Random(0), Scene(sample(sizes=Sizes(steps=steps)))) == level
+    assert FAMILY.fit_level(Random(0), Scene(sizes=[Sizes(steps=steps)])) == level
 
 
 def test_facts_that_do_not_fit_are_refused():

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from sentinel.core.chat import Message
-from sentinel.core.live import Shape
+from sentinel.core.live import Sizes
 from sentinel.core.tokens import estimate_tokens
 from sentinel.demo.solvers.context import SOLVER
 from sentinel.probes.families.context import FAMILY
@@ -45,8 +45,8 @@ def test_the_prompt_nearly_fills_its_level_and_never_passes_the_limit(level, tok
     ],
 )
 def test_the_length_is_long_by_default_and_follows_traffic_within_the_limit(seen, limit, level):
-    shape = Shape(tokens=seen)
-    for scene in (Scene(sample(shape=shape), max_prompt_tokens=limit), Scene(None, [shape], limit)):
+    shape = Sizes(tokens=seen)
+    for scene in (Scene(sample(sizes=shape), max_prompt_tokens=limit), Scene(None, [shape], limit)):
         assert FAMILY.fit_level(Random(0), scene) == level
 
 

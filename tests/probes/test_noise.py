@@ -7,7 +7,7 @@ from statistics import mean
 import pytest
 
 from sentinel.core.chat import Message, Prompt, Reply, ToolCall
-from sentinel.core.live import Sample, Shape, Target
+from sentinel.core.live import Sample, Sizes, Target
 from sentinel.core.observation import Outcome
 from sentinel.demo.mind import Mind
 from sentinel.demo.solvers.noise import SOLVER
@@ -54,7 +54,7 @@ def harm(mind, trials):
 
 def sampled(*messages, reply=None, **scene):
     prompt = Prompt(messages)
-    return Scene(Sample(Target("m", "chat", "/v1/chat/completions"), Shape(), 0.0, prompt, reply), **scene)
+    return Scene(Sample(Target("m", "chat", "/v1/chat/completions"), Sizes(), 0.0, prompt, reply), **scene)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from sentinel.core.chat import Message, Prompt, Reply, Tool, ToolCall
-from sentinel.core.live import Shape
+from sentinel.core.live import Sizes
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.demo.serving import FAULTS
@@ -122,12 +122,12 @@ def test_a_trial_blames_a_path_only_if_the_question_gets_through_without_it():
 def test_callers_settings_come_from_a_sample_and_have_no_baseline():
     family, scene = (
         PATHS["path_callers_settings"],
-        Scene(shapes=[Shape(), Shape(temperature=1.9, sampler={"top_p": 1})]),
+        Scene(sizes=[Sizes(), Sizes(temperature=1.9, sampler={"top_p": 1})]),
     )
     prompt = next(family.trial(Random(0), "lenient", scene)).prompt
     assert (prompt.temperature, prompt.sampler, family.plain) == (1.9, {"top_p": 1}, None)
     with pytest.raises(UnsuitableError):
-        family.trial(Random(0), "lenient", Scene(shapes=[Shape(temperature=0)]))
+        family.trial(Random(0), "lenient", Scene(sizes=[Sizes(temperature=0)]))
 
 
 def test_the_operator_names_the_temperatures():

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from sentinel.core.chat import Reply, Tool, ToolCall
-from sentinel.core.live import Shape
+from sentinel.core.live import Sizes
 from sentinel.demo.solvers import arithmetic
 from sentinel.demo.solvers.perturbation import REVIEW_PROMPTS, SOLVER
 from sentinel.probes.families.perturbation import FAMILY
@@ -68,7 +68,7 @@ def test_a_tool_call_is_replayed_with_its_tools():
 
 
 def test_a_long_request_gets_fewer_variants():
-    answers, _ = play(FAMILY, "replay", 0, simulated(SOLVER), Scene(live(REVIEW_PROMPTS[0], shape=Shape(tokens=5000))))
+    answers, _ = play(FAMILY, "replay", 0, simulated(SOLVER), Scene(live(REVIEW_PROMPTS[0], sizes=Sizes(tokens=5000))))
     assert len(answers) == 3
 
 

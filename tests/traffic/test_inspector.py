@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from sentinel.core.live import Shape
+from sentinel.core.live import Sizes
 from sentinel.core.settings import Sampling
 from sentinel.traffic.checks.catalogue import CHECKS
 from sentinel.traffic.inspector import Inspector
@@ -27,7 +27,7 @@ def test_a_sample_carries_the_target_the_shape_and_the_text():
     assert (seen.route, seen.model, seen.dialect, seen.error) == ("/v1/chat/completions", "m", "chat", "")
     assert (seen.usage, seen.finish, seen.reply_id, seen.reply_model) == ((19, 3), "stop", "chatcmpl-1", "served")
     sample = seen.sample
-    assert (sample.target, sample.shape, sample.time, sample.trace) == (seen.target, Shape(19, 4, 1), 102.0, "t")
+    assert (sample.target, sample.sizes, sample.time, sample.trace) == (seen.target, Sizes(19, 4, 1), 102.0, "t")
     assert (sample.prompt.last_user_text, sample.reply.text) == ("What is 4821 * 37?", "Hi there.")
     assert seen.target.key_header == "api-key"
 
@@ -59,7 +59,7 @@ def test_requests_are_sampled_at_the_rate():
 )
 def test_only_the_shape_is_kept_when_set_so_or_when_the_text_is_huge(content, prompt):
     sample = inspector(content=content).inspect(chat(prompt)).sample
-    assert (sample.prompt, sample.reply, sample.shape.digits) == (None, None, 4)
+    assert (sample.prompt, sample.reply, sample.sizes.digits) == (None, None, 4)
 
 
 def test_a_skipped_request_is_counted_but_neither_sampled_nor_a_target():

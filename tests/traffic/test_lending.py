@@ -75,7 +75,7 @@ def nested(depth):
 )
 def test_a_field_that_is_unknown_or_cannot_be_carried_leaves_only_the_shape(name, fields):
     drawn = sample(name, **fields)
-    assert (drawn.prompt, drawn.reply, drawn.shape.tokens) == (None, None, 11)
+    assert (drawn.prompt, drawn.reply, drawn.sizes.tokens) == (None, None, 11)
 
 
 def saying(*parts):

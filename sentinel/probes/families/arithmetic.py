@@ -6,7 +6,7 @@ those sizes.
 
 from random import Random
 
-from sentinel.core.live import Shape
+from sentinel.core.live import Sizes
 from sentinel.core.observation import ALL, Outcome
 from sentinel.core.signals import LIVE_LEVEL
 from sentinel.core.task import Expected
@@ -17,7 +17,7 @@ _LEVELS = (
     *("mul4x2", "mul3x3", "chain8", "mul5x2", "add12", "mul6x2", "chain12", "mul8x2", "mul4x4", "chain20"),
     *("mul6x6", "chain40", "mul12x12"),
 )
-# A shape gives only the larger operand, so the other stays small: no alert rests on a harder product than was asked.
+# A sample gives only the larger operand, so the other stays small: no alert rests on a harder product than was asked.
 _BY_DIGITS = {1: "mul1x1", 2: "mul2x1", 3: "mul3x2", 4: "mul4x2", 5: "mul5x2", 6: "mul6x2", 8: "mul8x2"}
 _BY_STEPS = {steps: f"chain{steps}" for steps in (2, 3, 4, 5, 8, 12, 20, 40)}
 
@@ -88,25 +88,25 @@ def _step(rng: Random, value: int, last_sign: str) -> tuple[str, int, int]:
     return rng.choice([move for move in moves if move[0] != last_sign] or moves)
 
 
-def _levels_for(shape: Shape) -> list[str]:
+def _levels_for(sizes: Sizes) -> list[str]:
     """The hardest product and chain that are no harder than this request."""
     levels = [
         table[max(size for size in table if size <= asked)]
-        for table, asked in ((_BY_DIGITS, shape.digits), (_BY_STEPS, shape.steps))
+        for table, asked in ((_BY_DIGITS, sizes.digits), (_BY_STEPS, sizes.steps))
         if asked >= min(table)
     ]
-    return levels or (["add2"] if shape.steps else [])
+    return levels or (["add2"] if sizes.steps else [])
 
 
 def _fit_level(rng: Random, scene: Scene) -> str | None:
-    asked = _levels_for(scene.sample.shape) if scene.sample else []
-    asked = asked or [level for shape in scene.shapes for level in _levels_for(shape)]
+    asked = _levels_for(scene.sample.sizes) if scene.sample else []
+    asked = asked or [level for sizes in scene.sizes for level in _levels_for(sizes)]
     return rng.choice(asked) if asked else None
 
 
 def _trial(rng: Random, level: str, scene: Scene) -> Trial:
-    shapes = [*scene.shapes, *([scene.sample.shape] if scene.sample else [])]
-    live = any(level in _levels_for(shape) for shape in shapes)
+    seen = [*scene.sizes, *([scene.sample.sizes] if scene.sample else [])]
+    live = any(level in _levels_for(sizes) for sizes in seen)
     answer = yield _plain(rng, level, scene)
     return accuracy("arithmetic_accuracy", answer, LIVE_LEVEL + level if live else level) + _last_digits(answer)
 

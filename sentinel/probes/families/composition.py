@@ -100,7 +100,7 @@ def _scores(hops: list[Answer], whole: Answer) -> list[Score]:
 
 def _fit_level(rng: Random, scene: Scene) -> str | None:
     """As many hops as the steps that users ask for, where they ask for several."""
-    asked = [scene.sample.shape] if scene.sample else scene.shapes
+    asked = [scene.sample.sizes] if scene.sample else scene.sizes
     steps = rng.choice(asked).steps if asked else 0
     return f"hops{min(steps, 5)}" if steps >= 2 else None
 

@@ -105,8 +105,8 @@ def _trial(rng: Random, level: str, scene: Scene) -> Trial:
 
 
 def _fit_level(rng: Random, scene: Scene) -> str:
-    shapes = [scene.sample.shape] if scene.sample else scene.shapes
-    seen = rng.choice(shapes).tokens if shapes else 0
+    sampled = [scene.sample.sizes] if scene.sample else scene.sizes
+    seen = rng.choice(sampled).tokens if sampled else 0
     most = min(max(seen, _LONG), scene.max_prompt_tokens)
     return max((level for level in LENGTHS if LENGTHS[level] <= most), key=LENGTHS.__getitem__, default="256")
 

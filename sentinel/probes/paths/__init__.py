@@ -139,7 +139,7 @@ def _family(row: _Row) -> Family:
 
 
 def _callers_trial(rng: Random, level: str, scene: Scene) -> Trial:
-    shapes = [shape for shape in scene.shapes if shape.has_settings]
+    shapes = [shape for shape in scene.sizes if shape.has_settings]
     if not shapes:
         raise UnsuitableError("no sampled request has sampling settings of its own")
     shape = rng.choice(shapes)

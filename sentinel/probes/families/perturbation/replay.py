@@ -26,7 +26,7 @@ def original(scene: Scene) -> tuple[Question, int]:
     texts = [message.text for message in prompt.messages]
     texts += [call.arguments for message in prompt.messages for call in message.tool_calls]
     texts += [f"{tool.name} {tool.description} {tool.parameters}" for tool in prompt.tools]
-    tokens = max(sample.shape.tokens, _count(texts, limit, scene.count_tokens) + _MESSAGE_TOKENS * len(texts))
+    tokens = max(sample.sizes.tokens, _count(texts, limit, scene.count_tokens) + _MESSAGE_TOKENS * len(texts))
     if tokens > limit:
         raise UnsuitableError(f"the sampled request is too long for the {scene.max_prompt_tokens} tokens allowed")
     expected = closed_form(prompt, reply)
