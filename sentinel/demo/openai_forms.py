@@ -68,7 +68,8 @@ def _finish(reply: Reply) -> str:
 
 def _usage(reply: Reply) -> JsonObject:
     read, written = reply.usage or (0, 0)
-    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    details = {} if reply.cached is None else {"prompt_tokens_details": {"cached_tokens": reply.cached}}
+    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written, **details}
 
 
 def _logprobs(reply: Reply, wanted: int, chat: bool) -> JsonObject | None:

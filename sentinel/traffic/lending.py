@@ -35,8 +35,9 @@ class WithheldLog:
 
 
 def lend(exchange: Exchange, target: Target, prompt: Prompt, reply: Reply) -> Prompt:
-    """The prompt with its `handling`. Raises WithheldError if a probe couldn't send it on the request's terms.
+    """The prompt with its `handling`, and less its images and forms.
 
+    Raises WithheldError if a probe couldn't send it on the request's terms.
     The body is read a second time here, so that the many requests that aren't drawn pay nothing for it.
     """
     if name := exchange.unknown_header:
@@ -49,7 +50,8 @@ def lend(exchange: Exchange, target: Target, prompt: Prompt, reply: Reply) -> Pr
     handling = parse_handling(exchange.request or b"", exchange.request_encoding)
     if handling is None:
         raise WithheldError("its body has a field that is unknown, or that probes can't repeat")
-    lent = replace(prompt, handling=handling)
+    # A form is written on every message or tool, so one that the request had only in places could get a replay refused.
+    lent = replace(prompt, handling=handling, images=(), forms=frozenset())
     if sample_characters(lent, reply) > MAX_SAMPLE_CHARACTERS:
         raise WithheldError(f"it holds over {MAX_SAMPLE_CHARACTERS:,} characters")
     return lent

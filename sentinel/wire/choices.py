@@ -2,7 +2,7 @@
 
 from sentinel.wire.dialect import JsonObject, UnreadableError
 from sentinel.wire.draft import PartialReply
-from sentinel.wire.parts import FINISHES, read_usage
+from sentinel.wire.parts import FINISHES, read_cached, read_usage
 from sentinel.wire.values import error_text, text
 
 
@@ -14,6 +14,8 @@ def first_choice(draft: PartialReply, document: JsonObject) -> JsonObject | None
         draft.build = text(document.get("system_fingerprint"))
     if counted := document.get("usage"):
         draft.usage = read_usage(counted, "prompt_tokens", "completion_tokens") or draft.usage
+        if (cached := read_cached(counted, "prompt_tokens_details")) is not None:
+            draft.cached = cached
     choices = document.get("choices")
     if choices is None:
         return None

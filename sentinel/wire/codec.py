@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
@@ -16,7 +17,7 @@ from sentinel.wire.reasoning import budget, pick, set_effort
 from sentinel.wire.values import BOM, dump, error_text, load
 
 ESSENTIAL = frozenset(
-    {"model", "messages", "prompt", "input", "system", "stream", "tools", "store", "cache_salt"}
+    {"model", "messages", "prompt", "input", "system", "stream", "tools", "images", "store", "cache_salt"}
     | {"max_tokens", "max_completion_tokens", "max_output_tokens", "options"}
 )
 """Never left out, even if refused: a probe would ask something else, spend without a cap, or leak its text.
@@ -52,17 +53,24 @@ def _load_request(body: bytes, encoding: str) -> JsonObject:
 
 
 def parse_reply(
-    dialect: Dialect, chunks: Sequence[bytes], content_type: str = "", encoding: str = "", max_tokens: int | None = None
+    dialect: Dialect,
+    chunks: Sequence[bytes],
+    content_type: str = "",
+    encoding: str = "",
+    max_tokens: int | None = None,
+    *,
+    joins_by_index: bool = False,
 ) -> tuple[Reply, int | None]:
     """The reply and, for a stream, the index of the chunk that completed its first token.
 
     `max_tokens` is the request's. It shows up a cut reply that the server reports as complete.
+    `joins_by_index` makes one call of all the pieces that share an index, as a plain client does.
     """
     if encoding:
         chunks = inflate(chunks, encoding)
     sent = b"".join(chunks)
     body = sent.removeprefix(BOM)
-    draft = PartialReply(max_tokens)
+    draft = PartialReply(max_tokens, joins_by_index)
     frames = _frames(dialect, body, content_type)
     if frames is None:
         document = load(body)
@@ -116,6 +124,9 @@ def _note_error(draft: PartialReply, document: JsonObject) -> bool:
 
 def build_request(dialect: Dialect, prompt: Prompt, refused: frozenset[str] = frozenset()) -> dict[str, Any]:
     """The body of a request, less the fields that the endpoint has refused."""
+    if prompt.as_written and prompt.forms:
+        # They were read from the task's own fields, and would spread from one strict tool to all.
+        prompt = replace(prompt, forms=frozenset())
     settings = pick(prompt.reasoning, dialect.reasoning)
     if prompt.effort:
         set_effort(settings, prompt.effort)
@@ -136,7 +147,7 @@ def untranslated(dialect: Dialect, prompt: Prompt) -> list[str]:
     if dialect.name == "chat":
         return []
     carried = {"tools", "response_format", "stop", "temperature", "max_tokens", *prompt.sampler}
-    if prompt.tool_choice != "none" and not prompt.forced_tool:
+    if prompt.tool_choice == "auto" or (dialect.has_tools and dialect.has_tool_choice):
         carried.add("tool_choice")
     named = ["name of a speaker"] * any(message.name for message in prompt.messages)
     return [name for name in prompt.as_written or () if name not in carried] + named

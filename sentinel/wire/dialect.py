@@ -36,6 +36,7 @@ class Dialect:
     """The reasoning settings that it carries, as a tree of checks."""
     models_ending: str = "/models"
     """What takes the place of `ending` in the path that lists the models."""
+    has_images: bool = True
     has_stop: bool = True
     has_tool_choice: bool = True
     has_json_mode: bool = True

@@ -19,6 +19,7 @@ class PartialReply:
 
     __slots__ = (
         "build",
+        "cached",
         "calls",
         "cap",
         "declined",
@@ -26,6 +27,7 @@ class PartialReply:
         "error",
         "finish",
         "id",
+        "joins_by_index",
         "model",
         "reasoning",
         "streamed",
@@ -34,14 +36,15 @@ class PartialReply:
         "usage",
     )
 
-    def __init__(self, cap: int | None) -> None:
-        self.cap = cap
+    def __init__(self, cap: int | None, joins_by_index: bool = False) -> None:
+        self.cap, self.joins_by_index = cap, joins_by_index
         self.text: list[str] = []
         self.reasoning: list[str] = []
         self.calls: dict[int | str, CallDraft] = {}
         self.tokens: list[Token] = []
         self.finish: Finish | None = None
         self.usage: Usage | None = None
+        self.cached: int | None = None
         self.error: str | None = None
         self.model = self.id = self.build = ""
         self.streamed = self.ended = False
@@ -68,4 +71,4 @@ class PartialReply:
         text, reasoning, tokens = "".join(self.text), "".join(self.reasoning), tuple(self.tokens)
         envelope = self.model, self.id, self.error, self.build
         unfinished = self.streamed and self.finish is None
-        return Reply(text, reasoning, calls, finish, self.usage, tokens, *envelope, unfinished)
+        return Reply(text, reasoning, calls, finish, self.usage, tokens, *envelope, unfinished, self.cached)

@@ -7,6 +7,7 @@ from sentinel.core.chat import Message, Prompt, Tool
 from sentinel.wire import parts, reasoning, replay
 from sentinel.wire.dialect import JsonObject
 from sentinel.wire.draft import PartialReply
+from sentinel.wire.forms import Seen
 from sentinel.wire.steering import read_steering, write_steering
 from sentinel.wire.values import count, mapping, number, schema, text, usage
 
@@ -51,7 +52,12 @@ _KNOWN_OPTIONS = replay.SAMPLING | {"num_predict", "temperature"}
 
 
 def read_prompt(
-    body: JsonObject, known: Set[str], messages: tuple[Message, ...], tools: tuple[Tool, ...] = (), whole: bool = True
+    body: JsonObject,
+    known: Set[str],
+    seen: Seen,
+    messages: tuple[Message, ...],
+    tools: tuple[Tool, ...] = (),
+    whole: bool = True,
 ) -> Prompt:
     options, form = mapping(body.get("options")), body.get("format")
     settings = reasoning.pick(body, REASONING)
@@ -70,6 +76,8 @@ def read_prompt(
         replayable=whole and bool(messages) and replay.carries_all(body, known, settings),
         asks_nothing=not messages,
         unloads=_unloads(body.get("keep_alive")),
+        images=tuple(seen.images),
+        forms=seen.forms,
         **read_steering(options),
     )
 

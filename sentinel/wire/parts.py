@@ -22,14 +22,14 @@ FINISHES: Mapping[str, Finish] = {
     **dict.fromkeys(("content_filter", "refusal"), "filtered"),
     "repetition": "repetition",  # vLLM ends a reply that has begun to loop.
 }
-_TEXT_PARTS = ("text", "input_text", "output_text")
+TEXT_PARTS = ("text", "input_text", "output_text")
 
 IMPOSSIBLE = -9999.0
 """The log-probability of a token that can't occur. JSON has no infinity, so servers send this or null."""
 
 
 def read_role(value: object) -> Role:
-    if (role := _ROLES.get(text(value))) is None:
+    if type(value) is not str or (role := _ROLES.get(value)) is None:
         raise UnreadableError("shape")
     return role
 
@@ -39,7 +39,7 @@ def read_content(value: object) -> tuple[str, bool]:
     if type(value) is str:
         return value, True
     parts = mappings(value)
-    texts = [text(part.get("text")) for part in parts if part.get("type") in _TEXT_PARTS]
+    texts = [text(part.get("text")) for part in parts if part.get("type") in TEXT_PARTS]
     return "\n".join(texts), len(texts) == len(parts)
 
 
@@ -66,8 +66,12 @@ def write_tool(tool: Tool, schema_field: str = "parameters") -> JsonObject:
     return {"name": tool.name, "description": tool.description, schema_field: parameters}
 
 
-def write_function_tools(prompt: Prompt) -> list[JsonObject] | None:
-    return [{"type": "function", "function": write_tool(tool)} for tool in prompt.tools] or None
+def write_strict(prompt: Prompt) -> JsonObject:
+    return {"strict": True} if "strict" in prompt.forms else {}
+
+
+def write_function_tools(prompt: Prompt, extra: JsonObject) -> list[JsonObject] | None:
+    return [{"type": "function", "function": write_tool(tool) | extra} for tool in prompt.tools] or None
 
 
 def read_format(value: object) -> tuple[bool, JsonObject | None, bool]:
@@ -82,9 +86,10 @@ def read_format(value: object) -> tuple[bool, JsonObject | None, bool]:
     return True, None if found is None else schema(found), True
 
 
-def write_response_format(prompt: Prompt) -> JsonObject | None:
+def write_response_format(prompt: Prompt, extra: JsonObject) -> JsonObject | None:
     if prompt.json_schema is not None:
-        return {"type": "json_schema", "json_schema": {"name": "answer", "schema": dict(prompt.json_schema)}}
+        fields = {"name": "answer", "schema": dict(prompt.json_schema), **extra}
+        return {"type": "json_schema", "json_schema": fields}
     return {"type": "json_object"} if prompt.wants_json else None
 
 
@@ -111,6 +116,11 @@ def read_usage(value: object, input_field: str, output_field: str) -> Usage | No
     # Some servers count reasoning tokens in the total alone.
     total = count(value.get("total_tokens")) or 0
     return Usage(found.input, total - found.input) if total > found.input + found.output else found
+
+
+def read_cached(value: object, details_field: str) -> int | None:
+    details = value.get(details_field) if type(value) is dict else None
+    return count(details.get("cached_tokens")) if type(details) is dict else None
 
 
 def join_calls(messages: Sequence[Message]) -> tuple[Message, ...]:

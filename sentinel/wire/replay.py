@@ -36,6 +36,8 @@ _EMPTY: tuple[Any, ...] = (None, "", [])
 
 def carries_all(fields: JsonObject, known: Set[str], reasoning: JsonObject) -> bool:
     """Whether each field is known, empty, at its default, or a reasoning setting that was kept whole."""
+    if fields.keys() <= known:
+        return True
     for name in fields.keys() - known:
         value = fields[name]
         if value not in _EMPTY and value not in _DEFAULTS.get(name, ()) and value != reasoning.get(name):

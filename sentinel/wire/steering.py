@@ -69,6 +69,13 @@ def write_steering(prompt: Prompt, stop_field: str = "stop") -> JsonObject:
     return {**prompt.sampler, stop_field: list(prompt.stop) or None}
 
 
+def write_choice(prompt: Prompt, named: JsonObject) -> JsonObject | str | None:
+    """`named` is how the API forces the one tool. With no tools, `none` goes without saying, and may be refused."""
+    if prompt.tool_choice == "required":
+        return named if prompt.forced_tool else "required"
+    return "none" if prompt.tool_choice == "none" and prompt.tools else None
+
+
 def write_stream(prompt: Prompt) -> JsonObject:
     """For OpenAI's chat and completions, whose streams count no tokens unless they are asked to."""
     return {"stream": True, "stream_options": {"include_usage": True}} if prompt.stream else {}

@@ -181,3 +181,20 @@ def test_every_reasoning_setting_is_a_known_field(name):
         return {field: 1 if callable(check) else filled(check) for field, check in checks.items()}
 
     assert parse_handling(json.dumps(filled(DIALECTS[name].reasoning)).encode()) == {}
+
+
+def test_a_sample_keeps_no_image_whatever_its_size():
+    shown = {"type": "image_url", "image_url": {"url": "data:image/png;base64," + "A" * 2_000_000}}
+    prompt = sample("chat", messages=[{"role": "user", "content": [{"type": "text", "text": "Hi"}, shown]}]).prompt
+    assert (prompt.images, prompt.replayable) == ((), False)
+    assert build_request(DIALECTS["chat"], prompt)["messages"] == HI
+
+
+def test_a_replay_does_not_spread_a_form_to_every_tool_and_message():
+    tools = [{"type": "function", "function": {"name": name, "strict": name == "a"}} for name in "ab"]
+    system = {"role": "system", "content": "Be brief"}
+    messages = [system, {"role": "user", "content": [{"type": "text", "text": "Hi"}]}]
+    prompt = sample("chat", messages=messages, tools=tools).prompt
+    body = build_request(DIALECTS["chat"], prompt)
+    assert (prompt.replayable, body["messages"]) == (True, [system, *HI])
+    assert "strict" not in body["tools"][1]["function"]

@@ -87,3 +87,12 @@ async def test_the_ollama_client_agrees(endpoint, streamed):
         assert_understood(endpoint.prompt, streamed, tools=())
         assert endpoint.prompt.reasoning == {"think": True, "options": {"num_ctx": 512}}
         assert "".join(part.response for part in parts) == expected("ollama_generate").text
+
+
+async def test_the_ollama_clients_images_are_read_as_data_urls(endpoint):
+    png, urls = b"\x89PNG\r\n\x1a\n", ("data:image/png;base64,iVBORw0KGgo=",)
+    async with ollama.AsyncClient(endpoint.url) as client:
+        await client.chat("m", [{**HI[0], "images": [png]}])
+        assert endpoint.prompt.images == urls
+        await client.generate("m", "Hi", images=[png])
+        assert endpoint.prompt.images == urls

@@ -10,7 +10,22 @@ from hypothesis import strategies as st
 from sentinel.core.chat import Token, ToolCall, Usage
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import parse_reply
-from tests.wire.bodies import CALLS, COUNTS, EVENTS, SSE, TEXT, WHOLE, block, delta, expected, lines, reply, sse, stream
+from tests.wire.bodies import (
+    CALLS,
+    CHAT_CALLS,
+    COUNTS,
+    EVENTS,
+    SSE,
+    TEXT,
+    WHOLE,
+    block,
+    delta,
+    expected,
+    lines,
+    reply,
+    sse,
+    stream,
+)
 
 every_dialect = pytest.mark.parametrize("name", DIALECTS)
 CHAT = DIALECTS["chat"]
@@ -196,3 +211,25 @@ def test_a_hosted_tool_is_not_a_call_to_check():
 @pytest.mark.parametrize(("cap", "finish"), [(7, "length"), (8, "tool_calls"), (None, "tool_calls")])
 def test_a_completed_response_that_used_its_whole_allowance_was_cut(cap, finish):
     assert parse_reply(DIALECTS["responses"], [stream("responses")[0]], max_tokens=cap)[0].finish == finish
+
+
+def test_a_plain_client_makes_one_call_of_two_that_share_an_index():
+    body = sse(*(delta(tool_calls=[{**call, "index": 0}]) for call in CHAT_CALLS))
+    assert parse_reply(CHAT, [body], joins_by_index=True)[0].tool_calls == (ToolCall("add", '{"a":2}{}', "c1"),)
+    assert parse_reply(CHAT, [stream("chat")[0]], joins_by_index=True)[0] == expected("chat")
+
+
+@pytest.mark.parametrize("name", ["chat", "completions", "responses"])
+@pytest.mark.parametrize(("details", "cached"), [({"cached_tokens": 6}, 6), ({"cached_tokens": 0}, 0), ("6", None)])
+def test_cached_tokens_are_read_whole_and_streamed(name, details, cached):
+    field = "input_tokens_details" if name == "responses" else "prompt_tokens_details"
+    usage = {**WHOLE[name]["usage"], field: details}
+    whole = {**WHOLE[name], "usage": usage}
+    last = {"type": "response.completed", "response": whole} if name == "responses" else {"usage": usage}
+    assert reply(name, whole).cached == reply(name, sse(*EVENTS[name][:-1], last)).cached == cached
+
+
+@every_dialect
+def test_cached_tokens_are_unknown_unless_the_server_counts_them(name):
+    cached = 6 if name == "messages" else None
+    assert reply(name, WHOLE[name]).cached == parse_reply(DIALECTS[name], [stream(name)[0]])[0].cached == cached

@@ -1,11 +1,11 @@
 """OpenAI's chat completions, as vLLM, SGLang, llama.cpp, Azure and OpenRouter also speak it."""
 
 from sentinel.core.chat import Message, Prompt
-from sentinel.wire import parts, reasoning, replay
+from sentinel.wire import forms, parts, reasoning, replay
 from sentinel.wire.choices import first_choice, only_choice
 from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
 from sentinel.wire.draft import PartialReply
-from sentinel.wire.steering import read_steering, write_steering, write_stream
+from sentinel.wire.steering import read_steering, write_choice, write_steering, write_stream
 from sentinel.wire.values import arguments_text, count, mapping, mappings, number, text
 
 _REASONING = {
@@ -30,7 +30,8 @@ _KNOWN_IN_MESSAGE = frozenset({"role", "content", "tool_calls", "tool_call_id", 
 
 
 def _read_request(body: JsonObject) -> Prompt:
-    messages, all_text = _read_messages(body.get("messages"))
+    seen = forms.Seen()
+    messages, all_text = _read_messages(body.get("messages"), seen)
     tools, all_functions = parts.read_function_tools(body.get("tools"))
     if "functions" in body:
         tools += tuple(map(parts.read_tool, mappings(body["functions"])))
@@ -38,6 +39,11 @@ def _read_request(body: JsonObject) -> Prompt:
     plain = _KNOWN.issuperset(body)  # Most requests are, and need no closer look.
     settings = {} if plain else reasoning.pick(body, _REASONING)
     known = plain or replay.carries_all(body, _KNOWN, settings)
+    if tools or wants_json:
+        seen.note_strict(mappings(body.get("tools")), "function")
+        seen.note_strict([body.get("response_format")], "json_schema")
+    if not plain and body.get("parallel_tool_calls") is False:
+        seen.note("serial")
     return Prompt(
         messages,
         text(body.get("model")),
@@ -50,20 +56,26 @@ def _read_request(body: JsonObject) -> Prompt:
         stream=body.get("stream") is True,
         reasoning=settings,
         replayable=all_text and all_functions and known_format and known,
+        images=tuple(seen.images),
+        forms=seen.forms,
         **read_steering(body),
     )
 
 
-def _read_messages(value: object) -> tuple[tuple[Message, ...], bool]:
+def _read_messages(value: object, seen: forms.Seen) -> tuple[tuple[Message, ...], bool]:
     if value is None:
         raise UnreadableError("shape")
     messages, whole = [], True
     for entry in mappings(value):
         role, content = parts.read_role(entry.get("role")), entry.get("content")
+        if role == "system" and entry["role"] == "developer":
+            seen.note("developer")
         if type(content) is str and len(entry) == 2:
             messages.append(Message(role, content))
             continue
-        said, all_text = parts.read_content(content)
+        said, all_text = seen.read_content(content)
+        if role == "assistant" and (entry.get("reasoning_content") or entry.get("reasoning")):
+            seen.note("thought")
         entries = mappings(entry.get("tool_calls"))
         calls = tuple(parts.read_call(call) for call in entries if call.get("function"))
         messages.append(Message(role, said, calls, text(entry.get("tool_call_id"))))
@@ -73,13 +85,15 @@ def _read_messages(value: object) -> tuple[tuple[Message, ...], bool]:
 
 def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
     reasoning.fit_thinking(settings, prompt.max_tokens)
+    strict = parts.write_strict(prompt)
     return {
-        "messages": [_write_message(message) for message in prompt.messages],
+        "messages": [_write_message(prompt, *shown) for shown in forms.with_images(prompt)],
         "max_tokens": prompt.max_tokens,
         "temperature": None if reasoning.thinks(settings) else prompt.temperature,
-        "tools": parts.write_function_tools(prompt),
-        "tool_choice": "required" if prompt.tool_choice == "required" else None,
-        "response_format": parts.write_response_format(prompt),
+        "tools": parts.write_function_tools(prompt, strict),
+        "tool_choice": write_choice(prompt, {"type": "function", "function": {"name": prompt.forced_tool}}),
+        "parallel_tool_calls": False if forms.is_serial(prompt) else None,
+        "response_format": parts.write_response_format(prompt, strict),
         "logprobs": True if prompt.logprobs else None,
         "top_logprobs": prompt.logprobs or None,
         **write_steering(prompt),
@@ -88,10 +102,15 @@ def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
     }
 
 
-def _write_message(message: Message) -> JsonObject:
-    entry: JsonObject = {"role": message.role, "content": message.text}
+def _write_message(prompt: Prompt, message: Message, images: tuple[str, ...]) -> JsonObject:
+    content = forms.write_content(
+        prompt, message.text, [{"type": "image_url", "image_url": {"url": url}} for url in images]
+    )
+    entry: JsonObject = {"role": forms.write_role(prompt, message), "content": content}
+    if forms.has_thought(prompt, message):
+        entry["reasoning_content"] = forms.THOUGHT
     if message.tool_calls:
-        entry["content"] = message.text or None
+        entry["content"] = content or None
         entry["tool_calls"] = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
             for call in message.tool_calls
@@ -154,11 +173,11 @@ def _read_extras(draft: PartialReply, said: JsonObject, whole: bool) -> None:
 
 
 def _call_key(draft: PartialReply, piece: JsonObject) -> int | str:
-    """Pieces join by index. Some servers give none, or 0 for every call: there a new id starts a new call."""
+    """Pieces join by index. Some servers give none, or 0 for every call: there a new id may start a new call."""
     index, call_id = count(piece.get("index")), text(piece.get("id"))
     if index is None:
         return call_id or next(reversed(draft.calls), 0)
-    known = draft.calls.get(index)
+    known = None if draft.joins_by_index else draft.calls.get(index)
     if known and known.id and call_id not in ("", known.id) and mapping(piece["function"]).get("name"):
         # The finished call moves aside, so that later pieces with this index reach the new one.
         draft.calls[f"#{len(draft.calls)}"] = draft.calls.pop(index)

@@ -45,7 +45,7 @@ def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
         "max_tokens": prompt.max_tokens,
         "temperature": prompt.temperature,
         "logprobs": prompt.logprobs or None,
-        "response_format": parts.write_response_format(prompt),
+        "response_format": parts.write_response_format(prompt, {}),
     }
 
 
@@ -91,6 +91,7 @@ DIALECT = Dialect(
     route="/v1/completions",
     ending="/completions",
     has_tools=False,
+    has_images=False,
     read_request=_read_request,
     write_request=_write_request,
     read_reply=_read_reply,

@@ -3,10 +3,10 @@
 from itertools import groupby
 
 from sentinel.core.chat import Message, Prompt, Role, ToolCall, Usage
-from sentinel.wire import parts, reasoning, replay
+from sentinel.wire import forms, parts, reasoning, replay
 from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
 from sentinel.wire.draft import PartialReply
-from sentinel.wire.steering import read_steering, write_steering
+from sentinel.wire.steering import read_steering, write_choice, write_steering
 from sentinel.wire.values import arguments_object, arguments_text, count, mapping, mappings, number, text, usage
 
 DEFAULT_ANSWER_TOKENS = 1024
@@ -21,8 +21,12 @@ _KNOWN = replay.COMMON | {"messages", "system", "tools", "max_tokens", "output_c
 
 
 def _read_request(body: JsonObject) -> Prompt:
-    messages, all_text = _read_messages(body)
-    entries = mappings(body.get("tools"))
+    seen = forms.Seen()
+    messages, all_text = _read_messages(body, seen)
+    if entries := mappings(body.get("tools")):
+        seen.note_strict(entries)
+    if type(choice := body.get("tool_choice")) is dict:
+        seen.note("serial", choice.get("disable_parallel_tool_use") is True)
     config = mapping(body.get("output_config"))
     wants_json, json_schema, known_format = parts.read_format(config.get("format") or body.get("output_format"))
     settings = reasoning.pick(body, _REASONING)
@@ -40,25 +44,27 @@ def _read_request(body: JsonObject) -> Prompt:
         stream=body.get("stream") is True,
         reasoning=settings,
         replayable=all_text and known and known_format and all(e.get("type") in (None, "custom") for e in entries),
+        images=tuple(seen.images),
+        forms=seen.forms,
         **read_steering(body),
     )
 
 
-def _read_messages(body: JsonObject) -> tuple[tuple[Message, ...], bool]:
+def _read_messages(body: JsonObject, seen: forms.Seen) -> tuple[tuple[Message, ...], bool]:
     if body.get("messages") is None:
         raise UnreadableError("shape")
-    system, whole = parts.read_content(body.get("system"))
+    system, whole = seen.read_content(body["system"]) if "system" in body else ("", True)
     messages = [Message("system", system)] if system else []
     for entry in mappings(body["messages"]):
         role, content = parts.read_role(entry.get("role")), entry.get("content")
         if type(content) is str:
             messages.append(Message(role, content))
         else:
-            whole &= _add_blocks(messages, role, content)
+            whole &= _add_blocks(messages, role, content, seen)
     return tuple(messages), whole
 
 
-def _add_blocks(messages: list[Message], role: Role, content: object) -> bool:
+def _add_blocks(messages: list[Message], role: Role, content: object, seen: forms.Seen) -> bool:
     """Returns whether the blocks were kept whole."""
     texts, calls, whole, before = [], [], True, len(messages)
     for block in mappings(content):
@@ -68,11 +74,16 @@ def _add_blocks(messages: list[Message], role: Role, content: object) -> bool:
         elif kind == "tool_use":
             calls.append(ToolCall(text(block.get("name")), arguments_text(block.get("input")), text(block.get("id"))))
         elif kind == "tool_result":
-            said, all_text = parts.read_content(block.get("content"))
+            said, all_text = seen.read_content(block.get("content"))
             messages.append(Message("tool", said, (), text(block.get("tool_use_id"))))
             whole = whole and all_text and not block.get("is_error")
         else:
             whole = False
+            seen.note("thought", kind in ("thinking", "redacted_thinking"))
+            if kind == "image":
+                seen.note_image(block)
+    # Beside a call, a text has no other form.
+    seen.note("parts", texts and not calls)
     if texts or calls or len(messages) == before:
         messages.append(Message(role, "\n".join(texts), tuple(calls)))
     return whole
@@ -83,39 +94,54 @@ def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
     reasoning.fit_thinking(settings, cap)
     if prompt.json_schema is not None:
         settings.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": dict(prompt.json_schema)}
-    system, turns = parts.split_system(prompt.messages)
+    system, strict = parts.split_system(prompt.messages)[0], parts.write_strict(prompt)
     return {
-        "system": system,
-        "messages": _write_turns(turns),
+        "system": system and forms.write_content(prompt, system, []),
+        "messages": _write_turns(prompt),
         "max_tokens": cap,
         "temperature": None if reasoning.thinks(settings) else prompt.temperature,
-        "tools": [parts.write_tool(tool, "input_schema") for tool in prompt.tools] or None,
-        "tool_choice": {"type": "any"} if prompt.tool_choice == "required" else None,
+        "tools": [parts.write_tool(tool, "input_schema") | strict for tool in prompt.tools] or None,
+        "tool_choice": _write_choice(prompt),
         "stream": prompt.stream or None,
         **write_steering(prompt, "stop_sequences"),
         **settings,
     }
 
 
-def _write_turns(messages: list[Message]) -> list[JsonObject]:
+def _write_choice(prompt: Prompt) -> JsonObject | None:
+    choice = write_choice(prompt, {"type": "tool", "name": prompt.forced_tool})
+    if choice == "none":
+        return {"type": "none"}
+    if isinstance(choice, str):
+        choice = {"type": "any"}
+    return (choice or {"type": "auto"}) | {"disable_parallel_tool_use": True} if forms.is_serial(prompt) else choice
+
+
+def _write_turns(prompt: Prompt) -> list[JsonObject]:
     turns: list[JsonObject] = []
-    for are_results, run in groupby(messages, key=lambda message: message.role == "tool"):
+    shown = ((message, images) for message, images in forms.with_images(prompt) if message.role != "system")
+    for are_results, run in groupby(shown, key=lambda pair: pair[0].role == "tool"):
         if are_results:  # The results of one turn's calls must share a message.
-            results = [{"type": "tool_result", "tool_use_id": m.tool_call_id, "content": m.text} for m in run]
+            results = [
+                {"type": "tool_result", "tool_use_id": m.tool_call_id, "content": _write_content(prompt, m)}
+                for m, _ in run
+            ]
             turns.append({"role": "user", "content": results})
         else:
-            turns += ({"role": message.role, "content": _write_content(message)} for message in run)
+            turns += ({"role": m.role, "content": _write_content(prompt, m, images)} for m, images in run)
     return turns
 
 
-def _write_content(message: Message) -> str | list[JsonObject]:
-    if not message.tool_calls:
-        return message.text
-    calls: list[JsonObject] = [
+def _write_content(prompt: Prompt, message: Message, images: tuple[str, ...] = ()) -> str | list[JsonObject]:
+    blocks: list[JsonObject] = [
+        {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}}
+        for media_type, data in map(forms.split_data_url, images)
+    ]
+    blocks += [
         {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments_object(call.arguments)}
         for call in message.tool_calls
     ]
-    return [{"type": "text", "text": message.text}, *calls] if message.text else calls
+    return forms.write_content(prompt, message.text, blocks)
 
 
 def _read_reply(draft: PartialReply, message: JsonObject) -> None:
@@ -149,6 +175,8 @@ def _read_outcome(draft: PartialReply, stop_reason: object, counted: object) -> 
         draft.finish = "tool_calls" if stop_reason == "pause_turn" else parts.FINISHES.get(text(stop_reason), "unknown")
     if type(counted) is not dict:
         return
+    if (cached := count(counted.get("cache_read_input_tokens"))) is not None:
+        draft.cached = max(cached, draft.cached or 0)
     # Counts are cumulative. A later event may leave out the input, or only its cached part.
     fields = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
     given = [count(counted[field]) for field in fields if counted.get(field) is not None]

@@ -1,7 +1,7 @@
 """Ollama's native chat API."""
 
 from sentinel.core.chat import Message, Prompt
-from sentinel.wire import ollama, parts, replay
+from sentinel.wire import forms, ollama, parts, replay
 from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
 from sentinel.wire.draft import CallDraft, PartialReply
 from sentinel.wire.values import arguments_object, mapping, mappings, text
@@ -13,8 +13,13 @@ _KNOWN_IN_MESSAGE = frozenset({"role", "content", "tool_calls", "tool_call_id", 
 def _read_request(body: JsonObject) -> Prompt:
     entries = mappings(body.get("messages"))
     tools, whole = parts.read_function_tools(body.get("tools"))
-    whole = whole and all(replay.carries_all(entry, _KNOWN_IN_MESSAGE, {}) for entry in entries)
-    return ollama.read_prompt(body, _KNOWN, tuple(map(_read_message, entries)), tools, whole)
+    seen = forms.Seen()
+    for entry in entries:
+        if not _KNOWN_IN_MESSAGE.issuperset(entry):
+            whole = whole and replay.carries_all(entry, _KNOWN_IN_MESSAGE, {})
+            seen.note_base64(entry.get("images"))
+            seen.note("thought", entry.get("thinking"))
+    return ollama.read_prompt(body, _KNOWN, seen, tuple(map(_read_message, entries)), tools, whole)
 
 
 def _read_message(entry: JsonObject) -> Message:
@@ -27,14 +32,18 @@ def _read_message(entry: JsonObject) -> Message:
 def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
     names = {call.id: call.name for message in prompt.messages for call in message.tool_calls if call.id}
     return {
-        "messages": [_write_message(message, names) for message in prompt.messages],
-        "tools": parts.write_function_tools(prompt),
+        "messages": [_write_message(prompt, *shown, names) for shown in forms.with_images(prompt)],
+        "tools": parts.write_function_tools(prompt, {}),
         **ollama.write_settings(prompt, settings),
     }
 
 
-def _write_message(message: Message, names: dict[str, str]) -> JsonObject:
+def _write_message(prompt: Prompt, message: Message, images: tuple[str, ...], names: dict[str, str]) -> JsonObject:
     entry: JsonObject = {"role": message.role, "content": message.text}
+    if images:
+        entry["images"] = forms.write_base64(images)
+    if forms.has_thought(prompt, message):
+        entry["thinking"] = forms.THOUGHT
     if message.tool_calls:
         entry["tool_calls"] = [
             {"id": call.id, "function": {"name": call.name, "arguments": arguments_object(call.arguments)}}

@@ -1,10 +1,10 @@
 """OpenAI's Responses API."""
 
 from sentinel.core.chat import Message, Prompt, Tool, ToolCall
-from sentinel.wire import parts, reasoning, replay
+from sentinel.wire import forms, parts, reasoning, replay
 from sentinel.wire.dialect import Dialect, JsonObject, UnreadableError
 from sentinel.wire.draft import PartialReply
-from sentinel.wire.steering import read_steering
+from sentinel.wire.steering import read_steering, write_choice
 from sentinel.wire.values import arguments_text, count, error_text, mapping, mappings, number, text
 
 _REASONING = {
@@ -24,10 +24,15 @@ _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
 def _read_request(body: JsonObject) -> Prompt:
-    messages, all_text = _read_input(body)
-    tools, all_functions = _read_tools(body.get("tools"))
+    seen = forms.Seen()
+    messages, all_text = _read_input(body, seen)
+    tools, all_functions = _read_tools(body.get("tools"), seen)
     style = mapping(body.get("text"))
     wants_json, json_schema, known_format = parts.read_format(style.get("format"))
+    if wants_json:
+        seen.note_strict([style["format"]])
+    if body.get("parallel_tool_calls") is False:
+        seen.note("serial")
     settings = reasoning.pick(body, _REASONING)
     included = body.get("include")
     known = replay.carries_all(body, _KNOWN, settings) and replay.carries_all(style, {"format"}, {})
@@ -43,22 +48,24 @@ def _read_request(body: JsonObject) -> Prompt:
         stream=body.get("stream") is True,
         reasoning=settings,
         replayable=all_text and all_functions and known_format and known,
+        images=tuple(seen.images),
+        forms=seen.forms,
         **read_steering(body),
     )
 
 
-def _read_input(body: JsonObject) -> tuple[tuple[Message, ...], bool]:
+def _read_input(body: JsonObject, seen: forms.Seen) -> tuple[tuple[Message, ...], bool]:
     instructions, given = text(body.get("instructions")), body.get("input")
     messages = [Message("system", instructions)] if instructions else []
     if type(given) is str:
         return (*messages, Message("user", given)), True
     if given is None and not (body.get("prompt") or body.get("previous_response_id") or body.get("conversation")):
         raise UnreadableError("shape")
-    all_text = [_add_item(messages, item) for item in mappings(given)]
+    all_text = [_add_item(messages, item, seen) for item in mappings(given)]
     return parts.join_calls(messages), all(all_text)
 
 
-def _add_item(messages: list[Message], item: JsonObject) -> bool:
+def _add_item(messages: list[Message], item: JsonObject, seen: forms.Seen) -> bool:
     """Returns whether the item was kept whole."""
     kind, call_id = item.get("type"), text(item.get("call_id"))
     if kind == "function_call":
@@ -66,35 +73,44 @@ def _add_item(messages: list[Message], item: JsonObject) -> bool:
         messages.append(Message("assistant", "", (call,)))
         return True
     if kind == "function_call_output":
-        said, all_text = parts.read_content(item.get("output"))
+        said, all_text = seen.read_content(item.get("output"))
         messages.append(Message("tool", said, (), call_id))
         return all_text
     if kind in ("message", None) and "role" in item:
-        said, all_text = parts.read_content(item.get("content"))
+        said, all_text = seen.read_content(item.get("content"))
+        if item["role"] == "developer":
+            seen.note("developer")
         messages.append(Message(parts.read_role(item["role"]), said))
         return all_text
+    seen.note("thought", kind == "reasoning")
+    seen.note_parts(item.get("output"))
     return False
 
 
-def _read_tools(value: object) -> tuple[tuple[Tool, ...], bool]:
+def _read_tools(value: object, seen: forms.Seen) -> tuple[tuple[Tool, ...], bool]:
+    if value is None:
+        return (), True
     entries = mappings(value)
     grouped = [tool for entry in entries if entry.get("type") == "namespace" for tool in mappings(entry.get("tools"))]
     tools = tuple(parts.read_tool(entry) for entry in (*entries, *grouped) if entry.get("type") == "function")
+    seen.note_strict((*entries, *grouped))
     return tools, all(entry.get("type") == "function" for entry in entries)
 
 
 def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
-    form = parts.write_response_format(prompt)
+    strict = parts.write_strict(prompt)
+    form = parts.write_response_format(prompt, strict)
     return {
-        "input": [item for message in prompt.messages for item in _write_items(message)],
+        "input": [item for shown in forms.with_images(prompt) for item in _write_items(prompt, *shown)],
         "max_output_tokens": prompt.max_tokens,
         "temperature": prompt.temperature,
         # Tools are strict by default here, and strict mode refuses most schemas.
-        "tools": [{"type": "function", **parts.write_tool(tool), "strict": False} for tool in prompt.tools] or None,
+        "tools": [{"type": "function", **parts.write_tool(it), "strict": bool(strict)} for it in prompt.tools] or None,
         "text": form and {"format": {"type": form["type"], **form.get("json_schema", {})}},
         "include": [_LOGPROBS] if prompt.logprobs else None,
         "top_logprobs": prompt.logprobs or None,
-        "tool_choice": "required" if prompt.tool_choice == "required" else None,
+        "tool_choice": write_choice(prompt, {"type": "function", "name": prompt.forced_tool}),
+        "parallel_tool_calls": False if forms.is_serial(prompt) else None,
         "stream": prompt.stream or None,
         "store": False,
         **prompt.sampler,
@@ -102,16 +118,20 @@ def _write_request(prompt: Prompt, settings: JsonObject) -> JsonObject:
     }
 
 
-def _write_items(message: Message) -> list[JsonObject]:
+def _write_items(prompt: Prompt, message: Message, images: tuple[str, ...]) -> list[JsonObject]:
+    shown = [{"type": "input_image", "image_url": url, "detail": "auto"} for url in images]
+    # The assistant's parts belong in an output item, which needs the id that the server gave it.
+    is_own = message.role == "assistant"
+    content = message.text if is_own else forms.write_content(prompt, message.text, shown, "input_text")
     if message.role == "tool":
-        return [{"type": "function_call_output", "call_id": message.tool_call_id, "output": message.text}]
+        return [{"type": "function_call_output", "call_id": message.tool_call_id, "output": content}]
     calls: list[JsonObject] = [
         {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
         for call in message.tool_calls
     ]
     if calls and not message.text:
         return calls
-    return [{"type": "message", "role": message.role, "content": message.text}, *calls]
+    return [{"type": "message", "role": forms.write_role(prompt, message), "content": content}, *calls]
 
 
 def _read_reply(draft: PartialReply, response: JsonObject) -> None:
@@ -123,6 +143,7 @@ def _read_reply(draft: PartialReply, response: JsonObject) -> None:
 def _read_outcome(draft: PartialReply, response: JsonObject, status: str) -> None:
     _read_names(draft, response)
     draft.usage = parts.read_usage(response.get("usage"), "input_tokens", "output_tokens")
+    draft.cached = parts.read_cached(response.get("usage"), "input_tokens_details")
     items = mappings(response.get("output"))
     if items:
         # The finished items repeat the deltas. Some gateways send none, and there the deltas stand.
