@@ -102,7 +102,9 @@ class Endpoint:
         density = _BYTES_PER_EVENT if request.prompt.stream else _BYTES_PER_TOKEN
         body, content_type = await self._send(target.path, headers, document, self._timeout, room, density)
         try:
-            reply, first = parse_reply(DIALECTS[target.dialect], [body], content_type, "", request.prompt.max_tokens)
+            reply, first = parse_reply(
+                DIALECTS[target.dialect], [body], content_type, "", request.prompt.max_tokens, joins_by_index=True
+            )
         except UnreadableError as error:
             raise CallError("broken", f"the reply is not one of the {target.dialect} API ({error.reason})") from None
         if reply.error is not None:
