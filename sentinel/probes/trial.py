@@ -24,7 +24,8 @@ from random import Random
 from sentinel.core.chat import Message, Prompt, Reply
 from sentinel.core.live import Sample, Sizes
 from sentinel.core.observation import ALL, Outcome
-from sentinel.core.signals import PATHS, SIGNALS
+from sentinel.core.shape import BANDS, Shape, shape_named
+from sentinel.core.signals import LENGTHS, PATHS, SHAPES, SIGNALS
 from sentinel.core.task import Demand, Expected, Task
 from sentinel.core.tokens import TokenCounter, estimate_tokens
 
@@ -84,6 +85,8 @@ class Question:
     """It is sent twice, and only the second reply counts."""
     demands: tuple[Demand, ...] = ()
     """If there are any, they are what is graded, and `expected` only describes them."""
+    shape: Shape | None = None
+    """A shaped probe is sent in its shape's API and with its reasoning settings, where it has any."""
 
 
 def question(text: str, expected: Expected, *, max_tokens: int = 64, part: str = "") -> Question:
@@ -109,8 +112,8 @@ class Grade:
     fault: str = ""
     """What is wrong with a reply that was judged whole, in a sentence."""
     heeded: bool | None = None
-    """True if the reply shows that the server honours the request's JSON format or required call. False if it is a
-    sound reply to the same question without that setting."""
+    """True if the reply shows that the server honours the request's JSON format or required call, or has cached its
+    prefix. False if it is a sound reply without that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,8 +169,8 @@ Trial = Generator[Question, Answer, list[Score]]
 class Path:
     """Marks a family that tests a way through the server, and not the model's wit. It is judged apart from the rest."""
 
-    is_taken: Callable[[Prompt, Reply], bool]
-    """Whether a live request went this way."""
+    shape: Shape
+    """The live requests that contain it go this way. For a shaped family, it is that of the hardest level."""
     how: str
     """How its question is asked, such as `streamed`."""
     suspects: str = ""
@@ -176,6 +179,9 @@ class Path:
     """The simpler paths whose faults it shares."""
     is_costly: bool = False
     needs_samples: bool = False
+    is_shaped: bool = False
+    """Its questions are shaped probes, and each level is the name of a shape."""
+    is_from_traffic: bool = False
 
     @property
     def advice(self) -> str:
@@ -216,7 +222,21 @@ class Family:
 
     @property
     def source(self) -> str:
-        return PATHS if self.path else self.name
+        return self.name if self.path is None else SHAPES if self.path.is_from_traffic else PATHS
+
+    @property
+    def is_shaped(self) -> bool:
+        return self.path is not None and self.path.is_shaped
+
+    def has_level(self, level: str) -> bool:
+        return shape_named(level) is not None if self.is_shaped else level in self.levels
+
+    def shape_at(self, level: str) -> Shape:
+        """That of its questions."""
+        if self.path:
+            return (shape_named(level) if self.is_shaped else None) or self.path.shape
+        tokens = LENGTHS.get(level, 0) if self.needs_long_prompts else 0
+        return Shape(context=max(band for band in BANDS["context"] if band <= tokens))
 
     @property
     def signals(self) -> list[str]:

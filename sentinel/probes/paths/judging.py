@@ -41,9 +41,9 @@ def judge(prompt: Prompt, content: Content, expected: Expected, reply: Reply, *,
     if reply.finish == "length" and (is_thinking or (not reply.tool_calls and expected.value.startswith(text))):
         return Grade(Outcome.TRUNCATED)
     if prompt.stop and not text and _stopped_reasoning(prompt.stop[0], reply):
-        fault = _unfinished(reply) or ("was stopped inside its reasoning" if is_strict else "")
+        fault = unfinished(reply) or ("was stopped inside its reasoning" if is_strict else "")
     else:
-        fault = stray(text) or _unfinished(reply) or content(expected.value, text, reply)
+        fault = stray(text) or unfinished(reply) or content(expected.value, text, reply)
     if is_strict and not all(call.id for call in reply.tool_calls):
         fault = fault or "has a tool call with no id"
     return Grade(Outcome.WRONG, fault=f"The reply {fault}.") if fault else Grade(Outcome.CORRECT, expected.value)
@@ -64,7 +64,7 @@ def stray(text: str) -> str:
     return f"has the stray character {found[0]!r} in its text" if (found := _DEBRIS.search(text)) else ""
 
 
-def _unfinished(reply: Reply) -> str:
+def unfinished(reply: Reply) -> str:
     if reply.unfinished:
         return "is a stream that closed with no finish"
     return f"was cut off ({reply.finish})" if reply.finish in ("length", "repetition", "filtered") else ""

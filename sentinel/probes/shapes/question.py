@@ -1,0 +1,146 @@
+"""A shaped probe: each part of the request holds a fact, and the facts are asked back in the shape's form of reply."""
+
+import json
+from dataclasses import replace
+from functools import partial
+from random import Random
+from typing import Any, get_args
+
+from sentinel.core.chat import Form, Prompt, Tool
+from sentinel.core.shape import OVER, Shape
+from sentinel.core.task import Expected
+from sentinel.probes import invented
+from sentinel.probes.fitting import prompt_tokens
+from sentinel.probes.shapes import conversation
+from sentinel.probes.shapes.judging import Wanted, judge
+from sentinel.probes.shapes.picture import COLOURS, picture
+from sentinel.probes.trial import Question, Scene
+
+TEMPERATURE = 0.7
+SAVE, CLOSE = "save_codes", "close_ticket"
+_STOP = "\nObservation:"
+"""No reply should meet it, but a server must still hold back and release each line break."""
+_SCRIPTS = {
+    "emoji": ("🦊", "🦉", "🐙", "🦋", "🦒", "🥑", "🧭", "🦩"),
+    "cjk": ("鹦鹉", "螃蟹", "蝴蝶", "骆驼", "葡萄", "鳄鱼"),
+    "non_latin": ("ёжик", "щука", "ψάρι", "बिल्ली", "แมว"),
+}
+"""Most of these take several tokens for one character."""
+_OTHER_TOOLS = [
+    (verb, noun)
+    for noun in "order invoice booking parcel account meeting contact refund route report label recipe lease permit "
+    "voucher survey".split()
+    for verb in ("find", "cancel", "print", "share", "renew", "archive", "count", "move")
+]
+_TEXT: dict[str, Any] = {"type": "string"}
+_NOTES = ('Say "yes"\nat the gate', "Use C:\\new\nor D:\\temp", "if a < b:\n    go()")
+_LINE_TOKENS = conversation.SENTENCE_TOKENS + 1.5
+
+
+def _object(**properties: object) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+
+
+_NESTED = {
+    "floor": {"type": "integer"},
+    "urgent": {"type": "boolean"},
+    "shift": {"type": "string", "enum": ["day", "night"]},
+    "room": _TEXT,
+    "tags": {"type": "array", "items": _TEXT},
+    "owner": _object(name=_TEXT, phone={"anyOf": [_TEXT, {"type": "null"}]}),
+    "note": _TEXT,
+}
+
+
+def _nested(rng: Random, is_text: bool) -> dict[str, Any]:
+    """Values that parsers get wrong: digits that are text, a null, and a string with escapes."""
+    return {
+        "floor": rng.randint(2, 40),
+        "urgent": rng.random() < 0.5,
+        "shift": rng.choice(("day", "night")),
+        "room": str(rng.randint(100, 999)),
+        "tags": invented.things(rng, 2),
+        "owner": {"name": invented.places(rng, 1)[0], "phone": None},
+        # In a reply's text, `<` would be taken for markup.
+        "note": rng.choice(_NOTES[:2] if is_text else _NOTES),
+    }
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _codes(rng: Random, shape: Shape, count: int) -> list[str]:
+    numbers = rng.sample(range(10_000, 100_000), count)
+    marks = [rng.choice(choices) for script, choices in _SCRIPTS.items() if script in shape.features]
+    return [f"{number}{''.join(marks[at::count])}" for at, number in enumerate(numbers)]
+
+
+def _ask(shape: Shape, people: list[str], wanted: Wanted) -> str:
+    """The first line says all that is to be done."""
+    saves, codes = wanted.calls.count(SAVE), f"the code{'s' * (len(people) > 1)} of {_listed(people)}"
+    if saves > 1:
+        groups = "; ".join(f"once for {_listed(people[at::saves])}" for at in range(saves))
+        steps = [f"Save the codes with {saves} calls to {SAVE}, all in one reply: {groups}."]
+    elif wanted.calls:
+        steps = [f"Save {codes} with one call to {SAVE}."] * saves
+    else:
+        steps = [f"Give {codes}{' in JSON' * (wanted.keys is not None)}.", *["Call no tool."] * bool(shape.tools)]
+    steps += [f"Call {CLOSE}{' in the same reply' * bool(saves)}."] * (CLOSE in wanted.calls)
+    steps += ["Say a few words first."] * ("preamble" in shape.features and bool(wanted.calls))
+    steps += ["Copy each code whole, with its signs."] * bool(wanted.codes and shape.features & _SCRIPTS.keys())
+    steps += ["Also name all the colours that you see."] * bool(wanted.colours)
+    steps += [f"Set the other fields exactly to {json.dumps(wanted.fixed)}."] * bool(wanted.fixed)
+    if not wanted.passage:
+        return " ".join(steps)
+    steps.append(f"Also copy all {len(wanted.passage)} lines of the passage, word for word{', once' * (saves > 1)}.")
+    lines = (f"{number}. {sentence}" for number, sentence in enumerate(wanted.passage, 1))
+    return "\n".join([" ".join(steps), "Passage:", *lines, "End of the passage."])
+
+
+def _tools(shape: Shape, wanted: Wanted, schema: dict[str, Any]) -> tuple[Tool, ...]:
+    own = [Tool(SAVE, "Save people's codes.", schema)] * (SAVE in wanted.calls)
+    own += [Tool(CLOSE, "Close the ticket.", _object())] * (CLOSE in wanted.calls)
+    if "results" in shape.features:
+        own.append(Tool(conversation.READ, "Read one page of the notes.", _object(page={"type": "integer"})))
+    others = (Tool(f"{verb}_{noun}", f"{verb.title()} one {noun}.", _object(id=_TEXT)) for verb, noun in _OTHER_TOOLS)
+    return (*[*others][: max(shape.tools - len(own), 0)], *own)
+
+
+def shaped(shape: Shape, rng: Random) -> Question:
+    has, parts = shape.features, conversation.layout(shape)
+    closes = int("no_arguments" in has)
+    calls = [SAVE] * (shape.calls - closes) + [CLOSE] * closes
+    reports = calls != [CLOSE]
+    places = conversation.places(shape, parts, max(shape.calls, 1))
+    people, codes = invented.people(rng, len(places)), _codes(rng, shape, len(places))
+    for (part, depth), who, code in zip(places, people, codes, strict=True):
+        part.facts.append((depth, f"The code of {who} is {code}."))
+    colours = rng.sample([*COLOURS], 2 * shape.images)
+    passage = conversation.sentences(rng, round(OVER * shape.output / _LINE_TOKENS)) if reports else []
+    fixed = _nested(rng, is_text=not calls) if "nested" in has and reports else None
+    fields = {"codes": {"type": "array", "items": _TEXT}, **({"colours": _TEXT} if colours else {})}
+    schema = _object(**fields, **({"passage": _TEXT} if passage else {}), **(_NESTED if fixed else {}))
+    keys = [*schema["properties"]] if calls or "schema" in has else [] if "json" in has else None
+    wanted = Wanted(codes * reports, colours * reports, passage, calls, keys, fixed, "cached" in has)
+    ask, is_forced = _ask(shape, people, wanted), has & {"required", "named"}
+    prompt = Prompt(
+        conversation.written(parts, (), ask),
+        tools=_tools(shape, wanted, schema),
+        wants_json=bool(has & {"schema", "json"}),
+        json_schema=schema if "schema" in has else None,
+        max_tokens=96 + 24 * len(codes) + (48 + 128 * bool(fixed)) * max(len(calls), 1) + round(1.6 * shape.output),
+        temperature=TEMPERATURE if "sampled" in has else 0.0,
+        logprobs=int("logprobs" in has),
+        stream="stream" in has,
+        stop=(_STOP,) * ("stop" in has),
+        tool_choice="required" if is_forced else "none" if "no_calls" in has else "auto",
+        forced_tool=calls[0] if "named" in has else "",
+        images=tuple(map(picture, colours[::2], colours[1::2])),
+        forms=frozenset(form for form in get_args(Form) if form in has),
+    )
+    room = OVER * shape.context - prompt_tokens(prompt, Scene())
+    if filler := conversation.sentences(rng, max(round(room / conversation.SENTENCE_TOKENS), 0)):
+        prompt = replace(prompt, messages=conversation.written(parts, filler, ask))
+    expected = Expected("text", wanted.summary or f"a call to {CLOSE}")
+    return Question(prompt, expected, judge=partial(judge, wanted), is_repeated=wanted.is_cached, shape=shape)
