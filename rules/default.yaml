@@ -29,7 +29,7 @@ rules:
     signal: calibration_gap
     beyond: 15%
     severity: warning
-  - name: ContextRecallLow  # at the start, the middle or the end, or at one length
+  - name: ContextRecallLow  # at the start, the middle or the end, at one length, or at one position in one length
     signal: context_recall
     below: 80%
     severity: warning

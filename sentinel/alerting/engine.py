@@ -163,8 +163,10 @@ class Engine:
         transitions = []
         for (signal, model, slice_), entry in self._entries.items():
             if slice_ in entry.series.signal.level_slices and any(it.state == "firing" for it in entry.alerts):
-                latest = max(it.series.last for key, it in self._entries.items() if key[:2] == (signal, model))
-                if latest - entry.series.last > STALE_AFTER:
+                lasts = {key[2]: it.series.last for key, it in self._entries.items() if key[:2] == (signal, model)}
+                level = slice_.partition("_")[0]
+                asked = max(last for name, last in lasts.items() if name.partition("_")[0] == level)
+                if max(lasts.values()) - asked > STALE_AFTER:
                     transitions += self.forget(signal, model, [slice_], "probes no longer ask at this level")
         return transitions
 

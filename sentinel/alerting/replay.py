@@ -10,7 +10,7 @@ from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import Alert, Transition
 from sentinel.core.observation import Observation
-from sentinel.core.signals import SIGNALS
+from sentinel.core.signals import PLACES
 
 _TICK = 1.0
 """Seconds between looks at the clock, as in a running sidecar."""
@@ -27,15 +27,23 @@ class Moment(NamedTuple):
 def _with_level_slices(log: NumberedLines) -> Iterator[tuple[int, Observation, list[Observation]]]:
     """Each line, with the observations to weigh for it.
 
-    A trial whose level is a slice counts in that slice too. Sentinel logs that on the next line, but older logs and
-    those that users write don't. So it is always added here, and a next line that repeats it is passed over.
+    Sentinel logs a trial of `context_recall` as its pair of length and position, and then each pool that it counts in.
+    Older logs and those that users write begin with the position. The length and the pair are then added here, and
+    next lines that repeat them are passed over.
     """
-    added = None
+    added: list[tuple[object, ...]] = []
+    previous = None
     for line, observation in log:
-        trials, added = [] if added and observation[:4] == added[:4] else [observation], None
-        if observation.level != observation.slice and observation.level in SIGNALS[observation.signal].level_slices:
-            added = observation._replace(slice=observation.level)
-            trials.append(added)
+        if observation[:4] in added:
+            added.remove(observation[:4])
+            yield line, observation, []
+            continue
+        trials, place = [observation], f"{observation.level}_{observation.slice}"
+        if observation.signal == "context_recall" and place in PLACES:
+            pair = observation._replace(slice=place)
+            if pair[:4] != previous:
+                trials += pair, observation._replace(slice=observation.level)
+        added, previous = [it[:4] for it in trials[1:]], observation[:4]
         yield line, observation, trials
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from sentinel.alerting.limits import MIN_CONTROL
 from sentinel.alerting.rules import Rule
@@ -10,7 +10,7 @@ from sentinel.alerting.sequential import TOO_HARD
 from sentinel.alerting.series import EXAMPLES
 from sentinel.alerting.views import Alert, RuleVerdict
 from sentinel.core.observation import Observation
-from sentinel.core.signals import LIVE, SIGNALS
+from sentinel.core.signals import LIVE, PLACES, SIGNALS
 from sentinel.stats.detector import TIE
 from sentinel.stats.exact import benjamini_hochberg, binomial_chance, bounded_chance
 from sentinel.stats.intervals import Reading, read
@@ -36,7 +36,7 @@ def judge(
         for rule in rules
         if rule.enabled and rule.absent_for is None and SIGNALS[rule.signal].source != LIVE
         for (model, slice_), trials in sorted(by_signal[rule.signal].items())
-        if rule.matches(model, slice_)
+        if rule.matches(model, slice_) and not _repeats_position(rule, model, slice_, by_signal[rule.signal])
     ]
     chances = {
         index: _chance(rule, trials)
@@ -45,6 +45,19 @@ def judge(
     }
     cutoff = benjamini_hochberg(list(chances.values()), ALPHA)
     return [_alert(*case, chances.get(index, 1.0), cutoff, whole) for index, case in enumerate(cases)]
+
+
+def _is_place(signal: str, slice_: str) -> bool:
+    return signal == "context_recall" and slice_ in PLACES
+
+
+def _repeats_position(rule: Rule, model: str, slice_: str, series: Mapping[tuple[str, str], list[Observation]]) -> bool:
+    """If only one length was asked, its pairs have the very trials of the positions, and would be told twice."""
+    if not _is_place(rule.signal, slice_):
+        return False
+    levels = {trial.level for (name, _), trials in series.items() if name == model for trial in trials}
+    position = PLACES[slice_][1]
+    return len(levels) == 1 and (model, position) in series and rule.matches(model, position)
 
 
 def _why_not_judged(rule: Rule, trials: list[Observation]) -> str:
@@ -75,7 +88,9 @@ def _alert(
     failures = [trial.example for trial in reversed(trials) if trial.example]
     examples = tuple(sorted(failures, key=lambda example: not example.curl)[:EXAMPLES])
     _, model, slice_ = trials[0][:3]
-    suspect = verdict == "inconclusive" and over and (chance <= ALPHA or _excludes_limit(rule, reading))
+    # Pairs of length and position are many and thin, and the interval of a single miss already excludes 80%.
+    stands_out = chance <= ALPHA or (not _is_place(rule.signal, slice_) and _excludes_limit(rule, reading))
+    suspect = verdict == "inconclusive" and over and stands_out
     return Alert.of(rule, model, slice_, verdict, reading, examples=examples, reason=reason, looks_crossed=suspect)
 
 

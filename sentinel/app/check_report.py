@@ -18,7 +18,7 @@ from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.globs import any_glob
 from sentinel.core.observation import ALL, Observation
-from sentinel.core.signals import EVERY_FAMILY, LIVE_LEVEL, PATHS, SIGNALS
+from sentinel.core.signals import EVERY_FAMILY, LIVE_LEVEL, PATHS, PLACES, SIGNALS
 from sentinel.probes.slices import slices_of
 from sentinel.report import gather
 from sentinel.report.noise_curve import CURVES
@@ -77,9 +77,12 @@ class CheckRun:
             if (gate := found.gate)
             for group in (gate.pool, *gate.families)
         }
+        ruled = {(it.signal, it.model, it.slice) for it in alerts}
         signals = tuple(
             replace(it, reading=paired.get((it.signal, it.model, it.slice), it.reading))
             for it in gather.readings(self.observations)
+            # `levels` has every pair of length and position, so one is listed here only beside its rule.
+            if it.signal != "context_recall" or it.slice not in PLACES or (it.signal, it.model, it.slice) in ruled
         )
         launch = decide(self._results(save_error or self._failure()), self.policy)
         return gather.check_report(snapshot, self.rules, launch, alerts, signals, self.observations, session.results)

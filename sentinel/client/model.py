@@ -50,6 +50,8 @@ class Model:
         self.seeds: dict[str, Random] = {}
         self.turns = Counter[str]()
         """The trials that each family has begun."""
+        self.level_turns = Counter[tuple[str, str, str]]()
+        """The same, by family, level and focus."""
         self.problems: dict[tuple[str, str], Problem] = {}
         """By family and level: why the last trial didn't finish."""
         self.told: dict[str, float] = {}

@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from random import Random
 
 from sentinel.baseline.bank import Entry, Item, digest_of
@@ -148,6 +149,9 @@ class Trials:
         model.turns[result.family.name] += not first_only
         with _noting_failure(result):
             result.level = result.level or self._draw_level(model, result.family, rng, scene)
+            kind = result.family.name, result.level, focus
+            scene = replace(scene, level_turn=model.level_turns[kind])
+            model.level_turns[kind] += not first_only
             trial = result.family.trial(rng, result.level, scene)
             step = _advance(trial, None)
             while isinstance(step, Question):
@@ -169,6 +173,9 @@ class Trials:
         """A level that is not offered gives its turn to another, so that the family still gets its trials."""
         lacking = model.capabilities.levels_not_offered.in_force(family.name)
         configured = self._settings.probes.levels.get(family.name)
+        focused = family.focus_level(scene) if family.focus_level else None
+        if focused and focused in (configured or family.levels) and focused not in lacking:
+            return focused
         fitted = family.fit_level(rng, scene) if family.fit_level and not configured else None
         if fitted and fitted not in lacking:
             return fitted

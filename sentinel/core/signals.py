@@ -34,6 +34,8 @@ LENGTHS = {"256": 256, "512": 512, "768": 768, "1k": 1000, "1.5k": 1500} | {
     f"{thousands}k": thousands * 1000 for thousands in (2, 3, 4, 5, 8, 12, 16, 24, 32, 64, 128)
 }
 """Its slices for the prompt's length, which are also its family's levels, each with its tokens."""
+PLACES = {f"{length}_{position}": (length, position) for length in LENGTHS for position in POSITIONS}
+"""Its slices for one position at one length, such as `16k_middle`."""
 
 
 class Cell(NamedTuple):
@@ -69,7 +71,7 @@ class Signal:
     sliced_by: str = ""
     """What its slices are, where `slices` doesn't list them. With neither, it has only `all`."""
     level_slices: tuple[str, ...] = ()
-    """Those of its slices that are levels. A trial at one counts there as well as in its own slice."""
+    """Those of its slices that only one level feeds. Each is named by that level, up to any underscore."""
     buckets: tuple[float, ...] = ()
     """For a count: the upper bounds of its histogram."""
 
@@ -123,9 +125,10 @@ _CATALOGUE = (
            remedy="Don't act on the model's confidence until it is recalibrated against known answers.",
            sliced_by="Where the confidence came from"),
     Signal("context_recall", "rate", "context", "low",
-           "Recall of one fact planted in a long prompt", _INFORMAL_FUNDAMENTAL, (*POSITIONS, *LENGTHS),
+           "Recall of one fact planted in a long prompt", _INFORMAL_FUNDAMENTAL, (*POSITIONS, *LENGTHS, *PLACES),
            "Consider retrieval in place of long prompts, and check that nothing cuts them.",
-           sliced_by="`start`, `middle` and `end`, and each length in tokens, such as `16k`", level_slices=(*LENGTHS,)),
+           sliced_by="`start`, `middle` and `end`, a length in tokens, such as `16k`, and both, such as `16k_middle`",
+           level_slices=(*LENGTHS, *PLACES)),
     Signal("arithmetic_accuracy", "rate", "arithmetic", "low",
            "Exact answers to sums, products and chains", _FORMAL_FUNDAMENTAL, remedy=_CALCULATOR,
            sliced_by="The level, after `live_` at a size that live traffic asks for"),

@@ -1,6 +1,6 @@
 """Runs the families' own trials, which look for weaknesses.
 
-It chooses families and never levels, so that each series' trials stay a fair draw.
+It chooses families, and the slice that a burst is for. A family keeps each series' trials a fair draw.
 """
 
 import math

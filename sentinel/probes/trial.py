@@ -5,8 +5,8 @@ the endpoint, the budget, the grading and the evidence, so a family does no I/O 
 
 A family must keep to these:
 
-- Give each series at most one score per trial, and never choose a level by earlier scores. The bound on false alerts
-  rests on both.
+- Give each series at most one score per trial, and never let earlier scores choose the level or kind of question that
+  a series gets. The bound on false alerts rests on both.
 - Mark a question `private` if it holds text from `scene.sample`. It is then sent with that request's routing and
   privacy fields.
 - Declare what it needs, such as `needs_tasks` in its `Family`, or `needs_alternatives` in a `Question`. No code outside
@@ -40,7 +40,7 @@ class UnsuitableError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Scene:
-    """What a trial may know of the endpoint and its traffic. Levels must never be chosen by earlier scores."""
+    """What a trial may know of the endpoint and its traffic. Only `focus` depends on earlier scores."""
 
     sample: Sample | None = None
     """The live request that prompted this trial."""
@@ -53,11 +53,13 @@ class Scene:
     tasks: Sequence[Task] = ()
     rewords_tasks: bool = True
     focus: str = ""
-    """A slice that the scheduler wants more trials of. Each slice is a series of its own, so this biases none."""
+    """A slice that the scheduler wants more trials of. A trial that heeds it scores no slice that this would bias."""
     wording: int | None = None
     """Which of the family's `wordings` a plain question must have."""
     turn: int = 0
     """How many of the family's trials of this model came before."""
+    level_turn: int = 0
+    """How many of those had the same level and focus."""
     shortfall: int | None = None
     """The alternatives that a token lately came with, if that was too few for a question that needs them."""
 
@@ -200,6 +202,8 @@ class Family:
     """How many ways `plain` can put its question, if it heeds `Scene.wording`. A baseline then measures each."""
     fit_level: Callable[[Random, Scene], str | None] | None = None
     """The level that the scene calls for, or None to draw a default one."""
+    focus_level: Callable[[Scene], str | None] | None = None
+    """The level that the scene's focus names, if any. It is asked unless the settings leave it out."""
     core: bool = False
     """Core families get most of the budget."""
     version: int = 1

@@ -13,7 +13,7 @@ from sentinel.baseline.history import effective_limit
 from sentinel.client.model import ModelView
 from sentinel.client.results import Result, excerpt
 from sentinel.core.observation import OTHER, UNKNOWN, Observation
-from sentinel.core.signals import SIGNALS
+from sentinel.core.signals import PLACES, SIGNALS
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.paths import path_named
 from sentinel.report.noise_curve import CURVES
@@ -145,6 +145,9 @@ def readings(observations: Iterable[Observation], *, by_level: bool = False) -> 
     for seen in observations:
         if not by_level or seen.signal in BY_LEVEL:
             groups[seen.signal, seen.model, seen.slice, seen.level if by_level else ""].append(seen)
+    # A pair has all the trials of its position at that level, bursts included, so it takes that row.
+    for signal, model, slice_, level in [key for key in groups if by_level and key[2] in PLACES]:
+        groups[signal, model, PLACES[slice_][1], level] = groups.pop((signal, model, slice_, level))
     return tuple(
         SignalResult(signal, model, slice_, read(SIGNALS[signal].kind, groups[signal, model, slice_, level]), level)
         for signal, model, slice_, level in sorted(groups, key=_easiest_first)

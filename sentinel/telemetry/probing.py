@@ -6,6 +6,7 @@ from prometheus_client import CollectorRegistry, Metric
 from prometheus_client.core import GaugeMetricFamily
 
 from sentinel.core.observation import Observation
+from sentinel.core.signals import PLACES
 from sentinel.telemetry.instruments import Collected, Instruments, counter, watch
 
 
@@ -78,8 +79,9 @@ class ProbeMetrics(Instruments):
         self._skipped[probe, reason_label] += 1
 
     def observed(self, seen: Observation) -> None:
-        if seen.signal == "context_recall" and seen.slice != seen.level:
-            self.recalled(seen.model, seen.slice, seen.level, bool(seen.value))
+        if seen.signal == "context_recall" and seen.slice in PLACES:
+            level, position = PLACES[seen.slice]
+            self.recalled(seen.model, position, level, bool(seen.value))
         elif seen.signal == "calibration_gap" and seen.control is not None:
             self.calibrated(seen.model, seen.control, bool(seen.value))
 

@@ -1,15 +1,17 @@
-"""A model that recalls short prompts and loses everything past 12,000 tokens, in `run`, `check` and a replay."""
+"""A model that recalls short prompts and loses facts past 12,000 tokens, in `run`, `check` and a replay."""
 
+import re
 from dataclasses import replace
 from random import Random
 
 import pytest
 
 from sentinel.alerting.engine import Engine
-from sentinel.alerting.replay import recount
+from sentinel.alerting.replay import RuleReplay, recount
 from sentinel.app.check import Check
 from sentinel.core.live import Inspection, Sample, Sizes, Target
 from sentinel.core.observation import Observation
+from sentinel.core.signals import PLACES, POSITIONS
 from sentinel.core.tokens import estimate_tokens
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
@@ -25,6 +27,13 @@ TWO_LENGTHS = {"enabled": ["context"], "levels": {"context": ["4k", "16k"]}}
 def forgetful(prompt, mind):
     is_long = estimate_tokens(prompt.last_user_text) > 12_000
     return complete(prompt, replace(mind, accuracy=0.0) if is_long else mind)
+
+
+def sagging(prompt, mind):
+    """Loses half of what is in the middle of a long prompt, and nothing else."""
+    reply, text = complete(prompt, mind), prompt.last_user_text
+    depth = text.index(re.search(r"\d{5}", reply.text)[0]) / len(text) if estimate_tokens(text) > 12_000 else 0
+    return forgetful(prompt, mind) if 0.3 < depth < 0.7 and Random(text).random() < 0.5 else reply
 
 
 def caller(respond, accuracy=1.0):
@@ -57,9 +66,9 @@ async def test_run_with_default_levels_names_the_length_that_the_traffic_has():
         settings(probes={"enabled": ["context"]}, baseline={"learn": False}), caller(forgetful)
     ) as running:
         await serve_traffic(running, hours=12)
-    assert warned(running) == {"16k"}
-    (alert,) = (alert for alert in running.fired if alert.rule == RULE)
-    assert "context_recall (16k)" in alert.summary
+    assert {it.partition("_")[0] for it in warned(running)} == {"16k"}
+    alert = next(alert for alert in running.fired if alert.rule == RULE)
+    assert "context_recall (16k" in alert.summary
     assert "about 16,000 tokens" in alert.examples[0].note
 
 
@@ -69,10 +78,43 @@ async def test_run_at_chosen_lengths_blames_only_the_long_one_and_counts_each_an
     async with Simulation(config, caller(forgetful)) as running:
         assert await running.until(lambda: "16k" in warned(running), 4 * HOUR) is not None
         await running.wait(5 * HOUR)
-    assert "4k" not in warned(running)
+    assert not any(it.startswith("4k") for it in warned(running))
     answers = running.samples("sentinel_recall_answers_total")
     assert {sample.labels["position"] for sample in answers} == {"start", "middle", "end"}
-    assert 2 * sum(sample.value for sample in answers) == len(running.monitor.engine.recent("context_recall", MODEL))
+    pairs = [it for it in running.monitor.engine.series() if it.slice in PLACES]
+    assert sum(sample.value for sample in answers) == sum(it.trials for it in pairs)
+
+
+@in_virtual_time
+async def test_run_names_only_the_middle_of_the_long_length_when_half_of_that_is_lost():
+    config = settings(probes={"enabled": ["context"]}, baseline={"learn": False})
+    async with Simulation(config, caller(sagging)) as running:
+        await serve_traffic(running, hours=24)
+    assert warned(running) == {"16k_middle"}
+    asked = {it.slice: it.trials for it in running.monitor.engine.series()}
+    assert asked["16k_middle"] > asked["16k_start"] + 1
+
+
+@in_virtual_time
+async def test_check_asks_each_length_evenly_and_crosses_only_the_middle_of_the_long_one():
+    check = Check(settings(probes=TWO_LENGTHS), caller(sagging), clock, 240, 5_000_000)
+    await check.run()
+    report = check.report()
+    assert {it.slice for it in report.rules if it.state == "crossed"} == {"16k_middle"}
+    asked = {(it.level, it.slice): it.reading.trials for it in report.levels}
+    assert len(asked) == 8
+    for level in ("4k", "16k"):
+        counts = [asked[level, position] for position in POSITIONS]
+        assert max(counts) - min(counts) <= 1
+        assert sum(counts) == asked[level, level]
+
+
+@pytest.mark.parametrize(("probes", "trials"), [({"enabled": ["context"]}, None), (TWO_LENGTHS, 40)])
+@in_virtual_time
+async def test_a_sound_model_passes_a_check_of_twenty_trials_a_length(probes, trials):
+    check = Check(settings(probes=probes), caller(complete), clock, trials)
+    await check.run()
+    assert check.report().launch.verdict == "launch"
 
 
 @in_virtual_time
@@ -81,7 +123,7 @@ async def test_a_sound_model_that_slips_one_time_in_ten_is_not_warned_of_at_any_
     async with Simulation(config, caller(complete, accuracy=0.9)) as running:
         await serve_traffic(running, hours=8)
     assert warned(running) == set()
-    assert {"5k", "16k"} <= {it.slice for it in running.monitor.engine.series() if it.trials >= 10}
+    assert {"5k", "16k", "5k_middle"} <= {it.slice for it in running.monitor.engine.series() if it.trials >= 10}
 
 
 @in_virtual_time
@@ -106,8 +148,36 @@ def test_a_replay_judges_each_length_once_whether_or_not_the_log_has_lines_for_i
         log += [Observation("context_recall", "m", it, float(level == "5k"), level=level) for it in slices]
     account = recount(load_rules(None), enumerate(log, 1))
     (episode,) = account.episodes
-    assert (episode.first.rule, list(episode.slices), episode.first.reading.trials) == (RULE, ["16k"], 7)
+    assert (episode.first.rule, episode.first.slice, episode.first.reading.trials) == (RULE, "16k", 7)
+    assert set(episode.slices) == {"16k", "16k_start", "16k_middle", "16k_end"}
     assert account.observations == len(log)
+
+
+@pytest.mark.parametrize(
+    ("lines", "counted"),
+    [
+        ("end", "16k_end end 16k"),
+        ("end 16k", "16k_end end 16k"),
+        ("end 16k 16k_end", "16k_end end 16k"),
+        ("16k_end end 16k", "16k_end end 16k"),
+        ("16k_end end", "16k_end end"),
+        ("16k_end", "16k_end"),
+    ],
+)
+def test_a_replay_counts_a_trial_once_in_each_of_its_slices(lines, counted):
+    log = [Observation("context_recall", "m", it, 1.0, level="16k") for it in lines.split() * 3]
+    replay = RuleReplay(load_rules(None))
+    list(replay.play(enumerate(log, 1)))
+    assert {it.slice: it.trials for it in replay.engine.series()} == dict.fromkeys(counted.split(), 3)
+
+
+def test_a_pairs_alert_lasts_while_its_length_is_asked_at_any_position(clock):
+    engine = Engine([rule(below="80%")], clock)
+    feed(engine, "context_recall", [0] * 10, slice_="16k_middle")
+    for slice_, ended in (("16k_end", []), ("5k_end", ["16k_middle"])):
+        clock.now += 48 * HOUR
+        feed(engine, "context_recall", [1], slice_=slice_)
+        assert [it.alert.slice for it in engine.tick() if it.previous == "firing"] == ended
 
 
 def test_a_lengths_alert_outlasts_silence_and_ends_once_probes_have_moved_to_other_lengths(clock):

@@ -9,6 +9,7 @@ from aiohttp import web
 
 from sentinel.core.chat import Message, Prompt
 from sentinel.core.live import Inspection, Target
+from sentinel.core.signals import PLACES
 from sentinel.core.tokens import estimate_tokens
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
@@ -123,8 +124,10 @@ async def test_a_silent_cut_is_the_servers_and_not_poor_recall(window, says_wind
         Ollama(window).serve(endpoint, says_window=says_window)
         async with over_http(endpoint, probes={"enabled": ["context"], "tokens_per_hour": 10**6}) as running:
             await running.wait(HOUR)
-            recalled = running.monitor.engine.recent("context_recall", "smol:latest")
-            assert len(recalled) > 80
+            recalled = [
+                it for it in running.monitor.engine.recent("context_recall", "smol:latest") if it.slice in PLACES
+            ]
+            assert len(recalled) > 40
             # With no word from the server, a slight cut shows only once the count has stopped growing.
             assert sum(not seen.value for seen in recalled) <= 2 * (window == 4096 and not says_window)
             assert (f"silently, to {window:,} tokens" in running.said()) != says_window

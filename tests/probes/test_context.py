@@ -70,7 +70,8 @@ def test_a_long_prompt_is_counted_once_in_small_pieces():
 @pytest.mark.parametrize("lent", ["none", "prose"])
 def test_the_needle_is_where_its_slice_says(lent):
     bounds = {"start": (0, 0.14), "middle": (0.38, 0.62), "end": (0.86, 1)}
-    answers = answers_of(FAMILY, "2k", simulated(SOLVER), 30, Scene(sample(LENT[lent])))
+    scenes = [Scene(sample(LENT[lent]), level_turn=turn) for turn in range(3)]
+    answers = [it for scene in scenes for it in answers_of(FAMILY, "2k", simulated(SOLVER), 10, scene)]
     for answer in answers:
         text, (low, high) = answer.question.prompt.last_user_text, bounds[answer.question.part]
         assert low < text.index(answer.question.expected.value) / len(text) < high
@@ -83,10 +84,29 @@ def test_users_text_is_most_of_the_haystack():
 
 
 def test_the_fault_loses_only_the_middle():
-    scores = scores_of(FAMILY, "512", simulated(SOLVER, "context"), 40)
+    respond = simulated(SOLVER, "context")
+    scores = [it for turn in range(3) for it in scores_of(FAMILY, "512", respond, 13, Scene(level_turn=turn))]
     recall = means(scores, "context_recall")
     assert 0.5 < recall.pop("512")[0] < 0.8
-    assert recall == {"start": (1, 0), "middle": (0, 0), "end": (1, 0)}
+    by_position = {"start": (1, 0), "middle": (0, 0), "end": (1, 0)}
+    assert recall == by_position | {f"512_{position}": mean for position, mean in by_position.items()}
+
+
+@pytest.mark.parametrize(
+    ("focus", "slices"),
+    [
+        ("512_end", ["512_end"]),
+        ("end", ["512_end", "end"]),
+        ("512", ["512_start", "start", "512"]),
+        ("16k_end", ["512_start", "start", "512"]),
+    ],
+)
+def test_a_burst_scores_no_pool_that_it_would_bias(focus, slices):
+    assert [it.slice for it in scores_of(FAMILY, "512", simulated(SOLVER), 1, Scene(focus=focus))] == slices
+
+
+def test_a_burst_on_a_pair_asks_its_length_only_within_the_limit():
+    assert [FAMILY.focus_level(Scene(focus="16k_end", max_prompt_tokens=it)) for it in (16_000, 8000)] == ["16k", None]
 
 
 @pytest.mark.parametrize(("start", "end"), [(0, 0.35), (0.25, 0.75)])

@@ -1,8 +1,9 @@
 """One fact planted at the start, middle or end of a long prompt.
 
 A level is the prompt's length in tokens. The fact stands among look-alike records and the sampled request's own text;
-baselines use plain prose. Longer traffic raises the level, and a smaller window lowers it. Each answer counts for
-its position and for its length, so that good recall in short prompts can't hide a loss in long ones.
+baselines use plain prose. Longer traffic raises the level, and a smaller window lowers it. Each length takes the
+positions in turn. An answer counts for its position, for its length and for the two together, so that good recall
+elsewhere can't hide a loss at one place.
 """
 
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from itertools import count
 from random import Random
 
 from sentinel.core.chat import Message, Prompt
-from sentinel.core.signals import LENGTHS
+from sentinel.core.signals import LENGTHS, PLACES, POSITIONS
 from sentinel.core.task import Expected
 from sentinel.probes import haystack, invented
 from sentinel.probes.trial import Family, Question, Scene, Trial, UnsuitableError, accuracy
@@ -94,14 +95,25 @@ def _plain(rng: Random, level: str, scene: Scene) -> Question:
     return _build(rng, level, scene, needle, rng.choice(("start", "middle")), _prose(rng), None)
 
 
+def _aim(level: str, scene: Scene) -> tuple[str, tuple[str, ...]]:
+    """The position to ask and the slices to score. A burst stays out of any pool that it would fill with one part."""
+    if scene.focus in POSITIONS:
+        return scene.focus, (f"{level}_{scene.focus}", scene.focus)
+    if scene.focus in PLACES and PLACES[scene.focus][0] == level:
+        return PLACES[scene.focus][1], (scene.focus,)
+    position = POSITIONS[scene.level_turn % len(POSITIONS)]
+    # The pair comes first, which tells a replay that the log has all of the trial's lines.
+    return position, (f"{level}_{position}", position, level)
+
+
 def _trial(rng: Random, level: str, scene: Scene) -> Trial:
-    position = scene.focus if scene.focus in _DEPTHS else rng.choice(tuple(_DEPTHS))
+    position, slices = _aim(level, scene)
     given, family = invented.people(rng, _NAMES), invented.places(rng, _NAMES)
     needle = _needle(rng, f"{given.pop()} {family.pop()}")
     lent = scene.sample.prompt if scene.sample else None
     answer = yield _build(rng, level, scene, needle, position, _look_alikes(rng, needle, given, family), lent)
     note = f"The fact was at the {position} of about {LENGTHS[level]:,} tokens."
-    return [score for slice_ in (position, level) for score in accuracy("context_recall", answer, slice_, note)]
+    return [score for slice_ in slices for score in accuracy("context_recall", answer, slice_, note)]
 
 
 def _fit_level(rng: Random, scene: Scene) -> str:
@@ -109,6 +121,11 @@ def _fit_level(rng: Random, scene: Scene) -> str:
     seen = rng.choice(sampled).tokens if sampled else 0
     most = min(max(seen, _LONG), scene.max_prompt_tokens)
     return max((level for level in LENGTHS if LENGTHS[level] <= most), key=LENGTHS.__getitem__, default="256")
+
+
+def _focus_level(scene: Scene) -> str | None:
+    level = PLACES[scene.focus][0] if scene.focus in PLACES else None
+    return level if level and LENGTHS[level] <= scene.max_prompt_tokens else None
 
 
 FAMILY = Family(
@@ -120,6 +137,7 @@ FAMILY = Family(
     plain=_plain,
     baseline_levels=("256", "1k", "2k", "5k"),
     fit_level=_fit_level,
+    focus_level=_focus_level,
     core=True,
     needs_long_prompts=True,
     borrows_text=True,

@@ -19,7 +19,8 @@ def overall(report: Report) -> list[tuple[str, float]]:
     uncovered = {(found.signal, found.model) for found in unruled(report) if is_poor(found)}
     readings = defaultdict[tuple[str, str], list[SignalResult]](list)
     for found in report.signals:
-        if (found.signal, found.model) in uncovered:
+        # The slices of a level repeat the trials of the others.
+        if (found.signal, found.model) in uncovered and found.slice not in SIGNALS[found.signal].level_slices:
             readings[found.signal, found.model].append(found)
     shares = []
     for (signal, _), slices in readings.items():
