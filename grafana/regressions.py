@@ -18,6 +18,7 @@ _COMPARISONS = {
     "paused": "orange",
     "unanswered": "orange",
     "mismatched": "orange",
+    "uncovered": "orange",
     "worse": "red",
 }
 """A later one hides an earlier one, so an old pass doesn't outlast lost sight."""

@@ -54,6 +54,8 @@ rules:
   - {name: TaskAccuracyLow, signal: task_accuracy, below: 50%, severity: warning}
   # For a path that the baseline lacks, or callers' own sampling settings. AccuracyDrop covers the rest.
   - {name: PathAccuracyLow, signal: path_accuracy, below: 50%, severity: warning}
+  # For a shape from the traffic that has never been seen to work. One that has joins the baseline.
+  - {name: ShapeFailing, signal: shape_accuracy, below: 50%, evidence: 100, severity: warning}
 
   # The server replies otherwise than its baseline did; the slice is the likely cause. Change is not harm.
   - {name: ServerChanged, signal: server_change, above: 0%, evidence: none, window: 1h, severity: warning}
@@ -82,6 +84,8 @@ rules:
 
   # Sentinel's own sight: silence is never health.
   - {name: EndpointUnresponsive, signal: endpoint_unresponsive, above: 0%, evidence: none, window: 30s, severity: warning}
+  # While it fires, a canary doesn't pass.
+  - {name: CoverageLow, signal: traffic_covered, below: 90%, evidence: none, window: 1m, severity: warning}
   - {name: ProbeErrorsHigh, signal: probe_errors, above: 20%, severity: warning}
   - {name: ProbeTruncationHigh, signal: probe_truncation, above: 25%, severity: warning}
   - {name: ProbesAbsent, signal: probe_errors, absent_for: 30m, severity: warning}

@@ -231,6 +231,18 @@ groups:
           description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
           runbook_url: http://{{ $labels.instance }}/runbook#pathaccuracylow
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
+      - alert: ShapeFailing
+        expr: |-
+          (sentinel_alert_firing{rule="ShapeFailing"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="shape_accuracy"}
+          or sentinel_alert_firing{rule="ShapeFailing"} * NaN)
+          and (sentinel_alert_firing{rule="ShapeFailing"}) > 0
+        labels:
+          scope: pod
+        annotations:
+          summary: shape_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 50%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Sound replies to probes in a shape from the traffic that the baseline lacks. Requests of this shape have never been seen to work. Repeat the example on a server that you trust.
+          runbook_url: http://{{ $labels.instance }}/runbook#shapefailing
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - alert: ServerChanged
         expr: (sentinel_alert_firing{rule="ServerChanged"}) > 0
         labels:
@@ -443,6 +455,18 @@ groups:
           summary: endpoint_unresponsive{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 0%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: The endpoint accepts requests and answers none. The inference server hangs, for users too. Read its log, and restart it.
           runbook_url: http://{{ $labels.instance }}/runbook#endpointunresponsive
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
+      - alert: CoverageLow
+        expr: |-
+          (sentinel_alert_firing{rule="CoverageLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="traffic_covered"}
+          or sentinel_alert_firing{rule="CoverageLow"} * NaN)
+          and (sentinel_alert_firing{rule="CoverageLow"}) > 0
+        labels:
+          scope: pod
+        annotations:
+          summary: traffic_covered{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 90%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Recent live requests whose shape the baseline covers. A fault in the other requests can't page. The status page names their shapes, and what they lack.
+          runbook_url: http://{{ $labels.instance }}/runbook#coveragelow
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - alert: ProbeErrorsHigh
         expr: |-
@@ -828,6 +852,23 @@ groups:
           description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
           runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"PathAccuracyLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#pathaccuracylow"
           evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"PathAccuracyLow\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
+      - alert: ShapeFailing
+        expr: |-
+          (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ShapeFailing"})
+          * on (namespace, job, revision, model, slice) group_left ()
+          (sentinel:signal_value:rise1h{signal="shape_accuracy"} / sentinel:signal_trials:rise1h{signal="shape_accuracy"}))
+          and (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ShapeFailing"})
+          * on (namespace, job, revision, model, slice) group_left ()
+          ((-1 * sentinel:signal_value:rise1h{signal="shape_accuracy"} + 0.5 * sentinel:signal_trials:rise1h{signal="shape_accuracy"}
+            > bool 2 * sqrt(sentinel:signal_trials:rise1h{signal="shape_accuracy"}))
+          * (sentinel:signal_trials:rise1h{signal="shape_accuracy"} >= bool 30))) > 0
+        labels:
+          scope: fleet
+        annotations:
+          summary: shape_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
+          description: Sound replies to probes in a shape from the traffic that the baseline lacks. Requests of this shape have never been seen to work. Repeat the example on a server that you trust.
+          runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ShapeFailing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#shapefailing"
+          evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"ShapeFailing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - alert: ProbeErrorsHigh
         expr: |-
           (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ProbeErrorsHigh"})
@@ -888,7 +929,7 @@ groups:
   - name: sentinel-health
     rules:
       - alert: SentinelRuleFiring
-        expr: (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
+        expr: (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
         labels:
           scope: pod
         annotations:

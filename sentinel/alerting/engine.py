@@ -9,7 +9,7 @@ from sentinel.alerting.absence import Absence
 from sentinel.alerting.rule_state import RuleState, judged_again, recent_reading, unmatched
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import STALE_AFTER
-from sentinel.alerting.series import Series
+from sentinel.alerting.series import EXAMPLES, Series
 from sentinel.alerting.views import Alert, AlertState, LikelyCause, SeriesView, Transition
 from sentinel.core.observation import ALL, OTHER, UNKNOWN, Clock, Observation
 from sentinel.core.signals import LIVE, SIGNALS
@@ -113,9 +113,12 @@ class Engine:
     def _view(self, alert: RuleState | Absence, now: float) -> Alert:
         view = alert.view(now, self._explanations.get(alert.rule.signal, ""))
         causes = self.causes.get(view.model, {})
-        cause = causes.get(view.slice, causes.get(ALL))
-        if not (cause and alert.rule.uses_recording and view.state in ("pending", "firing")):
+        cause = causes.get(view.slice, causes.get(ALL)) if alert.rule.uses_recording else None
+        cause = causes.get(view.slice) if view.signal == "shape_accuracy" else cause
+        if not (cause and view.state in ("pending", "firing")):
             return view
+        if cause.example:
+            view = replace(view, examples=(cause.example, *view.examples)[:EXAMPLES], proof=cause.example.name)
         told = [view.summary, cause.likely, cause.sign] if view.state == "firing" else [view.summary]
         return replace(view, cause=cause, summary=" ".join(filter(None, told)))
 
@@ -250,6 +253,10 @@ class Engine:
     def retire_tenant(self, model: str, slice_: str) -> list[Transition]:
         return self._drop(sorted(key for key in self._tenant_keys if key[1:] == (model, slice_)))
 
+    def retire_slice(self, model: str, slice_: str) -> list[Transition]:
+        """Of every signal that probes feed."""
+        return self._drop([key for key in self._entries if key[1:] == (model, slice_) and not _is_tenants(key)])
+
     def _drop(self, keys: Sequence[_Key]) -> list[Transition]:
         for absence in self._absences:
             absence.last_retired = absence.last_trial()
@@ -304,6 +311,10 @@ class Engine:
         """Whether the series' recent trials are past a rule's limit, proven or not."""
         entry = self._entries.get((signal, model, slice_))
         return entry is not None and any(alert.state in ("pending", "firing") for alert in entry.alerts)
+
+    def is_firing(self, signal: str, model: str, slice_: str) -> bool:
+        entry = self._entries.get((signal, model, slice_))
+        return entry is not None and any(alert.state == "firing" for alert in entry.alerts)
 
     def urgent(self, model: str) -> set[tuple[str, str]]:
         """The signals and slices on which the model pages, or on which all sight of it is lost."""

@@ -64,6 +64,10 @@ class RuleState:
             asked = _plural(reading.trials, "question" if series.slice == ALL else f"{series.slice} question")
             shares = f"{before:.0%} before, {after:.0%} now, on {asked}"
             return f"Accuracy of {series.model}: {shares}; the alert is for a fall {rule.limit_words}"
+        if rule.signal == "traffic_covered":
+            return f"The baseline covers {shown} of requests to {series.model}; the alert is for {rule.limit_words}"
+        if (rule.signal, series.slice, self.state) == ("server_change", "adapter", "firing"):
+            return f"The adapter {series.model} replies as its base model does, so it is not being applied"
         if rule.signal == "server_change" and self.state == "firing":
             return f"The server of {series.model} replies otherwise than it did; the likely cause is '{series.slice}'"
         return f"{subject} is {shown} over {trials}; the alert is for {rule.limit_words}"

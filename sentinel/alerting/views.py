@@ -44,6 +44,8 @@ class LikelyCause(NamedTuple):
     """In sentences from a fixed set, so fit for a metric's label."""
     sign: str = ""
     """What was seen."""
+    example: Example | None = None
+    """The smallest request that shows it."""
 
 
 NO_CAUSE = LikelyCause()

@@ -7,7 +7,7 @@ from typing import cast, get_args
 from urllib.parse import urlsplit
 
 from sentinel.app.session import Session
-from sentinel.baseline.names import QuestionName, family_named
+from sentinel.baseline.names import QuestionName
 from sentinel.client.endpoint import CallError
 from sentinel.client.model import Model
 from sentinel.client.results import Result
@@ -17,6 +17,7 @@ from sentinel.core.errors import InputError
 from sentinel.core.live import Target
 from sentinel.core.observation import Example, Outcome
 from sentinel.core.task import AnswerKind, Expected, Task
+from sentinel.probes.lookup import family_named
 from sentinel.probes.trial import Family, Question, UnsuitableError
 from sentinel.report.evidence import Asked
 from sentinel.wire.catalogue import DIALECTS, recognise

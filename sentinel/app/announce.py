@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from sentinel.alerting.event import AlertEvent, event_of, without_text
 from sentinel.alerting.views import Transition
-from sentinel.baseline.names import family_named
 from sentinel.core.observation import Example
 from sentinel.core.settings import Settings
+from sentinel.probes.lookup import family_named
 from sentinel.telemetry.logs import EVENTS
 from sentinel.telemetry.tracing import Tracing
 

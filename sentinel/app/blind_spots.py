@@ -9,7 +9,6 @@ from sentinel.client.capabilities import CUT, scope_of
 from sentinel.client.model import Model
 from sentinel.client.ollama import UNLOADED
 from sentinel.core.duration import format_duration
-from sentinel.core.settings import Settings
 from sentinel.monitor.page_cost import paging_rules, tokens_to_page
 
 NO_RULE, NO_BASELINE, BUDGET = "no_rule", "no_baseline", "budget"
@@ -57,7 +56,7 @@ def silent_cut(model: Model) -> str:
     return f"The endpoint cuts prompts for {model.name!r} silently, to {cut:,} tokens. Raise its context size."
 
 
-def why_no_page(model: Model, rules: Sequence[Rule], settings: Settings, *, is_stopped: bool) -> tuple[str, str]:
+def why_no_page(model: Model, rules: Sequence[Rule], budget: Budget, *, is_stopped: bool) -> tuple[str, str]:
     """A label and a sentence, if the model's collapse would not page within an hour. Both are empty otherwise."""
     lead, tokens = f"Sentinel can't page for {model.name!r}", tokens_to_page(model, rules)
     if tokens is None and paging_rules(model, rules) and not model.reference.levels():
@@ -68,11 +67,11 @@ def why_no_page(model: Model, rules: Sequence[Rule], settings: Settings, *, is_s
         mend = "Check that AccuracyDrop is enabled and critical, and that its model, slice and limit cover this model."
         return NO_RULE, f"{lead}: no rule can page for it. {mend}"
     needed = math.ceil(tokens / _PROOF_SHARE)
-    if needed <= settings.tokens_per_hour:
+    if needed <= budget.limit:
         return "", ""
     return (
         BUDGET,
-        f"{lead} within an hour: raise probes.tokens_per_hour to {needed:,}, from {settings.tokens_per_hour:,}.",
+        f"{lead} within an hour: raise probes.tokens_per_hour to {needed:,}, from {budget.limit:,}.",
     )
 
 

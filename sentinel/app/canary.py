@@ -4,10 +4,14 @@ from typing import Literal
 
 from sentinel.monitor.lifecycle import ComparisonState, Lifecycle
 
-CanaryState = ComparisonState | Literal["not_pinned", "mismatched", "paused", "unanswered", "not_compared"]
+Standing = ComparisonState | Literal["uncovered"]
+"""The comparison's state. A pass is `uncovered` while too much of the traffic is outside it."""
+CanaryState = Standing | Literal["not_pinned", "mismatched", "paused", "unanswered", "not_compared"]
 
 
-def canary_state(server: Lifecycle, *, is_paused: bool, is_unanswered: bool) -> CanaryState:
+def canary_state(
+    server: Lifecycle, comparison: Standing | None, *, is_paused: bool, is_unanswered: bool
+) -> CanaryState:
     """The comparison's state, unless Sentinel has lost sight of the model or nobody vouches for its baseline."""
     reference = server.model.reference
     if server.is_worse:
@@ -20,4 +24,4 @@ def canary_state(server: Lifecycle, *, is_paused: bool, is_unanswered: bool) -> 
         return "paused"
     if is_unanswered:
         return "unanswered"
-    return server.comparison or "not_compared"
+    return comparison or "not_compared"

@@ -210,12 +210,16 @@ class Check:
         return [item for each in drawn.values() for item in each[: self._count]]
 
     def _paths(self, model: Model) -> list[Family]:
-        """Those that no baseline judges, less those that the model's API has no place for."""
-        dialect = DIALECTS[model.target.dialect]
+        """Those that no baseline judges, less those that the model's API has no place for.
+
+        A larger shape is asked only by name: without a baseline, what a model can't do would count against it.
+        """
+        dialect, named = DIALECTS[model.target.dialect], self._settings.probes.enabled or ()
         return [
             it
             for it in self._families
-            if it.path and it.plain and not model.reference.level(it.name)
+            if it.path and it.baseline_levels and not model.reference.level(it.name)
+            if it.name in named or not it.is_shaped
             if not lacking(dialect, build(it, it.levels[0], 0, None).prompt)
         ]
 

@@ -1,9 +1,11 @@
 """Judges the rules on what a check measured, and builds its report."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
+from operator import and_
 
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.verdicts import judge
@@ -16,6 +18,7 @@ from sentinel.app.verdict import LaunchPolicy, ModelComparison, Results, decide,
 from sentinel.baseline.file import ModelBaseline
 from sentinel.client.model import Model
 from sentinel.client.results import Result
+from sentinel.core.covered import Covered
 from sentinel.core.globs import any_glob
 from sentinel.core.observation import ALL, Observation
 from sentinel.core.signals import EVERY_FAMILY, LIVE_LEVEL, PATHS, PLACES, SIGNALS
@@ -85,7 +88,8 @@ class CheckRun:
             if it.signal != "context_recall" or it.slice not in PLACES or (it.signal, it.model, it.slice) in ruled
         )
         launch = decide(self._results(save_error or self._failure()), self.policy)
-        return gather.check_report(snapshot, self.rules, launch, alerts, signals, self.observations, session.results)
+        report = gather.check_report(snapshot, self.rules, launch, alerts, signals, self.observations, session.results)
+        return report.model_copy(update={"covered": self._covered})
 
     def _failure(self) -> str:
         """Running out of tokens is not a failure of the command."""
@@ -118,8 +122,20 @@ class CheckRun:
                 NamedCount(level.probe, level.right, level.trials) for it in self.recorded for level in it.levels
             ],
             failure=failure,
+            covered=self._covered,
             out_of_tokens=self.unfinished if self.is_out_of_tokens else "",
         )
+
+    @cached_property
+    def _covered(self) -> Covered | None:
+        """What holds for every model. A check that only records covers what it recorded."""
+        by_model = defaultdict[str, Covered](Covered)
+        for result in (it for it in (self.results if self.judged else self.session.results) if not it.problem):
+            for call in result.calls:
+                if call.right or (call.grade.outcome.scored and self.judged):
+                    by_model[result.target.model] |= call.covered
+        load = self.session.settings.probes.concurrency
+        return replace(reduce(and_, by_model.values()), load=load) if by_model else None
 
     @cached_property
     def _families(self) -> list[FamilyCoverage]:
@@ -134,7 +150,9 @@ class CheckRun:
     def _comparisons(self) -> dict[str, ModelComparison]:
         """Those that some rule judges."""
         return {
-            name: ModelComparison(it.gate, [*gating.alerts(self.rules, name, it, it.gate)])
+            name: ModelComparison(
+                it.gate, [*gating.alerts(self.rules, name, it, it.gate)], (it.smallest() or ("", ""))[1]
+            )
             for name, it in self.compared.items()
             if it.gate
         }

@@ -111,6 +111,7 @@ class Compare:
             long_prompt=bool(fingerprints and fingerprints.long),
             found=found,
             tokens=sum(each.tokens for each in self._sessions()),
+            load=session.settings.probes.concurrency,
             failure=self.failure and f"{self.failed_at}: the comparison didn't finish: {self.failure}",
             out_of_tokens=f"its {self._budget.limit:,} tokens ran out" if self._is_spent else "",
             notices=notices,

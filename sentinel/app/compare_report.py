@@ -1,6 +1,7 @@
 """Builds the report of `sentinel compare`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sentinel.app.compared import Compared
 from sentinel.app.verdict import ModelComparison, Results, decide
@@ -20,6 +21,7 @@ def compare_report(
     long_prompt: bool,
     found: Compared | None,
     tokens: int,
+    load: int,
     failure: str,
     out_of_tokens: str,
     notices: Sequence[str],
@@ -29,10 +31,12 @@ def compare_report(
     verdict = gate.verdict if gate else "undecided"
     if verdict != "undecided":
         failure = out_of_tokens = ""
-    compared = {candidate.model: ModelComparison(gate)}
+    smallest, words = (found and found.smallest()) or (None, "")
+    compared = {candidate.model: ModelComparison(gate, smallest=words)}
+    covered = replace(found.covered, load=load) if found and found.pairs else None
     levels = {item.family.name: item.level for item in found.items} if found else {}
     return Report(
-        launch=decide(Results("compare", compared, failure=failure, out_of_tokens=out_of_tokens)),
+        launch=decide(Results("compare", compared, failure=failure, out_of_tokens=out_of_tokens, covered=covered)),
         mode="compare",
         time=time,
         upstream=candidate.source,
@@ -40,7 +44,9 @@ def compare_report(
         notices=tuple(notices),
         tokens_spent=tokens,
         verdict=verdict,
-        summary=comparison.summary(gate, out_of_tokens or failure),
+        summary=f"{comparison.summary(gate, out_of_tokens or failure)} {words}".strip(),
+        covered=covered,
+        smallest=smallest,
         changed=changed,
         change=change,
         long_prompt=long_prompt,

@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from sentinel.alerting.event import ask_command
 from sentinel.app.findings import cache_notice
 from sentinel.baseline.bank import Item
 from sentinel.baseline.comparison import Comparison
 from sentinel.client.results import excerpt
+from sentinel.core.covered import Covered
 from sentinel.experiments.baseline_questions import Pair
 from sentinel.experiments.change import Changes
 from sentinel.experiments.comparing import Comparing
 from sentinel.monitor.subject import Subject
-from sentinel.report.view import Flip
+from sentinel.report.view import Flip, SmallestFailure
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +40,28 @@ class Compared:
     def pairs(self) -> Sequence[Pair]:
         return self.comparing.pairs
 
+    @property
+    def covered(self) -> Covered:
+        return self.subject.server.covered
+
+    def smallest(self) -> tuple[SmallestFailure, str] | None:
+        """With its sentences."""
+        failed = self.gate.failed if self.gate else None
+        if not (failed and (found := self.subject.server.smallest.get(failed.family or ""))):
+            return None
+        own = (it.result.observations[0].example for it in self.pairs if it.item.family.name == failed.family)
+        example = found.example or next(filter(None, own), None)
+        url = self.subject.client.settings.upstream.url
+        command = ask_command(example.name, self.subject.model.name, url) if example else ""
+        words = f"{found.words} Repeat it with: {command}" if command else found.words
+        return SmallestFailure(found.shape.name, found.shape.words, command), words
+
     def notices(self) -> list[str]:
         subject = self.subject
         cached, epoch = cache_notice(subject.model, subject.client.clock()), subject.server.epoch
-        return [cached] * bool(cached) + (epoch.notices() if epoch else [])
+        left_out = pinned.left_out if (pinned := subject.model.reference.pinned) else {}
+        unable = f"Not compared, since the reference could not answer them: {', '.join(left_out)}."
+        return [cached] * bool(cached) + (epoch.notices() if epoch else []) + [unable] * bool(left_out)
 
     def flips(self) -> list[Flip]:
         return [self._flip(pair) for pair in self.pairs if pair.was_right != pair.is_right and pair.item.is_paired]

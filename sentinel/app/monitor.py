@@ -29,15 +29,17 @@ from sentinel.client.ping import PING
 from sentinel.client.results import Call, Result
 from sentinel.core.chat import Usage
 from sentinel.core.clock import skew
-from sentinel.core.observation import ALL, UNKNOWN, Clock, Observation
+from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation
 from sentinel.core.settings import Settings
-from sentinel.core.signals import EVERY_FAMILY, LIVE, PATHS, SIGNALS
+from sentinel.core.signals import EVERY_FAMILY, LIVE, PATHS, SHAPES, SIGNALS
 from sentinel.core.task import Task
 from sentinel.experiments.catalogue import EXPERIMENTS
 from sentinel.monitor import saved
 from sentinel.monitor.lifecycle import Lifecycle, News
 from sentinel.monitor.prober import Prober
 from sentinel.monitor.watchdog import Watchdog
+from sentinel.probes.lookup import is_learnt
+from sentinel.probes.shapes import ANY_SHAPE
 from sentinel.report import gather
 from sentinel.report.view import Report, ServerChange
 from sentinel.telemetry.alerts import watch_engine
@@ -51,6 +53,7 @@ from sentinel.traffic.tenants import Tenants
 
 log = logging.getLogger(__name__)
 
+_COVERAGE_EVERY = 10.0
 _PATHS_RECORDED = "a path that the baseline has is judged by accuracy_drop"
 
 
@@ -73,12 +76,13 @@ class Monitor:
         self.engine, self.guard = Engine(rules, clock), Guard(metrics, clock)
         self.tracing = Tracing(settings.upstream.url)
         self.history, self.trends = AlertHistory(), Trends()
+        self._covered_at = 0.0
         self.on_observation: list[Callable[[Observation], None]] = []
         announce = Announcer(settings, self.tracing, lambda: skew(clock, wall))
         self.on_transitions: list[Callable[[Sequence[Transition]], None]] = [announce]
 
         self.families = enabled_families(settings, pinned)
-        self.budget = Budget(settings.tokens_per_hour, clock)
+        self.budget = Budget(settings.tokens_per_hour, clock, live_share=settings.live_share)
         client = self.client = Client(
             settings, self.families, endpoint, self.budget, clock, self._finished, self._called, once=False
         )
@@ -95,7 +99,6 @@ class Monitor:
             self.guard.failed,
             name_for=registry.name_for,
             tenants=self._tenants,
-            families=self.families,
             on_withheld=WithheldLog(),
         )
         self._live_metrics, self._probe_metrics = LiveMetrics(metrics), ProbeMetrics(metrics)
@@ -103,11 +106,12 @@ class Monitor:
         self.live = LiveTraffic(
             self._inspector, self._live_metrics, self.tracing, self.guard, *takers, clock, wall, self.prober.live_ended
         )
-        self._probe_metrics.watch_budget(self.budget.limit, self.budget.spent)
+        self._probe_metrics.watch_budget(lambda: self.budget.limit, self.budget.spent)
         self._probe_metrics.watch_baseline(lambda: sum(model.reference.is_uncovered() for model in status.probed()))
         self._probe_metrics.watch_paging(lambda: [(name, label) for name, (label, _) in status.unpaged().items()])
         self._probe_metrics.watch_comparisons(status.comparisons)
         self._probe_metrics.watch_canaries(status.canaries)
+        self._probe_metrics.watch_coverage(status.covered_shares)
         watch_engine(metrics, self.engine, settings.upstream.url, lambda: skew(clock, wall))
 
     async def probe(self) -> None:
@@ -136,6 +140,7 @@ class Monitor:
             for labelled in (self._inspector, self._live_metrics, self._probe_metrics):
                 labelled.forget(name)
         self._forget_outdated()
+        self._observe_coverage()
         self._explain()
         self._changed(self.engine.tick())
         self.status.tell()
@@ -214,6 +219,14 @@ class Monitor:
         )
         return gather.run_report(snapshot, self.engine, behind)
 
+    def _observe_coverage(self) -> None:
+        now = self._clock()
+        if now >= self._covered_at + _COVERAGE_EVERY:
+            for model, traffic in self.status.settled_coverage().items():
+                if (share := traffic.share) is not None:
+                    self._covered_at, example = now, Example(now, note=traffic.gaps) if share < 1 else None
+                    self.observe(Observation("traffic_covered", model, ALL, share, time=now, example=example))
+
     def _forget_outdated(self) -> None:
         """A level that is no longer compared gets no trials, so its alert could never resolve."""
         for model in self.registry.known.values():
@@ -244,9 +257,8 @@ class Monitor:
                 continue
             reason = blind or problems.get(signal.source, "")
             if signal.source != EVERY_FAMILY and name not in fed:
-                reason = (
-                    "no path is enabled" if signal.source == PATHS else f"the {signal.source} family is not enabled"
-                )
+                what = {PATHS: "no path is enabled", SHAPES: "the traffic's shapes are not enabled"}
+                reason = what.get(signal.source, f"the {signal.source} family is not enabled")
             elif (
                 signal.source == PATHS and not reason and any(it.is_path for m in known for it in m.reference.levels())
             ):
@@ -279,10 +291,12 @@ class Monitor:
             if call.reply is not None:
                 model.answered_at, model.answers = call.ended, model.answers + call.question.graded
             with self.guard.stage("probe_metrics"):
+                probe = _label(request.probe)
                 if call.question.graded or call.reply is None:
-                    self._probe_metrics.answered(request.probe, request.target.model, call.level, outcome, *call.cost)
+                    level = "" if probe == ANY_SHAPE.name else call.level
+                    self._probe_metrics.answered(probe, request.target.model, level, outcome, *call.cost)
                 else:
-                    self._probe_metrics.spent(request.probe, request.target.model, *call.cost)
+                    self._probe_metrics.spent(probe, request.target.model, *call.cost)
                 behind = skew(self._clock, self._wall)
                 times = call.started + behind, call.ended + behind
                 asked = request.probe, call.level, request.target
@@ -306,6 +320,11 @@ class Monitor:
             self.trends.add(seen, self._wall())
         with self.guard.stage("probe_metrics"):
             if result.skipped or result.halted:
-                self._probe_metrics.skipped(result.family.name, "unsuitable" if result.skipped else "halted")
+                self._probe_metrics.skipped(_label(result.family.name), "unsuitable" if result.skipped else "halted")
             for seen in result.observations:
                 self._probe_metrics.observed(seen)
+
+
+def _label(family: str) -> str:
+    """Callers could make shapes without end, so theirs share one."""
+    return ANY_SHAPE.name if is_learnt(family) else family

@@ -78,7 +78,8 @@ class Recorder:
         for family in self.families:
             cost = self._cost(family)
             wanted = len(self._tasks_of(family)) if family.needs_tasks else self._new_search(family).wanted(cost)
-            screened = 0 if family.needs_tasks else (BRIEF_SCREEN if thinnest else FULL_SCREEN).shortest
+            screened = (BRIEF_SCREEN if thinnest else FULL_SCREEN).shortest
+            screened = 0 if family.needs_tasks else 1 if family.is_shaped else screened
             tokens += cost * (screened + family.needs_long_prompts + (MIN_QUESTIONS if thinnest else wanted))
         return tokens
 
@@ -137,7 +138,7 @@ class Recorder:
 
     async def screen(self, family: Family) -> LevelSearch:
         """Choose the family's level. The search is done only if there is none, or the draft had all its answers."""
-        unscreened = [it for it in self.families if not (it.needs_tasks or it.name in self._searches)]
+        unscreened = [it for it in self.families if not (it.needs_tasks or it.is_shaped or it.name in self._searches)]
         is_tight = FULL_SCREEN.shortest * sum(map(self._cost, unscreened)) > _SCREENING_SHARE * self._room()
         is_brief = self._draft.models[self.model.name].is_brief.setdefault(family.name, is_tight)
         search = self._searches[family.name] = self._new_search(family, is_brief=is_brief)
@@ -161,8 +162,10 @@ class Recorder:
         session, screen = self._session, BRIEF_SCREEN if is_brief else FULL_SCREEN
         trials = max(self._trials or session.settings.baseline.trials, MIN_BASELINE_TRIALS)
         cap = NO_CAP if self._trials else RECORDED_PATH_CAP if family.path else RECORDED_CAP
+        cap = (0, family.baseline_trials) if family.baseline_trials and not self._trials else cap
         generator = session.baselines.generators[family.name]
-        return LevelSearch(family, generator, trials, cap, by_wording=not self._trials, screen=screen)
+        others = [it for it in self._searches.values() if isinstance(it, LevelSearch)]
+        return LevelSearch(family, generator, trials, cap, by_wording=not self._trials, screen=screen, others=others)
 
     def _tasks_of(self, family: Family) -> Sequence[Task]:
         return self._session.baselines.tasks_for(self.model.name) if family.needs_tasks else ()

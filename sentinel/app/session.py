@@ -20,6 +20,7 @@ from sentinel.experiments.baseline_questions import AskReference
 from sentinel.experiments.change import Changes
 from sentinel.experiments.comparing import Comparing
 from sentinel.experiments.listed import Listed, Step
+from sentinel.experiments.shrinking import Shrinking
 from sentinel.monitor.experiment import Experiment
 from sentinel.monitor.lifecycle import ComparisonOptions, Lifecycle
 from sentinel.monitor.loop import Loop
@@ -133,7 +134,7 @@ class Session:
             await self._loop.finish(lambda: [(compared.subject.model, compared.changes)])
 
     async def compare(self, compared: Compared) -> None:
-        """Until there is a verdict, or no question is left."""
+        """Until there is a verdict, or no question is left. A failure is then shrunk."""
         server = compared.subject.server
 
         def experiments() -> list[tuple[Model, Experiment]]:
@@ -143,6 +144,10 @@ class Session:
             return [(server.model, compared.comparing)]
 
         await self._loop.finish(experiments)
+        if compared.gate and compared.gate.failed:
+            self.progress("looking for the smallest request that fails", 0, None)
+            shrinking = Shrinking(compared.subject)
+            await self._loop.finish(lambda: [(server.model, shrinking)])
 
     def _finished(self, result: Result) -> None:
         self.results.append(result)

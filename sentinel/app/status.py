@@ -13,12 +13,13 @@ from sentinel.app.blind_spots import (
     why_stale,
     why_unanswered,
 )
-from sentinel.app.canary import canary_state
+from sentinel.app.canary import Standing, canary_state
 from sentinel.app.findings import comparison_notice
 from sentinel.client.budget import HEARTBEAT
 from sentinel.client.client import Client
 from sentinel.client.model import Model
-from sentinel.core.observation import OTHER, UNKNOWN
+from sentinel.core.observation import ALL, OTHER, UNKNOWN
+from sentinel.monitor.coverage import TrafficCoverage
 from sentinel.monitor.lifecycle import Lifecycle
 from sentinel.monitor.prober import Prober
 from sentinel.report.view import ModelStatus, ProbeHealth
@@ -57,14 +58,24 @@ class Status:
         return {name: why for name, why in found.items() if any(why)}
 
     def comparisons(self) -> dict[str, str]:
-        return {model.name: state for model in self.probed() if (state := self._server(model).comparison)}
+        return {model.name: state for model in self.probed() if (state := self._standing(model))}
 
     def canaries(self) -> dict[str, str]:
         is_paused, probed = bool(self._why_stopped()), self.probed()
         blind = {model for model in probed if self._sight(model, probed)[0] in _TROUBLES}
         return {
-            it.name: canary_state(self._server(it), is_paused=is_paused, is_unanswered=it in blind) for it in probed
+            it.name: canary_state(self._server(it), self._standing(it), is_paused=is_paused, is_unanswered=it in blind)
+            for it in probed
         }
+
+    def covered_shares(self) -> dict[str, float]:
+        shares = {model.name: self._coverage(model).share for model in self.probed()}
+        return {name: share for name, share in shares.items() if share is not None}
+
+    def settled_coverage(self) -> dict[str, TrafficCoverage]:
+        """Of the models whose baseline is all there, so that what it doesn't cover is worth a warning."""
+        whole = (it for it in self.probed() if it.reference.levels() and not it.reference.is_learning)
+        return {model.name: self._coverage(model) for model in whole if model.traffic.counts}
 
     def models(self, behind: float) -> tuple[ModelStatus, ...]:
         """The probed ones first. The clock is `behind` the wall clock by so many seconds."""
@@ -85,6 +96,14 @@ class Status:
 
     def _server(self, model: Model) -> Lifecycle:
         return self._prober.subject(model).server
+
+    def _coverage(self, model: Model) -> TrafficCoverage:
+        return TrafficCoverage.of(self._prober.subject(model))
+
+    def _standing(self, model: Model) -> Standing | None:
+        state = self._server(model).comparison
+        is_uncovered = state in ("no_worse", "as_learnt") and self._engine.is_over("traffic_covered", model.name, ALL)
+        return "uncovered" if is_uncovered else state
 
     def _why_stopped(self) -> str:
         if not self._families:
@@ -109,7 +128,7 @@ class Status:
 
     def _why_no_page(self, model: Model) -> tuple[str, str]:
         rules = self._engine.rules
-        label, sentence = why_no_page(model, rules, self._settings, is_stopped=bool(self._why_stopped()))
+        label, sentence = why_no_page(model, rules, self._sender.budget, is_stopped=bool(self._why_stopped()))
         if not (label or self._server(model).fallen) and (spent := why_spent(model, rules, self._sender.budget)):
             return BUDGET, spent
         return label, sentence
@@ -129,14 +148,19 @@ class Status:
 
     def _probed(self, model: Model, probed: Sequence[Model], behind: float) -> ModelStatus:
         (sight, why), (stage, words) = self._sight(model, probed), self._paging(model, probed)
+        covered, traffic = self._server(model).covered, self._coverage(model)
         notices = [why and f"{_TROUBLES[sight].format(model.name)}: {why}.", *model.reference.notices()]
         notices += [comparison_notice(self._server(model), self._clock()), *model.reference.gaps(), silent_cut(model)]
+        if self._standing(model) == "uncovered":
+            notices.append(f"Whether {model.name!r} is worse for its traffic is not known. {traffic.gaps}")
         return ModelStatus(
             model=model.name,
             sight=sight,
             why=why,
             last_answer=model.answered_at and model.answered_at + behind,
-            comparison=self._server(model).comparison,
+            comparison=self._standing(model),
+            covered=covered if covered.turns else None,
+            traffic_covered=traffic.share,
             can_page=stage == "ready",
             paging=words,
             notices=tuple(filter(None, [*notices, "" if stage == "ready" else words])),

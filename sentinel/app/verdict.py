@@ -9,6 +9,7 @@ from sentinel.alerting.verdicts import CHANGES
 from sentinel.alerting.views import Alert
 from sentinel.app.coverage import FamilyCoverage
 from sentinel.baseline.comparison import Comparison
+from sentinel.core.covered import Covered
 from sentinel.core.signals import EVERY_FAMILY, PATHS, SIGNALS
 from sentinel.report.reasons import NamedCount, VerdictReason, explain
 from sentinel.report.view import Command, LaunchOutcome, LaunchVerdict, ReasonCode
@@ -47,6 +48,8 @@ class ModelComparison(NamedTuple):
     """None if the command stopped before it began."""
     alerts: Sequence[Alert] = ()
     """In a check, those of the rules that it judged. They give it a severity."""
+    smallest: str = ""
+    """The smallest request that fails, in sentences."""
 
 
 @dataclass(frozen=True)
@@ -73,12 +76,14 @@ class Results:
     out_of_tokens: str = ""
     """Which budget ran out."""
     is_running: bool = False
+    covered: Covered | None = None
 
 
 def decide(results: Results, policy: LaunchPolicy = DEFAULT_POLICY) -> LaunchVerdict:
     reasons = _reasons(results, policy)
     outcome, status = _OUTCOMES.get(reasons[0].code, ("not_known", 3))
     title, sentences = explain(reasons, results.command, names_models=len(results.models) > 1)
+    sentences += (f"It covered {results.covered.words}.",) if results.covered else ()
     failing = (alert for it in reasons if it.code in ("worse", "crossed", "strict") for alert in it.alerts)
     codes = dict.fromkeys(it.code for it in reasons)
     return LaunchVerdict(outcome, title, sentences, status, tuple(codes), tuple(failing))
@@ -125,7 +130,8 @@ def _faults(results: Results, policy: LaunchPolicy) -> Iterator[VerdictReason]:
     for model, compared in results.comparisons.items():
         failing = [it for it in compared.alerts if it.severity in policy.failing]
         if _verdict_of(compared) == "worse" and (failing or not compared.alerts):
-            yield VerdictReason("worse", model, [it for it in failing if it.state == "crossed"], compared.comparison)
+            proven = [it for it in failing if it.state == "crossed"]
+            yield VerdictReason("worse", model, proven, compared.comparison, detail=compared.smallest)
     crossed = defaultdict[tuple[str, str], list[Alert]](list)
     for alert in sorted(results.alerts, key=lambda it: (it.severity != "critical", it.signal != "accuracy_drop")):
         if alert.state == "crossed" and alert.severity in policy.failing:

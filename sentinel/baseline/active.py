@@ -16,6 +16,8 @@ from sentinel.baseline.wordings import Wordings
 from sentinel.core.live import Target
 from sentinel.core.task import Task
 from sentinel.probes import grading
+from sentinel.probes.lookup import is_learnt
+from sentinel.probes.trial import Family
 
 log = logging.getLogger(__name__)
 
@@ -29,13 +31,16 @@ class ActiveBaseline:
     def __init__(self, model: str, baselines: BaselineSet) -> None:
         self.model, self._baselines = model, baselines
         self.learnt = baselines.retired.pop(model, None)
+        self.shapes: tuple[BaselineLevel, ...] = ()
+        """Those from the traffic that have joined the baseline in force."""
         self.wordings, self.history = Wordings(), History()
         self.asked: set[str] = set()
         """The digests of the questions that went into the self-learnt banks."""
         self._searches: dict[str, LevelSearch] = {}
         self._idle_since = math.inf
         self._levels: list[BaselineLevel] = []
-        self._levels_of: tuple[ModelBaseline | None, int] = None, -1
+        self._by_name, self._shaped = dict[str, BaselineLevel](), list[BaselineLevel]()
+        self._levels_of: tuple[ModelBaseline | None, object, int] = None, (), -1
 
     @property
     def pinned(self) -> ModelBaseline | None:
@@ -68,14 +73,28 @@ class ActiveBaseline:
     def levels(self) -> list[BaselineLevel]:
         """Those that today's questions can be compared with. It is the same list for as long as they stay the same."""
         baseline, baselines = self.baseline, self._baselines
-        if self._levels_of[0] is not baseline or self._levels_of[1] != baselines.generation:
+        old, shapes, generation = self._levels_of
+        if old is not baseline or shapes is not self.shapes or generation != baselines.generation:
             asked = (it for it in (baseline.levels if baseline else ()) if it.probe in baselines.families)
             self._levels = [level for level in asked if not baselines.difference(level)]
-            self._levels_of = baseline, baselines.generation
+            if self._levels and baselines.learns_shapes:
+                self._levels += (it for it in self.shapes if it.generator == str(it.family.version))
+            self._by_name = {level.probe: level for level in self._levels}
+            self._shaped = [level for level in self._levels if level.family.is_shaped]
+            self._levels_of = baseline, self.shapes, baselines.generation
         return self._levels
 
     def level(self, family: str) -> BaselineLevel | None:
-        return next((level for level in self.levels() if level.probe == family), None)
+        self.levels()
+        return self._by_name.get(family)
+
+    def shaped_levels(self) -> list[BaselineLevel]:
+        self.levels()
+        return self._shaped
+
+    def families(self) -> list[Family]:
+        """Those that are enabled and can have a level, and the learnt shapes."""
+        return [*self._baselines.families.values(), *(level.family for level in self.shapes)]
 
     def items(self, rng: Random, *, are_new: bool = False) -> list[Item]:
         """The questions of a comparison: the recorded ones, unless they `are_new` or none were recorded.
@@ -84,7 +103,7 @@ class ActiveBaseline:
         """
         items, families = list[Item](), self._baselines.families
         for level in self.levels():
-            asked = level, families[level.probe], self.tasks
+            asked = level, self._baselines.family(level.probe), self.tasks
             items += recorded_items(*asked) if level.bank and not are_new else new_items(*asked, rng)
         outdated = self.outdated() if self.pinned else ()
         return items + [Item(families[name], "", 0, None, 1, 0, was_right=True) for name in outdated]
@@ -99,7 +118,7 @@ class ActiveBaseline:
 
     def forget_pinned(self) -> None:
         """Drop what was measured against a pinned baseline that has been replaced."""
-        self.wordings, self.history = Wordings(), History()
+        self.wordings, self.history, self.shapes = Wordings(), History(), ()
 
     def retire(self) -> None:
         """Set the self-learnt baseline aside, or a model that came back broken would learn its fault as normal."""
@@ -121,7 +140,8 @@ class ActiveBaseline:
                 continue
             search, generator = self._searches.get(family.name), baselines.generators[family.name]
             if search is None or search.generator != generator:
-                search = self._searches[family.name] = LevelSearch(family, generator, baselines.trials)
+                others = [*self._searches.values()]
+                search = self._searches[family.name] = LevelSearch(family, generator, baselines.trials, others=others)
             if not search.done:
                 self.learnt = self.learnt or ModelBaseline.begin(target(), time.time())
                 return search
@@ -149,11 +169,15 @@ class ActiveBaseline:
             self.learnt = self.learnt.model_copy(update={"fingerprints": fingerprints, "server": server})
 
     def keep(self, level: BaselineLevel) -> None:
-        if self.learnt and level not in self.learnt.levels:
+        if is_learnt(level.probe):
+            self.shapes = (*(kept for kept in self.shapes if kept.probe != level.probe), level)
+        elif self.learnt and level not in self.learnt.levels:
             others = [kept for kept in self.learnt.levels if kept.probe != level.probe]
             self.learnt = self.learnt.model_copy(update={"levels": (*others, level)})
-            counts = level.right, level.trials
-            log.info("baseline for %s: %s %s, %d of %d right", self.model, level.probe, level.level, *counts)
+        else:
+            return
+        counts = level.right, level.trials
+        log.info("baseline for %s: %s %s, %d of %d right", self.model, level.probe, level.level, *counts)
 
     def mismatches(self) -> list[str]:
         """What in the pinned file can't be compared with this model."""
@@ -208,12 +232,12 @@ class ActiveBaseline:
         recorded = [level.probe for level in pinned.levels if level.is_path]
         if lacking := [name for name in asked if name not in recorded and name not in pinned.left_out]:
             found.append(
-                f"The baseline for {self.model!r} lacks these paths, so no fall on them can page or fail a comparison: "
+                f"The baseline for {self.model!r} lacks these shapes, so they can't page or fail a comparison: "
                 f"{', '.join(lacking)}. Record it again."
             )
         if asked and (unasked := [name for name in recorded if name not in asked]):
             found.append(
-                f"The baseline for {self.model!r} has paths that are not asked: {', '.join(unasked)}. "
+                f"The baseline for {self.model!r} has shapes that are not asked: {', '.join(unasked)}. "
                 "See --probes, probes.enabled and probes.temperatures."
             )
         return found

@@ -14,7 +14,7 @@ from sentinel.baseline.file import Bank, BaselineLevel
 from sentinel.core.task import Task
 from sentinel.probes.trial import Family, Question, Scene, UnsuitableError
 
-_MAX_NEW = 2000
+_MAX_NEW, _LARGE = 2000, 4000
 _MIN_GROUP = 8
 """With fewer tasks, not even the loss of them all could fail a group."""
 
@@ -58,11 +58,13 @@ class Item:
     @property
     def slot(self) -> Slot:
         slot, path = Slot(self.family.name, self.wording, self.cost, self.was_right), self.family.path
+        if path and path.is_shaped and self.cost > _LARGE:
+            return slot._replace(path="large shape", bases=path.bases)
         return slot._replace(path="costly path" if path.is_costly else "path", bases=path.bases) if path else slot
 
     def question(self) -> Question:
         """Raises UnsuitableError unless it comes out exactly as it was recorded."""
-        if self.level in self.family.levels and (self.wording or 0) < self.family.wordings:
+        if self.family.has_level(self.level) and (self.wording or 0) < self.family.wordings:
             question = build(self.family, self.level, self.seed, self.wording, [self.task] if self.task else ())
             if self.digest in ("", digest_of(question)):
                 return question

@@ -10,8 +10,10 @@ from sentinel.baseline.level_search import generator_of
 from sentinel.core.globs import names_model
 from sentinel.core.observation import ALL
 from sentinel.core.settings import Baselining
+from sentinel.core.signals import SHAPES
 from sentinel.core.task import Task
 from sentinel.probes.catalogue import FAMILIES
+from sentinel.probes.lookup import family_named
 from sentinel.probes.trial import Family
 
 
@@ -21,6 +23,7 @@ class BaselineSet:
     def __init__(self, settings: Baselining, families: Sequence[Family]) -> None:
         self.learn, self.trials = settings.learn, settings.trials
         self.families = {family.name: family for family in families if family.plain and family.baseline_levels}
+        self.learns_shapes = any(family.source == SHAPES for family in families)
         self.pinned: dict[str, ModelBaseline] = {}
         """By every name that they stand for, and without the recorded tasks that are no longer asked."""
         self.recorded_tasks: dict[str, list[Task]] = {}
@@ -40,6 +43,12 @@ class BaselineSet:
         self.retired: dict[str, ModelBaseline] = {}
         """The self-learnt baselines of the last few models to be retired, in case they come back."""
         self.set_tasks(())
+
+    def family(self, name: str) -> Family:
+        """One of `families`, or a shape from the traffic."""
+        family = self.families.get(name) or family_named(name)
+        assert family is not None
+        return family
 
     def set_tasks(self, tasks: Sequence[Task]) -> bool:
         """Return whether they replace others: evidence on those no longer holds."""
@@ -87,7 +96,7 @@ class BaselineSet:
             return ""
         if level.generator != self.generators[level.probe]:
             return f"generator {level.generator}, now {self.generators[level.probe]}"
-        if level.level not in family.levels:
+        if not family.has_level(level.level):
             return "there is no such level now"
         if len(level.wordings) not in (0, family.wordings):
             return f"{len(level.wordings)} wordings, now {family.wordings}"

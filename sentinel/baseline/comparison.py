@@ -45,13 +45,16 @@ THRESHOLDS = {
     # There are many paths, and most of their faults spoil every reply.
     "path": Threshold(100, fall=0.5, streak=6, spot_check=1),
     "costly path": Threshold(100, fall=0.875, streak=2, spot_check=0),
+    # Each of these has many features, and there are several, so together they rule out more than one does.
+    "large shape": Threshold(100, fall=0.975, streak=1, spot_check=0),
     # Odds that there is a fall. A warning holds up a pass until more answers settle it.
     "warning": Threshold(10),
     "fail": Threshold(1000),
     "fail on the last answer": Threshold(200),
-    # A page, by the kind of trial. A pod has millions of fresh ones in a year, and a few thousand paired ones in its
-    # life. A suspect needs little, since the fingerprints have already shown the harm.
+    # A page, by the kind of trial. A pod has millions of fresh ones in a year, a hundredth as many costly ones, and a
+    # few thousand paired ones in its life. A suspect needs little, since the fingerprints have already shown the harm.
     "page fresh": Threshold(1e8),
+    "page costly": Threshold(1e6),
     "page again": Threshold(1e8),
     "page paired": Threshold(1e6),
     "page suspect": Threshold(1e3),
@@ -88,7 +91,7 @@ class Slot(NamedTuple):
     """For a task, it is its group."""
     cost: float = 0.0
     was_right: bool | None = None
-    path: Literal["path", "costly path"] | None = None
+    path: Literal["path", "costly path", "large shape"] | None = None
     """A path's question is so easy that it would dilute the pool, and joins it only if there is nothing else."""
     bases: tuple[str, ...] = ()
     """The simpler paths whose faults it shares. They go first, so that a verdict names the simplest."""

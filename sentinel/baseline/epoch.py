@@ -32,6 +32,8 @@ class Epoch:
     """The rules and slices that were paging when it began, and that it may end."""
     comparison: Comparison | None = None
     items: Sequence[Item] = ()
+    omitted: set[str] = field(default_factory=set)
+    """The shapes that were too long to ask, until this server has answered one rightly."""
     suspects: Collection[str] = ()
     """The families that the server's change would hurt first."""
     asked: set[str] = field(default_factory=set)
@@ -59,4 +61,8 @@ class Epoch:
         return "running" if is_going or (comparison.hold == UNVERIFIED and comparison.is_cleared) else "undecided"
 
     def notices(self) -> list[str]:
-        return [f"{self.unanswered[it]:,} {it} questions went unanswered: {why}." for it, why in self.problems.items()]
+        lost = [f"{self.unanswered[it]:,} {it} questions went unanswered: {why}." for it, why in self.problems.items()]
+        limits = "probes.max_context_tokens and the budget allow"
+        return lost + [f"Not compared, as longer than {limits}: {', '.join(sorted(self.omitted))}."] * bool(
+            self.omitted
+        )

@@ -10,8 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from sentinel.baseline.migrations import upgraded_baseline
 from sentinel.core.errors import unknown_name
 from sentinel.core.live import Target
+from sentinel.core.shape import Shape
 from sentinel.probes.catalogue import FAMILIES
-from sentinel.probes.paths import is_path
+from sentinel.probes.lookup import family_named
+from sentinel.probes.trial import Family
 from sentinel.stats.intervals import wilson_lower
 from sentinel.wire.catalogue import DIALECTS
 
@@ -72,7 +74,7 @@ class BaselineLevel(Count):
     @field_validator("probe")
     @classmethod
     def _known_family(cls, name: str) -> str:
-        if name not in FAMILIES and not is_path(name):
+        if family_named(name) is None:
             raise ValueError(unknown_name("probe family", name, FAMILIES))
         return name
 
@@ -94,6 +96,17 @@ class BaselineLevel(Count):
     @property
     def cost(self) -> float:
         return self.tokens / self.trials
+
+    @property
+    def family(self) -> Family:
+        """As this version has it, whatever the settings enable."""
+        family = family_named(self.probe)
+        assert family is not None
+        return family
+
+    @property
+    def shape(self) -> Shape:
+        return self.family.shape_at(self.level)
 
     @property
     def is_path(self) -> bool:
@@ -158,7 +171,7 @@ class ModelBaseline(_Record):
     """Unix time, in seconds."""
     levels: tuple[BaselineLevel, ...] = ()
     left_out: dict[str, str] = {}
-    """The paths that were tried and have no level, each with the reason."""
+    """The paths and shapes that were tried and have no level, each with the reason."""
     grader: int | None = Field(None, ge=1)
     """The version of the grader that marked the banks."""
     server: dict[str, str] = {}

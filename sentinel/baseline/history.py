@@ -39,6 +39,10 @@ class History:
         """The distinct questions that have been asked of a level."""
         return level.trials + sum(self._trials[level.probe, it, False] for it in (None, *range(len(level.wordings))))
 
+    def forget(self, family: str) -> None:
+        for key in [key for key in self._trials if key[0] == family]:
+            del self._trials[key], self._right[key]
+
     def forget_bank(self) -> None:
         for key in [key for key in self._trials if key[2]]:
             del self._trials[key], self._right[key]

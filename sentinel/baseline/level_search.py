@@ -13,7 +13,9 @@ from sentinel.baseline.file import BaselineLevel, Count
 from sentinel.baseline.thinning import MIN_QUESTIONS, Need
 from sentinel.core.chat import Usage
 from sentinel.core.observation import Outcome
+from sentinel.core.shape import Shape
 from sentinel.core.task import Task
+from sentinel.probes.shapes import possible_levels
 from sentinel.probes.trial import Family
 
 LEARNT_CAP, RECORDED_CAP, NO_CAP = (40_000, 30), (16_000, 40), (math.inf, 0)
@@ -39,20 +41,24 @@ class Screen(NamedTuple):
 
 
 FULL_SCREEN, BRIEF_SCREEN = Screen(14, -12, 30, 1), Screen(4, -9, 10, 0)
+_SHAPE_SCREEN = Screen(2, -6, 5, 0)
+"""A shaped probe takes no wit and may be long, so one right answer will do. Measuring is the stricter for it."""
 _MIN_BY_WORDING = 20
 _MOSTLY_WRONG = 6
 """A level that passed by luck is dropped once it has this many more wrong answers than right ones."""
+_LONG_REPLY = 1000
 _FORGIVEN_CUTS = 3
 """The allowance may still be growing to fit the model."""
 _MAX_ERRORS = 8
 """In a row, while other probes get through. The level is then dropped, so that later families have their turn."""
-_TOO_HARD = "the model gets too few of its questions right"
+TOO_HARD = "the model gets too few of its questions right"
 
 
 def in_order(families: Iterable[Family]) -> list[Family]:
     """Those whose baseline costs most come last."""
     return sorted(
-        families, key=lambda it: (it.needs_long_prompts or bool(it.path and it.path.is_costly), bool(it.path))
+        families,
+        key=lambda it: (it.needs_long_prompts or bool(it.path and it.path.is_costly), bool(it.path), it.is_shaped),
     )
 
 
@@ -101,17 +107,22 @@ class LevelSearch:
         *,
         by_wording: bool = False,
         screen: Screen = FULL_SCREEN,
+        others: Iterable["LevelSearch"] = (),
     ) -> None:
-        """With `by_wording`, each wording of a cheap level gets all the `trials`."""
+        """With `by_wording`, each wording of a cheap level gets all the `trials`. It avoids what `others` ruled out."""
+        if family.is_shaped:
+            trials, cap, screen = min(trials, family.baseline_trials or trials), NO_CAP, _SHAPE_SCREEN
         self.family, self.generator = family, generator
         self.allowance: int | None = None
         """None while screening."""
         self.learnt: BaselineLevel | None = None
-        self.why_not = ""
+        self.unable: list[Shape] = []
+        """The shapes that it has given up."""
         self.cost = 0.0
         """Of a trial, by the screening."""
         self._trials, self._cap, self._test = trials, cap, screen
-        self._levels = list(family.baseline_levels)
+        self._levels = list(possible_levels(family, (shape for other in others for shape in other.unable)))
+        self.why_not = "" if self._levels else "a simpler shape already fails"
         self._wordings = range(family.wordings if by_wording and family.wordings > 1 else 0)
         self._turns = itertools.cycle(self._wordings)
         self._tally = _Tally()
@@ -123,7 +134,7 @@ class LevelSearch:
     @property
     def refused(self) -> bool:
         """Whether it ended with no level because its questions got no answers."""
-        return self.done and self.learnt is None and self.why_not != _TOO_HARD
+        return self.done and self.learnt is None and self.why_not != TOO_HARD
 
     @property
     def level(self) -> str:
@@ -183,10 +194,13 @@ class LevelSearch:
         tally.add(outcome, cost)
         test = self._test
         if tally.score >= test.passes or (tally.trials >= test.longest and tally.score > 0):
-            self.allowance = int(1.5 * sorted(tally.right_lengths)[-1 - test.outliers]) + 8
+            longest = sorted(tally.right_lengths)[-1 - test.outliers]
+            self.allowance = 3 * longest + 64 if self.family.is_shaped else int(1.5 * longest) + 8
+            if self.family.is_shaped and longest > _LONG_REPLY:
+                self.allowance = 2 * longest
             self.cost, self._tally = tally.tokens / tally.trials, _Tally()
         elif tally.score <= test.fails or tally.trials >= test.longest:
-            self.drop_level(_TOO_HARD)
+            self.drop_level(TOO_HARD)
 
     def _measure(self, outcome: Outcome, cost: Usage, wording: int | None) -> None:
         tally = self._tally
@@ -196,8 +210,9 @@ class LevelSearch:
         else:
             costly = tally.tokens >= self._cap[0] and tally.trials >= self._cap[1]
             enough = tally.trials >= self._trials or costly
-        if tally.trials - 2 * len(tally.right_lengths) >= _MOSTLY_WRONG:
-            self.drop_level(_TOO_HARD)
+        right, wrong = len(tally.right_lengths), tally.trials - len(tally.right_lengths)
+        if wrong >= (2 + right / 5 if self.family.is_shaped else right + _MOSTLY_WRONG):
+            self.drop_level(TOO_HARD)
         elif enough:
             self.finish()
 
@@ -214,7 +229,7 @@ class LevelSearch:
         """Make the level of the answers so far."""
         tally = self._tally
         if not tally.right_lengths:
-            self.drop_level(_TOO_HARD)
+            self.drop_level(TOO_HARD)
             return
         assert self.allowance is not None
         is_split = self._is_by_wording() and self._fewest() >= min(self._trials, _MIN_BY_WORDING)
@@ -231,5 +246,7 @@ class LevelSearch:
         )
 
     def drop_level(self, why: str) -> None:
-        self._levels.pop()
+        level = self._levels.pop()
+        if self.family.is_shaped or (self.family.path and not self._levels):
+            self.unable.append(self.family.shape_at(level))
         self.why_not, self.allowance, self._tally = why, None, _Tally()

@@ -6,13 +6,12 @@ from typing import NamedTuple, Self
 
 from sentinel.baseline.bank import Entry, build, by_digest, digest_of
 from sentinel.core.task import Task
-from sentinel.probes.catalogue import FAMILIES
-from sentinel.probes.paths import paths, temperatures_in
+from sentinel.probes.lookup import family_named
 from sentinel.probes.trial import Family, Question
 from sentinel.wire.catalogue import DIALECTS
 
 _NAME = re.compile(
-    r"([\w.]{1,40})/([\w.-]{1,40})/([1-9]\d{0,6})/(\w{1,20})/([\da-f]{10}(?:/[\da-f]{1,16}){0,2})", re.ASCII
+    r"([\w.-]{1,999})/([\w.-]{1,999})/([1-9]\d{0,6})/(\w{1,20})/([\da-f]{10}(?:/[\da-f]{1,16}){0,2})", re.ASCII
 )
 _OTHER_VERSION = "this version of Sentinel doesn't build that question; check the name, or use the version that gave it"
 
@@ -38,7 +37,7 @@ class QuestionName(NamedTuple):
     def build(self, tasks: Sequence[Task]) -> tuple[Family, Question]:
         """Raises ValueError unless it comes out exactly as it was asked."""
         family, (digest, seed, wording) = family_named(self.family), self.entry
-        if not (family and family.plain and self.level in family.levels and (wording or 0) < family.wordings):
+        if not (family and family.plain and family.has_level(self.level) and (wording or 0) < family.wordings):
             raise ValueError(_OTHER_VERSION)
         if family.needs_tasks:
             if (task := by_digest(family, tasks).get(digest)) is None:
@@ -48,8 +47,3 @@ class QuestionName(NamedTuple):
         if digest_of(question) != digest:
             raise ValueError(_OTHER_VERSION)
         return family, question
-
-
-def family_named(name: str) -> Family | None:
-    """Or the path, at any temperature."""
-    return FAMILIES.get(name) or next((path for path in paths(temperatures_in([name])) if path.name == name), None)

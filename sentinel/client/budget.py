@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Mapping
+from itertools import takewhile
 from typing import Any
 
 from pydantic import NonNegativeInt, TypeAdapter
@@ -12,6 +13,7 @@ from sentinel.core.observation import Clock
 HOUR = 3600
 HEARTBEAT = 600.0
 """However costly the last trial was, a cheap one follows within this many seconds."""
+_MINUTE, _LATELY = 60, 300
 _SAVED = TypeAdapter(list[tuple[int, NonNegativeInt]])
 
 
@@ -36,6 +38,9 @@ class HourlySum:
             self._total -= self._seconds.popleft()[1]
         return self._total
 
+    def since(self, time: float) -> int:
+        return sum(tokens for _, tokens in takewhile(lambda entry: entry[0] > time, reversed(self._seconds)))
+
     def entries(self) -> list[tuple[int, int]]:
         self.total()
         return list(self._seconds)
@@ -44,13 +49,31 @@ class HourlySum:
 class Budget:
     """A call reserves the most that it can cost, and is settled at what it did cost."""
 
-    def __init__(self, limit: int, clock: Clock, max_tokens: int = sys.maxsize) -> None:
-        """The `limit` is for any hour, and `max_tokens` for all time."""
-        self.limit, self.max_tokens = limit, max_tokens
+    def __init__(self, limit: int, clock: Clock, max_tokens: int = sys.maxsize, live_share: float = 0.0) -> None:
+        """The `limit` is for any hour, unless that share of live tokens is more. `max_tokens` is for all time."""
+        self.least, self.max_tokens = limit, max_tokens
+        self._live, self._live_share = HourlySum(clock), live_share
         self.on_reserve: Callable[[], None] = lambda: None
         self._clock = clock
         self._settled = HourlySum(clock)
         self._reserved = self._total = 0
+
+    @property
+    def limit(self) -> int:
+        return max(self.least, int(self._live_share * self._live.total())) if self._live_share else self.least
+
+    @property
+    def pace(self) -> float:
+        """The tokens an hour that steady work plans on. It falls with the traffic at once, and so before the limit."""
+        if (limit := self.limit) == self.least:
+            return limit
+        lately = self._live.since(self._clock() - _LATELY - _MINUTE)
+        return max(self.least, min(limit, self._live_share * lately * HOUR / _LATELY))
+
+    def served(self, tokens: int) -> None:
+        """Count a live request's."""
+        if self._live_share:
+            self._live.add(tokens, self._clock() // _MINUTE * _MINUTE)
 
     def spent(self) -> int:
         return self._settled.total() + self._reserved
@@ -69,7 +92,7 @@ class Budget:
 
     def seconds_to_earn(self, tokens: float, share: float) -> float:
         """How long these tokens last something that may spend this share of the budget."""
-        return HOUR * tokens / (share * max(self.limit, 1))
+        return HOUR * tokens / (share * max(self.pace, 1))
 
     def seconds_until_under(self, tokens: float) -> float:
         """How long until the hour's spend has fallen to so many, if no more is spent."""
@@ -95,8 +118,12 @@ class Budget:
     def dump(self) -> dict[str, Any]:
         """Calls in flight count in full: if this process dies, nobody settles them."""
         in_flight = [(int(self._clock()) + 1, self._reserved)] if self._reserved else []
-        return {"spent": [*self._settled.entries(), *in_flight]}
+        # Less the minute that is under way, or every request would be a change to save.
+        live = [entry for entry in self._live.entries() if entry[0] + _MINUTE <= self._clock()]
+        return {"spent": [*self._settled.entries(), *in_flight]} | ({"live": live} if live else {})
 
     def restore(self, saved: Mapping[str, Any]) -> None:
         for second, tokens in _SAVED.validate_python(saved.get("spent")):
             self._settled.add(tokens, min(second - 1, self._clock()))
+        for second, tokens in _SAVED.validate_python(saved.get("live", ())):
+            self._live.add(tokens, min(second - 1, self._clock()))

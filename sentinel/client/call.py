@@ -27,6 +27,7 @@ from sentinel.core.chat import Prompt, Reply
 from sentinel.core.live import Target
 from sentinel.core.observation import Clock, Example, Outcome
 from sentinel.core.settings import Settings
+from sentinel.core.shape import OVER, Shape
 from sentinel.core.tokens import TokenCounter
 from sentinel.probes.demands import meet
 from sentinel.probes.grading import grade
@@ -40,6 +41,7 @@ WITHHELD = "The question and reply are withheld, since the probe was built from 
 _INDISPENSABLE = frozenset({"model", "messages", "prompt", "input", "max_completion_tokens", "max_output_tokens"})
 _MAX_TRIES = 16
 _MIN_TO_FINISH = 64
+_USUAL_CONTEXT, _USUAL_LONGEST, _LONGEST_BUILT_IN = 12_000, 16_000, 34_500
 _LONGEST_CURL = 100_000
 """Characters in an example's `curl` command. A longer request gets no command."""
 
@@ -53,10 +55,24 @@ class Caller:
         clock: Clock,
         on_call: Callable[[Call], None] = lambda call: None,
     ) -> None:
-        self.affordable_tokens = min(settings.probes.max_context_tokens, sender.budget.limit // 4)
         self._settings, self._endpoint, self._sender, self._clock = settings, endpoint, sender, clock
         self._count, self._on_call = sender.count, on_call
-        self._most_answer = min(settings.probes.max_answer_tokens, sender.budget.limit // 4)
+
+    @property
+    def _most_answer(self) -> int:
+        return min(self._settings.probes.max_answer_tokens, self._sender.budget.limit // 4)
+
+    def affordable_tokens(self, capabilities: Capabilities) -> int:
+        """The longest prompt. Unless the settings name one, a sidecar goes past the usual only if the traffic does."""
+        longest = max(math.ceil(OVER * capabilities.longest_live), _LONGEST_BUILT_IN)
+        is_needed = self._sender.is_once or capabilities.longest_live > _USUAL_CONTEXT
+        most = self._settings.probes.max_context_tokens or (longest if is_needed else _USUAL_LONGEST)
+        return min(most, self._sender.budget.limit // 4)
+
+    def room_for_shapes(self, capabilities: Capabilities) -> int:
+        """Their size is known well, so they may come nearer the window than other probes."""
+        window = capabilities.listed_window or math.inf
+        return int(min(self.affordable_tokens(capabilities), 0.99 * window - capabilities.spare))
 
     def counter(self, capabilities: Capabilities) -> TokenCounter:
         scale = capabilities.scale
@@ -65,7 +81,7 @@ class Caller:
     def max_prompt_tokens(self, capabilities: Capabilities, window: int | None) -> int:
         """Leaves room in the window for the answer, and in the hour for other probes."""
         room = math.inf if window is None else max(0.85 * window - 128 - capabilities.spare, window / 2)
-        return int(min(self.affordable_tokens, room))
+        return int(min(self.affordable_tokens(capabilities), room))
 
     async def ask(
         self, question: Question, model: Model, result: Result, allowance: int | None = None, *, strict: bool = False
@@ -74,6 +90,8 @@ class Caller:
 
         A `strict` question is a baseline's: no refusal is believed until it has been repeated.
         """
+        if question.shape:
+            result.target = aimed(result.target, question.shape)
         if ability := lacking(DIALECTS[result.target.dialect], question.prompt):
             raise UnsuitableError(f"this API has no place for {ability}", not_offered=True)
         if fields := untranslated(DIALECTS[result.target.dialect], question.prompt):
@@ -87,7 +105,7 @@ class Caller:
             bill, reply, verdict = Bill(), None, Grade(Outcome.SKIPPED)
             try:
                 heard, graded = await self._answer(question, request, model, result, bill, strict=strict)
-                require_heeded(request, graded, model.capabilities, is_fixed=allowance is not None)
+                require_heeded(question, graded, model.capabilities, is_fixed=allowance is not None)
                 verdict, cut = self._learn(question, request, heard, graded, model.capabilities)
                 reply = heard
             except CallError as error:
@@ -252,6 +270,13 @@ class Caller:
         call = Call(request, result.level, question, verdict, reply, bill.cost, bill.started, self._clock(), trace)
         result.calls.append(call)
         self._on_call(call)
+
+
+def aimed(target: Target, shape: Shape) -> Target:
+    """With the shape's own API and reasoning settings."""
+    if shape.api in DIALECTS and shape.api != target.dialect:
+        target = Target(target.model, shape.api, DIALECTS[shape.api].route, body=target.body)
+    return replace(target, reasoning={**target.reasoning, **shape.reasoning}) if shape.reasoning else target
 
 
 def _room(window: int, counted: int, capabilities: Capabilities) -> int:

@@ -82,6 +82,8 @@ def likeness(target: Target, prompt: Prompt) -> str:
 class Capabilities:
     def __init__(self, clock: Clock) -> None:
         self.listed_window: int | None = None
+        self.longest_live = 0
+        """The band of the longest prompt in its recent traffic."""
         self.limits, self.refused_fields = ExpiringFacts(clock), ExpiringFacts(clock)
         self.levels_not_offered = ExpiringFacts(clock)
         """By family, the levels whose questions need a feature that the endpoint lacks."""

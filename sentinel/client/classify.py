@@ -32,7 +32,7 @@ from sentinel.client.endpoint import CallError, Request
 from sentinel.core.chat import Message, Prompt, Reply
 from sentinel.core.observation import Outcome
 from sentinel.core.task import Expected
-from sentinel.probes.trial import Grade, UnsuitableError
+from sentinel.probes.trial import Grade, Question, UnsuitableError
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import ESSENTIAL, LOGPROB_FIELDS, build_request
 from sentinel.wire.dialect import Dialect
@@ -60,6 +60,8 @@ class Ability(StrEnum):
     STOP = "stop sequences"
     FORCED_CALL = "a required tool call"
     SYSTEM = "a system prompt"
+    IMAGES = "images"
+    CACHE = "a prefix that it has just read, and reports no cached tokens"
 
 
 class _Setting(NamedTuple):
@@ -70,12 +72,13 @@ class _Setting(NamedTuple):
 
 
 _SETTINGS = {
+    Ability.IMAGES: _Setting(("images",), {"images": ()}),
     Ability.STREAM: _Setting(("stream",), {"stream": False}),
     Ability.FORMAT: _Setting(
         ("response_format", "format", "text", "output_config"), {"wants_json": False, "json_schema": None}
     ),
     Ability.STOP: _Setting(("stop", "stop_sequences"), {"stop": ()}),
-    Ability.FORCED_CALL: _Setting(("tool_choice",), {"tool_choice": "auto"}),
+    Ability.FORCED_CALL: _Setting(("tool_choice",), {"tool_choice": "auto", "forced_tool": ""}),
 }
 
 
@@ -143,14 +146,15 @@ async def hear(request: Request, send: Send, capabilities: Capabilities, rng: Ra
     raise replace(refusal, kind="parameter", parameter=name)
 
 
-def require_heeded(request: Request, grade: Grade, capabilities: Capabilities, *, is_fixed: bool) -> None:
+def require_heeded(question: Question, grade: Grade, capabilities: Capabilities, *, is_fixed: bool) -> None:
     """Raises LostAbilityError if the reply ignores a setting that this model has never been seen to honour.
 
     A question with a fixed allowance is a baseline's, whose endpoint did honour it.
     """
     if grade.heeded is None:
         return
-    ability = Ability.FORMAT if request.prompt.wants_json else Ability.FORCED_CALL
+    ability = Ability.FORMAT if question.prompt.wants_json else Ability.FORCED_CALL
+    ability = Ability.CACHE if question.is_repeated else ability
     if grade.heeded:
         capabilities.honoured.add(ability)
     elif not is_fixed and ability not in capabilities.honoured:
@@ -200,6 +204,7 @@ def lacking(dialect: Dialect, prompt: Prompt) -> Ability | None:
     has = {
         Ability.TOOLS: dialect.has_tools,
         Ability.STOP: dialect.has_stop,
+        Ability.IMAGES: dialect.has_images,
         Ability.FORCED_CALL: dialect.has_tool_choice,
         Ability.FORMAT: dialect.has_json_mode or prompt.json_schema is not None,
     }

@@ -66,7 +66,7 @@ class Fingerprinter:
             batch = answered[at : at + at_once]
             again = await all_of([self.ask(prompt) for prompt, _ in batch])
             both = zip(batch, again, strict=True)
-            pairs += [(_fingerprint(p, one), _fingerprint(p, two)) for (p, one), two in both if not two.problem]
+            pairs += [(fingerprint_of(p, one), fingerprint_of(p, two)) for (p, one), two in both if not two.problem]
         server, recorded = await self._identity(answered[-1][1].calls[-1] if answered else None), None
         if len(pairs) >= _MIN_PROMPTS:
             short, second = zip(*pairs, strict=True)
@@ -86,7 +86,7 @@ class Fingerprinter:
                 return Finding()
             if not result.problem:
                 calls[before.prompt] = result.calls[-1]
-                replay.add(before, _fingerprint(before.prompt, result))
+                replay.add(before, fingerprint_of(before.prompt, result))
             if replay.is_done:
                 break
         change = replay.change()
@@ -166,7 +166,7 @@ class Fingerprinter:
         return None
 
 
-def _fingerprint(prompt: str, result: Result) -> Fingerprint:
+def fingerprint_of(prompt: str, result: Result) -> Fingerprint:
     reply = result.calls[-1].reply
     assert reply is not None
     return fingerprint_from(prompt, reply)

@@ -15,6 +15,8 @@ from sentinel.client.masking import is_masked
 from sentinel.client.routes import Routes
 from sentinel.core.live import Sample, Sizes, Target
 from sentinel.core.observation import Clock
+from sentinel.core.shape import Shape
+from sentinel.traffic.shapes import ShapeTally
 
 _HALF_LIFE = 1800.0
 _SAMPLES, _SAMPLE_AGE = 200, 86400.0
@@ -43,6 +45,7 @@ class Model:
         self.key = url, self.name
         self.capabilities, self.reference = Capabilities(clock), ActiveBaseline(self.name, baselines)
         self.cache, self.live = CacheSigns(), LiveHealth()
+        self.traffic = ShapeTally()
         self.open: list[float] = []
         """When each of its probes in flight was sent."""
         self.samples: list[Sample] = []
@@ -104,9 +107,19 @@ class Model:
         self._last_request = self.last_seen = now
         self.routes.saw(target)
 
+    def saw_shape(self, shape: Shape, now: float) -> None:
+        self.traffic.add(shape, now)
+        self.capabilities.longest_live = self.traffic.longest
+
+    def forget_family(self, name: str) -> None:
+        """A shape's, since there is no end to them."""
+        self.seeds = {use: seeds for use, seeds in self.seeds.items() if use.partition(" ")[0] != name}
+        self.problems = {key: problem for key, problem in self.problems.items() if key[0] != name}
+
     def take_traffic(self, alias: "Model") -> None:
         self.saw(replace(alias.routes.busiest or self.target, model=self.name), alias.last_seen)
         self._sizes += alias._sizes
+        self.traffic = self.traffic if self.traffic.counts else alias.traffic
         self.samples += [replace(it, target=replace(it.target, model=self.name)) for it in alias.samples]
         alias.samples, alias.has_traffic = [], False
 

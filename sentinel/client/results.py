@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 
 from sentinel.client.endpoint import CallError, Request
 from sentinel.core.chat import Reply, Usage
+from sentinel.core.covered import Covered
 from sentinel.core.live import Sample, Target
 from sentinel.core.observation import Observation, Outcome
 from sentinel.core.task import Task
+from sentinel.core.tokens import estimate_tokens
 from sentinel.probes.trial import Family, Grade, Question
 
 _EXCERPT = 1500
@@ -30,6 +32,17 @@ class Call:
     @property
     def right(self) -> bool:
         return self.grade.outcome is Outcome.CORRECT
+
+    @property
+    def covered(self) -> Covered:
+        """Only a right reply shows what was asked for: a wrong one may ramble, or have had its prompt cut."""
+        prompt, shape, reply = self.request.prompt, self.question.shape, self.reply if self.right else None
+        read = reply.usage.input if reply and reply.usage else 0
+        written, calls = (estimate_tokens(self.reply_text), len(reply.tool_calls)) if reply else (0, 0)
+        asked = (shape.output, shape.calls) if shape else (0, 0)
+        return Covered(
+            read or self.request.counted, max(written, asked[0]), len(prompt.messages), max(calls, asked[1]), 1
+        )
 
     @property
     def reply_text(self) -> str:

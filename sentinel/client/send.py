@@ -72,7 +72,7 @@ class Sender:
         """A request for which the budget has no room then ends its trial, so that it holds up no other."""
         self.budget, self.count = budget, count
         self.slots, self.pulse, self.ollama = Slots(settings, clock), Pulse(clock), Ollama(endpoint)
-        self._probes, self._endpoint, self._clock, self._once = settings.probes, endpoint, clock, once
+        self._probes, self._endpoint, self._clock, self.is_once = settings.probes, endpoint, clock, once
         interval = _SLOWEST_TRICKLE if settings.probes.interval is None else settings.probes.interval
         self._trickle = min(max(_TRICKLE_INTERVALS * interval, _FASTEST_TRICKLE), _SLOWEST_TRICKLE)
         self._last_sent, self._yields = -math.inf, 0
@@ -177,7 +177,7 @@ class Sender:
                 await asyncio.sleep(_POLL)
             await asyncio.sleep(_UNLOADING)
             await self.ollama.look([model])
-        if model.unloaded and not self._once:
+        if model.unloaded and not self.is_once:
             raise HaltedError(UNLOADED)
         return True
 

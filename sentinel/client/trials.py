@@ -70,6 +70,12 @@ class Trials:
         await self._play(model, result, focus=focus)
         return self._end(model, result)
 
+    async def probe_at(self, model: Model, family: Family, target: Target) -> Result:
+        """A whole trial on generated text, with these settings."""
+        result = self._begin(model, family, "trial", target)
+        await self._play(model, result)
+        return self._end(model, result)
+
     async def greet(self, model: Model, family: Family) -> Result:
         """One easy question, to show that probes get through."""
         result = self._begin(model, family, "greeting", model.target, family.levels[0])
@@ -118,8 +124,16 @@ class Trials:
                 name = QuestionName(item.family.name, item.level, item.allowance, result.target.dialect, entry)
                 self._score(result, score, call, str(name))
             seen = result.observations.pop()._replace(recorded=recorded)
-            result.observations += [seen] if item.family.path else [seen, seen._replace(slice=ALL)]
+            pooled = recorded._replace(kind="fresh") if recorded.kind == "costly" else recorded
+            result.observations += [seen] if item.family.path else [seen, seen._replace(slice=ALL, recorded=pooled)]
         return self._end(model, result)
+
+    def failure(self, result: Result) -> Example:
+        """Of one generated question that was built from the result's seed, with the name that asks it again."""
+        call = result.calls[-1]
+        entry, allowance = Entry(digest_of(call.question), result.seed), call.request.prompt.max_tokens or 1
+        name = QuestionName(result.family.name, result.level, allowance, result.target.dialect, entry)
+        return self._caller.example(call, call.grade.fault or f"It got no answer: {result.problem}.", str(name))
 
     def listing_failed(self, error: CallError) -> list[Observation]:
         """With no model to probe, the listing is all that shows whether the endpoint can be reached."""
@@ -185,7 +199,9 @@ class Trials:
     async def _ask_whole(
         self, model: Model, result: Result, question: Question, allowance: int | None, max_tokens: int | None = None
     ) -> None:
-        if why := why_too_long(question, result.level, max_tokens or self._caller.affordable_tokens):
+        if why := why_too_long(
+            question, result.level, max_tokens or self._caller.affordable_tokens(model.capabilities)
+        ):
             raise UnsuitableError(why)
         await self._ask(question, model, result, allowance, strict=True)
 

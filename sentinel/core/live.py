@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from sentinel.core.chat import Finish, Prompt, Reply, Usage
 from sentinel.core.observation import Observation
+from sentinel.core.shape import Shape
 
 Ending = Literal["complete", "client_left", "upstream_broke", "upstream_unreachable"]
 MAX_SLICE_LENGTH = 64
@@ -77,7 +78,7 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Sizes:
-    """What a live request asks of the model, as sizes and settings."""
+    """What a sampled request asks of the model, by which the families choose their levels."""
 
     tokens: int = 0
     digits: int = 0
@@ -99,7 +100,7 @@ class Sample:
     sizes: Sizes
     time: float
     prompt: Prompt | None = None
-    """None when the request lends only its shape, as is `reply`."""
+    """None when the request lends only its sizes, as is `reply`."""
     reply: Reply | None = None
     trace: Any = None
 
@@ -131,8 +132,10 @@ class Inspection(NamedTuple):
     sample: Sample | None = None
     sample_skipped: str = ""
     """Why a request that was drawn as a sample could not be one, as a label from a bounded set."""
-    paths: Sequence[str] = ()
-    """Those that the request took, if it has a `target`."""
+    shape: Shape | None = None
+    """Set if it has a `target`."""
+    tokens: int = 0
+    """Of such a request and its reply: as reported, or else an estimate."""
     asked: str = ""
     """The model that a failed request named. It is the caller's text, so it is only looked up."""
     is_streamed: bool = False

@@ -25,6 +25,7 @@ from sentinel.core.duration import DURATION_SCHEMA, Duration, parse_duration
 
 LOOPBACK_TOKENS_PER_HOUR = 200_000
 REMOTE_TOKENS_PER_HOUR = 20_000
+LOOPBACK_LIVE_SHARE = 0.01
 MIN_BASELINE_TRIALS = 20
 
 
@@ -182,7 +183,8 @@ class Traffic(Section):
 
 class Probes(Section):
     enabled: tuple[str, ...] | None = Field(None, json_schema_extra={DEFAULT_IN_WORDS: "all"})
-    """The families and paths to run, with `paths` for every path; `[]` for none."""
+    """The families and shapes to run: `paths` for the smallest shapes, `shape` for the traffic's own, `shapes` for
+    every shape, and `[]` for nothing."""
     temperatures: tuple[Temperature, ...] = Field(DEFAULT_TEMPERATURES, max_length=8)
     """Those of the sampled paths, each at most 5 and rounded to two decimals, with `default` for the server's own. Only
     these, and 0, can page. With a pinned baseline, they default to its own."""
@@ -196,11 +198,20 @@ class Probes(Section):
     interval: Interval = 30.0
     """The time between trials when nothing is sampled; `off` lets a laptop's model unload."""
     tokens_per_hour: int | None = Field(
-        None, ge=0, json_schema_extra={DEFAULT_IN_WORDS: "200000 for a loopback endpoint, else 20000"}
+        None,
+        ge=0,
+        json_schema_extra={
+            DEFAULT_IN_WORDS: "on loopback, 200000 or 1% of the last hour's live tokens, whichever is more; else 20000"
+        },
     )
     """The most that probes spend in any hour."""
-    max_context_tokens: int = Field(16_000, ge=256, le=2_000_000)
-    """The longest prompt that a probe sends."""
+    max_context_tokens: int | None = Field(
+        None,
+        ge=256,
+        le=2_000_000,
+        json_schema_extra={DEFAULT_IN_WORDS: "34500; in `run`, 16000 until the traffic has longer prompts"},
+    )
+    """The longest prompt that a probe sends. It never takes over a quarter of the hour's budget."""
     max_answer_tokens: int = Field(8192, ge=1)
     """How far a probe's token allowance may be raised for a model that reasons at length."""
     max_live_inflight: int = Field(32, ge=0)
@@ -282,3 +293,8 @@ class Settings(Section):
         if self.probes.tokens_per_hour is not None:
             return self.probes.tokens_per_hour
         return LOOPBACK_TOKENS_PER_HOUR if self.upstream.is_loopback else REMOTE_TOKENS_PER_HOUR
+
+    @property
+    def live_share(self) -> float:
+        """Of live traffic's tokens, what probes may spend if that is more than `tokens_per_hour`."""
+        return LOOPBACK_LIVE_SHARE if self.probes.tokens_per_hour is None and self.upstream.is_loopback else 0.0

@@ -100,12 +100,12 @@ class Shape(NamedTuple):
     features: frozenset[str] = frozenset()
 
     def having(self, *features: str, **sizes: int) -> "Shape":
-        return _consistent(self._replace(features=self.features.union(features), **sizes))  # type: ignore[arg-type]
+        return _consistent(self._replace(features=self.features.union(features), **sizes))
 
     def without(self, *parts: str) -> "Shape":
         """Takes features and sizes, by name."""
         least = {size: BANDS[size][0] for size in parts if size in BANDS}
-        return _consistent(self._replace(features=self.features.difference(parts), **least))  # type: ignore[arg-type]
+        return _consistent(self._replace(features=self.features.difference(parts), **least))
 
     def size(self, name: str) -> int:
         return int(getattr(self, name))
@@ -118,7 +118,7 @@ class Shape(NamedTuple):
 
     def contains(self, other: "Shape") -> bool:
         """Whether it has all of the other's features, and is as large."""
-        return self.features >= other.features and all(map(int.__ge__, self[:-1], other[:-1]))  # type: ignore[arg-type]
+        return self.features >= other.features and all(map(int.__ge__, self[:-1], other[:-1]))
 
     @property
     def parts(self) -> list[str]:

@@ -25,7 +25,7 @@ def prompt_tokens(prompt: Prompt) -> int:
 
 def complete(prompt: Prompt, mind: Mind, model: Callable[[Prompt, Mind], Reply] = answer) -> Reply:
     faults, read = serving.striking(prompt, mind), prompt
-    serving.remember(prompt, mind)
+    cached = serving.remember(prompt, mind)
     for fault in faults:
         read = fault.misread(read)
     reply = model(read, mind)
@@ -33,7 +33,7 @@ def complete(prompt: Prompt, mind: Mind, model: Callable[[Prompt, Mind], Reply] 
         reply = replace(reply, text=reply.text[: min(stops)], tokens=())
     for fault in faults:
         reply = fault.spoil(reply, mind)
-    reply = account(prompt, reply)
+    reply = replace(account(prompt, reply), cached=cached)
     # Usage comes with the last event.
     return replace(reply, usage=None) if reply.unfinished else reply
 

@@ -1,14 +1,18 @@
-"""The faults of the simulated server, which spoil one path and leave the model's wit alone."""
+"""The faults of the simulated server, which spoil one shape of request and leave the model's wit alone."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 from sentinel.core.chat import Prompt, Reply
+from sentinel.core.tokens import estimate_tokens
 from sentinel.demo.mind import Mind
 
-_LONG_SYSTEM, _LONG_OUTPUT = 2000, 300
+_LONG_SYSTEM, _LONG_OUTPUT, _VERY_LONG_OUTPUT = 2000, 300, 5000
 """Characters."""
+_LONG_PROMPT, _MANY_MESSAGES = 8000, 10
+_NEXT_DIGIT = str.maketrans("123456789", "234567891")
 _MAX_PREFIXES = 1000
 _WORDS = ("bus", "qu", "ledger", "ninth", "of", "of", "7", "pale", "under", "ing", "the", "moth")
 
@@ -53,13 +57,15 @@ def _is_cached(prompt: Prompt, mind: Mind) -> bool:
     return hash(_long_system(prompt)) in mind.prefixes
 
 
-def remember(prompt: Prompt, mind: Mind) -> None:
-    """The prefix cache."""
+def remember(prompt: Prompt, mind: Mind) -> int:
+    """The prefix cache. Returns the tokens that it already had."""
+    cached = estimate_tokens(_long_system(prompt)) * _is_cached(prompt, mind)
     if system := _long_system(prompt):
         mind.prefixes.pop(hash(system), None)
         mind.prefixes[hash(system)] = None
         if len(mind.prefixes) > _MAX_PREFIXES:
             del mind.prefixes[next(iter(mind.prefixes))]
+    return cached
 
 
 def _keeping(*roles: str) -> Callable[[Prompt], Prompt]:
@@ -68,6 +74,29 @@ def _keeping(*roles: str) -> Callable[[Prompt], Prompt]:
 
 def _looping(text: str) -> str:
     return text[:_LONG_OUTPUT] + "!" * 200 if len(text) > _LONG_OUTPUT else text
+
+
+def _is_long(prompt: Prompt, mind: Mind) -> bool:
+    return sum(estimate_tokens(message.text) for message in prompt.messages) > _LONG_PROMPT
+
+
+def _digits_changed(reply: Reply, mind: Mind) -> Reply:
+    """It reads well, so no check of a live reply can see it."""
+    calls = tuple(call._replace(arguments=call.arguments.translate(_NEXT_DIGIT)) for call in reply.tool_calls)
+    return replace(reply, text=reply.text.translate(_NEXT_DIGIT), tool_calls=calls, tokens=())
+
+
+def _first_call_only(reply: Reply, mind: Mind) -> Reply:
+    return replace(reply, tool_calls=reply.tool_calls[:1])
+
+
+def _calls_joined(reply: Reply, mind: Mind) -> Reply:
+    joined = "".join(call.arguments for call in reply.tool_calls)
+    return replace(reply, tool_calls=tuple(call._replace(arguments=joined) for call in reply.tool_calls[:1]))
+
+
+def _rotting(text: str) -> str:
+    return text[:_VERY_LONG_OUTPUT] + " and so on" * 60 if len(text) > _VERY_LONG_OUTPUT else text
 
 
 # fmt: off
@@ -93,6 +122,19 @@ FAULTS = {
                          _keeping("user", "assistant", "tool")),
     "prefix_cache": Fault("writes garbage under a long system prompt that it has read before", _is_cached,
                           spoil=_garbage),
+    "long_prompt": Fault("gets its figures wrong past 8,000 tokens", _is_long, spoil=_digits_changed),
+    "many_messages": Fault("keeps only the last ten messages", lambda it, _: len(it.messages) > _MANY_MESSAGES,
+                           lambda it: replace(it, messages=it.messages[-_MANY_MESSAGES:])),
+    "second_call": Fault("loses every tool call of a reply but the first", lambda it, _: it.tools,
+                         spoil=_first_call_only),
+    "call_index": Fault("runs the tool calls of a stream together, as when all have one index",
+                        lambda it, _: it.stream, spoil=_calls_joined),
+    "split_characters": Fault("breaks each character that takes four bytes, such as an emoji", lambda it, _: True,
+                              spoil=_rewriting(lambda text: re.sub("[^\0-\uffff]", "\ufffd", text))),
+    "image": Fault("drops images", lambda it, _: it.images, lambda it: replace(it, images=())),
+    "very_long_output": Fault("loops after 1,200 tokens of a reply", lambda it, _: True, spoil=_rewriting(_rotting)),
+    "effort": Fault("ignores the reasoning effort", lambda it, _: it.reasoning,
+                    lambda it: replace(it, reasoning={}, effort=None)),
 }
 # fmt: on
 

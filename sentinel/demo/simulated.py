@@ -17,6 +17,7 @@ from sentinel.demo.solvers import (
     paths,
     perturbation,
     procedure,
+    shapes,
     spatial,
     tasks,
     tools,
@@ -24,6 +25,7 @@ from sentinel.demo.solvers import (
 
 SOLVERS: tuple[Solver, ...] = (
     paths.SOLVER,
+    shapes.SOLVER,
     context.SOLVER,
     noise.SOLVER,
     procedure.SOLVER,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from sentinel.baseline.bank import Item, digest_of
+from sentinel.baseline.comparison import COSTLY
 from sentinel.baseline.epoch import Epoch
 from sentinel.baseline.file import BaselineLevel
 from sentinel.baseline.history import floor
@@ -33,7 +34,7 @@ class Pair:
 
 
 def fresh_item(subject: Subject, level: BaselineLevel) -> Item:
-    reference, family = subject.model.reference, subject.client.baselines.families[level.probe]
+    reference, family = subject.model.reference, subject.client.baselines.family(level.probe)
     seed = subject.client.trials.next_seed(subject.model, f"{level.probe} fresh", is_unique=True)
     task = Random(seed).choice(reference.tasks) if family.needs_tasks else None
     return Item(
@@ -45,10 +46,12 @@ async def ask_fresh(subject: Subject, level: BaselineLevel, item: Item | None = 
     model, server, item = subject.model, subject.server, item or fresh_item(subject, level)
     before, began = level.count(item.wording).accuracy, server.epoch.began if server.epoch else 0.0
     recorded = Recorded("again" if item.task else "fresh", before, _expected(subject, level, item.wording), began)
+    recorded = recorded._replace(kind="costly") if level.cost > COSTLY and not item.task else recorded
     control = level.control(item.wording)
     result = await subject.client.trials.against_baseline(model, item, item.question(), control, recorded)
     if not result.problem:
         _note(subject, level, item.wording, result, is_fresh=True)
+        _count(subject, result)
     return result
 
 
@@ -86,6 +89,7 @@ async def ask_compared(
     elif result.problem:
         _drop(epoch, index, result.problem, is_owed=item.task is not None, is_outage=subject.model.failures > 1)
     else:
+        _count(subject, result)
         on_pair(Pair(item, before, result, reference))
         comparison.record(index, before=before, now=result.calls[-1].right)
     return [result]
@@ -118,6 +122,11 @@ def _drop(epoch: Epoch, index: int, why: str, *, is_owed: bool = False, is_outag
     epoch.comparison.drop(index, is_owed=is_owed, is_outage=is_outage)
 
 
+def _count(subject: Subject, result: Result) -> None:
+    subject.server.answered(result.family.name, result.calls[-1])
+    subject.server.covered |= result.calls[-1].covered
+
+
 def _note(subject: Subject, level: BaselineLevel, wording: int | None, result: Result, *, is_fresh: bool) -> None:
     """A fallen server's answers must not become what is expected."""
     reference, right = subject.model.reference, result.calls[-1].right
@@ -128,7 +137,7 @@ def _note(subject: Subject, level: BaselineLevel, wording: int | None, result: R
 
 
 def _expected(subject: Subject, level: BaselineLevel, wording: int | None) -> float:
-    if subject.client.baselines.families[level.probe].needs_tasks:
+    if subject.client.baselines.family(level.probe).needs_tasks:
         # The same few come up for ever, so their own luck never washes out.
         return floor(level, len(subject.model.reference.tasks))
     return subject.model.reference.history.expected(level, wording)

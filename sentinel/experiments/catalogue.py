@@ -13,6 +13,10 @@ _NAMES = (
     "change:Changes",
     "comparing:Comparing",
     "fresh:Fresh",
+    "shrinking:Shrinking",
     "paths:Paths",
+    "shapes:Shapes",
+    "effort:Effort",
+    "adapters:Adapters",
 )
 EXPERIMENTS: tuple[Callable[[Subject], Experiment], ...] = tuple(resolve_name(f"{__package__}.{it}") for it in _NAMES)

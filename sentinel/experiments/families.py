@@ -29,7 +29,8 @@ class Families(Experiment):
         every = self._client.families
         self._families = {family.name: family for family in every}
         # With no other family, these are what keeps the model in sight.
-        self._routine = [it for it in every if not (it.path or it.watches_server)] or every
+        self._routine = [it for it in every if not (it.path or it.watches_server)]
+        self._routine = self._routine or [it for it in every if not it.is_shaped]
         self._borrowers = [family for family in every if family.borrows_text]
         self._costs, self._idle = dict[str, float](), set[str]()
         self._leads, self._followed = Leads(), dict[str, Lead]()
@@ -92,8 +93,8 @@ class Families(Experiment):
 
     def _has_trials(self, family: Family) -> bool:
         """A path that the baseline has is asked against that."""
-        if family.path is None:
-            return True
+        if family.path is None or family.is_shaped:
+            return family.path is None
         return self._model.has_settings if family.path.needs_samples else not self._model.reference.level(family.name)
 
     def _source(self, signal: str, slice_: str) -> Family | None:

@@ -39,7 +39,7 @@ class Fresh(Experiment):
             subject.server,
             subject.client.budget,
         )
-        self._families = subject.client.baselines.families
+        self._family = subject.client.baselines.family
         self._leads, self._followed = Leads(), dict[str, Lead]()
         self._queue, self._planned = FairQueue[str](), list[BaselineLevel]()
         self._rng, self._audit_tokens = Random(subject.client.settings.probes.seed), 0
@@ -99,9 +99,8 @@ class Fresh(Experiment):
         if 2 * max((strengths.get(level.probe, 0.0) for level in pooled), default=0.0) > strengths.get(ALL, 0.0):
             focused[ALL] = 0.0
         for name, strength in strengths.items():
-            path = self._families[name].path if strength and name in self._families else None
-            if path and not server.has_fallen(name):
-                simpler = (1.0 if server.has_fallen(it) else focused.get(it, 0.0) for it in path.bases)
+            if strength and self._model.reference.level(name) and not server.has_fallen(name):
+                simpler = (1.0 if server.has_fallen(it) else focused.get(it, 0.0) for it in server.simpler_than(name))
                 focused[name] = 0.0 if 2 * max(simpler, default=0.0) > strength else strength
         return focused
 
@@ -130,7 +129,7 @@ class Fresh(Experiment):
             return
         own = [level for level in levels if level.probe in paging]
         for level in own:
-            if (path := self._families[level.probe].path) and paging.isdisjoint(path.bases):
+            if level.is_path and paging.isdisjoint(self._server.simpler_than(level.probe)):
                 yield level, focused[level.probe]
         if families := [level for level in own if not level.is_path]:
             cheapest = min(families, key=lambda level: level.cost)
@@ -148,7 +147,7 @@ class Fresh(Experiment):
             it
             for it in pooled
             if known(it) < (_FIRM_IF_COSTLY if it.cost > COSTLY else _FIRM)
-            if not (self._families[it.probe].needs_tasks or (it.probe, it.level) in self._model.problems)
+            if not (self._family(it.probe).needs_tasks or (it.probe, it.level) in self._model.problems)
         ]
         if not thin or (epoch and epoch.progress == "running"):
             return None

@@ -68,6 +68,7 @@ async def ask_level(client: Client, model: Model, search: LevelSearch, asked: se
         seed = Random(seed).getrandbits(48)
     # A window that was learnt from a refusal is put to the proof, since a dropped level stays dropped.
     most = client.caller.max_prompt_tokens(model.capabilities, model.capabilities.listed_window)
+    most = client.caller.room_for_shapes(model.capabilities) if family.is_shaped else most
     result = await client.trials.ask(model, family, level, question, allowance, max_prompt_tokens=most)
     result.seed = seed
     if search.is_at(level, allowance):

@@ -1,12 +1,13 @@
 """Asks each path in turn, and at once those on which live replies or a probe have gone bad."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from sentinel.baseline.file import BaselineLevel
 from sentinel.client.results import Result
 from sentinel.core.live import Inspection
 from sentinel.core.observation import Observation
+from sentinel.core.shape import Shape
 from sentinel.core.signals import SIGNALS
 from sentinel.experiments.baseline_questions import ask_fresh
 from sentinel.experiments.path_rotation import PathRotation, Turn
@@ -32,17 +33,25 @@ class Paths(Experiment):
             subject.client,
             subject.client.clock,
         )
-        self._paths, self._rotation = [it for it in self._client.families if it.path], PathRotation()
+        self._paths, self._rotation = (
+            [it for it in self._client.families if it.path and not it.is_shaped],
+            PathRotation(),
+        )
+        self._taken = lru_cache(maxsize=256)(self._paths_of)
         self._turn: Turn | None = None
         """The rotation's next, once it has been drawn."""
         self._due = self._began = 0.0
         subject.on_traffic.append(self._saw)
 
+    def _paths_of(self, shape: Shape | None) -> list[str]:
+        return [it.name for it in self._paths if shape and it.path and shape.contains(it.path.shape)]
+
     def _saw(self, inspection: Inspection) -> bool:
-        self._rotation.saw(inspection.paths)
+        taken = self._taken(inspection.shape)
+        self._rotation.saw(taken)
         for seen in inspection.observations:
             if seen.example and SIGNALS[seen.signal].kind == "rate" and self._subject.engine.is_over(*seen[:3]):
-                return self._rotation.alarm(inspection.paths, self._clock(), "live")
+                return self._rotation.alarm(taken, self._clock(), "live")
         return False
 
     def demands(self, now: float) -> Iterator[Demand]:

@@ -9,11 +9,19 @@ from sentinel.probes.trial import Family
 
 
 def causes(server: Lifecycle, families: Iterable[Family]) -> dict[str, LikelyCause]:
-    """By slice. A path has advice of its own, and `all` stands for the rest."""
+    """By slice. A path has advice of its own, a shape has its smallest failure, and `all` stands for the rest."""
     cause = _cause(server)
     seen = cause if server.change else NO_CAUSE
-    paths = {it.name: seen._replace(likely=f"{it.path.advice} {seen.likely}".strip()) for it in families if it.path}
-    return {ALL: cause} | paths
+    paths = {
+        it.name: seen._replace(likely=f"{it.path.advice} {seen.likely}".strip())
+        for it in families
+        if it.path and it.path.suspects
+    }
+    shrunk = {
+        name: seen._replace(likely=f"{found.words} {seen.likely}".strip(), example=found.example)
+        for name, found in server.smallest.items()
+    }
+    return {ALL: cause} | paths | shrunk
 
 
 def _cause(server: Lifecycle) -> LikelyCause:

@@ -21,7 +21,7 @@ class Purpose(Enum):
     FINGERPRINTS = auto()
     NEW_FINGERPRINTS = auto()
     ALARM = auto()
-    """A path on which a reply has just gone bad."""
+    """A shape in which a reply has just gone bad."""
     PATHS = auto()
     EARLY_COMPARISON = auto()
     """The first questions of a comparison, which show a gross fault."""

@@ -5,6 +5,7 @@ from `review`. Pinning another baseline begins again from `UNCHECKED`.
 """
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
 from random import Random
@@ -21,7 +22,11 @@ from sentinel.baseline.file import ModelBaseline
 from sentinel.client.budget import HOUR
 from sentinel.client.client import Client
 from sentinel.client.model import Model
-from sentinel.core.observation import ALL
+from sentinel.client.results import Call
+from sentinel.core.covered import Covered
+from sentinel.core.observation import ALL, Example
+from sentinel.core.shape import OVER, Shape
+from sentinel.probes.lookup import is_learnt
 
 
 class State(Enum):
@@ -102,6 +107,20 @@ class ComparisonOptions(NamedTuple):
     )
 
 
+class Smallest(NamedTuple):
+    """The smallest request that was seen to fail as a slice's questions do."""
+
+    shape: Shape
+    example: Example | None = None
+    """None if no smaller request than those questions failed."""
+    prover: str = ""
+    """The family of the baseline that could page for it in the fewest tokens."""
+
+    @property
+    def words(self) -> str:
+        return f"The smallest request that fails: {self.shape.words}. Look at {self.shape.suspects}."
+
+
 class Lifecycle:
     """One model's server. The experiments report events, and `review` runs before each choice of a trial."""
 
@@ -128,6 +147,12 @@ class Lifecycle:
         """None while there is no baseline."""
         self.fallen: Sequence[tuple[str, str]] = ()
         """The rules and slices that fire for a fall."""
+        self.covered = Covered()
+        """By the questions of this epoch."""
+        self.misses = Counter[str]()
+        """By family, the wrong answers since its last right one."""
+        self.smallest: dict[str, Smallest] = {}
+        """By family, for as long as it fails."""
         self.checked_at = self.fell_at = self._changed_at = 0.0
         """When the last check of the fingerprints began, and when the first of those alerts fired."""
         self._client, self._engine, self._clock, self._options = client, engine, client.clock, options
@@ -155,6 +180,42 @@ class Lifecycle:
 
     def has_fallen(self, slice_: str) -> bool:
         return any(fallen == slice_ for _, fallen in self.fallen)
+
+    def can_ask(self, shape: Shape) -> bool:
+        return OVER * shape.context <= self._client.caller.affordable_tokens(self.model.capabilities)
+
+    def simpler_than(self, name: str) -> tuple[str, ...]:
+        """The families whose faults this one shares."""
+        path, found = self._client.baselines.family(name).path, self.smallest.get(name)
+        return (*(path.bases if path else ()), *([found.prover] if found and found.prover not in ("", name) else ()))
+
+    def answered(self, name: str, call: Call) -> None:
+        if not call.right:
+            self.misses[name] += 1
+            return
+        self.misses.pop(name, None)
+        if not self.has_fallen(name):
+            self.smallest.pop(name, None)
+        if self.epoch:
+            self.epoch.omitted.discard(name)
+
+    def forget(self, signal: str, model: str, slice_: str, why: str) -> None:
+        self._on_transitions(self._engine.forget(signal, model, [slice_], why))
+
+    def forget_trial(self, name: str) -> None:
+        """Of a shape that has joined the baseline."""
+        self.misses.pop(name, None)
+        self.forget("shape_accuracy", self.model.name, name, "the shape works, and has joined the baseline")
+
+    def forget_shape(self, name: str) -> None:
+        """One that has left the traffic."""
+        reference = self.model.reference
+        reference.shapes = tuple(level for level in reference.shapes if level.probe != name)
+        reference.history.forget(name)
+        self.misses.pop(name, None)
+        self.smallest.pop(name, None)
+        self.model.forget_family(name)
+        self._on_transitions(self._engine.retire_slice(self.model.name, name))
 
     def restore(self, accepted: ModelBaseline | None, accepted_change: Change | None, passed: str) -> None:
         self.accepted, self.accepted_change, self.passed = accepted, accepted_change, passed
@@ -225,14 +286,18 @@ class Lifecycle:
         if not (levels or model.reference.pinned):
             self.epoch = None
             return
-        limits = limits_for(self._rules, model.name, baselines.families.values(), self._options.failing)
+        limits = limits_for(self._rules, model.name, model.reference.families(), self._options.failing)
         if epoch and is_current and epoch.limits == limits:
             return
         action, self._next = self._next, Action.COMPARE
         items = self._options.items(model, self._rng, is_cached)
-        name = _name_of(items, limits)
+        shapes = {it.family.name: it.family.shape_at(it.level) for it in items if it.family.is_shaped and it.level}
+        omitted = {family for family, shape in shapes.items() if not self.can_ask(shape)}
+        name, items = _name_of(items, limits), [it for it in items if it.family.name not in omitted]
+        self.covered = Covered()
         self.epoch = Epoch(self._clock(), baselines.generation, name, limits, is_cached=is_cached) if items else None
         if self.epoch and limits:
+            self.epoch.omitted = omitted
             first: Collection[str] = suspects(baselines.families.values(), self.change)
             if action is Action.COMPARE_UNSCORED:
                 self.epoch.is_repeat, self.epoch.pages = True, set(self.fallen)
@@ -255,5 +320,5 @@ def as_good(model: Model) -> str:
 
 
 def _name_of(items: Sequence[Item], limits: Limits | None) -> str:
-    asked = [(it.family.name, it.level, it.digest, it.was_right) for it in items]
+    asked = [(it.family.name, it.level, it.digest, it.was_right) for it in items if not is_learnt(it.family.name)]
     return hashlib.sha256(repr((asked, limits)).encode()).hexdigest()[:16]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from sentinel.alerting.rules import Rule
-from sentinel.baseline.comparison import PageTest
+from sentinel.baseline.comparison import COSTLY, PageTest
 from sentinel.baseline.file import BaselineLevel
 from sentinel.baseline.history import floor
 from sentinel.client.model import Model
@@ -35,13 +35,21 @@ def tokens_to_page(model: Model, rules: Sequence[Rule]) -> float | None:
     return None
 
 
+def tokens_to_prove(model: Model, rules: Sequence[Rule], level: BaselineLevel) -> float | None:
+    """The same, for one level in its own slice."""
+    own = (rule for rule in paging_rules(model, rules) if rule.matches(model.name, level.probe))
+    return min((trials * level.cost for rule in own if (trials := _trials_to_page(rule, level))), default=None)
+
+
 def _trials_to_page(rule: Rule, level: BaselineLevel) -> int | None:
     """If every answer is wrong."""
     if rule.evidence == "none":
         return rule.min_trials
     if rule.uses_recording:
         test = PageTest(rule.limit or 0.0, rule.own_evidence)
-        trials = _trials_to_prove((test.excess,), test.needs("fresh"), floor(level), _MAX_TRIALS)
+        trials = _trials_to_prove(
+            (test.excess,), test.needs("costly" if level.cost > COSTLY else "fresh"), floor(level), _MAX_TRIALS
+        )
     else:
         trials = _trials_to_prove(rule.sides, rule.evidence, level.control(), _MAX_TRIALS)
     return trials and max(trials, rule.min_trials)

@@ -64,6 +64,9 @@ class Prober:
             model = registry.model(inspection.target.model)
             is_new = not model.has_traffic
             registry.saw(inspection.target)
+            client.budget.served(inspection.tokens)
+            if inspection.shape is not None:
+                model.saw_shape(inspection.shape, self._clock())
             is_urgent = [listener(inspection) for listener in self.subject(model).on_traffic]
             if any(is_urgent) or (is_new and self._names.next_name()):
                 self.loop.wake()

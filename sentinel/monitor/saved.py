@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from sentinel.baseline.change import Change
-from sentinel.baseline.file import ModelBaseline
+from sentinel.baseline.file import BaselineLevel, ModelBaseline
 from sentinel.client.client import Client
 from sentinel.monitor.prober import Prober
 from sentinel.store.state import Restore
@@ -29,6 +29,7 @@ class _Model(BaseModel):
     passed: str = ""
     suspicions: list[tuple[str, int, Annotated[float, Field(ge=0, allow_inf_nan=False)]]] = []
     """Family, wording and suspicion."""
+    shapes: tuple[BaselineLevel, ...] = ()
 
 
 class _Models(BaseModel):
@@ -44,6 +45,7 @@ def dump(client: Client, prober: Prober) -> dict[str, dict[str, Any]]:
             accepted_change=subject.server.accepted_change,
             passed=subject.server.passed,
             suspicions=[(*key, it) for key, it in subject.model.reference.wordings.suspicions.items()],
+            shapes=subject.model.reference.shapes,
         )
         for name, subject in prober.subjects.items()
     }
@@ -74,6 +76,7 @@ def restorers(client: Client, prober: Prober) -> dict[str, Restore]:
         for name, it in _Models.model_validate(saved).models.items():
             subject = prober.subject(registry.model(name))
             subject.model.reference.wordings.suspicions |= {(family, at): value for family, at, value in it.suspicions}
+            subject.model.reference.shapes = it.shapes
             if it.accepted or it.passed:
                 subject.server.restore(it.accepted, it.accepted_change, it.passed)
 

@@ -43,7 +43,7 @@ POLICIES = {
     Purpose.EARLY_COMPARISON: Policy(_EARLY, "burst", "usual"),
     Purpose.PROOF: Policy(_BURST, "burst", "budget"),
     Purpose.SUSPICION: Policy(_BURST, "burst", "usual"),
-    Purpose.COMPARISON: Policy(_BURST, "burst", "usual", max_bursts=0.6),
+    Purpose.COMPARISON: Policy(_BURST, "burst", "usual", max_bursts=0.8),
     Purpose.WARNING: Policy(_BURST, "burst", "usual", max_bursts=0.6),
     Purpose.SAMPLE: Policy(6, "routine", "usual", needs_answers=False, on_timer=True),
     Purpose.ROUTINE: Policy(_ROUTINE, "routine", "usual", needs_answers=False, on_timer=True),
@@ -127,10 +127,14 @@ class Scheduler:
     def __init__(self, budget: Budget, interval: float | None, clock: Clock) -> None:
         self._budget, self._clock, self._interval = budget, clock, math.inf if interval is None else interval
         self._queues = defaultdict[int, FairQueue[Hashable]](FairQueue, {_ROUTINE: FairQueue(newcomers_first=True)})
-        self._bursts, self._limit = HourlySum(clock), max(budget.limit, 1)
+        self._bursts = HourlySum(clock)
         self._routine_credit, self._recovery_credit = _ROUTINE_ADVANCE, _RECOVERY_SHARE
         self._credited = self._last_routine = self._last_start = clock()
         self._owed_to_bursts = self._in_flight = 0.0
+
+    @property
+    def _limit(self) -> int:
+        return max(self._budget.limit, 1)
 
     def choose(
         self, demands: Mapping[Hashable, Demand], *, reserve: float = MIN_RESERVE, is_sampled: bool = False
@@ -213,7 +217,8 @@ class Scheduler:
         )
 
     def _routine_rate(self) -> float:
-        return _ROUTINE_SHARE * max(1 - self._bursts.total() / self._limit, _ROUTINE_ADVANCE) / HOUR
+        share = _ROUTINE_SHARE * max(self._budget.pace, 1) / self._limit
+        return share * max(1 - self._bursts.total() / self._limit, _ROUTINE_ADVANCE) / HOUR
 
     def _accrue(self) -> float:
         now = self._clock()

@@ -9,6 +9,7 @@ from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.families.language.stories import LANGUAGES
 from sentinel.probes.families.language.tables import FORMATS
 from sentinel.probes.paths import paths
+from sentinel.probes.shapes import built_in
 from sentinel.probes.variants import VARIANTS
 
 _SAMPLED = "path_sampled_"
@@ -17,7 +18,7 @@ _SAMPLED = "path_sampled_"
 @cache
 def _open_sets() -> dict[str, tuple[str, ...]]:
     """Those that the catalogue of signals doesn't fix."""
-    every = [*FAMILIES.values(), *paths()]
+    every = [*FAMILIES.values(), *paths(), *built_in()]
     sums, steps = FAMILIES["arithmetic"].levels, FAMILIES["procedure"].levels
     return {
         "accuracy_drop": (ALL, *(family.name for family in every if family.baseline_levels)),
@@ -37,8 +38,8 @@ def _open_sets() -> dict[str, tuple[str, ...]]:
 
 
 def slices_of(signal: str) -> tuple[str, ...] | None:
-    """None where the operator names them: the groups of tasks, and tenants."""
-    if signal == "task_accuracy" or signal.startswith("reply_"):
+    """None where the operator or the traffic names them: the groups of tasks, tenants and shapes."""
+    if signal in ("task_accuracy", "shape_accuracy") or signal.startswith("reply_"):
         return None
     return SIGNALS[signal].slices or _open_sets().get(signal, (ALL,))
 

@@ -176,7 +176,7 @@ class Path:
     how: str
     """How its question is asked, such as `streamed`."""
     suspects: str = ""
-    """The parts of a server that a fault on it points to."""
+    """The parts of a server that a fault on it points to. For a shaped family, shrinking finds them."""
     bases: tuple[str, ...] = ()
     """The simpler paths whose faults it shares."""
     is_costly: bool = False
@@ -204,6 +204,8 @@ class Family:
     """One clean question at a level, with no users' text: what a baseline measures."""
     baseline_levels: tuple[str, ...] = ()
     """A few cheap levels that a baseline may choose from, easiest first."""
+    baseline_trials: int | None = None
+    """The questions that a recording asks, where what they cost would not give the right number."""
     wordings: int = 1
     """How many ways `plain` can put its question, if it heeds `Scene.wording`. A baseline then measures each."""
     fit_level: Callable[[Random, Scene], str | None] | None = None

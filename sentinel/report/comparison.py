@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from sentinel.baseline.comparison import Comparison, Stratum
-from sentinel.probes.paths import path_named
+from sentinel.probes.lookup import path_named
 from sentinel.report.phrases import listed
 from sentinel.report.view import FamilyResult, Report
 from sentinel.report.wording import plural, shares_words

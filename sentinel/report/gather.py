@@ -15,7 +15,7 @@ from sentinel.client.results import Result, excerpt
 from sentinel.core.observation import OTHER, UNKNOWN, Observation
 from sentinel.core.signals import PLACES, SIGNALS
 from sentinel.probes.catalogue import FAMILIES
-from sentinel.probes.paths import path_named
+from sentinel.probes.lookup import is_learnt, path_named
 from sentinel.report.noise_curve import CURVES
 from sentinel.report.page.headline import headline
 from sentinel.report.page.scope import about
@@ -187,7 +187,7 @@ def _levels(model: ModelView, rules: Sequence[Rule]) -> Iterator[BaselineResult]
         own = [rule for rule in watching if rule.limit is not None and rule.matches(model.name, level.probe)]
         yield BaselineResult(
             model=model.name,
-            source="pinned" if model.pinned else "self-learnt",
+            source="pinned" if model.pinned and not is_learnt(level.probe) else "self-learnt",
             created=model.baseline.created,
             probe=level.probe,
             level=level.level,

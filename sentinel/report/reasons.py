@@ -33,7 +33,7 @@ class VerdictReason:
     comparison: Comparison | None = None
     counts: Sequence[NamedCount] = ()
     detail: str = ""
-    """An error's message, or why trials got no grade."""
+    """An error's message, why trials got no grade, or the smallest request that fails."""
 
     @property
     def names(self) -> str:
@@ -140,7 +140,7 @@ _TITLES: dict[ReasonCode, Callable[[VerdictReason], str]] = {
 _SENTENCES: dict[ReasonCode, Callable[[VerdictReason], str]] = {
     "failed": lambda it: f"{it.why}.",
     "unfinished": lambda _: "It is still running, or it was stopped before it could report.",
-    "worse": _comparison,
+    "worse": lambda it: f"{compared.summary(it.comparison, '')} {it.detail}".strip(),
     "no_worse": _comparison,
     "undecided": _comparison,
     "crossed": _crossed,

@@ -9,6 +9,7 @@ from pydantic.dataclasses import dataclass
 from sentinel.alerting.views import Alert, ReadingField, Severity, WithInterval
 from sentinel.baseline.change import Cause, Change
 from sentinel.baseline.comparison import Verdict
+from sentinel.core.covered import Covered
 from sentinel.core.observation import Example, Outcome
 
 _CONFIG = ConfigDict(use_attribute_docstrings=True)
@@ -105,6 +106,10 @@ class ModelStatus:
     """To a probe, or if it is not probed, to a live request. None if there has been none since the start."""
     comparison: str | None = None
     """The state of its comparison with the baseline."""
+    covered: Covered | None = None
+    """The most that has been compared on this server. None until something has."""
+    traffic_covered: float | None = None
+    """The share of recent live requests whose shape the baseline covers. None while there are too few."""
     can_page: bool = False
     paging: str = ""
     """Whether Sentinel can page for it, or when it will be able to, in sentences."""
@@ -205,6 +210,17 @@ class FamilyResult:
 
 
 @dataclass(frozen=True, config=_CONFIG)
+class SmallestFailure:
+    """The smallest request that fails as the family that failed the comparison does."""
+
+    shape: str
+    words: str
+    """Such as `streamed, and over 8,000 tokens`."""
+    command: str
+    """Asks it again."""
+
+
+@dataclass(frozen=True, config=_CONFIG)
 class LaunchVerdict:
     """The verdict of `check` or `compare`."""
 
@@ -234,6 +250,8 @@ class Report(BaseModel):
     notices: tuple[str, ...] = ()
     tokens_spent: int = 0
     """By the whole command, or from `run`, in the last hour."""
+    covered: Covered | None = None
+    """From `check` and `compare`: the most that was compared, for every model. From `run`, see `model_states`."""
 
     tokens_per_hour: int | None = None
     """From `run` and `check`, as is all down to `problems`."""
@@ -264,6 +282,7 @@ class Report(BaseModel):
     reference: Side | None = None
     candidate: Side | None = None
     limit: float | None = None
+    smallest: SmallestFailure | None = None
     could_have_missed: float | None = None
     """The smallest fall over all the cheap questions that is ruled out."""
     families: tuple[FamilyResult, ...] = ()

@@ -7,7 +7,7 @@ from prometheus_client.core import GaugeMetricFamily
 
 from sentinel.alerting.event import ask_command
 from sentinel.alerting.views import Alert
-from sentinel.probes.paths import is_path
+from sentinel.probes.lookup import is_path
 
 _ALERT = ("rule", "severity", "model", "slice")
 _HOUR = 3600

@@ -28,7 +28,8 @@ class ProbeMetrics(Instruments):
         self._tokens = counter(
             registry,
             "sentinel_probe_tokens_total",
-            "Tokens spent on probes, `input` and `output`. The probe is a family, a path or `ping`",
+            "Tokens spent on probes, `input` and `output`. The probe is a family, a built-in shape, `shape` for any "
+            "other, or `ping`",
             "probe",
             "model",
             "direction",
@@ -123,7 +124,8 @@ class ProbeMetrics(Instruments):
         def collect() -> Iterable[Metric]:
             meaning = (
                 "1 for where the comparison with the baseline's bank stands: `running`, `no_worse`, `as_learnt` "
-                "(the same, of a self-learnt baseline), `worse`, `undecided` (the bank ran out) or `cached` (a cache "
+                "(the same, of a self-learnt baseline), `worse`, `uncovered` (no worse, but `CoverageLow` fires), "
+                "`undecided` (the bank ran out) or `cached` (a cache "
                 "answers repeats)"
             )
             family = GaugeMetricFamily("sentinel_comparison_state", meaning, labels=("model", "state"))
@@ -142,6 +144,18 @@ class ProbeMetrics(Instruments):
             family = GaugeMetricFamily("sentinel_canary_state", meaning, labels=("model", "state"))
             for labels in states().items():
                 family.add_metric(labels, 1)
+            return [family]
+
+        Collected(self._registry, collect)
+
+    def watch_coverage(self, shares: Callable[[], Mapping[str, float]]) -> None:
+        def collect() -> Iterable[Metric]:
+            meaning = (
+                "The share of recent live requests whose shape the baseline covers. Absent while there are under ten"
+            )
+            family = GaugeMetricFamily("sentinel_traffic_covered", meaning, labels=("model",))
+            for model, share in shares().items():
+                family.add_metric([model], share)
             return [family]
 
         Collected(self._registry, collect)

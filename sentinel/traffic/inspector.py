@@ -2,7 +2,7 @@
 
 import gc
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from random import Random
 from typing import NamedTuple
 
@@ -11,13 +11,13 @@ from sentinel.core.live import Exchange, Inspection, Sample, Sizes, Target
 from sentinel.core.observation import ALL, OTHER, UNKNOWN, Example, Observation
 from sentinel.core.settings import Sampling
 from sentinel.probes.grading import visible_text
-from sentinel.probes.trial import Family
 from sentinel.traffic.checks.catalogue import CHECKS
 from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, ReplyCheck
 from sentinel.traffic.labels import MAX_MODEL_LENGTH, ModelLabels, deployment, fits_a_label, other_route, probe_path
 from sentinel.traffic.lending import WithheldError, lend
 from sentinel.traffic.prompt_size import prompt_tokens
 from sentinel.traffic.prompt_sums import measure_sums
+from sentinel.traffic.shapes import shape_of
 from sentinel.traffic.slices import BLOCK
 from sentinel.traffic.tenants import Tenants
 from sentinel.wire.catalogue import recognise
@@ -48,7 +48,6 @@ class Inspector:
         checks: Mapping[str, ReplyCheck] = CHECKS,
         name_for: Callable[[str], str] = str,
         tenants: Tenants | None = None,
-        families: Iterable[Family] = (),
         on_withheld: Callable[[str], None] = lambda reason: None,
     ) -> None:
         """`on_failure` is given a stage and what it raised. The error's message may quote users' text.
@@ -61,7 +60,6 @@ class Inspector:
         self._on_failure, self._on_withheld = on_failure, on_withheld
         self._models = ModelLabels(name_for)
         self._tenants = tenants or Tenants()
-        self._paths = [(family.name, family.path.is_taken) for family in families if family.path]
         self._last_target: tuple[tuple[object, ...], Target] | None = None
 
     def forget(self, model: str) -> None:
@@ -89,7 +87,8 @@ class Inspector:
         if model == OTHER:
             return self._unjudged(exchange, dialect, bodies)
         has_template = dialect.has_tools or (dialect.templates_prompts and prompt.replayable)
-        findings = self._measure(InspectedTurn(prompt, reply, _answer(reply), dialect.has_tools, has_template))
+        answer = _answer(reply)
+        findings = self._measure(InspectedTurn(prompt, reply, answer, dialect.has_tools, has_template))
         now, reply_id = exchange.started + exchange.duration, _reply_id(reply)
         observations = [
             Observation(signal, model, ALL, value, None, now, "", _example(note, reply_id, now) if note else None)
@@ -97,10 +96,13 @@ class Inspector:
         ]
         if exchange.slice:
             observations += self._sliced(observations, model, exchange.slice, now)
-        target = sample = None
+        target = sample = shape = None
+        read = int(findings.get("prompt_tokens", SOUND)[0])
         # A probe would load the model that this caller has just had unloaded.
         if model != UNKNOWN and not exchange.skip and not prompt.unloads:
             target = self._target(model, dialect, exchange, prompt)
+            # A probe in another API takes that API's usual route, and never a caller's own.
+            shape = shape_of(prompt, reply, read, answer, dialect.name if target.path == dialect.route else "")
         drawn = self._drawn(exchange)
         if drawn and target:
             sample = self._sample(exchange, target, _sizes(findings, prompt), prompt, reply)
@@ -117,7 +119,8 @@ class Inspector:
             target=target,
             sample=sample,
             sample_skipped=_unfit(prompt, "no_model") if drawn and not target else "",
-            paths=[name for name, is_taken in self._paths if is_taken(prompt, reply)] if target else (),
+            shape=shape,
+            tokens=read + (reply.usage.output if reply.usage else (len(reply.text) + len(reply.reasoning)) // 4),
             is_streamed=prompt.stream,
         )
 

@@ -88,7 +88,10 @@ def write_content(prompt: Prompt, said: str, others: list[JsonObject], kind: str
     """A text, before any other parts. An empty text is never a part, since Anthropic refuses one."""
     if not said:
         return others or said
-    return [{"type": kind, "text": said}, *others] if others or "parts" in prompt.forms else said
+    if "parts" in prompt.forms:
+        # Two where it can be, since a server may read only one of them.
+        return [*({"type": kind, "text": it} for it in said.split("\n\n", 1) if it), *others]
+    return [{"type": kind, "text": said}, *others] if others else said
 
 
 def write_role(prompt: Prompt, message: Message) -> str:

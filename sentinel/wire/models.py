@@ -21,6 +21,8 @@ class ModelInfo(NamedTuple):
     is_adapter: bool = False
     root: str = ""
     """Where its weights came from. vLLM lists each of a model's names, all with the same."""
+    parent: str = ""
+    """An adapter's base model."""
 
 
 class Loaded(NamedTuple):
@@ -88,7 +90,8 @@ def _read_model(entry: JsonObject) -> ModelInfo | None:
     if type(meta := entry.get("meta")) is dict:
         windows.append(meta.get("n_ctx"))
     window, root = next(filter(None, map(count, windows)), None), entry.get("root")
-    return ModelInfo(name, window, entry.get("parent") not in (None, "", name), root if type(root) is str else "")
+    is_adapter, parent = entry.get("parent") not in (None, "", name), entry.get("parent")
+    return ModelInfo(name, window, is_adapter, *(it if type(it) is str else "" for it in (root, is_adapter and parent)))
 
 
 def models_path(dialect: Dialect, path: str) -> str:

@@ -13,7 +13,7 @@ from sentinel.client.endpoint import CallError
 from sentinel.core.errors import InputError
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
-from sentinel.probes.paths import is_path
+from sentinel.probes.lookup import is_path
 from sentinel.store.baselines import MAX_MODEL_BYTES, load_baselines, save_baseline
 from sentinel.store.watch import Watched
 from sentinel.tasks.file import load_tasks

@@ -29,7 +29,7 @@ from itertools import product
 from random import Random
 
 from sentinel.demo.mind import Mind
-from sentinel.probes.paths import is_path
+from sentinel.probes.lookup import is_path
 from tests import virtual_time
 from tests.bench.simulated_regressions import DAY, HOUR
 from tests.bench.verdicts import tally

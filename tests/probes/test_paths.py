@@ -12,7 +12,8 @@ from sentinel.core.live import Sizes
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.demo.serving import FAULTS
-from sentinel.probes.paths import is_path, paths
+from sentinel.probes.lookup import is_path
+from sentinel.probes.paths import paths
 from sentinel.probes.trial import Answer, Scene, UnsuitableError
 from tests.serving_faults import PATH_OF, REPORTED
 

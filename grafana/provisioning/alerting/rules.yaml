@@ -1014,6 +1014,59 @@ groups:
           description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
           runbook_url: http://{{ $labels.instance }}/runbook#pathaccuracylow
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
+      - uid: sentinel-102b8319372b6b8b
+        title: ShapeFailing
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="ShapeFailing"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="ShapeFailing"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="shape_accuracy"}
+                or sentinel_alert_firing{rule="ShapeFailing"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: shape_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 50%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Sound replies to probes in a shape from the traffic that the baseline lacks. Requests of this shape have never been seen to work. Repeat the example on a server that you trust.
+          runbook_url: http://{{ $labels.instance }}/runbook#shapefailing
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-630b310c5e43c0a1
         title: ServerChanged
         condition: C
@@ -1954,6 +2007,59 @@ groups:
           summary: endpoint_unresponsive{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 0%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: The endpoint accepts requests and answers none. The inference server hangs, for users too. Read its log, and restart it.
           runbook_url: http://{{ $labels.instance }}/runbook#endpointunresponsive
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
+      - uid: sentinel-7f633571f8fa4661
+        title: CoverageLow
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="CoverageLow"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="CoverageLow"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="traffic_covered"}
+                or sentinel_alert_firing{rule="CoverageLow"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: traffic_covered{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (below 90%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Recent live requests whose shape the baseline covers. A fault in the other requests can't page. The status page names their shapes, and what they lack.
+          runbook_url: http://{{ $labels.instance }}/runbook#coveragelow
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-c4ada807c3532d10
         title: ProbeErrorsHigh
@@ -3743,6 +3849,88 @@ groups:
           description: Sound replies to easy questions that are sent by one path. The examples say what is wrong with the replies. Check the server's template, parsers and sampler.
           runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#pathaccuracylow"
           evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
+      - uid: sentinel-191ee6a87d9ed07e
+        title: ShapeFailing
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ShapeFailing"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="shape_accuracy"} - (last_over_time(sentinel_signal_value_total{signal="shape_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="shape_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="shape_accuracy"})
+                ) + 0.5 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="shape_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="shape_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="shape_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="shape_accuracy"})
+                )
+                  > bool 2 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="shape_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="shape_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="shape_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="shape_accuracy"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="shape_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="shape_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="shape_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="shape_accuracy"})
+                ) >= bool 30)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="ShapeFailing"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="shape_accuracy"} - (last_over_time(sentinel_signal_value_total{signal="shape_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="shape_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="shape_accuracy"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="shape_accuracy"} - (last_over_time(sentinel_signal_trials_total{signal="shape_accuracy"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="shape_accuracy"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="shape_accuracy"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="ShapeFailing"}))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+        annotations:
+          summary: shape_accuracy{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for below 50%.
+          description: Sound replies to probes in a shape from the traffic that the baseline lacks. Requests of this shape have never been seen to work. Repeat the example on a server that you trust.
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#shapefailing"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-7104751c4535f435
         title: ProbeErrorsHigh
         condition: C
@@ -4051,7 +4239,7 @@ groups:
             model:
               refId: A
               expr: |-
-                (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
+                (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
                 or on () vector(0)
               instant: true
               range: false

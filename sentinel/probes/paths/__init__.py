@@ -1,17 +1,17 @@
-"""Paths: the ways in which a request can go through a server, each of which can break by itself.
+"""Paths: the smallest built-in shapes, each a way through a server that can break by itself.
 
-A path is a row of one table: an easy question, how it is sent, and which live requests go the same way. Each row
+A path is a row of one table: its shape, a question that is easy even for a tiny model, and how it is sent. Each row
 becomes a `Family`, so that baselines, the gate and the pages need nothing of their own for it.
 """
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
-from sentinel.core.chat import Prompt, Reply
 from sentinel.core.settings import DEFAULT_TEMPERATURES, Temperature
+from sentinel.core.shape import Shape
 from sentinel.probes.paths import heeding, judging, questions
 from sentinel.probes.paths.questions import Posed, streaming
 from sentinel.probes.trial import Family, Path, Question, Scene, Trial, UnsuitableError, accuracy
@@ -20,7 +20,6 @@ PREFIX = "path_"
 _LEVELS = _LENIENT, _STRICT = "lenient", "strict"
 """They ask the same, and a baseline takes the strictest that the server meets."""
 _SAMPLED = re.compile(r"path_sampled_(default|[1-5]|[0-4]\.\d?[1-9])")
-_LONG_SYSTEM_CHARACTERS, _LONG_OUTPUT_CHARACTERS = 2000, 1000
 
 Send = Callable[[Random, Posed], Posed]
 
@@ -29,7 +28,7 @@ class _Row(NamedTuple):
     name: str
     how: str
     suspects: str
-    is_taken: Callable[[Prompt, Reply], bool]
+    shape: Shape
     pose: Callable[[Random], Posed] = questions.copying
     send: Send | None = None
     """Set if the question can also be asked without the path."""
@@ -41,51 +40,44 @@ def _with(**settings: object) -> Send:
     return lambda rng, posed: posed.sent(**settings)
 
 
-def _has_long_system(prompt: Prompt, reply: Reply) -> bool:
-    messages = prompt.messages
-    return len(messages) > 1 and messages[0].role == "system" and len(messages[0].text) >= _LONG_SYSTEM_CHARACTERS
+def _shape(*features: str, **sizes: int) -> Shape:
+    return Shape().having(*features, **sizes)
 
 
-def _follows_a_result(prompt: Prompt, reply: Reply) -> bool:
-    return len(prompt.messages) > 1 and prompt.messages[-1].role == "tool"
-
-
-def _has_own_settings(prompt: Prompt, reply: Reply) -> bool:
-    return bool(prompt.sampler) or prompt.temperature not in (None, 0, *DEFAULT_TEMPERATURES)
-
+_CALL, _LONG_SYSTEM = _shape(tools=1, calls=1), _shape("system", context=500)
 
 # fmt: off
 _ROWS = (
     _Row("plain", "whole and greedy", "the chat template, its end token and the reasoning parser",
-         lambda it, _: not it.stream, bases=()),
+         Shape(), bases=()),
     _Row("stream", "streamed", "the detokeniser, and any gateway that handles streams",
-         lambda it, _: it.stream, send=streaming),
+         _shape("stream"), send=streaming),
     _Row("stop", "with a stop sequence", "the server's handling of stop sequences",
-         lambda it, _: bool(it.stop) and not it.stream, send=questions.stopping),
+         _shape("stop"), send=questions.stopping),
     _Row("stop_stream", "with a stop sequence, streamed", "how a stream holds back the start of a stop sequence",
-         lambda it, _: bool(it.stop) and it.stream, questions.stopped_copying, streaming, ("plain", "stream", "stop")),
+         _shape("stop", "stream"), questions.stopped_copying, streaming, ("plain", "stream", "stop")),
     _Row("json", "with a JSON schema", "guided decoding and the reasoning parser",
-         lambda it, _: it.json_schema is not None and not it.stream, questions.filling),
+         _shape("schema"), questions.filling),
     _Row("json_stream", "with a JSON schema, streamed", "guided decoding and the reasoning parser, in streams",
-         lambda it, _: it.wants_json and it.stream, questions.filling, streaming, ("plain", "stream", "json")),
+         _shape("schema", "stream"), questions.filling, streaming, ("plain", "stream", "json")),
     _Row("json_object", "for JSON with no schema", "guided decoding",
-         lambda it, _: it.wants_json and it.json_schema is None, questions.describing, bases=("plain", "json")),
+         _shape("json"), questions.describing, bases=("plain", "json")),
     _Row("later_turn", "as a later turn", "how the chat template writes earlier turns",
-         lambda it, _: len(it.messages) > 2, questions.recalling_a_turn),
+         _shape(turns=5), questions.recalling_a_turn),
     _Row("tools", "with tools", "the tool-call parser and the chat template",
-         lambda it, _: bool(it.tools) and not it.stream, questions.calling),
+         _CALL, questions.calling),
     _Row("tools_stream", "with tools, streamed", "the tool-call parser's streaming",
-         lambda it, _: bool(it.tools) and it.stream, questions.calling, streaming, ("plain", "stream", "tools")),
+         _CALL.having("stream"), questions.calling, streaming, ("plain", "stream", "tools")),
     _Row("tools_forced", "with a tool call required", "the server's handling of tool_choice, and its tool-call parser",
-         lambda it, _: it.tool_choice == "required", questions.forced_calling, bases=("plain", "tools")),
+         _CALL.having("required"), questions.forced_calling, bases=("plain", "tools")),
     _Row("tool_result", "after a tool's result", "how the chat template writes tool calls and their results",
-         _follows_a_result, questions.reading_a_result, bases=("plain", "tools")),
+         _shape("results", "last_result", tools=1), questions.reading_a_result, bases=("plain", "tools")),
     _Row("long_output", "for a reply of several hundred tokens", "limits on the output, penalties and the KV cache",
-         lambda _, reply: len(reply.text) >= _LONG_OUTPUT_CHARACTERS, questions.counting, is_costly=True),
+         _shape(output=250), questions.counting, is_costly=True),
     _Row("long_system", "under a long system prompt", "chunked prefill, and how the template writes the system prompt",
-         _has_long_system, questions.recalling_the_system_prompt, is_costly=True),
+         _LONG_SYSTEM, questions.recalling_the_system_prompt, is_costly=True),
     _Row("cached_prefix", "on a prefix that the server has just read", "the prefix cache",
-         _has_long_system, send=questions.on_a_cached_prefix, bases=("plain", "long_system"), is_costly=True),
+         _LONG_SYSTEM, send=questions.on_a_cached_prefix, bases=("plain", "long_system"), is_costly=True),
 )
 # fmt: on
 
@@ -93,11 +85,9 @@ _ROWS = (
 def _sampled(temperature: Temperature) -> _Row:
     if temperature == "default":
         how, suspects = "with the server's own sampling settings", "the sampler and its default settings"
-        return _Row(
-            "sampled_default", how, suspects, lambda it, _: it.temperature is None, send=_with(temperature=None)
-        )
+        return _Row("sampled_default", how, suspects, _shape("sampled"), send=_with(temperature=None))
     name, how = f"sampled_{temperature:g}", f"at temperature {temperature:g}"
-    return _Row(name, how, "the sampler", lambda it, _: bool(it.temperature), send=_with(temperature=temperature))
+    return _Row(name, how, "the sampler", _shape("sampled"), send=_with(temperature=temperature))
 
 
 def _question(posed: Posed, level: str, part: str = "") -> Question:
@@ -134,18 +124,18 @@ def _family(row: _Row) -> Family:
         trial=partial(_trial, row),
         plain=partial(_plain, row),
         baseline_levels=_LEVELS,
-        path=Path(row.is_taken, row.how, row.suspects, tuple(PREFIX + name for name in row.bases), row.is_costly),
+        path=Path(row.shape, row.how, row.suspects, tuple(PREFIX + name for name in row.bases), row.is_costly),
     )
 
 
 def _callers_trial(rng: Random, level: str, scene: Scene) -> Trial:
-    shapes = [shape for shape in scene.sizes if shape.has_settings]
-    if not shapes:
+    sampled = [it for it in scene.sizes if it.has_settings]
+    if not sampled:
         raise UnsuitableError("no sampled request has sampling settings of its own")
-    shape = rng.choice(shapes)
-    how = "with a caller's " + ", ".join(["temperature"] * (shape.temperature is not None) + [*shape.sampler])
-    send = _with(temperature=shape.temperature, sampler=shape.sampler)
-    return _trial(_Row("callers_settings", how, "", _has_own_settings, send=send), rng, level, scene)
+    own = rng.choice(sampled)
+    how = "with a caller's " + ", ".join(["temperature"] * (own.temperature is not None) + [*own.sampler])
+    send = _with(temperature=own.temperature, sampler=own.sampler)
+    return _trial(_Row("callers_settings", how, "", _shape("sampled"), send=send), rng, level, scene)
 
 
 _CALLERS = Family(
@@ -155,7 +145,7 @@ _CALLERS = Family(
     default_levels=(_LENIENT,),
     trial=_callers_trial,
     path=Path(
-        _has_own_settings,
+        _shape("sampled"),
         "with a sampled request's temperature, top_p, top_k, min_p, typical_p and penalties",
         needs_samples=True,
     ),
@@ -172,13 +162,3 @@ def temperatures_in(names: Iterable[str]) -> list[Temperature]:
     """Those of the sampled paths among these names."""
     found = filter(None, map(_SAMPLED.fullmatch, names))
     return ["default" if it[1] == "default" else float(it[1]) for it in found]
-
-
-@lru_cache(maxsize=256)
-def path_named(name: str) -> Path | None:
-    """At any temperature."""
-    return next((family.path for family in paths(temperatures_in([name])) if family.name == name), None)
-
-
-def is_path(name: str) -> bool:
-    return path_named(name) is not None

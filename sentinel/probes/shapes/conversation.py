@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from random import Random
 
 from sentinel.core.chat import Message, Role, ToolCall
@@ -24,6 +25,11 @@ _WORDS = (
     ("door.", "gate.", "wall.", "shed.", "barn.", "well."),
 )
 """Each is one token in any tokenizer, and a sentence has about four bytes a token, so its size needs no tokenizer."""
+_CHAT = [
+    (f"What comes after {day}?", f"After {day} comes {following}.")
+    for day, following in pairwise(("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"))
+]
+"""The earlier turns ask and answer, or a small model would take the last one for a remark too."""
 _LONG = 2000
 """From so many tokens on, facts stand at the start, the middle and the end."""
 
@@ -89,10 +95,14 @@ def written(parts: Sequence[Part], filler: Sequence[str], ask: str) -> tuple[Mes
         text = " ".join(own)
         if part.role == "assistant":
             calls = tuple(ToolCall(READ, json.dumps({"page": at + n}), it) for n, it in enumerate(part.calls))
-            messages.append(Message("assistant", text if calls else f"Noted. {text}".strip(), calls))
+            said = text if calls else f"{_CHAT[at // 2 % len(_CHAT)][1]} {text}".strip()
+            messages.append(Message("assistant", said, calls))
         elif part is asking or part is parts[-1]:
-            ending = ask if part is asking else f"That was the last page. {ask.partition(chr(10))[0]}"
+            ending = ask if part is asking else f"That was the last page, so read no more. {ask.partition(chr(10))[0]}"
             messages.append(Message(part.role, f"{text}\n\n{ending}".strip(), (), "".join(part.calls)))
+        elif part.role == "user" and not parts[at + 1].calls:
+            answer = next(later for later in range(at, len(parts)) if parts[later].role == "assistant")
+            messages.append(Message("user", f"{text} {_CHAT[answer // 2 % len(_CHAT)][0]}".strip()))
         else:
-            messages.append(Message(part.role, text or "There is no news.", (), "".join(part.calls)))
+            messages.append(Message(part.role, text or "Read the notes with care.", (), "".join(part.calls)))
     return tuple(messages)

@@ -7,8 +7,8 @@ A long reply is a copy of a passage, of which it may lack a twentieth.
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from typing import Any
 
 from sentinel.core.chat import Reply
@@ -32,9 +32,9 @@ class Wanted:
     """Its sentences."""
     calls: Sequence[str] = ()
     """The tools that are to be called."""
-    keys: Sequence[str] | None = None
-    """Those of the JSON object, or of each call that has arguments. None for prose, and empty if any will do."""
-    fixed: Mapping[str, Any] | None = None
+    keys: Mapping[str, Set[str]] | None = None
+    """The fields of each tool, or under no name those of the JSON reply. None for prose."""
+    fixed: Mapping[str, Any] = field(default_factory=dict)
     """Fields whose values the question gives."""
     is_cached: bool = False
 
@@ -58,7 +58,7 @@ def judge(wanted: Wanted, reply: Reply) -> Grade:
 
 def _form(wanted: Wanted, text: str, reply: Reply) -> str:
     made, due = len(reply.tool_calls), len(wanted.calls)
-    if made > 0 == due:
+    if made and not due:
         return "calls a tool, and doesn't answer"
     if wanted.keys is None:
         return _content(wanted, text)
@@ -71,14 +71,14 @@ def _form(wanted: Wanted, text: str, reply: Reply) -> str:
         return "calls the wrong tool"
     if len(ids := [call.id for call in reply.tool_calls if call.id]) != len(set(ids)):
         return "gives two calls the same id"
-    filled = [*filter(None, objects)]
-    for fields in filled:
-        if wanted.keys and fields.keys() != set(wanted.keys):
+    for name, fields in zip([call.name for call in reply.tool_calls] or [""], objects, strict=True):
+        assert fields is not None
+        if fields.keys() != wanted.keys.get(name, fields.keys()):
             return "has other fields than its schema"
-        for name, value in (wanted.fixed or {}).items():
-            if json.dumps(fields[name], sort_keys=True) != json.dumps(value, sort_keys=True):
-                return f"has the wrong value or type for {name!r}"
-    return _content(wanted, "\n".join(_text_of(fields, wanted.fixed or ()) for fields in filled))
+        for key in sorted(wanted.fixed.keys() & fields.keys()):
+            if json.dumps(fields[key], sort_keys=True) != json.dumps(wanted.fixed[key], sort_keys=True):
+                return f"has the wrong value or type for {key!r}"
+    return _content(wanted, "\n".join(_text_of(fields, wanted.fixed) for fields in objects))
 
 
 def _object(text: str) -> dict[str, Any] | None:

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from random import Random
 from typing import Any, get_args
 
@@ -17,7 +18,7 @@ from sentinel.probes.shapes.picture import COLOURS, picture
 from sentinel.probes.trial import Question, Scene
 
 TEMPERATURE = 0.7
-SAVE, CLOSE = "save_codes", "close_ticket"
+SAVE_ONE, SAVE_ALL, CLOSE = "save_code", "save_all", "close_ticket"
 _STOP = "\nObservation:"
 """No reply should meet it, but a server must still hold back and release each line break."""
 _SCRIPTS = {
@@ -26,12 +27,9 @@ _SCRIPTS = {
     "non_latin": ("ёжик", "щука", "ψάρι", "बिल्ली", "แมว"),
 }
 """Most of these take several tokens for one character."""
-_OTHER_TOOLS = [
-    (verb, noun)
-    for noun in "order invoice booking parcel account meeting contact refund route report label recipe lease permit "
-    "voucher survey".split()
-    for verb in ("find", "cancel", "print", "share", "renew", "archive", "count", "move")
-]
+_VERBS = "find", "cancel", "print", "share", "renew", "archive", "count", "move"
+_NOUNS = "order", "invoice", "booking", "parcel", "account", "meeting", "contact", "refund"
+_OTHER_TOOLS = [(verb, f"{age}{noun}") for age in ("", "old_") for noun in _NOUNS for verb in _VERBS]
 _TEXT: dict[str, Any] = {"type": "string"}
 _NOTES = ('Say "yes"\nat the gate', "Use C:\\new\nor D:\\temp", "if a < b:\n    go()")
 _LINE_TOKENS = conversation.SENTENCE_TOKENS + 1.5
@@ -41,7 +39,7 @@ def _object(**properties: object) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
 
 
-_NESTED = {
+_NESTED: dict[str, dict[str, Any]] = {
     "floor": {"type": "integer"},
     "urgent": {"type": "boolean"},
     "shift": {"type": "string", "enum": ["day", "night"]},
@@ -76,60 +74,68 @@ def _codes(rng: Random, shape: Shape, count: int) -> list[str]:
     return [f"{number}{''.join(marks[at::count])}" for at, number in enumerate(numbers)]
 
 
-def _ask(shape: Shape, people: list[str], wanted: Wanted) -> str:
-    """The first line says all that is to be done."""
-    saves, codes = wanted.calls.count(SAVE), f"the code{'s' * (len(people) > 1)} of {_listed(people)}"
-    if saves > 1:
-        groups = "; ".join(f"once for {_listed(people[at::saves])}" for at in range(saves))
-        steps = [f"Save the codes with {saves} calls to {SAVE}, all in one reply: {groups}."]
-    elif wanted.calls:
-        steps = [f"Save {codes} with one call to {SAVE}."] * saves
+def _ask(shape: Shape, singles: list[str], together: list[str], wanted: Wanted) -> str:
+    """The first line says all that is to be done. The `singles` get a call each."""
+    codes = f"the code{'s' * (len(together) > 1)} of {_listed(together)}" if together else ""
+    if wanted.calls:
+        steps = [f"Make {len(wanted.calls)} tool calls in one reply."] * (len(wanted.calls) > 1)
+        steps += [f"Call {SAVE_ONE} with the code of {who}." for who in singles]
+        steps += [f"Call {SAVE_ALL} with {codes}."] * bool(together) + [f"Call {CLOSE}."] * (CLOSE in wanted.calls)
+        steps += ["Say a few words first."] * ("preamble" in shape.features)
     else:
-        steps = [f"Give {codes}{' in JSON' * (wanted.keys is not None)}.", *["Call no tool."] * bool(shape.tools)]
-    steps += [f"Call {CLOSE}{' in the same reply' * bool(saves)}."] * (CLOSE in wanted.calls)
-    steps += ["Say a few words first."] * ("preamble" in shape.features and bool(wanted.calls))
+        steps = [f"In the notes above, what {'are' if together[1:] else 'is'} {codes}?"]
+        steps += ["Answer in JSON."] * (wanted.keys is not None) + ["Call no tool."] * bool(shape.tools)
     steps += ["Copy each code whole, with its signs."] * bool(wanted.codes and shape.features & _SCRIPTS.keys())
     steps += ["Also name all the colours that you see."] * bool(wanted.colours)
     steps += [f"Set the other fields exactly to {json.dumps(wanted.fixed)}."] * bool(wanted.fixed)
     if not wanted.passage:
         return " ".join(steps)
-    steps.append(f"Also copy all {len(wanted.passage)} lines of the passage, word for word{', once' * (saves > 1)}.")
+    steps.append(f"Then copy all {len(wanted.passage)} lines of the passage, word for word.")
     lines = (f"{number}. {sentence}" for number, sentence in enumerate(wanted.passage, 1))
     return "\n".join([" ".join(steps), "Passage:", *lines, "End of the passage."])
 
 
-def _tools(shape: Shape, wanted: Wanted, schema: dict[str, Any]) -> tuple[Tool, ...]:
-    own = [Tool(SAVE, "Save people's codes.", schema)] * (SAVE in wanted.calls)
-    own += [Tool(CLOSE, "Close the ticket.", _object())] * (CLOSE in wanted.calls)
-    if "results" in shape.features:
-        own.append(Tool(conversation.READ, "Read one page of the notes.", _object(page={"type": "integer"})))
+def _tools(shape: Shape, calls: list[str], schema: dict[str, Any]) -> tuple[Tool, ...]:
+    offered = (
+        Tool(conversation.READ, "Read one page of the notes.", _object(page={"type": "integer"})),
+        Tool(SAVE_ONE, "Save one person's code.", _object(person=_TEXT, code=_TEXT)),
+        Tool(SAVE_ALL, "Save each person's code, under their name.", schema),
+        Tool(CLOSE, "Close the ticket.", _object()),
+    )
+    own = [it for it in offered if it.name in calls or (it.name == conversation.READ and "results" in shape.features)]
     others = (Tool(f"{verb}_{noun}", f"{verb.title()} one {noun}.", _object(id=_TEXT)) for verb, noun in _OTHER_TOOLS)
-    return (*[*others][: max(shape.tools - len(own), 0)], *own)
+    return (*islice(others, max(shape.tools - len(own), 0)), *own)
 
 
 def shaped(shape: Shape, rng: Random) -> Question:
     has, parts = shape.features, conversation.layout(shape)
     closes = int("no_arguments" in has)
-    calls = [SAVE] * (shape.calls - closes) + [CLOSE] * closes
-    reports = calls != [CLOSE]
-    places = conversation.places(shape, parts, max(shape.calls, 1))
+    saves, reports = shape.calls - closes, shape.calls != 1 or not closes
+    places = conversation.places(shape, parts, max(saves, 1)) * reports
     people, codes = invented.people(rng, len(places)), _codes(rng, shape, len(places))
     for (part, depth), who, code in zip(places, people, codes, strict=True):
         part.facts.append((depth, f"The code of {who} is {code}."))
     colours = rng.sample([*COLOURS], 2 * shape.images)
-    passage = conversation.sentences(rng, round(OVER * shape.output / _LINE_TOKENS)) if reports else []
-    fixed = _nested(rng, is_text=not calls) if "nested" in has and reports else None
-    fields = {"codes": {"type": "array", "items": _TEXT}, **({"colours": _TEXT} if colours else {})}
-    schema = _object(**fields, **({"passage": _TEXT} if passage else {}), **(_NESTED if fixed else {}))
-    keys = [*schema["properties"]] if calls or "schema" in has else [] if "json" in has else None
-    wanted = Wanted(codes * reports, colours * reports, passage, calls, keys, fixed, "cached" in has)
-    ask, is_forced = _ask(shape, people, wanted), has & {"required", "named"}
+    passage = conversation.sentences(rng, round(OVER * shape.output / _LINE_TOKENS)) * reports
+    fixed = _nested(rng, is_text=not saves) if "nested" in has and reports else {}
+    extras = dict.fromkeys(["colours"] * bool(colours) + ["passage"] * bool(passage), _TEXT)
+    extras |= _NESTED if fixed else {}
+    # The last call takes whatever is left.
+    alone = saves if len(people) == saves and not extras else max(saves - 1, 0)
+    singles, together = people[:alone], people[alone:]
+    calls = [SAVE_ONE] * alone + [SAVE_ALL] * (saves - alone) + [CLOSE] * closes
+    schema = _object(**dict.fromkeys(together, _TEXT), **extras)
+    tools = _tools(shape, calls, schema)
+    keys = {it.name: {*it.parameters["properties"]} for it in tools} if calls else {} if "json" in has else None
+    keys = {"": {*schema["properties"]}} if "schema" in has else keys
+    wanted = Wanted(codes, colours * reports, passage, calls, keys, fixed, "cached" in has)
+    ask, is_forced = _ask(shape, singles, together, wanted), has & {"required", "named"}
     prompt = Prompt(
         conversation.written(parts, (), ask),
-        tools=_tools(shape, wanted, schema),
+        tools=tools,
         wants_json=bool(has & {"schema", "json"}),
         json_schema=schema if "schema" in has else None,
-        max_tokens=96 + 24 * len(codes) + (48 + 128 * bool(fixed)) * max(len(calls), 1) + round(1.6 * shape.output),
+        max_tokens=96 + 32 * len(codes) + 48 * len(calls) + 128 * bool(fixed) + round(1.6 * shape.output),
         temperature=TEMPERATURE if "sampled" in has else 0.0,
         logprobs=int("logprobs" in has),
         stream="stream" in has,

@@ -1,0 +1,58 @@
+"""A model's recent traffic, set against the shapes that its baseline holds."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from sentinel.core.shape import API, Shape, settings_of
+from sentinel.monitor.subject import Subject
+from sentinel.probes.shapes.coverage import Coverage
+from sentinel.probes.shapes.question import TEMPERATURE
+from sentinel.traffic.shapes import kinds
+
+MIN_REQUESTS = 10
+"""With fewer lately, the traffic is not known."""
+_NAMED = 3
+
+
+def as_probed(subject: Subject, shape: Shape) -> Shape:
+    """A live shape, less what every probe of the model has anyway, or none may have, and within the model's window."""
+    model = subject.model
+    target, window = model.baseline_target, model.capabilities.listed_window
+    own = [API + target.dialect, *settings_of(target.reasoning)]
+    own += ["sampled"] * (f"path_sampled_{TEMPERATURE}" not in subject.client.baselines.families)
+    return shape.without(*own).within(0.99 * window) if window else shape.without(*own)
+
+
+@dataclass(frozen=True)
+class TrafficCoverage:
+    coverage: Coverage
+    shares: dict[Shape, float]
+    """Of the recent requests."""
+    is_known: bool
+
+    @classmethod
+    def of(cls, subject: Subject) -> Self:
+        model, epoch, shares = subject.model, subject.server.epoch, dict[Shape, float]()
+        model.traffic.fade(subject.client.clock())
+        for live, count in model.traffic.counts.items():
+            shape = as_probed(subject, live)
+            shares[shape] = shares.get(shape, 0.0) + count / model.traffic.requests
+        limits, omitted = (epoch.limits, epoch.omitted) if epoch else (None, ())
+        unjudged = {*omitted, *(limits.unjudged if limits else ())}
+        probed = Coverage(level.shape for level in model.reference.levels() if level.probe not in unjudged)
+        return cls(probed, shares, model.traffic.requests >= MIN_REQUESTS)
+
+    @property
+    def outside(self) -> dict[Shape, float]:
+        return {shape: share for shape, share in self.shares.items() if not self.coverage.covers(shape)}
+
+    @property
+    def share(self) -> float | None:
+        """Of the requests that are covered."""
+        return round(max(1 - sum(self.outside.values()), 0.0), 4) if self.is_known else None
+
+    @property
+    def gaps(self) -> str:
+        """What the commonest of the others have that no probe does, in a sentence."""
+        named = [*dict.fromkeys(self.coverage.gap(shape).words for shape in kinds(self.outside))][:_NAMED]
+        return f"No probe of the baseline is {'; nor '.join(named)}." if named else ""
