@@ -47,7 +47,7 @@ class Series:
         """Record a new trial: count it in the exported totals, and keep it."""
         self.is_live = True
         # Fleet rules sum these totals over pods. All pods ask the same recorded questions, so only new ones count.
-        if (recorded := observation.recorded) is None or recorded.kind in ("fresh", "costly"):
+        if (recorded := observation.recorded) is None or recorded.kind in ("fresh", "large"):
             self.trials += 1
             self.value_sum += value
             # Pods also share the baseline's sampling error, so the control is capped at what this pod expects.

@@ -27,6 +27,7 @@ from sentinel.store.baselines import lacks_model, load_baselines
 from sentinel.store.rules import load_rules
 
 DEFAULT_LIMIT, DEFAULT_MAX_TOKENS = 0.1, 500_000
+"""The tokens are for each server that is asked."""
 _BANKS = 4
 """A live reference costs nothing until it is asked, so it offers this many times a baseline's questions."""
 
@@ -43,7 +44,7 @@ class Compare:
         *,
         reference_model: str | None = None,
         limit: float | None = None,
-        max_tokens: int = DEFAULT_MAX_TOKENS,
+        max_tokens: int | None = None,
     ) -> None:
         """A `limit` stands in for the rules."""
         self.progress: OnProgress = lambda doing, done, total: None
@@ -55,6 +56,7 @@ class Compare:
         if settings.probes.enabled is None and settings.files.tasks and not isinstance(reference, Path):
             families = [family for family in families if family.needs_tasks]
         # With its clock stopped, an hour's budget is one for the whole run.
+        max_tokens = max_tokens or DEFAULT_MAX_TOKENS * (1 if isinstance(reference, Path) else 2)
         hourly = settings.probes.tokens_per_hour
         self._budget = Budget(min(max_tokens, sys.maxsize if hourly is None else hourly), lambda: 0.0)
         self._candidate = Session(settings, families, endpoint, clock, self._budget)

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple, Self
 
-from sentinel.baseline.comparison import Slot
+from sentinel.baseline.comparison import LARGE, Slot
 from sentinel.baseline.file import Bank, BaselineLevel
 from sentinel.core.task import Task
 from sentinel.probes.trial import Family, Question, Scene, UnsuitableError
 
-_MAX_NEW, _LARGE = 2000, 4000
+_MAX_NEW = 2000
 _MIN_GROUP = 8
 """With fewer tasks, not even the loss of them all could fail a group."""
 
@@ -58,7 +58,7 @@ class Item:
     @property
     def slot(self) -> Slot:
         slot, path = Slot(self.family.name, self.wording, self.cost, self.was_right), self.family.path
-        if path and path.is_shaped and self.cost > _LARGE:
+        if path and path.is_shaped and self.cost > LARGE:
             return slot._replace(path="large shape", bases=path.bases)
         return slot._replace(path="costly path" if path.is_costly else "path", bases=path.bases) if path else slot
 

@@ -51,10 +51,10 @@ THRESHOLDS = {
     "warning": Threshold(10),
     "fail": Threshold(1000),
     "fail on the last answer": Threshold(200),
-    # A page, by the kind of trial. A pod has millions of fresh ones in a year, a hundredth as many costly ones, and a
+    # A page, by the kind of trial. A pod has millions of fresh ones in a year, a hundredth as many large ones, and a
     # few thousand paired ones in its life. A suspect needs little, since the fingerprints have already shown the harm.
     "page fresh": Threshold(1e8),
-    "page costly": Threshold(1e6),
+    "page large": Threshold(1e6),
     "page again": Threshold(1e8),
     "page paired": Threshold(1e6),
     "page suspect": Threshold(1e3),
@@ -67,6 +67,8 @@ FLEET_STANDARD_ERRORS = 4
 
 COSTLY, _COSTLY_RATIO = 1000, 10
 """A family is kept out of the pool if a question costs more tokens than this, and that many times the usual one."""
+LARGE = 4000
+"""A question of more tokens is asked so seldom that it has rows of its own."""
 _GRAVE = 0.25
 """A stratum that runs out of questions with a fall this large never passes."""
 _MAX_TRIES = 8

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 MIN_QUESTIONS = 3
 """Of a level in a thinned recording."""
+_TO_FAIL = 8
+"""With fewer, a level can't fail a gate. These are thinned only once the rest have lost half."""
 _MARGIN, _SPARE = 0.98, 200
 _HALVINGS = 14
 
@@ -20,7 +22,8 @@ class Need(NamedTuple):
     allowance: int
 
     def quota(self, share: float) -> int:
-        return min(self.wanted, max(MIN_QUESTIONS, math.floor(share * self.wanted)))
+        spared = min(_TO_FAIL, math.floor(2 * share * _TO_FAIL))
+        return min(self.wanted, max(MIN_QUESTIONS, spared, math.floor(share * self.wanted)))
 
     def tokens(self, share: float) -> float:
         return max(self.quota(share) - self.answered, 0) * self.cost

@@ -24,6 +24,7 @@ from sentinel.store.config import load_settings
 from sentinel.telemetry.logs import log_to_stderr
 
 COMMAND_CLASS = reporting_command("compare")
+_MAX_TOKENS = f"The most to spend in all. By default {DEFAULT_MAX_TOKENS:,} for each server that is asked."
 _LIMIT = "The fall in accuracy to rule out, as a share of the reference's. Default: that of the rules."
 _REFERENCE_KEY = "The API key of a live reference. Default: the candidate's, if both are on one host."
 _REFERENCE_MODEL = "The reference's model. Default: the candidate's, or else its only one."
@@ -39,9 +40,7 @@ def compare(
     read_as: options.ReadAs = None,
     rules: options.Rules = None,
     limit: Annotated[str | None, typer.Option(metavar="SHARE", help=_LIMIT)] = None,
-    max_tokens: Annotated[
-        int, typer.Option(min=1, metavar="N", help="The most to spend, on both servers together.")
-    ] = DEFAULT_MAX_TOKENS,
+    max_tokens: Annotated[int | None, typer.Option(min=1, metavar="N", help=_MAX_TOKENS)] = None,
     seed: options.Seed = None,
     json: options.Json = None,
     html: options.Html = None,

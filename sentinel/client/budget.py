@@ -13,7 +13,7 @@ from sentinel.core.observation import Clock
 HOUR = 3600
 HEARTBEAT = 600.0
 """However costly the last trial was, a cheap one follows within this many seconds."""
-_MINUTE, _LATELY = 60, 300
+_MINUTE, _LATELY, _LEAST_PACE = 60, 300, 0.5
 _SAVED = TypeAdapter(list[tuple[int, NonNegativeInt]])
 
 
@@ -52,6 +52,8 @@ class Budget:
     def __init__(self, limit: int, clock: Clock, max_tokens: int = sys.maxsize, live_share: float = 0.0) -> None:
         """The `limit` is for any hour, unless that share of live tokens is more. `max_tokens` is for all time."""
         self.least, self.max_tokens = limit, max_tokens
+        self.kept = 0.0
+        """The tokens that steady work leaves unspent, for proving a fault in long prompts."""
         self._live, self._live_share = HourlySum(clock), live_share
         self.on_reserve: Callable[[], None] = lambda: None
         self._clock = clock
@@ -65,10 +67,11 @@ class Budget:
     @property
     def pace(self) -> float:
         """The tokens an hour that steady work plans on. It falls with the traffic at once, and so before the limit."""
-        if (limit := self.limit) == self.least:
-            return limit
-        lately = self._live.since(self._clock() - _LATELY - _MINUTE)
-        return max(self.least, min(limit, self._live_share * lately * HOUR / _LATELY))
+        tokens: float = self.limit
+        if tokens > self.least:
+            lately = self._live.since(self._clock() - _LATELY - _MINUTE)
+            tokens = max(self.least, min(tokens, self._live_share * lately * HOUR / _LATELY))
+        return max(tokens - self.kept, tokens * _LEAST_PACE)
 
     def served(self, tokens: int) -> None:
         """Count a live request's."""

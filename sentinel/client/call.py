@@ -41,7 +41,7 @@ WITHHELD = "The question and reply are withheld, since the probe was built from 
 _INDISPENSABLE = frozenset({"model", "messages", "prompt", "input", "max_completion_tokens", "max_output_tokens"})
 _MAX_TRIES = 16
 _MIN_TO_FINISH = 64
-_USUAL_CONTEXT, _USUAL_LONGEST, _LONGEST_BUILT_IN = 12_000, 16_000, 34_500
+_USUAL_CONTEXT, _USUAL_LONGEST, _LONGEST_BUILT_IN = 8000, 16_000, 34_500
 _LONGEST_CURL = 100_000
 """Characters in an example's `curl` command. A longer request gets no command."""
 

@@ -80,6 +80,12 @@ class Result:
         return sum(call.cost.input + call.cost.output for call in self.calls)
 
     @property
+    def is_wrong(self) -> bool:
+        """Whether its last question got a wrong reply, or was refused or cut by an endpoint that does answer."""
+        call = self.calls[-1] if self.calls else None
+        return bool(call and not call.right and (self.lost_ability or (call.grade.outcome.scored and not self.problem)))
+
+    @property
     def is_private(self) -> bool:
         return any(call.question.private for call in self.calls)
 

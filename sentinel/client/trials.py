@@ -124,7 +124,7 @@ class Trials:
                 name = QuestionName(item.family.name, item.level, item.allowance, result.target.dialect, entry)
                 self._score(result, score, call, str(name))
             seen = result.observations.pop()._replace(recorded=recorded)
-            pooled = recorded._replace(kind="fresh") if recorded.kind == "costly" else recorded
+            pooled = recorded._replace(kind="fresh") if recorded.kind == "large" else recorded
             result.observations += [seen] if item.family.path else [seen, seen._replace(slice=ALL, recorded=pooled)]
         return self._end(model, result)
 

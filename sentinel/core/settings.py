@@ -209,7 +209,9 @@ class Probes(Section):
         None,
         ge=256,
         le=2_000_000,
-        json_schema_extra={DEFAULT_IN_WORDS: "34500; in `run`, 16000 until the traffic has longer prompts"},
+        json_schema_extra={
+            DEFAULT_IN_WORDS: "34500; in `run`, 16000 until the traffic passes 8000, and more if it needs it"
+        },
     )
     """The longest prompt that a probe sends. It never takes over a quarter of the hour's budget."""
     max_answer_tokens: int = Field(8192, ge=1)

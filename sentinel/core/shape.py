@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 BANDS: Mapping[str, tuple[int, ...]] = {
     "context": (0, 500, *(1000 * it for it in (1, 2, 3, 4, 6, 8, 12, 16, 24, 30, 32, 48, 64, 96, 128))),
-    "output": (0, 250, 500, 1000, 2000, 4000, 8000),
+    "output": (0, 250, 500, 1000, 2000, 3000, 4000, 8000),
     "turns": (1, 3, 5, 11, 31, 61, 121, 251),
     "tools": (0, 1, 4, 16, 64, 128),
     "calls": (0, 1, 2, 3, 5, 8),
@@ -167,7 +167,8 @@ class Shape(NamedTuple):
 
     @property
     def suspects(self) -> str:
-        named = (_SIZES[it][1] if it in _SIZES else FEATURES[it].suspects for it in self.parts if "." not in it)
+        parts = (it for it in self.parts if "." not in it and not (it == "tools" and self.calls))
+        named = (_SIZES[it][1] if it in _SIZES else FEATURES[it].suspects for it in parts)
         return "; ".join(dict.fromkeys(named)) or "the chat template, its end token and the reasoning parser"
 
     def _has(self, size: str) -> bool:

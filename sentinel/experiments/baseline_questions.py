@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from sentinel.baseline.bank import Item, digest_of
-from sentinel.baseline.comparison import COSTLY
+from sentinel.baseline.comparison import LARGE
 from sentinel.baseline.epoch import Epoch
 from sentinel.baseline.file import BaselineLevel
 from sentinel.baseline.history import floor
@@ -46,7 +46,7 @@ async def ask_fresh(subject: Subject, level: BaselineLevel, item: Item | None = 
     model, server, item = subject.model, subject.server, item or fresh_item(subject, level)
     before, began = level.count(item.wording).accuracy, server.epoch.began if server.epoch else 0.0
     recorded = Recorded("again" if item.task else "fresh", before, _expected(subject, level, item.wording), began)
-    recorded = recorded._replace(kind="costly") if level.cost > COSTLY and not item.task else recorded
+    recorded = recorded._replace(kind="large") if level.cost > LARGE and not item.task else recorded
     control = level.control(item.wording)
     result = await subject.client.trials.against_baseline(model, item, item.question(), control, recorded)
     if not result.problem:

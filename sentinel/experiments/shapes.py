@@ -29,7 +29,7 @@ from sentinel.traffic.shapes import kinds
 MAX_LEARNT = 16
 """Shapes from the traffic that join one model's baseline. The one that the traffic has lacked longest gives way."""
 _MAX_ON_TRIAL, _COMMONEST, _UNCOVERED, _RARE = 24, 8, 4, 0.02
-_FOLLOWING, _FOLLOWING_EARNED, _ROUND, _ALARMS = 0.3, 0.6, 0.05, 0.1
+_FOLLOWING, _FOLLOWING_EARNED, _ROUND, _ALARMS = 0.3, 0.45, 0.05, 0.1
 """Shares of the budget. The second is of the part that the traffic's own tokens have earned."""
 _REVIEW, _GAP, _QUIET = 5.0, 15.0, 300.0
 _MAX_MISSES = 30
@@ -92,7 +92,7 @@ class Shapes(Experiment):
 
     def _following_share(self) -> float:
         budget = self._client.budget
-        return _FOLLOWING_EARNED - (_FOLLOWING_EARNED - _FOLLOWING) * budget.least / max(budget.pace, 1)
+        return _FOLLOWING_EARNED - (_FOLLOWING_EARNED - _FOLLOWING) * min(budget.least / max(budget.limit, 1), 1)
 
     def _saw(self, inspection: Inspection) -> bool:
         """A bad reply has its shape probed at once."""
@@ -187,9 +187,9 @@ class Shapes(Experiment):
                 purpose = Purpose.EARLY_COMPARISON if name in self._uncovered else Purpose.LEARNING
                 if not (epoch and epoch.progress == "running"):
                     yield Demand(purpose, job, self._cost(name), is_exclusive=True)
-        for name in epoch.omitted if epoch and self._uncovered else ():
-            if (level := self._reference.level(name)) and server.can_ask(level.shape) and not server.misses[name]:
-                yield Demand(Purpose.EARLY_COMPARISON, ("trial", name), level.cost, is_exclusive=True)
+        for level in server.owed() if epoch and epoch.progress == "no_worse" else ():
+            if not server.misses[level.probe]:
+                yield Demand(Purpose.EARLY_COMPARISON, ("trial", level.probe), level.cost, is_exclusive=True)
 
     def _is_settled(self, name: str) -> bool:
         """It warns already, or a shape of the baseline fails in the same way, which is the better proof."""
@@ -220,11 +220,10 @@ class Shapes(Experiment):
         return result
 
     def _score(self, name: str, result: Result) -> None:
-        call = result.calls[-1] if result.calls else None
-        if call is None or not (result.lost_ability or (call.grade.outcome.scored and not result.problem)):
+        if not result.is_wrong and (result.problem or not result.calls[-1].right):
             self._server.misses.pop(name, None)
             return
-        self._server.answered(name, call)
+        self._server.answered(name, call := result.calls[-1])
         example = None if call.right else self._client.trials.failure(result)
         seen = Observation(_SIGNAL, self._model.name, name, float(call.right), time=self._clock(), example=example)
         self._observations.append(seen)

@@ -1,7 +1,7 @@
 """Finds the smallest request that fails as a large one does, for an alert to name, and the cheapest way to prove it."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
 
 from sentinel.baseline.bank import build
 from sentinel.client.results import Result
@@ -14,7 +14,7 @@ from sentinel.monitor.lifecycle import Smallest
 from sentinel.monitor.page_cost import tokens_to_prove
 from sentinel.monitor.subject import Subject
 from sentinel.probes.shapes import ANY_SHAPE
-from sentinel.probes.shapes.shrinking import shrink
+from sentinel.probes.shapes.shrinking import Search, shrink
 
 _SHARE = 0.2
 _MISSES, _MISSES_OF_A_FAMILY = 2, 4
@@ -23,26 +23,40 @@ _CHEAP = 2000
 """A request of fewer tokens must fail twice, so that a slip is not taken for the fault."""
 
 
+@dataclass
+class _Search:
+    name: str
+    steps: Search
+    shape: Shape
+    """The next to ask."""
+
+
 class Shrinking(Experiment):
+    """One question a turn, so that it waits for tokens, and never gives up for lack of them."""
+
     def __init__(self, subject: Subject) -> None:
         self._subject, self._model, self._server, self._client = subject, subject.model, subject.server, subject.client
         self._pace = Allowance(subject, lambda: _SHARE, advance=_SHARE)
+        self._search: _Search | None = None
+        self._prover = ""
+        """A family of the baseline that is to be asked until it has failed twice, or answers rightly."""
 
     def demands(self, now: float) -> Iterator[Demand]:
-        smallest = self._server.smallest
-        for name in self._failing():
-            if name in smallest or (shape := self._shape_of(name)) is None:
-                continue
-            if known := next((it for it in smallest.values() if it.example and shape.contains(it.shape)), None):
-                smallest[name] = known
-            else:
-                yield Demand(Purpose.ALARM, name, shape.tokens, due=self._pace.due, is_exclusive=True)
+        if self._search and self._search.name not in self._server.smallest:
+            self._search = None
+        for name in () if self._search else self._failing():
+            if not (self._search or name in self._server.smallest) and (shape := self._shape_of(name)):
+                self._begin(name, shape)
+        if level := self._model.reference.level(self._prover):
+            yield Demand(Purpose.SHRINKING, level.probe, level.cost, is_exclusive=True)
+        elif self._search:
+            yield Demand(Purpose.SHRINKING, cost=self._search.shape.tokens, due=self._pace.due, is_exclusive=True)
 
     def next(self, demand: Demand) -> Batch:
-        return Batch([partial(self._shrink, str(demand.job))])
+        return Batch([self._prove if demand.job else self._step])
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
-        if not self._client.once:
+        if not (self._client.once or demand.job):
             self._pace.spend(results)
         return ()
 
@@ -66,43 +80,55 @@ class Shrinking(Experiment):
         asked = (item.level for item in (epoch.items if epoch and not level else ()) if item.family.name == name)
         return family.shape_at(level.level if level else next(asked, ""))
 
-    async def _shrink(self, name: str) -> list[Result]:
-        failing, results, examples = self._shape_of(name) or Shape(), list[Result](), dict[Shape, Example]()
-        self._server.smallest[name] = Smallest(failing)
-        search = shrink(failing)
+    def _begin(self, name: str, shape: Shape) -> None:
+        smallest = self._server.smallest
+        known = next((it for it in smallest.values() if it.example and shape.contains(it.shape)), None)
+        smallest[name], steps = known or Smallest(shape), shrink(shape)
+        if not known and (first := next(steps, None)):
+            self._search = _Search(name, steps, first)
+
+    async def _step(self) -> list[Result]:
+        search, smallest, results = self._search, self._server.smallest, list[Result]()
+        if search is None:
+            return results
+        example = await self._failure(search.shape, results)
+        if search.name not in smallest:
+            return results
+        if example:
+            smallest[search.name] = Smallest(search.shape, example)
         try:
-            shape = next(search)
-            while True:
-                if example := await self._failure(shape, results):
-                    examples[shape] = example
-                    self._server.smallest[name] = Smallest(shape, example)
-                shape = search.send(example is not None)
-        except StopIteration as stop:
-            found = Smallest(stop.value, examples.get(stop.value), self._prover(stop.value))
-        self._server.smallest[name] = found
-        if found.prover != name and (level := self._model.reference.level(found.prover)) and not self._client.once:
-            while self._server.misses[level.probe] < _MISSES and not self._server.has_fallen(level.probe):
-                results.append(await ask_fresh(self._subject, level))
-                if results[-1].problem or results[-1].calls[-1].right:
-                    break
+            search.shape = search.steps.send(example is not None)
+        except StopIteration:
+            prover, self._search = self._cheapest_proof(smallest[search.name].shape), None
+            smallest[search.name] = smallest[search.name]._replace(prover=prover)
+            self._prover = "" if self._client.once or self._is_failing(prover) else prover
         return results
 
     async def _failure(self, shape: Shape, results: list[Result]) -> Example | None:
         """Only a wrong reply or a refusal is one."""
         trials = self._client.trials
         for _ in range(2 if shape.tokens < _CHEAP else 1):
-            if not self._subject.can_afford(shape.tokens):
-                return None
             seed = trials.next_seed(self._model, "shrinking")
             result = await trials.ask(self._model, ANY_SHAPE, shape.name, build(ANY_SHAPE, shape.name, seed, None))
             result.seed = seed
             results.append(result)
-            is_wrong = not result.problem and result.calls[-1].grade.outcome.scored and not result.calls[-1].right
-            if not (is_wrong or (result.lost_ability and not result.calls[-1].right)):
+            if not result.is_wrong:
                 return None
         return trials.failure(result)
 
-    def _prover(self, shape: Shape) -> str:
+    async def _prove(self) -> list[Result]:
+        """That gives it a lead, which `Fresh` follows."""
+        level, self._prover = self._model.reference.level(self._prover), ""
+        if level is None:
+            return []
+        result = await ask_fresh(self._subject, level)
+        self._prover = level.probe if result.is_wrong and not self._is_failing(level.probe) else ""
+        return [result]
+
+    def _is_failing(self, name: str) -> bool:
+        return self._server.misses[name] >= _MISSES or self._server.has_fallen(name)
+
+    def _cheapest_proof(self, shape: Shape) -> str:
         """Only a shape of the baseline can page. Of those that have what fails, this one would take fewest tokens."""
         levels, rules = self._model.reference.levels(), self._subject.engine.rules
         having = (it for it in levels if it.is_path and it.shape.contains(shape))

@@ -38,7 +38,7 @@ class TrafficCoverage:
             shape = as_probed(subject, live)
             shares[shape] = shares.get(shape, 0.0) + count / model.traffic.requests
         limits, omitted = (epoch.limits, epoch.omitted) if epoch else (None, ())
-        unjudged = {*omitted, *(limits.unjudged if limits else ())}
+        unjudged = {*omitted, *(limits.unjudged if limits else ())} - {it.probe for it in subject.server.owed()}
         probed = Coverage(level.shape for level in model.reference.levels() if level.probe not in unjudged)
         return cls(probed, shares, model.traffic.requests >= MIN_REQUESTS)
 

@@ -22,6 +22,7 @@ class Purpose(Enum):
     NEW_FINGERPRINTS = auto()
     ALARM = auto()
     """A shape in which a reply has just gone bad."""
+    SHRINKING = auto()
     PATHS = auto()
     EARLY_COMPARISON = auto()
     """The first questions of a comparison, which show a gross fault."""

@@ -18,7 +18,7 @@ from sentinel.baseline.bank import Item
 from sentinel.baseline.change import MEANINGS, Change, suspects
 from sentinel.baseline.comparison import Limits
 from sentinel.baseline.epoch import Epoch, Progress
-from sentinel.baseline.file import ModelBaseline
+from sentinel.baseline.file import BaselineLevel, ModelBaseline
 from sentinel.client.budget import HOUR
 from sentinel.client.client import Client
 from sentinel.client.model import Model
@@ -176,6 +176,8 @@ class Lifecycle:
             return None
         if epoch.is_cached or self.is_worse:
             return "cached" if epoch.is_cached else "worse"
+        if epoch.progress == "no_worse" and self.owed():
+            return "running"
         return "as_learnt" if epoch.progress == "no_worse" and not self.model.reference.pinned else epoch.progress
 
     def has_fallen(self, slice_: str) -> bool:
@@ -183,6 +185,11 @@ class Lifecycle:
 
     def can_ask(self, shape: Shape) -> bool:
         return OVER * shape.context <= self._client.caller.affordable_tokens(self.model.capabilities)
+
+    def owed(self) -> list[BaselineLevel]:
+        """The shapes that the comparison left out as too long, and that the traffic has since come to need."""
+        levels = map(self.model.reference.level, sorted(self.epoch.omitted) if self.epoch else ())
+        return [level for level in levels if level and self.can_ask(level.shape)]
 
     def simpler_than(self, name: str) -> tuple[str, ...]:
         """The families whose faults this one shares."""

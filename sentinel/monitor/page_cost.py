@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from sentinel.alerting.rules import Rule
-from sentinel.baseline.comparison import COSTLY, PageTest
+from sentinel.baseline.comparison import LARGE, PageTest
 from sentinel.baseline.file import BaselineLevel
 from sentinel.baseline.history import floor
 from sentinel.client.model import Model
@@ -48,7 +48,7 @@ def _trials_to_page(rule: Rule, level: BaselineLevel) -> int | None:
     if rule.uses_recording:
         test = PageTest(rule.limit or 0.0, rule.own_evidence)
         trials = _trials_to_prove(
-            (test.excess,), test.needs("costly" if level.cost > COSTLY else "fresh"), floor(level), _MAX_TRIALS
+            (test.excess,), test.needs("large" if level.cost > LARGE else "fresh"), floor(level), _MAX_TRIALS
         )
     else:
         trials = _trials_to_prove(rule.sides, rule.evidence, level.control(), _MAX_TRIALS)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.views import Transition
+from sentinel.baseline.comparison import LARGE
 from sentinel.client.client import Client
 from sentinel.client.live_health import ENDPOINT_ERRORS
 from sentinel.client.model import Model
@@ -21,6 +22,7 @@ from sentinel.monitor.subject import Subject
 
 _LISTING_AGE, _LISTING_AGE_IN_DOUBT = 300.0, 30.0
 _SHORTEST_WAIT = 0.1
+_LONG_PROVER, _LONG_PROOF = 8000, 16
 
 
 class Prober:
@@ -106,11 +108,17 @@ class Prober:
             subject.server.review()
             self._engine.causes[subject.model.name] = causes(subject.server, self._client.families)
         reserve = max((self._reserve(it.model) for it in subjects if not it.server.fallen), default=0.0)
+        self._client.budget.kept = max(self._kept(it.model) for it in subjects)
         for subject in subjects:
             subject.peers, subject.reserve = len(subjects), reserve
         waits = {subject: subject.model.capabilities.busy_until - now for subject in subjects}
         experiments = [(it.model, each) for it, wait in waits.items() if wait <= 0 for each in it.experiments]
         return Plan(experiments, reserve, min((wait for wait in waits.values() if wait > 0), default=LONGEST_WAIT))
+
+    def _kept(self, model: Model) -> float:
+        """A fault in long prompts is shrunk, and then proven in some ten of them."""
+        has_long = model.capabilities.longest_live >= LARGE and any(it.cost > LARGE for it in model.reference.levels())
+        return _LONG_PROOF * min(model.capabilities.longest_live, _LONG_PROVER) if has_long else 0.0
 
     def _reserve(self, model: Model) -> float:
         levels, rules, known = model.reference.levels(), self._engine.rules, self._page_costs.get(model.name)

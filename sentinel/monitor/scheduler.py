@@ -6,7 +6,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from sentinel.client.budget import HEARTBEAT, HOUR, Budget, HourlySum
@@ -30,6 +30,8 @@ class Policy(NamedTuple):
     """It is left out while the model's probes fail."""
     on_timer: bool = False
     """It waits for `probes.interval` or a sample, and starts the timer again."""
+    can_wait: bool = False
+    """It takes its shares of `Budget.pace`, and not of the whole budget."""
 
 
 _EARLY, _BURST, _ROUTINE, _YIELDED = 4, 5, 7, 9
@@ -38,20 +40,22 @@ POLICIES = {
     Purpose.LIVENESS: Policy(0, "routine", "budget", needs_answers=False),
     Purpose.NEW_FINGERPRINTS: Policy(1, "burst", "reserve"),
     Purpose.FINGERPRINTS: Policy(1, "routine", "reserve", needs_answers=False),
+    Purpose.SHRINKING: Policy(2, "burst", "budget"),
     Purpose.ALARM: Policy(2, "burst", "paths"),
     Purpose.PATHS: Policy(3, "routine", "paths"),
     Purpose.EARLY_COMPARISON: Policy(_EARLY, "burst", "usual"),
     Purpose.PROOF: Policy(_BURST, "burst", "budget"),
     Purpose.SUSPICION: Policy(_BURST, "burst", "usual"),
     Purpose.COMPARISON: Policy(_BURST, "burst", "usual", max_bursts=0.8),
-    Purpose.WARNING: Policy(_BURST, "burst", "usual", max_bursts=0.6),
+    Purpose.WARNING: Policy(_BURST, "burst", "usual", max_bursts=0.6, can_wait=True),
     Purpose.SAMPLE: Policy(6, "routine", "usual", needs_answers=False, on_timer=True),
     Purpose.ROUTINE: Policy(_ROUTINE, "routine", "usual", needs_answers=False, on_timer=True),
     Purpose.HEARTBEAT: Policy(8, "routine", "budget", needs_answers=False, on_timer=True),
     Purpose.RECOVERY: Policy(10, "recovery", "reserve", needs_answers=False),
-    Purpose.LEARNING: Policy(11, "burst", "spare", max_bursts=0.35),
-    Purpose.SPARE: Policy(12, "burst", "spare", max_bursts=0.35),
+    Purpose.LEARNING: Policy(11, "burst", "spare", max_bursts=0.35, can_wait=True),
+    Purpose.SPARE: Policy(12, "burst", "spare", max_bursts=0.35, can_wait=True),
 }
+_PROVING = Purpose.SHRINKING, Purpose.PROOF
 _IN_ORDER = {0, 1, 2, 3, 11, 12}
 """Ranks that need no queue, since their experiments pace themselves or go one model at a time."""
 
@@ -65,6 +69,7 @@ _BURST_TURN = 3
 """When both are due, bursts spend this many tokens for each routine one."""
 _LARGEST_BATCH = 0.25
 """A batch that is expected to take more of the budget is admitted as if it took this much, or it never would be."""
+_SMALL = 0.01
 _MARGIN = 1.5
 """A request reserves more than it costs."""
 
@@ -78,6 +83,9 @@ class Ledger(NamedTuple):
     """Zero if every model pages already."""
     is_recovering: bool = False
     """Whether something asks for a recovery, for which more is kept back."""
+    is_proving: bool = False
+    """Whether something asks to shrink or prove a failure, for which costly batches wait."""
+    pace: float = 1.0
     routine_credit: float = 0.0
     recovery_credit: float = 0.0
     is_bursts_turn: bool = False
@@ -96,8 +104,11 @@ class Ledger(NamedTuple):
 def fits(demand: Demand, cost: float, ledger: Ledger) -> bool:
     """Whether the whole batch can be paid for. Its `cost` is a share of the budget."""
     policy, cost = POLICIES[demand.purpose], min(cost, _LARGEST_BATCH)
-    has_room = ledger.spent + cost <= ledger.ceiling(policy.ceiling) and ledger.spent + _MARGIN * cost < 1
-    return has_room and ledger.bursts + cost <= policy.max_bursts
+    if ledger.is_proving and cost > _SMALL and policy.ceiling != "budget" and policy.rank > 2:
+        return False
+    share = ledger.pace if policy.can_wait else 1.0
+    has_room = ledger.spent + cost <= share * ledger.ceiling(policy.ceiling) and ledger.spent + _MARGIN * cost < 1
+    return has_room and ledger.bursts + cost <= share * policy.max_bursts
 
 
 def rank(demand: Demand, ledger: Ledger) -> int | None:
@@ -141,7 +152,7 @@ class Scheduler:
     ) -> Hashable | None:
         """The key of the demand whose turn it is, which is then charged as expected until it is `settled`."""
         now, ranks = self._clock(), defaultdict[int, dict[Hashable, Demand]](dict)
-        ledger = self._ledger(reserve, is_sampled, any(it.purpose is Purpose.RECOVERY for it in demands.values()))
+        ledger = self._ledger(reserve, is_sampled, [it for it in demands.values() if it.due <= now])
         for key, demand in demands.items():
             # A routine job keeps its turn until it fits, or cheap ones would crowd a costly one out for ever.
             is_eligible = demand.purpose is Purpose.ROUTINE or fits(demand, demand.cost / self._limit, ledger)
@@ -201,13 +212,15 @@ class Scheduler:
             self._last_routine, self._owed_to_bursts = self._last_start, 0.0
         self.charge(demand.cost, demand.purpose)
 
-    def _ledger(self, reserve: float, is_sampled: bool, is_recovering: bool) -> Ledger:
+    def _ledger(self, reserve: float, is_sampled: bool, due: Sequence[Demand]) -> Ledger:
         now = self._accrue()
         return Ledger(
             spent=(self._budget.spent() + self._in_flight) / self._limit,
             bursts=self._bursts.total() / self._limit,
             reserve=reserve,
-            is_recovering=is_recovering,
+            is_recovering=any(it.purpose is Purpose.RECOVERY for it in due),
+            is_proving=any(it.purpose in _PROVING and it.cost > _SMALL * self._limit for it in due),
+            pace=self._budget.pace / self._limit,
             routine_credit=self._routine_credit,
             recovery_credit=self._recovery_credit,
             is_bursts_turn=self._owed_to_bursts > 0,

@@ -10,7 +10,7 @@ from sentinel.core.chat import Message, Role, ToolCall
 from sentinel.core.shape import Shape
 
 READ = "read_notes"
-SENTENCE_TOKENS = 12
+SENTENCE_TOKENS = 12.2
 _WORDS = (
     ("The",),
     ("old", "tall", "shy", "new", "kind", "thin"),
