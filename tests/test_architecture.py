@@ -8,6 +8,7 @@ PACKAGE = ROOT / "sentinel"
 # Words that a request, a refusal or a kind of file shares with a family's name.
 HOMONYMS = {(place, "tools") for place in ("wire", "client/classify.py", "tasks/request.py", "cli/tasks.py")}
 HOMONYMS |= {("baseline/migrations.py", "fingerprint")}
+HOMONYMS |= {(place, size) for place in ("core/shape.py", "traffic/shapes.py") for size in ("context", "tools")}
 
 
 def names_tested(source):

@@ -97,7 +97,7 @@ def test_the_defaults_shown_are_the_real_ones_as_an_operator_would_write_them():
     assert load_settings(None, URL | stated) == load_settings(None, URL)
     unstated = [FIELDS[name] for name in defaults.keys() - stated]
     assert all(field.is_required() or field.default in (None, (), {}) for field in unstated)
-    assert re.findall(r"\d+", defaults["probes.tokens_per_hour"]) == [
+    assert re.findall(r"\d{2,}", defaults["probes.tokens_per_hour"]) == [
         str(load_settings(None, {"upstream.url": url}).tokens_per_hour) for url in ("http://[::1]", "http://a.example")
     ]
 

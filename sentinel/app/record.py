@@ -41,6 +41,8 @@ from sentinel.probes.trial import Family, Question
 
 _TRACES_SHARE, _SCREENING_SHARE = 0.1, 0.25
 """Of the tokens that are left. Past these, there are fewer fingerprints, and the screening is brief."""
+_LARGEST_SHAPE = 0.02
+"""Of --max-tokens, the most that one shaped question may take."""
 _TRACE_TOKENS = 50
 _GUESSES = 5
 
@@ -66,11 +68,10 @@ class Recorder:
         self._searches: dict[str, LevelSearch | TaskLevel] = {}
         self._for_others = self._spared = 0
         """The tokens that are kept for other models, and the questions that thinning has left out."""
+        fitted = [self._fitted(family) for family in in_order(session.baselines.families.values())]
+        self.families = [family for family in fitted if family.baseline_levels]
+        self._too_large = [family for family in fitted if not family.baseline_levels]
         self._require_levels()
-
-    @property
-    def families(self) -> list[Family]:
-        return in_order(self._session.baselines.families.values())
 
     def estimate(self, *, thinnest: bool = False) -> float:
         """The tokens of a whole recording, or of the `thinnest`."""
@@ -98,6 +99,8 @@ class Recorder:
         """Within this `share` of the tokens that are left. None if no family has a level."""
         self._for_others = round((1 - share) * self._session.budget.left())
         head, levels = await self.begin(), []
+        for family in self._too_large:
+            self._leave_out(family, "it is too long for the window, probes.max_context_tokens or --max-tokens")
         # All levels are chosen first, since their costs say how many questions each can have.
         for family in self.families:
             await (self._try_tasks(family) if family.needs_tasks else self.screen(family))
@@ -149,6 +152,15 @@ class Recorder:
         """The reference's answer. With no allowance in the item, it gets the room that it needs."""
         ask = partial(self._session.client.trials.ask, self.model, item.family, item.level, question, item.allowance)
         return await self._session.with_room(self.model, ask)
+
+    def _fitted(self, family: Family) -> Family:
+        """Without the shapes that the window has no room for, or that would take the other families' tokens."""
+        if not family.is_shaped:
+            return family
+        room, most = self._session.caller.room_for_shapes(self.model.capabilities), self._session.budget.max_tokens
+        shapes = map(family.shape_at, family.baseline_levels)
+        kept = (it.name for it in shapes if it.within(room) == it and it.tokens <= _LARGEST_SHAPE * most)
+        return replace(family, baseline_levels=tuple(kept))
 
     def _require_levels(self) -> None:
         capabilities, levels = self.model.capabilities, self._session.settings.probes.levels

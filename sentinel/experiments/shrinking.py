@@ -50,7 +50,9 @@ class Shrinking(Experiment):
         if level := self._model.reference.level(self._prover):
             yield Demand(Purpose.SHRINKING, level.probe, level.cost, is_exclusive=True)
         elif self._search:
-            yield Demand(Purpose.SHRINKING, cost=self._search.shape.tokens, due=self._pace.due, is_exclusive=True)
+            # A caller's shape that has never worked must not take the tokens that are kept for a page.
+            purpose = Purpose.SHRINKING if self._model.reference.level(self._search.name) else Purpose.ALARM
+            yield Demand(purpose, cost=self._search.shape.tokens, due=self._pace.due, is_exclusive=True)
 
     def next(self, demand: Demand) -> Batch:
         return Batch([self._prove if demand.job else self._step])

@@ -55,7 +55,7 @@ POLICIES = {
     Purpose.LEARNING: Policy(11, "burst", "spare", max_bursts=0.35, can_wait=True),
     Purpose.SPARE: Policy(12, "burst", "spare", max_bursts=0.35, can_wait=True),
 }
-_PROVING = Purpose.SHRINKING, Purpose.PROOF
+_PROVING = Purpose.SHRINKING, Purpose.ALARM, Purpose.PROOF
 _IN_ORDER = {0, 1, 2, 3, 11, 12}
 """Ranks that need no queue, since their experiments pace themselves or go one model at a time."""
 

@@ -106,10 +106,6 @@ class ModelStatus:
     """To a probe, or if it is not probed, to a live request. None if there has been none since the start."""
     comparison: str | None = None
     """The state of its comparison with the baseline."""
-    covered: Covered | None = None
-    """The most that has been compared on this server. None until something has."""
-    traffic_covered: float | None = None
-    """The share of recent live requests whose shape the baseline covers. None while there are too few."""
     can_page: bool = False
     paging: str = ""
     """Whether Sentinel can page for it, or when it will be able to, in sentences."""
@@ -117,6 +113,10 @@ class ModelStatus:
     """Those of the report's that are about this model."""
     state: Health = "unsure"
     """As the status page shows it."""
+    covered: Covered | None = None
+    """The most that has been compared on this server. None until something has."""
+    traffic_covered: float | None = None
+    """The share of recent live requests whose shape the baseline covers. None while there are too few."""
 
 
 @dataclass(frozen=True, config=_STORED)

@@ -21,7 +21,6 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from sentinel.demo.serving import FAULTS
 from tests import virtual_time
 from tests.bench import simulated_regressions as simulated
 from tests.bench.paging import RUNS, baselines
@@ -54,7 +53,7 @@ def _break(name, share, caller):
 
 
 def faults(share=1.0, minutes=15):
-    _table({f"`{name}`": (partial(_break, name, share), PATH_OF[name]) for name in FAULTS}, minutes)
+    _table({f"`{name}`": (partial(_break, name, share), PATH_OF[name]) for name in PATH_OF}, minutes)
 
 
 def _respond_with(respond, caller):

@@ -33,7 +33,9 @@ def test_no_old_command_requires_more_than_it_did():
 
 def test_every_setting_keeps_its_default(endpoint_url):
     now = surface.settings()
-    assert {name: now[name] for name in SETTINGS} == {name: row["default"] for name, row in SETTINGS.items()}
+    # The changelog gives the upgrade step for this one.
+    changed = {"probes.max_context_tokens": None}
+    assert {name: now[name] for name in SETTINGS} == {name: row["default"] for name, row in SETTINGS.items()} | changed
 
 
 def test_a_config_file_that_sets_everything_reads_the_same():

@@ -29,8 +29,10 @@ def test_every_purpose_has_a_policy():
         ("ROUTINE COMPARISON", {}, "ROUTINE"),
         ("ROUTINE COMPARISON", {"is_bursts_turn": True}, "COMPARISON"),
         ("ROUTINE COMPARISON", {"is_timer_due": False}, "COMPARISON"),
-        ("COMPARISON WARNING", {"bursts": 0.6}, None),
-        ("COMPARISON SUSPICION", {"bursts": 0.6}, "SUSPICION"),
+        ("WARNING", {"bursts": 0.6}, None),
+        ("COMPARISON WARNING", {"bursts": 0.8}, None),
+        ("COMPARISON SUSPICION", {"bursts": 0.8}, "SUSPICION"),
+        ("WARNING SPARE COMPARISON", {"spent": 0.46, "pace": 0.5}, "COMPARISON"),
         ("ROUTINE HEARTBEAT", {"routine_credit": -0.01}, None),
         ("ROUTINE HEARTBEAT", {"routine_credit": -0.01, "since_routine": 600}, "HEARTBEAT"),
         ("ROUTINE HEARTBEAT", {"since_routine": 600}, "ROUTINE"),
@@ -50,7 +52,14 @@ def test_who_goes_first(names, state, chosen):
 def test_the_reserve_is_only_for_proving_a_page_and_for_staying_in_sight(reserve, is_recovering):
     ledger = DUE._replace(spent=1 - reserve, reserve=reserve, is_recovering=is_recovering)
     allowed = {it.name for it in Purpose if fits(Demand(it), 0.001, ledger)}
-    assert allowed == {"PROOF", "HEARTBEAT", "GREETING", "LIVENESS"}
+    assert allowed == {"SHRINKING", "PROOF", "HEARTBEAT", "GREETING", "LIVENESS"}
+
+
+def test_while_a_costly_failure_is_being_proven_other_costly_batches_wait():
+    allowed = {it.name for it in Purpose if fits(Demand(it), 0.05, DUE._replace(is_proving=True))}
+    assert {"SHRINKING", "PROOF", "FINGERPRINTS"} <= allowed
+    assert allowed.isdisjoint({"ROUTINE", "COMPARISON", "WARNING", "PATHS"})
+    assert fits(Demand(Purpose.ROUTINE), 0.005, DUE._replace(is_proving=True))
 
 
 def test_the_reserve_grows_with_what_a_page_costs():

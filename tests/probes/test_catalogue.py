@@ -74,7 +74,7 @@ def chance(expected, guess):
 
 def test_every_family_is_in_the_catalogue_and_has_a_solver_and_a_signal():
     assert {module.name for module in iter_modules(families.__path__)} == set(FAMILIES)
-    assert {solver.family for solver in SOLVERS} == {*FAMILIES, "paths"}
+    assert {solver.family for solver in SOLVERS} == {*FAMILIES, "paths", "shapes"}
     assert {signal.source for signal in SIGNALS.values()} >= set(FAMILIES)
 
 

@@ -11,10 +11,10 @@ from sentinel.core.chat import Message, Prompt, Reply, Tool, ToolCall
 from sentinel.core.live import Sizes
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
-from sentinel.demo.serving import FAULTS
 from sentinel.probes.lookup import is_path
 from sentinel.probes.paths import paths
 from sentinel.probes.trial import Answer, Scene, UnsuitableError
+from sentinel.traffic.shapes import shape_of
 from tests.serving_faults import PATH_OF, REPORTED
 
 PATHS = {family.name: family for family in paths()}
@@ -38,7 +38,7 @@ def test_a_sound_server_is_right_on_every_path_however_weak_its_model():
     assert failing(Mind(accuracy=0)) == set()
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", PATH_OF)
 def test_each_simulated_fault_spoils_its_path_and_none_that_is_simpler(fault):
     failed, path = failing(Mind(faults={fault})), PATHS[PATH_OF[fault]]
     assert path.name in failed
@@ -140,23 +140,24 @@ def test_the_operator_names_the_temperatures():
 
 
 ASK = Prompt((Message("user", "Hi"),), temperature=0)
+TOOLS = (Tool("f", "", {}),)
 
 
 @pytest.mark.parametrize(
     ("fields", "taken"),
     [
-        ({}, "plain"),
-        ({"stream": True, "temperature": None, "stop": ("x",)}, "stream sampled_default stop_stream"),
-        ({"temperature": 0.7, "wants_json": True}, "plain sampled_0.7 json_object"),
-        ({"temperature": 1.3}, "plain sampled_0.7 callers_settings"),
-        (
-            {"stream": True, "tools": (Tool("f", "", {}),), "tool_choice": "required"},
-            "stream tools_stream tools_forced",
-        ),
-        ({"messages": (Message("system", "x" * 2000), *ASK.messages)}, "plain long_system cached_prefix"),
-        ({"messages": (*ASK.messages, Message("assistant", ""), Message("tool", "1"))}, "plain later_turn tool_result"),
+        ({}, ""),
+        ({"stream": True, "stop": ("x",)}, "stream stop stop_stream"),
+        ({"temperature": 0.7, "wants_json": True}, "sampled_0.7 sampled_default json_object"),
+        ({"stream": True, "tools": TOOLS, "tool_choice": "required"}, "stream tools tools_stream tools_forced"),
+        ({"messages": (Message("system", "x" * 2000), *ASK.messages)}, "long_system cached_prefix"),
+        ({"messages": (*ASK.messages, Message("assistant", ""), Message("tool", "1")), "tools": TOOLS}, "tool_result"),
+        ({"messages": (*ASK.messages, Message("assistant", "")) * 2 + ASK.messages}, "later_turn"),
     ],
 )
 def test_a_live_request_is_counted_on_the_paths_that_it_takes(fields, taken):
-    found = [name for name, it in PATHS.items() if it.path.is_taken(replace(ASK, **fields), Reply("Hello"))]
-    assert found == [f"path_{name}" for name in taken.split()]
+    prompt = replace(ASK, **fields)
+    reply = Reply(tool_calls=(ToolCall("f", '{"a": 1}'),)) if prompt.tool_choice == "required" else Reply("Hello")
+    shape = shape_of(prompt, reply, len(prompt.messages[0].text) // 4, reply.text)
+    found = [name for name, it in PATHS.items() if it.plain and shape.contains(it.path.shape)]
+    assert found == [f"path_{name}" for name in f"plain {taken}".split()]

@@ -39,7 +39,7 @@ def test_a_look_alike_route_is_not_recognised(target):
     ("listing", "model"),
     [
         ({"data": [{"id": "m", "max_model_len": 9, "parent": None}]}, ModelInfo("m", 9)),
-        ({"data": [{"id": "lora", "max_model_len": None, "parent": "m"}]}, ModelInfo("lora", None, True)),
+        ({"data": [{"id": "lora", "max_model_len": None, "parent": "m"}]}, ModelInfo("lora", None, True, parent="m")),
         (
             {"models": [{"name": "m"}], "data": [{"id": "m", "meta": {"n_ctx": 9, "n_ctx_train": 99}}]},
             ModelInfo("m", 9),
