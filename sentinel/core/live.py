@@ -133,9 +133,9 @@ class Inspection(NamedTuple):
     sample_skipped: str = ""
     """Why a request that was drawn as a sample could not be one, as a label from a bounded set."""
     shape: Shape | None = None
-    """Set if it has a `target`."""
+    """Set if it has a `target`, or got a 500."""
     tokens: int = 0
-    """Of such a request and its reply: as reported, or else an estimate."""
+    """Of a request with a `target`, and its reply: as reported, or else an estimate."""
     asked: str = ""
     """The model that a failed request named. It is the caller's text, so it is only looked up."""
     is_streamed: bool = False

@@ -45,6 +45,8 @@ FEATURES: Mapping[str, Feature] = {
     "serial": Feature("with parallel calls turned off", _PARSER),
     "strict": Feature("with strict schemas", "guided decoding"),
     "nested": Feature("with nested and typed fields", "the parsing of arguments and schemas"),
+    "verbatim": Feature("with an argument that must be kept exactly", _PARSER),
+    "described": Feature("with a fact deep in a tool's schema", "how the chat template writes tools"),
     "no_arguments": Feature("with a call that has no arguments", _PARSER),
     "preamble": Feature("with text beside a call", _PARSER),
     "parallel_results": Feature("with several results in a row", _TEMPLATE),
@@ -53,6 +55,7 @@ FEATURES: Mapping[str, Feature] = {
     "non_latin": Feature("with text in another alphabet", "the detokeniser"),
     "parts": Feature("with text as a list of parts", _TEMPLATE),
     "developer": Feature("with a developer message", _TEMPLATE),
+    "systems": Feature("with several system messages", _TEMPLATE),
     "late_system": Feature("with a later system message", _TEMPLATE),
     "thought": Feature("with earlier reasoning", _TEMPLATE),
     "logprobs": Feature("with log-probabilities", "the sampler"),
@@ -71,7 +74,9 @@ _SIZES: Mapping[str, tuple[str, str]] = {
 """Each one's mark in a name, and its suspects."""
 _BY_MARK = {mark: size for size, (mark, _) in _SIZES.items()}
 _SIZE, _SETTING = re.compile(r"([a-z]+)([0-9]{1,6})"), re.compile(r"\w{1,30}(?:\.\w{1,30}){1,2}", re.ASCII)
-_WITH_CALLS = {"required", "named", "no_arguments"}
+ARGUMENTS = "nested", "verbatim", "described"
+"""What a live request's tools and arguments hold is not kept, so its probes have as many of these as the model can do."""
+_WITH_CALLS = {"required", "named", "no_arguments", "verbatim", "described"}
 _WITH_RESULTS = {"last_result", "parallel_results"}
 _WITH_TOOLS = _WITH_CALLS | _WITH_RESULTS | {"results", "no_calls", "serial", "preamble"}
 PLAIN = "plain"
@@ -198,12 +203,13 @@ def _consistent(shape: Shape) -> Shape:
         features, calls = features - _WITH_CALLS, 0
     if features & {"named", "serial"}:
         calls = min(calls, 1)
+    features -= {"required"} if "named" in features else set()
     features -= {"json", "schema"} if calls else {"json"} if "schema" in features else set()
     features -= set() if calls or "schema" in features else {"nested"}
     features -= set() if shape.tools or "schema" in features else {"strict"}
     features -= set() if "results" in features else _WITH_RESULTS
     features -= set() if calls or "results" in features else {"preamble"}
-    features -= set() if "system" in features else {"developer"}
+    features -= set() if "system" in features else {"developer", "systems"}
     if features & {"results", "thought", "late_system"}:
         turns = max(turns, 5 if "results" in features and "last_result" not in features else 3)
     return shape._replace(calls=calls, turns=turns, features=frozenset(features))

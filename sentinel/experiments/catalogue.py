@@ -14,8 +14,8 @@ _NAMES = (
     "comparing:Comparing",
     "fresh:Fresh",
     "shrinking:Shrinking",
-    "paths:Paths",
     "shapes:Shapes",
+    "paths:Paths",
     "effort:Effort",
     "adapters:Adapters",
 )

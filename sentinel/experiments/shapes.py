@@ -13,7 +13,7 @@ from sentinel.client.budget import HOUR
 from sentinel.client.results import Result
 from sentinel.core.live import Inspection
 from sentinel.core.observation import Observation
-from sentinel.core.shape import Shape
+from sentinel.core.shape import ARGUMENTS, Shape
 from sentinel.core.signals import SIGNALS
 from sentinel.experiments.baseline_questions import ask_fresh
 from sentinel.experiments.learning import ask_level
@@ -29,13 +29,13 @@ from sentinel.traffic.shapes import kinds
 MAX_LEARNT = 16
 """Shapes from the traffic that join one model's baseline. The one that the traffic has lacked longest gives way."""
 _MAX_ON_TRIAL, _COMMONEST, _UNCOVERED, _RARE = 24, 8, 4, 0.02
-_FOLLOWING, _FOLLOWING_EARNED, _ROUND, _ALARMS = 0.3, 0.45, 0.05, 0.1
-"""Shares of the budget. The second is of the part that the traffic's own tokens have earned."""
+_FOLLOWING, _FOLLOWING_EARNED, _ROUND, _ALARMS, _TRIALS = 0.3, 0.45, 0.05, 0.05, 0.15
+"""Shares of the budget, which bound what callers can make it spend. The second is of what their tokens have earned."""
 _REVIEW, _GAP, _QUIET = 5.0, 15.0, 300.0
 _MAX_MISSES = 30
 """In a row. A rule that hasn't fired by then is not worth more."""
 _SIGNAL, _NO_FAULT = "shape_accuracy", ("reply_truncated", "reply_arithmetic_errors")
-_TRAFFIC, _IN_TURN, _ALARM = "traffic", "in turn", "alarm"
+_TRAFFIC, _IN_TURN, _ALARM, _TRIAL = "traffic", "in turn", "alarm", "trial"
 
 
 class Shapes(Experiment):
@@ -54,6 +54,7 @@ class Shapes(Experiment):
             _TRAFFIC: Allowance(subject, self._following_share, gap=_GAP),
             _IN_TURN: Allowance(subject, lambda: _ROUND, gap=_GAP),
             _ALARM: Allowance(subject, lambda: _ALARMS, advance=_ALARMS),
+            _TRIAL: Allowance(subject, lambda: _TRIALS, advance=2 * _TRIALS),
         }
         self._paces[_IN_TURN].spend(())
         self._reviewed, self._alarmed, self._alarms = -math.inf, dict[Shape, float](), dict[str, None]()
@@ -130,9 +131,8 @@ class Shapes(Experiment):
     def _probe_for(self, live: Shape, now: float) -> str:
         """The family that stands for it: one that is known already, if that is much the same."""
         shape = live.within(self._client.caller.room_for_shapes(self._model.capabilities))
-        # What a tool's arguments hold is not kept, so they are as varied as the model has shown that it can manage.
-        if any("nested" in level.shape.features for level in self._reference.levels()):
-            shape = shape.having("nested")
+        able = (level.shape.features for level in self._reference.shaped_levels())
+        shape = shape.having(*frozenset[str]().union(*able).intersection(ARGUMENTS))
         known = {name: self._client.baselines.family(name).shape_at("") for name in self._seen}
         alike = (
             name
@@ -176,20 +176,21 @@ class Shapes(Experiment):
         """Settle a shape that has failed, and learn those that the baseline lacks."""
         server, epoch = self._server, self._server.epoch
         for name in self._seen:
-            if self._reference.level(name):
-                continue
-            misses, job = server.misses[name], ("trial", name)
-            if misses == 1:
-                yield Demand(Purpose.ALARM, (_ALARM, name), self._cost(name), is_exclusive=True)
-            elif misses and misses < _MAX_MISSES and not self._is_settled(name):
-                yield Demand(Purpose.WARNING, job, self._cost(name), is_exclusive=True)
-            elif not misses and name in self._wanted and self._may_join(name, now):
-                purpose = Purpose.EARLY_COMPARISON if name in self._uncovered else Purpose.LEARNING
-                if not (epoch and epoch.progress == "running"):
-                    yield Demand(purpose, job, self._cost(name), is_exclusive=True)
+            if purpose := self._purpose(name, now):
+                yield Demand(purpose, (_TRIAL, name), self._cost(name), due=self._paces[_TRIAL].due, is_exclusive=True)
         for level in server.owed() if epoch and epoch.progress == "no_worse" else ():
             if not server.misses[level.probe]:
-                yield Demand(Purpose.EARLY_COMPARISON, ("trial", level.probe), level.cost, is_exclusive=True)
+                yield Demand(Purpose.EARLY_COMPARISON, ("owed", level.probe), level.cost, is_exclusive=True)
+
+    def _purpose(self, name: str, now: float) -> Purpose | None:
+        misses, epoch = self._server.misses[name], self._server.epoch
+        if self._reference.level(name) or misses >= _MAX_MISSES:
+            return None
+        if misses:
+            return Purpose.ALARM if misses == 1 else None if self._is_settled(name) else Purpose.WARNING
+        if name not in self._wanted or not self._may_join(name, now) or (epoch and epoch.progress == "running"):
+            return None
+        return Purpose.EARLY_COMPARISON if name in self._uncovered else Purpose.LEARNING
 
     def _is_settled(self, name: str) -> bool:
         """It warns already, or a shape of the baseline fails in the same way, which is the better proof."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sentinel.baseline.bank import build
 from sentinel.client.results import Result
@@ -16,7 +17,7 @@ from sentinel.monitor.subject import Subject
 from sentinel.probes.shapes import ANY_SHAPE
 from sentinel.probes.shapes.shrinking import Search, shrink
 
-_SHARE = 0.2
+_SHARE, _ADVANCE = 0.05, 0.25
 _MISSES, _MISSES_OF_A_FAMILY = 2, 4
 """In a row. A family's questions take wit, so a sound model misses more of them."""
 _CHEAP = 2000
@@ -25,7 +26,6 @@ _CHEAP = 2000
 
 @dataclass
 class _Search:
-    name: str
     steps: Search
     shape: Shape
     """The next to ask."""
@@ -36,29 +36,31 @@ class Shrinking(Experiment):
 
     def __init__(self, subject: Subject) -> None:
         self._subject, self._model, self._server, self._client = subject, subject.model, subject.server, subject.client
-        self._pace = Allowance(subject, lambda: _SHARE, advance=_SHARE)
-        self._search: _Search | None = None
+        self._pace = Allowance(subject, lambda: _SHARE, advance=_ADVANCE)
+        self._searches: dict[str, _Search] = {}
         self._prover = ""
         """A family of the baseline that is to be asked until it has failed twice, or answers rightly."""
 
     def demands(self, now: float) -> Iterator[Demand]:
-        if self._search and self._search.name not in self._server.smallest:
-            self._search = None
-        for name in () if self._search else self._failing():
-            if not (self._search or name in self._server.smallest) and (shape := self._shape_of(name)):
+        smallest = self._server.smallest
+        self._searches = {name: search for name, search in self._searches.items() if name in smallest}
+        for name in self._failing():
+            if name not in smallest and (shape := self._shape_of(name)):
                 self._begin(name, shape)
         if level := self._model.reference.level(self._prover):
-            yield Demand(Purpose.SHRINKING, level.probe, level.cost, is_exclusive=True)
-        elif self._search:
+            yield Demand(Purpose.SHRINKING, cost=level.cost, is_exclusive=True)
+        elif self._searches:
+            name = min(self._searches, key=lambda it: not self._model.reference.level(it))
             # A caller's shape that has never worked must not take the tokens that are kept for a page.
-            purpose = Purpose.SHRINKING if self._model.reference.level(self._search.name) else Purpose.ALARM
-            yield Demand(purpose, cost=self._search.shape.tokens, due=self._pace.due, is_exclusive=True)
+            is_known = self._model.reference.level(name) or self._client.once
+            purpose, due = (Purpose.SHRINKING, 0.0) if is_known else (Purpose.ALARM, self._pace.due)
+            yield Demand(purpose, name, self._searches[name].shape.tokens, due=due, is_exclusive=True)
 
     def next(self, demand: Demand) -> Batch:
-        return Batch([self._prove if demand.job else self._step])
+        return Batch([partial(self._step, str(demand.job)) if demand.job else self._prove])
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
-        if not (self._client.once or demand.job):
+        if demand.purpose is Purpose.ALARM:
             self._pace.spend(results)
         return ()
 
@@ -84,25 +86,27 @@ class Shrinking(Experiment):
 
     def _begin(self, name: str, shape: Shape) -> None:
         smallest = self._server.smallest
-        known = next((it for it in smallest.values() if it.example and shape.contains(it.shape)), None)
+        done = (found for other, found in smallest.items() if other not in self._searches)
+        known = next((it for it in done if it.example and shape.contains(it.shape)), None)
         smallest[name], steps = known or Smallest(shape), shrink(shape)
         if not known and (first := next(steps, None)):
-            self._search = _Search(name, steps, first)
+            self._searches[name] = _Search(steps, first)
 
-    async def _step(self) -> list[Result]:
-        search, smallest, results = self._search, self._server.smallest, list[Result]()
+    async def _step(self, name: str) -> list[Result]:
+        search, smallest, results = self._searches.get(name), self._server.smallest, list[Result]()
         if search is None:
             return results
         example = await self._failure(search.shape, results)
-        if search.name not in smallest:
+        if name not in smallest:
             return results
         if example:
-            smallest[search.name] = Smallest(search.shape, example)
+            smallest[name] = Smallest(search.shape, example)
         try:
             search.shape = search.steps.send(example is not None)
         except StopIteration:
-            prover, self._search = self._cheapest_proof(smallest[search.name].shape), None
-            smallest[search.name] = smallest[search.name]._replace(prover=prover)
+            self._searches.pop(name, None)
+            prover = self._cheapest_proof(smallest[name].shape)
+            smallest[name] = smallest[name]._replace(prover=prover)
             self._prover = "" if self._client.once or self._is_failing(prover) else prover
         return results
 

@@ -78,6 +78,8 @@ class Prober:
 
     def live_ended(self, inspection: Inspection) -> None:
         for model in self._concerned(inspection):
+            if inspection.shape and inspection.asked:
+                model.saw_shape(inspection.shape, self._clock())
             if model.live.note(self._clock(), inspection.error):
                 self.loop.wake()
 

@@ -101,8 +101,7 @@ class Inspector:
         # A probe would load the model that this caller has just had unloaded.
         if model != UNKNOWN and not exchange.skip and not prompt.unloads:
             target = self._target(model, dialect, exchange, prompt)
-            # A probe in another API takes that API's usual route, and never a caller's own.
-            shape = shape_of(prompt, reply, read, answer, dialect.name if target.path == dialect.route else "")
+            shape = shape_of(prompt, reply, read, answer, _api(target.path, dialect))
         drawn = self._drawn(exchange)
         if drawn and target:
             sample = self._sample(exchange, target, _sizes(findings, prompt), prompt, reply)
@@ -147,6 +146,12 @@ class Inspector:
         model = self._model(exchange, prompt, reply)
         failed = error or not _answered(exchange)
         skipped = "failed" if failed else bodies.unobserved or _unfit(prompt, "other_model")
+        shape = None
+        # A server that fails only some requests says 500. One that breaks off may have crashed, and isn't asked again.
+        if prompt and exchange.status == 500 and exchange.ending == "complete" and not exchange.skip:
+            shape = shape_of(
+                prompt, Reply(), prompt_tokens(prompt, Reply()), "", _api(probe_path(exchange.target), dialect)
+            )
         return Inspection(
             dialect.route,
             model,
@@ -158,6 +163,7 @@ class Inspector:
             finish=reply.finish if reply and not error else "unknown",
             reply_id=_reply_id(reply) if reply else "",
             sample_skipped=skipped if self._drawn(exchange) else "",
+            shape=shape,
             asked=prompt.model[:MAX_MODEL_LENGTH] if prompt and error else "",
             is_streamed=bool(prompt and prompt.stream),
         )
@@ -251,6 +257,11 @@ class Inspector:
 
 def _dialect(exchange: Exchange) -> Dialect | None:
     return recognise(exchange.target) if exchange.method == "POST" else None
+
+
+def _api(path: str, dialect: Dialect) -> str:
+    """A probe in another API takes that API's usual route, and never a caller's own."""
+    return dialect.name if path == dialect.route else ""
 
 
 def _answered(exchange: Exchange) -> bool:

@@ -53,7 +53,7 @@ def _read_roles(prompt: Prompt, features: list[str]) -> int:
     """Adds what the conversation's layout has, and returns the number of system messages."""
     roles = "".join([message.role[0] for message in prompt.messages])
     if roles[0] == "s":
-        features.append("system")
+        features += ["system", *["systems"] * roles.startswith("ss")]
     if "s" in roles.lstrip("s"):
         features.append("late_system")
     if "t" in roles:

@@ -13,7 +13,7 @@ _NAMES = r"([A-Z][a-z]{5}(?:(?:, | and )[A-Z][a-z]{5}){0,30})"
 _ASKED = re.compile(rf"In the notes above, what (?:is|are) the codes? of {_NAMES}\?")
 _CALL = re.compile(rf"Call (save_code|save_all|close_ticket)(?: with the codes? of {_NAMES})?\.")
 _FACT = re.compile(r"The code of ([A-Z][a-z]{5}) is (\d{5}[^ .]{0,20})\.")
-_FIELDS = re.compile(r"Set the other fields exactly to (\{.{1,400}\})\.")
+_FIELDS = re.compile(r"Set these fields exactly: (\{.{1,400}\})\.")
 _PASSAGE = re.compile(r"\nPassage:\n(.*)\nEnd of the passage\.", re.S)
 _MULTIPLES = re.compile(r"How many whole numbers from 1 to (\d{1,4}) can be divided by 7 or by ([1-9]\d)\?")
 _COLOURS = {
@@ -39,6 +39,9 @@ def _extras(prompt: Prompt) -> dict[str, Any]:
     text, extras = prompt.last_user_text, dict[str, Any]()
     if "name all the colours that you see" in text:
         extras["colours"] = ", ".join(it for url in prompt.images for it in _colours(url)) or "I see no image"
+    if "Fill in the desk" in text:
+        described = re.search(r"Always (\d{5})\.", " ".join(str(tool.parameters) for tool in prompt.tools))
+        extras["desk"] = {"number": described[1] if described else "1"}
     if passage := _PASSAGE.search(text):
         extras["passage"] = passage[1]
     try:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache, lru_cache, partial
 from random import Random
 
-from sentinel.core.shape import BANDS, Shape, shape_named
+from sentinel.core.shape import ARGUMENTS, BANDS, Shape, shape_named
 from sentinel.probes.paths import paths
 from sentinel.probes.shapes.question import shaped
 from sentinel.probes.trial import Family, Path, Question, Scene, Trial, accuracy
@@ -38,7 +38,7 @@ _TABLE: dict[str, tuple[Sequence[Shape], int]] = {
     "streamed_scripts": ([Shape().having("stream", "cjk"), Shape().having("stream", "cjk", "non_latin")], 80),
     "image": ([Shape().having(images=1)], 40),
     "strict_tool": ([_CALL.having("strict")], 40),
-    "nested_arguments": ([_CALL.having("stream", "nested")], 40),
+    "nested_arguments": ([_CALL.having("stream", *ARGUMENTS[:count]) for count in (1, 2, 3)], 40),
     "parallel_calls": ([_PARALLEL.having(calls=2), _PARALLEL], 40),
     "parallel_calls_stream": ([_PARALLEL.having("stream", calls=2), _PARALLEL.having("stream")], 40),
     "many_turns": ([Shape().having("system", turns=turns) for turns in (11, 31)], 40),

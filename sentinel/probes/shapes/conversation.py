@@ -45,6 +45,8 @@ class Part:
     role: Role
     calls: tuple[str, ...] = ()
     """The ids of those that it makes, or of the one that it answers."""
+    preamble: str = ""
+    """What it says beside its calls."""
     facts: list[tuple[float, str]] = field(default_factory=list)
     """Each with how deep in the text it stands."""
 
@@ -60,18 +62,22 @@ def layout(shape: Shape) -> list[Part]:
     while "results" in has and len(parts) < shape.turns - chat_after:
         # Nine letters and digits, as Mistral's chat templates demand.
         ids = tuple(f"call{len(parts):04d}{at}" for at in range(width))
-        parts += [Part("assistant", ids), *(Part("tool", (it,)) for it in ids)]
+        parts += [Part("assistant", ids, "Let me look." * ("preamble" in has)), *(Part("tool", (it,)) for it in ids)]
     while len(parts) < shape.turns or (chat_after and parts[-1].role == "tool"):
         parts += [Part("assistant"), Part("user")]
     if "late_system" in has:
         parts.insert(len(parts) - 1 if parts[-1].role == "user" else 1, Part("system"))
-    return [Part("system")] * ("system" in has) + parts
+    return [Part("system") for feature in ("system", "systems") if feature in has] + parts
 
 
 def places(shape: Shape, parts: Sequence[Part], least: int) -> list[tuple[Part, float]]:
     """Where facts go: the first user's message, and the last of each kind. There are at `least` so many."""
-    last = {part.role: part for part in parts if not part.calls or part.role == "tool" or "preamble" in shape.features}
-    chosen = [parts[0], next(part for part in parts if part.role == "user"), *last.values()]
+    last = {part.role: part for part in parts if not part.calls or part.role == "tool" or part.preamble}
+    chosen = [
+        *parts[: 1 + ("systems" in shape.features)],
+        next(part for part in parts if part.role == "user"),
+        *last.values(),
+    ]
     chosen += [part for part in parts if part.role == "tool"][-2:] * ("parallel_results" in shape.features)
     found = [(part, 0.0) for part in parts if part in chosen]
     filled = [part for part in parts if part.is_filled]
@@ -95,7 +101,7 @@ def written(parts: Sequence[Part], filler: Sequence[str], ask: str) -> tuple[Mes
         text = " ".join(own)
         if part.role == "assistant":
             calls = tuple(ToolCall(READ, json.dumps({"page": at + n}), it) for n, it in enumerate(part.calls))
-            said = text if calls else f"{_CHAT[at // 2 % len(_CHAT)][1]} {text}".strip()
+            said = f"{part.preamble} {text}".strip() if calls else f"{_CHAT[at // 2 % len(_CHAT)][1]} {text}".strip()
             messages.append(Message("assistant", said, calls))
         elif part is asking or part is parts[-1]:
             ending = ask if part is asking else f"That was the last page, so read no more. {ask.partition(chr(10))[0]}"

@@ -5,6 +5,7 @@ each pair of its common features meets in one.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import combinations
 
 from sentinel.core.shape import BANDS, Shape
@@ -14,21 +15,18 @@ _LARGE = {"context": 6000, "output": 500, "turns": 11, "tools": 1, "calls": 2, "
 """From these on, a size is a common feature too."""
 
 
-def pairs_of(shape: Shape) -> set[tuple[str, str]]:
+@lru_cache(maxsize=1024)
+def pairs_of(shape: Shape) -> frozenset[tuple[str, str]]:
     large = (size for size, least in _LARGE.items() if shape.size(size) >= least)
-    return set(combinations(sorted([*shape.features & _COMMON, *large]), 2))
+    return frozenset(combinations(sorted([*shape.features & _COMMON, *large]), 2))
 
 
 class Coverage:
     def __init__(self, probed: Iterable[Shape]) -> None:
-        self.shapes = tuple(probed)
-        self._features = frozenset[str]().union(*(shape.features for shape in self.shapes))
-        sizes = {size: max((it.size(size) for it in self.shapes), default=-1) for size in BANDS}
-        self._most = Shape(**sizes, features=self._features)
-        self._pairs = set[tuple[str, str]]().union(*map(pairs_of, self.shapes))
-
-    def has(self, feature: str) -> bool:
-        return feature in self._features
+        shapes = [*probed]
+        sizes = {size: max((it.size(size) for it in shapes), default=-1) for size in BANDS}
+        self._most = Shape(**sizes, features=frozenset[str]().union(*(shape.features for shape in shapes)))
+        self._pairs = set[tuple[str, str]]().union(*map(pairs_of, shapes))
 
     def covers(self, shape: Shape) -> bool:
         return self._most.contains(shape) and pairs_of(shape) <= self._pairs

@@ -31,7 +31,10 @@ _VERBS = "find", "cancel", "print", "share", "renew", "archive", "count", "move"
 _NOUNS = "order", "invoice", "booking", "parcel", "account", "meeting", "contact", "refund"
 _OTHER_TOOLS = [(verb, f"{age}{noun}") for age in ("", "old_") for noun in _NOUNS for verb in _VERBS]
 _TEXT: dict[str, Any] = {"type": "string"}
-_NOTES = ('Say "yes"\nat the gate', "Use C:\\new\nor D:\\temp", "if a < b:\n    go()")
+_VERBATIM = '    if a < b:\n        say("C:\\{}")\n'
+"""Code, as an agent's edits have: indented, with a sign of markup, quotes, a backslash and a last line break."""
+_TOOL_TOKENS = 30
+"""About the fewest that any server counts for one."""
 _LINE_TOKENS = conversation.SENTENCE_TOKENS + 1.5
 
 
@@ -46,12 +49,11 @@ _NESTED: dict[str, dict[str, Any]] = {
     "room": _TEXT,
     "tags": {"type": "array", "items": _TEXT},
     "owner": _object(name=_TEXT, phone={"anyOf": [_TEXT, {"type": "null"}]}),
-    "note": _TEXT,
 }
 
 
-def _nested(rng: Random, is_text: bool) -> dict[str, Any]:
-    """Values that parsers get wrong: digits that are text, a null, and a string with escapes."""
+def _nested(rng: Random) -> dict[str, Any]:
+    """Values that parsers get wrong: digits that are text, a list, an inner object and a null."""
     return {
         "floor": rng.randint(2, 40),
         "urgent": rng.random() < 0.5,
@@ -59,8 +61,6 @@ def _nested(rng: Random, is_text: bool) -> dict[str, Any]:
         "room": str(rng.randint(100, 999)),
         "tags": invented.things(rng, 2),
         "owner": {"name": invented.places(rng, 1)[0], "phone": None},
-        # In a reply's text, `<` would be taken for markup.
-        "note": rng.choice(_NOTES[:2] if is_text else _NOTES),
     }
 
 
@@ -87,7 +87,8 @@ def _ask(shape: Shape, singles: list[str], together: list[str], wanted: Wanted) 
         steps += ["Answer in JSON."] * (wanted.keys is not None) + ["Call no tool."] * bool(shape.tools)
     steps += ["Copy each code whole, with its signs."] * bool(wanted.codes and shape.features & _SCRIPTS.keys())
     steps += ["Also name all the colours that you see."] * bool(wanted.colours)
-    steps += [f"Set the other fields exactly to {json.dumps(wanted.fixed)}."] * bool(wanted.fixed)
+    steps += [f"Set these fields exactly: {json.dumps(wanted.fixed)}."] * bool(wanted.fixed)
+    steps += ["Fill in the desk as the tool describes it."] * bool("described" in shape.features and wanted.codes)
     if not wanted.passage:
         return " ".join(steps)
     steps.append(f"Then copy all {len(wanted.passage)} lines of the passage, word for word.")
@@ -117,9 +118,13 @@ def shaped(shape: Shape, rng: Random) -> Question:
         part.facts.append((depth, f"The code of {who} is {code}."))
     colours = rng.sample([*COLOURS], 2 * shape.images)
     passage = conversation.sentences(rng, round(OVER * shape.output / _LINE_TOKENS)) * reports
-    fixed = _nested(rng, is_text=not saves) if "nested" in has and reports else {}
+    fixed = _nested(rng) if "nested" in has and reports else {}
+    fixed |= {"snippet": _VERBATIM.format(*invented.things(rng, 1))} if "verbatim" in has and reports else {}
     extras = dict.fromkeys(["colours"] * bool(colours) + ["passage"] * bool(passage), _TEXT)
-    extras |= _NESTED if fixed else {}
+    extras |= {name: _NESTED.get(name, _TEXT) for name in fixed}
+    if "described" in has and reports:
+        codes.append(str(rng.randrange(10_000, 100_000)))
+        extras["desk"] = _object(number={**_TEXT, "description": f"Always {codes[-1]}."})
     # The last call takes whatever is left.
     alone = saves if len(people) == saves and not extras else max(saves - 1, 0)
     singles, together = people[:alone], people[alone:]
@@ -145,7 +150,7 @@ def shaped(shape: Shape, rng: Random) -> Question:
         images=tuple(map(picture, colours[::2], colours[1::2])),
         forms=frozenset(form for form in get_args(Form) if form in has),
     )
-    room = OVER * shape.context - prompt_tokens(prompt, Scene())
+    room = OVER * shape.context - prompt_tokens(replace(prompt, tools=()), Scene()) - _TOOL_TOKENS * len(tools)
     if filler := conversation.sentences(rng, max(round(room / conversation.SENTENCE_TOKENS), 0)):
         prompt = replace(prompt, messages=conversation.written(parts, filler, ask))
     expected = Expected("text", wanted.summary or f"a call to {CLOSE}")

@@ -14,6 +14,9 @@ def shrink(failing: Shape) -> Search:
     for size in _TOKENS:
         shape = yield from _least(shape, size, known)
     shape = yield from _fewest(shape, [part for part in shape.parts if part not in _TOKENS], known)
+    # A feature may have been kept only for the turns that it implies.
+    for feature in sorted(shape.features):
+        shape = smaller if (yield from _fails(smaller := shape.without(feature), known)) else shape
     for size in (size for size in BANDS if size not in _TOKENS):
         shape = yield from _least(shape, size, known)
     return shape
