@@ -132,13 +132,13 @@ def _lately(title: str, about: str, label: str, counters: tuple[str, str]) -> Js
 def paths() -> Json:
     # No one signal has them all: a path that the baseline has feeds accuracy_drop, and any other path_accuracy.
     right, scored = (
-        q.select("probe_answers_total", 'probe=~"path_.+"', f'outcome=~"{outcomes}"')
+        q.select("probe_answers_total", 'probe=~"path_.+|shape.*"', f'outcome=~"{outcomes}"')
         for outcomes in ("correct", "correct|wrong|no_answer")
     )
     about = (
-        "Easy questions, sent in each way that callers send theirs. One low path points to the server, not the model."
+        "Easy questions, sent in each way that callers send theirs. One low shape points to the server, not the model."
     )
-    return _lately("Paths", about, "probe", (right, scored))
+    return _lately("Shapes", about, "probe", (right, scored))
 
 
 def tasks() -> Json:

@@ -55,7 +55,8 @@ class Recorded(NamedTuple):
     kind: Literal["fresh", "large", "again", "paired", "suspect"]
     """A new question; a task, which comes up `again`; or the bank's, asked once and `paired` with its recorded answer.
 
-    A `large` one is new too, and of thousands of tokens. A `suspect` is paired, and of the kind that the fingerprints show to be harmed.
+    A `large` one is new too, and of thousands of tokens. A `suspect` is paired, and of the kind that the fingerprints
+    show to be harmed.
     """
     before: float
     """The recorded answer if it is paired, and otherwise the baseline's accuracy on such questions."""

@@ -75,7 +75,7 @@ _SIZES: Mapping[str, tuple[str, str]] = {
 _BY_MARK = {mark: size for size, (mark, _) in _SIZES.items()}
 _SIZE, _SETTING = re.compile(r"([a-z]+)([0-9]{1,6})"), re.compile(r"\w{1,30}(?:\.\w{1,30}){1,2}", re.ASCII)
 ARGUMENTS = "nested", "verbatim", "described"
-"""What a live request's tools and arguments hold is not kept, so its probes have as many of these as the model can do."""
+"""What live tools and arguments hold is not kept, so their probes have as many of these as the model can do."""
 _WITH_CALLS = {"required", "named", "no_arguments", "verbatim", "described"}
 _WITH_RESULTS = {"last_result", "parallel_results"}
 _WITH_TOOLS = _WITH_CALLS | _WITH_RESULTS | {"results", "no_calls", "serial", "preamble"}

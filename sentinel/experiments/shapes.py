@@ -6,8 +6,10 @@ it has worked often enough on a server that is not in doubt, and until then it c
 
 import math
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from functools import partial
 
+from sentinel.baseline.comparison import COSTLY
 from sentinel.baseline.level_search import LevelSearch
 from sentinel.client.budget import HOUR
 from sentinel.client.results import Result
@@ -29,13 +31,26 @@ from sentinel.traffic.shapes import kinds
 MAX_LEARNT = 16
 """Shapes from the traffic that join one model's baseline. The one that the traffic has lacked longest gives way."""
 _MAX_ON_TRIAL, _COMMONEST, _UNCOVERED, _RARE = 24, 8, 4, 0.02
-_FOLLOWING, _FOLLOWING_EARNED, _ROUND, _ALARMS, _TRIALS = 0.3, 0.45, 0.05, 0.05, 0.15
-"""Shares of the budget, which bound what callers can make it spend. The second is of what their tokens have earned."""
+_FOLLOWING, _FOLLOWING_EARNED, _TRIALS = 0.27, 0.45, 0.12
+"""Shares of the budget for costly shapes. The second is of the part that the traffic's tokens have earned."""
+_LITTLE = 0.05
+"""The share of each other job. Cheap shapes have jobs of their own, or they would wait behind the costly ones."""
 _REVIEW, _GAP, _QUIET = 5.0, 15.0, 300.0
 _MAX_MISSES = 30
 """In a row. A rule that hasn't fired by then is not worth more."""
 _SIGNAL, _NO_FAULT = "shape_accuracy", ("reply_truncated", "reply_arithmetic_errors")
-_TRAFFIC, _IN_TURN, _ALARM, _TRIAL = "traffic", "in turn", "alarm", "trial"
+
+
+class _Job(Enum):
+    """Each is paced by itself, which bounds what callers can make Sentinel spend."""
+
+    ALARM = auto()
+    TRAFFIC = auto()
+    COSTLY_TRAFFIC = auto()
+    IN_TURN = auto()
+    TRIAL = auto()
+    COSTLY_TRIAL = auto()
+    OWED = auto()
 
 
 class Shapes(Experiment):
@@ -49,14 +64,16 @@ class Shapes(Experiment):
         known = (it.slice for it in subject.engine.series() if it.model == self._model.name and is_learnt(it.slice))
         self._seen = dict.fromkeys(known, self._clock())
         """When the traffic last had each."""
-        self._queues = {job: FairQueue[str]() for job in (_TRAFFIC, _IN_TURN)}
+        self._queues = {job: FairQueue[str]() for job in (_Job.TRAFFIC, _Job.COSTLY_TRAFFIC, _Job.IN_TURN)}
         self._paces = {
-            _TRAFFIC: Allowance(subject, self._following_share, gap=_GAP),
-            _IN_TURN: Allowance(subject, lambda: _ROUND, gap=_GAP),
-            _ALARM: Allowance(subject, lambda: _ALARMS, advance=_ALARMS),
-            _TRIAL: Allowance(subject, lambda: _TRIALS, advance=2 * _TRIALS),
+            _Job.ALARM: Allowance(subject, lambda: _LITTLE, advance=_LITTLE),
+            _Job.TRAFFIC: Allowance(subject, lambda: _LITTLE, gap=_GAP),
+            _Job.COSTLY_TRAFFIC: Allowance(subject, self._following_share, gap=_GAP),
+            _Job.IN_TURN: Allowance(subject, lambda: _LITTLE, gap=_GAP),
+            _Job.TRIAL: Allowance(subject, lambda: _LITTLE, advance=4 * _LITTLE),
+            _Job.COSTLY_TRIAL: Allowance(subject, lambda: _TRIALS, advance=2.5 * _TRIALS),
         }
-        self._paces[_IN_TURN].spend(())
+        self._paces[_Job.IN_TURN].spend(())
         self._reviewed, self._alarmed, self._alarms = -math.inf, dict[Shape, float](), dict[str, None]()
         self._observations: list[Observation] = []
         subject.on_traffic.append(self._saw)
@@ -66,21 +83,22 @@ class Shapes(Experiment):
             self._review(now)
         for name in self._alarms:
             yield Demand(
-                Purpose.ALARM, (_ALARM, name), self._cost(name), due=self._paces[_ALARM].due, is_exclusive=True
+                Purpose.ALARM, (_Job.ALARM, name), self._cost(name), due=self._paces[_Job.ALARM].due, is_exclusive=True
             )
         if self._subject.has_turn and not self._model.failing:
             for job in self._queues:
-                if name := self._upcoming(job, now):
+                if (due := self._paces[job].due) > now:
+                    yield Demand(Purpose.PATHS, (job, ""), due=due)
+                elif steps := self._steps(job):
+                    name = self._queues[job].peek(steps)
                     yield Demand(Purpose.PATHS, (job, name), self._cost(name), is_exclusive=True)
-                elif self._steps(job):
-                    yield Demand(Purpose.PATHS, (job, ""), due=self._paces[job].due)
             yield from self._trials(now)
 
     def next(self, demand: Demand) -> Batch:
         assert isinstance(demand.job, tuple)
         job, name = demand.job
         self._alarms.pop(name, None)
-        if job in self._queues:
+        if name and job in self._queues:
             self._queues[job].take(self._steps(job))
         return Batch([partial(self._ask, name)] if name else [])
 
@@ -157,16 +175,13 @@ class Shapes(Experiment):
         for queue in self._queues.values() if gone else ():
             queue.forget(gone.__contains__)
 
-    def _steps(self, job: str) -> dict[str, float]:
+    def _steps(self, job: _Job) -> dict[str, float]:
         """The traffic's shapes get turns by their shares, and the baseline's get equal tokens."""
-        if job == _TRAFFIC:
-            return {name: 1 / share for name, share in self._wanted.items()}
+        if job is not _Job.IN_TURN:
+            is_costly = job is _Job.COSTLY_TRAFFIC
+            return {name: 1 / share for name, share in self._wanted.items() if (self._cost(name) > COSTLY) == is_costly}
         omitted = self._server.epoch.omitted if self._server.epoch else ()
         return {it.probe: it.cost for it in self._reference.shaped_levels() if it.probe not in omitted}
-
-    def _upcoming(self, job: str, now: float) -> str:
-        steps = self._steps(job) if now >= self._paces[job].due else {}
-        return self._queues[job].peek(steps) if steps else ""
 
     def _cost(self, name: str) -> float:
         level = self._reference.level(name)
@@ -177,10 +192,11 @@ class Shapes(Experiment):
         server, epoch = self._server, self._server.epoch
         for name in self._seen:
             if purpose := self._purpose(name, now):
-                yield Demand(purpose, (_TRIAL, name), self._cost(name), due=self._paces[_TRIAL].due, is_exclusive=True)
+                job = _Job.COSTLY_TRIAL if (cost := self._cost(name)) > COSTLY else _Job.TRIAL
+                yield Demand(purpose, (job, name), cost, due=self._paces[job].due, is_exclusive=True)
         for level in server.owed() if epoch and epoch.progress == "no_worse" else ():
             if not server.misses[level.probe]:
-                yield Demand(Purpose.EARLY_COMPARISON, ("owed", level.probe), level.cost, is_exclusive=True)
+                yield Demand(Purpose.EARLY_COMPARISON, (_Job.OWED, level.probe), level.cost, is_exclusive=True)
 
     def _purpose(self, name: str, now: float) -> Purpose | None:
         misses, epoch = self._server.misses[name], self._server.epoch

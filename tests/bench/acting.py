@@ -13,7 +13,7 @@ from sentinel.demo import openai_forms
 from sentinel.demo.completion import account
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import parse_request
-from tests.bench.reports import Refusal
+from tests.bench.reports import RefusedError
 from tests.endpoint import CHAT, refusal, scripted
 from tests.live_traffic import SHORT, traffic
 from tests.simulation import over_http
@@ -45,7 +45,7 @@ def _exchange(report, *, is_broken):
         if is_broken:
             report.misread(body)
         written, kind = _written(body, report.spoil(body, sound) if is_broken else sound)
-    except Refusal as refused:
+    except RefusedError as refused:
         return Exchange("POST", CHAT, refused.status, "complete", 0.0, 2.0, sent, [b"{}"])
     return Exchange("POST", CHAT, 200, "complete", 0.0, 2.0, sent, [written], reply_type=kind)
 
@@ -59,7 +59,7 @@ async def _broken(report, url, received):
             return web.Response(status=reply.status, text=text, content_type=reply.content_type)
         lines = [it.removeprefix("data: ") for it in text.split("\n\n")] if body.get("stream") else [text]
         written, kind = _written(body, report.spoil(body, [json.loads(it) for it in lines if it not in ("", "[DONE]")]))
-    except Refusal as refused:
+    except RefusedError as refused:
         return refusal(refused.status, str(refused))
     return web.Response(body=written, content_type=kind)
 

@@ -1,4 +1,7 @@
-"""Ten public bug reports, each acted out on /v1/chat/completions JSON by its own trigger."""
+"""Ten public bug reports, each acted out on /v1/chat/completions JSON by its own trigger.
+
+A model chose and wrote them, with no knowledge of the probes.
+"""
 
 import copy
 import json
@@ -8,7 +11,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 
-class Refusal(Exception):
+class RefusedError(Exception):
     """The broken server answers with an HTTP error."""
 
     def __init__(self, status, message):
@@ -205,7 +208,7 @@ def replayed_thoughts_refused(body):
         thought = message.get("reasoning_content") or message.get("reasoning")
         calls_tools = message.get("role") == "assistant" and message.get("tool_calls")
         if calls_tools and thought and _text(message.get("content")):
-            raise Refusal(500, "Template error: a turn that calls tools may carry text or reasoning, not the two")
+            raise RefusedError(500, "Template error: a turn that calls tools may carry text or reasoning, not the two")
     return body
 
 

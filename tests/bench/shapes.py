@@ -1,7 +1,7 @@
 """How soon a fault that only some requests meet is found: python -m tests.bench.shapes [PART ...]
 
-All parts use the simulated model of `paging.py`, its default baseline and the default budget, in virtual time. RUNS sets
-the runs. They take about half an hour of CPU, with RUNS=5. Only the first run of `reports` was blind.
+All parts use the simulated model of `paging.py`, its default baseline and the default budget, in virtual time. RUNS
+sets the runs. They take about half an hour of CPU, with RUNS=5. Only the first run of `reports` was blind.
 
 - `cost`: the tokens and bytes of a default baseline, and the tokens for `compare` to pass the same server. The targets
   are 2,000,000, 240 KiB and 250,000.

@@ -173,14 +173,14 @@ async def test_a_bad_live_reply_has_its_shape_probed_at_once(small):
 
 @in_virtual_time
 async def test_no_odd_caller_pages_or_takes_memory_or_the_tokens_for_a_page(small):
-    async with watching(small, server(respond=unsure_of_odd_shapes), **FEW) as running:
-        async with traffic(running, 15, *odd_requests(Random(1), 30), *[DEVELOPER] * 9):
-            await running.wait(2 * HOUR)
-            assert (running.paged(), 0 < len(running.reference().shapes) <= MAX_LEARNT) == ([], True)
-            assert len(running.monitor.engine.series()) < 150
-            assert len({it.labels["probe"] for it in running.samples("sentinel_probe_tokens_total")}) < 8
-            running.caller.mind.accuracy = 0.0
-            assert await running.until(running.paged, 20 * MINUTE)
+    requests = [*odd_requests(Random(1), 30), *[DEVELOPER] * 9]
+    async with watching(small, server(respond=unsure_of_odd_shapes), **FEW) as running, traffic(running, 15, *requests):
+        await running.wait(2 * HOUR)
+        assert (running.paged(), 0 < len(running.reference().shapes) <= MAX_LEARNT) == ([], True)
+        assert len(running.monitor.engine.series()) < 150
+        assert len({it.labels["probe"] for it in running.samples("sentinel_probe_tokens_total")}) < 8
+        running.caller.mind.accuracy = 0.0
+        assert await running.until(running.paged, 20 * MINUTE)
 
 
 @in_virtual_time

@@ -56,6 +56,8 @@ _LIMITS: dict[str, list[tuple[str, str, Callable[[Any], str]]]] = {
         ("relay.proxy.copies", "CHUNK_OVERHEAD", _bytes),
         ("relay.link", "RECORD_ROOM", _bytes),
         ("relay.proxy.record", "TIMED_CHUNKS", _count),
+        ("traffic.shapes", "MAX_SHAPES", _count),
+        ("experiments.shapes", "MAX_LEARNT", _count),
     ],
     "The monitor and the log": [
         ("relay.link", "PATIENCE", _seconds),

@@ -1,13 +1,16 @@
-"""The page of families and paths."""
+"""The page of families and shapes."""
 
 import inspect
 from collections.abc import Iterator
 from random import Random
 
+from sentinel.core.shape import BANDS, FEATURES
 from sentinel.core.signals import SIGNALS
 from sentinel.core.task import Expected, Task
+from sentinel.probes import shapes
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.paths import judging, paths
+from sentinel.probes.shapes import judging as shape_judging
 from sentinel.probes.trial import Family, Scene
 from tools.docgen.docstrings import paragraphs
 from tools.docgen.markdown import code, table
@@ -25,6 +28,7 @@ def blocks() -> Iterator[str]:
     for family in FAMILIES.values():
         yield from _family(family)
     yield from _paths()
+    yield from _shapes()
 
 
 def _family(family: Family) -> Iterator[str]:
@@ -73,3 +77,15 @@ def _paths() -> Iterator[str]:
     yield _levels(families[0])
     yield "### A sound reply"
     yield from paragraphs(judging)[1:]
+
+
+def _shapes() -> Iterator[str]:
+    rows = ((code(it.name), it.shape_at(it.levels[-1]).words, str(it.baseline_trials)) for it in shapes.built_in())
+    yield "## Built-in shapes"
+    yield "Beside the paths. A baseline takes a smaller level of one where it must."
+    yield table(("Shape", "At its largest", "Questions in a baseline"), rows)
+    yield from paragraphs(shape_judging)[1:]
+    yield "### Features of a shape"
+    yield "A shape from the traffic is named by its sizes and features, such as `shape_in8000-tools4-calls2-stream`."
+    yield table(("Feature", "The request is"), ((code(name), it.words) for name, it in FEATURES.items()))
+    yield table(("Size", "Bands"), ((code(size), ", ".join(map(str, bands))) for size, bands in BANDS.items()))

@@ -15,7 +15,7 @@ from tools.docgen.markdown import code, table
 
 _HEADER = ("Signal", "Kind", "Worse", "Meaning", "Slices", "Default rule")
 _MAX_LISTED = 12
-_TITLES = {EVERY_FAMILY: "From all probes", "": "From one family, or the paths", LIVE: "From live traffic"}
+_TITLES = {EVERY_FAMILY: "From all probes", "": "From one family, or the shapes", LIVE: "From live traffic"}
 
 
 def blocks() -> Iterator[str]:
@@ -28,7 +28,8 @@ def blocks() -> Iterator[str]:
     yield "## What the live checks judge"
     yield table(("Signal", "Scope", "Fault"), ((code(name), *paragraphs(it)) for name, it in CHECKS.items()))
     yield "## Causes of a changed server"
-    yield table(("Slice of `server_change`", "Likely cause"), ((code(name), it) for name, it in MEANINGS.items()))
+    causes = {**MEANINGS, "adapter": "a LoRA adapter that is not applied"}
+    yield table(("Slice of `server_change`", "Likely cause"), ((code(name), it) for name, it in causes.items()))
 
 
 def _row(signal: Signal, rules: Sequence[Rule]) -> tuple[str, ...]:
