@@ -224,7 +224,7 @@ class Monitor:
         if now >= self._covered_at + _COVERAGE_EVERY:
             for model, traffic in self.status.settled_coverage().items():
                 if (share := traffic.share) is not None:
-                    self._covered_at, example = now, Example(now, note=traffic.gaps) if share < 1 else None
+                    self._covered_at, example = now, Example(now, note=traffic.words) if share < 1 else None
                     self.observe(Observation("traffic_covered", model, ALL, share, time=now, example=example))
 
     def _forget_outdated(self) -> None:

@@ -43,6 +43,8 @@ _TRACES_SHARE, _SCREENING_SHARE = 0.1, 0.25
 """Of the tokens that are left. Past these, there are fewer fingerprints, and the screening is brief."""
 _LARGEST_SHAPE = 0.02
 """Of --max-tokens, the most that one shaped question may take."""
+_LEAST_QUESTIONS = 7
+"""To screen a level and record its fewest, with some to spare."""
 _TRACE_TOKENS = 50
 _GUESSES = 5
 
@@ -68,15 +70,15 @@ class Recorder:
         self._searches: dict[str, LevelSearch | TaskLevel] = {}
         self._for_others = self._spared = 0
         """The tokens that are kept for other models, and the questions that thinning has left out."""
-        fitted = [self._fitted(family) for family in in_order(session.baselines.families.values())]
-        self.families = [family for family in fitted if family.baseline_levels]
-        self._too_large = [family for family in fitted if not family.baseline_levels]
+        most = _LARGEST_SHAPE * session.budget.max_tokens
+        self.families = [self._fitted(family, most) for family in in_order(session.baselines.families.values())]
         self._require_levels()
 
     def estimate(self, *, thinnest: bool = False) -> float:
         """The tokens of a whole recording, or of the `thinnest`."""
         tokens = 0.0 if thinnest else 2 * len(PROMPTS) * _TRACE_TOKENS
-        for family in self.families:
+        # A shape that there are no tokens for is left out.
+        for family in (it for it in self.families if it.baseline_levels and not (thinnest and it.is_shaped)):
             cost = self._cost(family)
             wanted = len(self._tasks_of(family)) if family.needs_tasks else self._new_search(family).wanted(cost)
             screened = (BRIEF_SCREEN if thinnest else FULL_SCREEN).shortest
@@ -99,8 +101,6 @@ class Recorder:
         """Within this `share` of the tokens that are left. None if no family has a level."""
         self._for_others = round((1 - share) * self._session.budget.left())
         head, levels = await self.begin(), []
-        for family in self._too_large:
-            self._leave_out(family, "it is too long for the window, probes.max_context_tokens or --max-tokens")
         # All levels are chosen first, since their costs say how many questions each can have.
         for family in self.families:
             await (self._try_tasks(family) if family.needs_tasks else self.screen(family))
@@ -144,6 +144,10 @@ class Recorder:
         unscreened = [it for it in self.families if not (it.needs_tasks or it.is_shaped or it.name in self._searches)]
         is_tight = FULL_SCREEN.shortest * sum(map(self._cost, unscreened)) > _SCREENING_SHARE * self._room()
         is_brief = self._draft.models[self.model.name].is_brief.setdefault(family.name, is_tight)
+        if family.is_shaped:
+            owed = sum(it.need.tokens(0) for it in self._searches.values())
+            owed += _LEAST_QUESTIONS * sum(map(self._cost, unscreened))
+            family = self._fitted(family, (self._room() - owed) / _LEAST_QUESTIONS)
         search = self._searches[family.name] = self._new_search(family, is_brief=is_brief)
         await self._work_on(search, measure=False)
         return search
@@ -153,13 +157,13 @@ class Recorder:
         ask = partial(self._session.client.trials.ask, self.model, item.family, item.level, question, item.allowance)
         return await self._session.with_room(self.model, ask)
 
-    def _fitted(self, family: Family) -> Family:
-        """Without the shapes that the window has no room for, or that would take the other families' tokens."""
+    def _fitted(self, family: Family, most: float) -> Family:
+        """Without the shapes that the window has no room for, or of which a question takes over `most` tokens."""
         if not family.is_shaped:
             return family
-        room, most = self._session.caller.room_for_shapes(self.model.capabilities), self._session.budget.max_tokens
+        room, cost = self._session.caller.room_for_shapes(self.model.capabilities), self._session.estimate.tokens
         shapes = map(family.shape_at, family.baseline_levels)
-        kept = (it.name for it in shapes if it.within(room) == it and it.tokens <= _LARGEST_SHAPE * most)
+        kept = (it.name for it in shapes if it.within(room) == it and cost(Cost(it.tokens, 1)) <= most)
         return replace(family, baseline_levels=tuple(kept))
 
     def _require_levels(self) -> None:

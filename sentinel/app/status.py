@@ -152,7 +152,7 @@ class Status:
         notices = [why and f"{_TROUBLES[sight].format(model.name)}: {why}.", *model.reference.notices()]
         notices += [comparison_notice(self._server(model), self._clock()), *model.reference.gaps(), silent_cut(model)]
         if self._standing(model) == "uncovered":
-            notices.append(f"Whether {model.name!r} is worse for its traffic is not known. {traffic.gaps}")
+            notices.append(f"Whether {model.name!r} is worse for its traffic is not known. {traffic.words}")
         return ModelStatus(
             model=model.name,
             sight=sight,

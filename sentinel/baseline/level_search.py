@@ -51,7 +51,9 @@ _FORGIVEN_CUTS = 3
 """The allowance may still be growing to fit the model."""
 _MAX_ERRORS = 8
 """In a row, while other probes get through. The level is then dropped, so that later families have their turn."""
-TOO_HARD = "the model gets too few of its questions right"
+_SIMPLER_FAILS = "a simpler shape already fails"
+_TOO_LARGE = "it is too large for the window, probes.max_context_tokens or --max-tokens"
+_TOO_HARD = "the model gets too few of its questions right"
 
 
 def in_order(families: Iterable[Family]) -> list[Family]:
@@ -122,7 +124,7 @@ class LevelSearch:
         """Of a trial, by the screening."""
         self._trials, self._cap, self._test = trials, cap, screen
         self._levels = list(possible_levels(family, (shape for other in others for shape in other.unable)))
-        self.why_not = "" if self._levels else "a simpler shape already fails"
+        self.why_not = "" if self._levels else _SIMPLER_FAILS if family.baseline_levels else _TOO_LARGE
         self._wordings = range(family.wordings if by_wording and family.wordings > 1 else 0)
         self._turns = itertools.cycle(self._wordings)
         self._tally = _Tally()
@@ -134,7 +136,7 @@ class LevelSearch:
     @property
     def refused(self) -> bool:
         """Whether it ended with no level because its questions got no answers."""
-        return self.done and self.learnt is None and self.why_not != TOO_HARD
+        return self.done and self.learnt is None and self.why_not != _TOO_HARD
 
     @property
     def level(self) -> str:
@@ -200,7 +202,7 @@ class LevelSearch:
                 self.allowance = 2 * longest
             self.cost, self._tally = tally.tokens / tally.trials, _Tally()
         elif tally.score <= test.fails or tally.trials >= test.longest:
-            self.drop_level(TOO_HARD)
+            self.drop_level(_TOO_HARD)
 
     def _measure(self, outcome: Outcome, cost: Usage, wording: int | None) -> None:
         tally = self._tally
@@ -212,7 +214,7 @@ class LevelSearch:
             enough = tally.trials >= self._trials or costly
         right, wrong = len(tally.right_lengths), tally.trials - len(tally.right_lengths)
         if wrong >= (2 + right / 5 if self.family.is_shaped else right + _MOSTLY_WRONG):
-            self.drop_level(TOO_HARD)
+            self.drop_level(_TOO_HARD)
         elif enough:
             self.finish()
 
@@ -229,7 +231,7 @@ class LevelSearch:
         """Make the level of the answers so far."""
         tally = self._tally
         if not tally.right_lengths:
-            self.drop_level(TOO_HARD)
+            self.drop_level(_TOO_HARD)
             return
         assert self.allowance is not None
         is_split = self._is_by_wording() and self._fewest() >= min(self._trials, _MIN_BY_WORDING)

@@ -58,7 +58,7 @@ class Shapes(Experiment):
         self._subject, self._model, self._server, self._client = subject, subject.model, subject.server, subject.client
         self._reference, self._clock = subject.model.reference, subject.client.clock
         self._wanted, self._uncovered = dict[str, float](), set[str]()
-        """By family: the share of the traffic that each stands for, and those that the baseline needs."""
+        """By family: the share of the traffic that each stands for, and those that would close a gap in coverage."""
         self._searches, self._barred = dict[str, LevelSearch](), dict[str, float]()
         """Of the shapes on trial, and until when one that failed its trial may not join."""
         known = (it.slice for it in subject.engine.series() if it.model == self._model.name and is_learnt(it.slice))
@@ -86,12 +86,12 @@ class Shapes(Experiment):
                 Purpose.ALARM, (_Job.ALARM, name), self._cost(name), due=self._paces[_Job.ALARM].due, is_exclusive=True
             )
         if self._subject.has_turn and not self._model.failing:
-            for job in self._queues:
-                if (due := self._paces[job].due) > now:
+            for job, queue in self._queues.items():
+                due = self._paces[job].due if self._wanted or job is _Job.IN_TURN else math.inf
+                if due > now:
                     yield Demand(Purpose.PATHS, (job, ""), due=due)
                 elif steps := self._steps(job):
-                    name = self._queues[job].peek(steps)
-                    yield Demand(Purpose.PATHS, (job, name), self._cost(name), is_exclusive=True)
+                    yield Demand(Purpose.PATHS, (job, name := queue.peek(steps)), self._cost(name), is_exclusive=True)
             yield from self._trials(now)
 
     def next(self, demand: Demand) -> Batch:
@@ -110,8 +110,10 @@ class Shapes(Experiment):
         return observations
 
     def _following_share(self) -> float:
-        budget = self._client.budget
-        return _FOLLOWING_EARNED - (_FOLLOWING_EARNED - _FOLLOWING) * min(budget.least / max(budget.limit, 1), 1)
+        """It is whole once a quarter of the requests are costly."""
+        budget, costly = self._client.budget, sum(1 / step for step in self._steps(_Job.COSTLY_TRAFFIC).values())
+        most = _FOLLOWING_EARNED - (_FOLLOWING_EARNED - _FOLLOWING) * budget.least / max(budget.limit, 1)
+        return most * min(4 * costly, 1)
 
     def _saw(self, inspection: Inspection) -> bool:
         """A bad reply has its shape probed at once."""
@@ -128,20 +130,19 @@ class Shapes(Experiment):
         return not self._wanted and self._clock() >= self._reviewed + _REVIEW
 
     def _review(self, now: float) -> None:
-        """Choose the commonest kinds of request, the commonest that are uncovered, and the largest."""
+        """Choose the commonest kinds of request, the largest, and what the baseline lacks to cover them."""
         self._reviewed, self._wanted, self._uncovered = now, {}, set()
         if self._client.baselines.learns_shapes and self._model.traffic.counts:
             traffic = TrafficCoverage.of(self._subject)
             common = [it for it in kinds(traffic.shares).items() if it[1] >= _RARE][:_COMMONEST]
-            outside = [*kinds(traffic.outside).items()][:_UNCOVERED]
             largest = [(as_probed(self._subject, shape), _RARE) for shape in self._model.traffic.largest]
             chosen = dict[Shape, float]()
-            for shape, share in (*common, *outside, *largest):
+            for shape, share in (*common, *largest):
                 if not any(other.contains(shape) and other.features == shape.features for other in chosen):
-                    chosen[shape] = max(share, _RARE)
-            for shape, share in chosen.items():
-                self._wanted[name := self._probe_for(shape, now)] = share
-                self._uncovered |= {name} if traffic.is_known and not traffic.coverage.covers(shape) else set()
+                    chosen[shape] = share
+            self._wanted = {self._probe_for(shape, now): share for shape, share in chosen.items()}
+            # A gap is far smaller than the requests that have it, so it is learnt soon.
+            self._uncovered = {self._probe_for(gap, now) for gap in traffic.gaps[:_UNCOVERED]}
         if self._server.is_in_doubt or self._server.is_worse:
             self._searches = {}
         self._forget_unwanted(now)
@@ -204,9 +205,11 @@ class Shapes(Experiment):
             return None
         if misses:
             return Purpose.ALARM if misses == 1 else None if self._is_settled(name) else Purpose.WARNING
-        if name not in self._wanted or not self._may_join(name, now) or (epoch and epoch.progress == "running"):
+        if not self._may_join(name, now) or (epoch and epoch.progress == "running"):
             return None
-        return Purpose.EARLY_COMPARISON if name in self._uncovered else Purpose.LEARNING
+        return (
+            Purpose.EARLY_COMPARISON if name in self._uncovered else Purpose.LEARNING if name in self._wanted else None
+        )
 
     def _is_settled(self, name: str) -> bool:
         """It warns already, or a shape of the baseline fails in the same way, which is the better proof."""

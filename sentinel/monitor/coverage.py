@@ -1,9 +1,10 @@
 """A model's recent traffic, set against the shapes that its baseline holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from sentinel.core.shape import API, Shape, settings_of
+from sentinel.core.shape import API, ARGUMENTS, Shape, settings_of
 from sentinel.monitor.subject import Subject
 from sentinel.probes.shapes.coverage import Coverage
 from sentinel.probes.shapes.question import TEMPERATURE
@@ -29,6 +30,8 @@ class TrafficCoverage:
     shares: dict[Shape, float]
     """Of the recent requests."""
     is_known: bool
+    failing: Sequence[Shape]
+    """The smallest forms of the traffic's shapes that fail, and have never worked. No probe speaks for those."""
 
     @classmethod
     def of(cls, subject: Subject) -> Self:
@@ -40,11 +43,16 @@ class TrafficCoverage:
         limits, omitted = (epoch.limits, epoch.omitted) if epoch else (None, ())
         unjudged = {*omitted, *(limits.unjudged if limits else ())} - {it.probe for it in subject.server.owed()}
         probed = Coverage(level.shape for level in model.reference.levels() if level.probe not in unjudged)
-        return cls(probed, shares, model.traffic.requests >= MIN_REQUESTS)
+        on_trial = (it.shape for name, it in subject.server.smallest.items() if not model.reference.level(name))
+        failing = [shape.without(*ARGUMENTS) for shape in on_trial]
+        return cls(probed, shares, model.traffic.requests >= MIN_REQUESTS, failing)
 
     @property
     def outside(self) -> dict[Shape, float]:
-        return {shape: share for shape, share in self.shares.items() if not self.coverage.covers(shape)}
+        shares = self.shares.items()
+        return {
+            it: share for it, share in shares if not self.coverage.covers(it) or any(map(it.contains, self.failing))
+        }
 
     @property
     def share(self) -> float | None:
@@ -52,7 +60,12 @@ class TrafficCoverage:
         return round(max(1 - sum(self.outside.values()), 0.0), 4) if self.is_known else None
 
     @property
-    def gaps(self) -> str:
-        """What the commonest of the others have that no probe does, in a sentence."""
-        named = [*dict.fromkeys(self.coverage.gap(shape).words for shape in kinds(self.outside))][:_NAMED]
-        return f"No probe of the baseline is {'; nor '.join(named)}." if named else ""
+    def gaps(self) -> list[Shape]:
+        """The least that the other requests have and no probe does, the commonest first."""
+        lacking = (shape for shape in kinds(self.outside) if self.is_known and not self.coverage.covers(shape))
+        return [*dict.fromkeys(map(self.coverage.gap, lacking))]
+
+    @property
+    def words(self) -> str:
+        named = [*dict.fromkeys(shape.words for shape in (*self.failing, *self.gaps))][:_NAMED]
+        return f"Not seen to work: requests {'; requests '.join(named)}." if named else ""

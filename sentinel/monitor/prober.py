@@ -22,7 +22,7 @@ from sentinel.monitor.subject import Subject
 
 _LISTING_AGE, _LISTING_AGE_IN_DOUBT = 300.0, 30.0
 _SHORTEST_WAIT = 0.1
-_LONG_PROVER, _LONG_PROOF = 8000, 16
+_LONG_PROOF, _OFTEN = 128_000, 0.1
 
 
 class Prober:
@@ -119,8 +119,9 @@ class Prober:
 
     def _kept(self, model: Model) -> float:
         """A fault in long prompts is shrunk, and then proven in some ten of them."""
-        has_long = model.capabilities.longest_live >= LARGE and any(it.cost > LARGE for it in model.reference.levels())
-        return _LONG_PROOF * min(model.capabilities.longest_live, _LONG_PROVER) if has_long else 0.0
+        long = sum(count for shape, count in model.traffic.counts.items() if shape.context >= LARGE)
+        has_long = long > _OFTEN * model.traffic.requests and any(it.cost > LARGE for it in model.reference.levels())
+        return _LONG_PROOF if has_long else 0.0
 
     def _reserve(self, model: Model) -> float:
         levels, rules, known = model.reference.levels(), self._engine.rules, self._page_costs.get(model.name)

@@ -239,7 +239,7 @@ async def test_an_endpoint_that_now_refuses_a_baseline_level_pages(family, kind)
     running.monitor.pin(await saved_baseline(config, SimulatedCaller()))
     async with running:
         assert await running.until(lambda: "AccuracyDrop" in running.firing(), 15 * 60) is not None
-    assert "took such questions, but now" in running.paged()[0].examples[0].note
+    assert "took such questions, but now" in running.paged()[0].examples[-1].note
 
 
 @in_virtual_time

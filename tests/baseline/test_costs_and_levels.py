@@ -83,7 +83,9 @@ async def test_a_recording_that_would_not_fit_is_thinned_evenly_and_says_so():
 async def test_a_model_that_thinks_gets_every_family_within_the_default_for_a_remote_endpoint():
     check = Check(settings(upstream=REMOTE), caller := server(thinking), clock, 0)
     await check.run(learn=True)
-    assert (caller.tokens <= 500_000, len(counts(check))) == (True, len(check.session.baselines.families))
+    families, left_out = check.session.baselines.families, check.new_baseline().models[0].left_out
+    assert (caller.tokens <= 500_000, {*counts(check), *left_out}) == (True, families.keys())
+    assert all(families[name].is_shaped and "--max-tokens" in why for name, why in left_out.items())
 
 
 @in_virtual_time
@@ -140,9 +142,9 @@ async def test_a_comparison_is_made_at_the_level_that_is_configured(is_live, tmp
 @in_virtual_time
 async def test_a_level_that_cannot_be_honoured_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"context, level 24k .* probes\.max_context_tokens"):
-        await recorded(tmp_path / "b.json", long_context(), server())
+        await recorded(tmp_path / "b.json", long_context(max_context_tokens=16_000), server())
     with pytest.raises(InputError, match=r"context, level 24k .* probes\.max_context_tokens"):
-        await compared(server(), long_context(), server())
+        await compared(server(), long_context(max_context_tokens=16_000), server())
     short = await recorded(tmp_path / "b.json", long_context(levels={}), server())
     with pytest.raises(InputError, match=r"it has context at 5k, and probes\.levels asks for 24k"):
         await compared(short, long_context(max_context_tokens=30_000), server())
@@ -151,5 +153,5 @@ async def test_a_level_that_cannot_be_honoured_is_refused(tmp_path):
 @in_virtual_time
 async def test_a_baseline_whose_level_the_settings_rule_out_passes_no_server(tmp_path):
     path = await recorded(tmp_path / "b.json", long_context(max_context_tokens=30_000), server())
-    found = await compared(path, long_context(levels={}), server())
+    found = await compared(path, long_context(levels={}, max_context_tokens=16_000), server())
     assert (found.verdict != "no_worse", "probes.max_context_tokens" in " ".join(found.notices)) == (True, True)

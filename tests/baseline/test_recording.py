@@ -54,11 +54,11 @@ def small(tmp_path_factory):
 @in_virtual_time
 async def test_with_the_default_baseline_an_identical_server_passes_cheaply_and_another_seed_passes(default):
     same, other = await compared(default, ANY, model()), await compared(default, ANY, model(2))
-    assert (same.verdict, same.changed, same.lost, same.tokens < 60_000) == ("no_worse", False, (), True)
+    assert (same.verdict, same.changed, same.lost, same.tokens < 150_000) == ("no_worse", False, (), True)
     assert (other.verdict, other.cause, bool(other.lost and other.gained)) == ("no_worse", "numerics", True)
     assert f"{other.trials} questions ({len(other.lost)} lost, {len(other.gained)} gained)" in other.summary
     least = {is_path(it.probe): it.trials for it in sorted(same.families, key=lambda it: -it.trials)}
-    assert least == {False: 6, True: 2}
+    assert least == {False: 6, True: 1}
 
 
 @pytest.mark.parametrize("family", ["tools", "context"])

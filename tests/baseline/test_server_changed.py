@@ -86,8 +86,8 @@ async def test_a_change_is_named_at_start_with_its_proof_and_ends_with_a_rollbac
 
 @in_virtual_time
 async def test_it_lasts_as_long_as_the_change_while_the_released_rule_tells_it_once(path):
-    running = watching(path, tokens_per_hour=10_000)
-    # With no bank, nothing can show that the change is no worse.
+    running = watching(path, tokens_per_hour=7500)
+    # With no bank and so few tokens, nothing can show that the change is no worse.
     running.monitor.pin(counts_only(load_baselines(path)))
     async with running:
         await running.wait(600)

@@ -146,7 +146,7 @@ async def test_a_baseline_with_no_paths_loads_and_says_which_it_lacks(pinned, tm
     async with watching(old, server()) as running:
         await running.wait(MINUTE)
         for said in (running.said(), " ".join(found.notices)):
-            assert "lacks these paths" in said
+            assert "lacks these shapes" in said
             assert all(level.probe in said for level in pinned.models[0].levels if level.is_path)
 
 

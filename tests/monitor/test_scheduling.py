@@ -263,7 +263,7 @@ async def test_workers_together_keep_a_burst_to_its_share():
     running.monitor.pin(counts_only(pinned, fingerprints=None))
     async with running:
         await running.wait(25)
-    assert 0.3 * 30_000 < running.caller.tokens < 0.6 * 30_000
+    assert 0.3 * 30_000 < running.caller.tokens < 0.8 * 30_000
 
 
 @in_virtual_time

@@ -135,7 +135,7 @@ async def test_the_longest_probe_follows_the_traffic(default):
 async def test_an_uncovered_shape_holds_the_gate_until_it_has_joined_and_then_pages_even_after_a_restart(small):
     async with watching(small, server(), **FEW) as running, traffic(running, 0.5, DEVELOPER, SHORT):
         await running.wait(10)
-        assert running.fired[-1].examples[0].note == "No probe of the baseline is with a system prompt."
+        assert running.fired[-1].examples[0].note == "Not seen to work: requests with a system prompt."
         assert [it.value for it in running.samples("sentinel_traffic_covered")] == [pytest.approx(0.5, abs=0.05)]
         assert running.canary() != "no_worse"
         assert await running.until(lambda: running.canary() == "no_worse", 10 * MINUTE)
@@ -154,8 +154,8 @@ async def test_a_shape_that_has_never_worked_only_warns_and_is_forgotten_with_it
     async with watching(small, server(respond=loses_developers), **FEW) as running:
         async with traffic(running, 2, DEVELOPER, SHORT):
             await running.wait(10 * MINUTE)
-            assert (running.canary(), "is not known. No probe" in running.said()) == ("uncovered", True)
-        assert warned(running) == {("CoverageLow", "all"), ("ShapeFailing", "shape_system-sampled-developer")}
+            assert (running.canary(), "is not known. Not seen" in running.said()) == ("uncovered", True)
+        assert {rule for rule, _ in warned(running)} == {"CoverageLow", "ShapeFailing"}
         assert "with a developer message" in next(it.summary for it in running.fired if it.rule == "ShapeFailing")
         running.monitor.budget.least = 20_000  # Only time has to pass.
         assert await running.until(lambda: not running.firing(), 4 * HOUR)

@@ -104,7 +104,7 @@ def from_traffic(shape: Shape) -> Family:
 
 def possible_levels(family: Family, unable: Iterable[Shape]) -> tuple[str, ...]:
     """Its baseline levels, each less what it shares with a shape that the model is `unable` to answer."""
-    if not family.is_shaped:
+    if not (family.is_shaped and family.baseline_levels):
         return family.baseline_levels
     shapes = [family.shape_at(level) for level in family.baseline_levels]
     # A long prompt can fail in one form of reply and work in another, so each form is tried.
