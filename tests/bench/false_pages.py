@@ -14,7 +14,9 @@ So rare an event can't be waited for, and these are estimates:
   Each of Prometheus's 60 looks an hour is taken as a new chance.
 - Bank sizes and trial counts are those of the simulated model's default baseline, on a pod's first and busiest day. The
   whole bank is taken to be asked after each rollout, though the gate ends it sooner.
-- The paths are taken to be no more accurate than the families, and to flip as often.
+- The shapes are taken to be no more accurate than the families, and to flip as often. They get 300 runs each.
+- Callers are taken to fill every pod's room for learnt shapes each week, half with cheap ones and half with large ones,
+  which are asked as often as the least budget allows.
 - A question is asked once for each server, so flips at random and flips for good give the same estimate.
 - Pods are taken to be independent. Pods that share a bank and a greedy server tend to page together: the mean is the
   same, in fewer incidents. A fresh question is taken to be an independent draw at a steady accuracy.
@@ -28,12 +30,14 @@ from collections import Counter
 from itertools import product
 from random import Random
 
+from sentinel.baseline.comparison import LARGE, THRESHOLDS
 from sentinel.demo.mind import Mind
+from sentinel.experiments.shapes import MAX_LEARNT
 from sentinel.probes.lookup import is_path
 from tests import virtual_time
 from tests.bench.simulated_regressions import DAY, HOUR
 from tests.bench.verdicts import tally
-from tests.rare_events import FLIPS, fleet_pages_in_a_life, pages_in_a_life
+from tests.rare_events import EVIDENCE, FLIPS, fleet_pages_in_a_life, pages_in_a_life
 from tests.simulation import SimulatedCaller, Simulation, flipping, saved_baseline, settings
 
 ACCURACIES = 0.8, 0.9
@@ -41,6 +45,12 @@ LIVES, WEEKS = 100 * 365.25 / 7, 365.25 / 7
 RUNS, POOL_RUNS, ROLLOUTS = 600, 3000, 10
 _FIRMING = 70_000
 """The most tokens an hour that a new pod gives to one thin level."""
+_LEARNT = (40, 5000, 300), (12, 300, LARGE + 1)
+"""A cheap shape and a large one: the questions on which it joins, those of a week, and their tokens."""
+
+
+def _evidence(cost):
+    return EVIDENCE | {"fresh": THRESHOLDS["page large"].odds} if cost > LARGE else EVIDENCE
 
 
 def _server(accuracy, weights, *, for_good=True):
@@ -63,7 +73,9 @@ async def _pod(pinned, server, seconds):
 
 def estimate():
     print("Target: under 1 together\n")
-    print("| Accuracy | Trials a week | Pool | Families | Paths | Fleet | Together |\n|---|---|---|---|---|---|---|")
+    print(
+        "| Accuracy | Trials a week | Pool | Families | Shapes | Learnt | Fleet | Together |\n|---|---|---|---|---|---|---|---|"
+    )
     for accuracy in ACCURACIES:
         pinned = _recorded(accuracy)
         # A pod's first day is its busiest, and is taken for all seven.
@@ -73,17 +85,30 @@ def estimate():
             for level in pinned.models[0].levels
             if (counts := level.wordings or (level,))
         }
+        costs = {level.probe: level.cost for level in pinned.models[0].levels}
         pooled = (part for name, each in parts.items() if not is_path(name) for part in each)
         pool = pages_in_a_life(*zip(*pooled, strict=True), accuracy, POOL_RUNS)
         # A level with wordings is counted whole, and again for each, since its questions can all go to one.
-        series = [each for each in parts.values() if len(each) > 1] + [
-            [it] for name, each in parts.items() if not is_path(name) for it in each
+        series = [(each, costs[name]) for name, each in parts.items() if len(each) > 1] + [
+            ([it], costs[name]) for name, each in parts.items() if not is_path(name) for it in each
         ]
         ways = [
-            pages_in_a_life(*zip(*each, strict=True), accuracy, RUNS) for name, each in parts.items() if is_path(name)
+            pages_in_a_life(*zip(*each, strict=True), accuracy, RUNS // 2, evidence=_evidence(costs[name]))
+            for name, each in parts.items()
+            if is_path(name)
         ]
         paths = sum(mean for mean, _ in ways), math.hypot(*(error for _, error in ways))
-        own = [pages_in_a_life(*zip(*each, strict=True), accuracy, RUNS) for each in series]
+        own = [
+            pages_in_a_life(*zip(*each, strict=True), accuracy, RUNS, evidence=_evidence(cost)) for each, cost in series
+        ]
+        learnt = [
+            pages_in_a_life([size], [asked], accuracy, RUNS, evidence=_evidence(cost)) for size, asked, cost in _LEARNT
+        ]
+        # Twice, since a shape joins only if its first answers were good.
+        callers = [
+            2 * MAX_LEARNT / len(_LEARNT) * it
+            for it in (sum(mean for mean, _ in learnt), math.hypot(*(error for _, error in learnt)))
+        ]
         # Twice, since the pool can page by itself while it is being asked one family's questions.
         families = 2 * sum(mean for mean, _ in own), 2 * math.hypot(*(error for _, error in own))
         fleet = WEEKS * sum(
@@ -91,8 +116,8 @@ def estimate():
             for level in pinned.models[0].levels
             for size, fresh in parts[level.probe]
         )
-        cells = [f"{LIVES * mean:.3f} ± {LIVES * error:.3f}" for mean, error in (pool, families, paths)]
-        total = LIVES * (pool[0] + families[0] + paths[0]) + fleet
+        cells = [f"{LIVES * mean:.3f} ± {LIVES * error:.3f}" for mean, error in (pool, families, paths, callers)]
+        total = LIVES * (pool[0] + families[0] + paths[0] + callers[0]) + fleet
         print(f"| {accuracy:.0%} | {7 * day['all']:,} | {' | '.join(cells)} | {fleet:.3f} | {total:.2f} |", flush=True)
 
 

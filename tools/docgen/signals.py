@@ -28,8 +28,8 @@ def blocks() -> Iterator[str]:
     yield "## What the live checks judge"
     yield table(("Signal", "Scope", "Fault"), ((code(name), *paragraphs(it)) for name, it in CHECKS.items()))
     yield "## Causes of a changed server"
-    causes = {**MEANINGS, "adapter": "a LoRA adapter that is not applied"}
-    yield table(("Slice of `server_change`", "Likely cause"), ((code(name), it) for name, it in causes.items()))
+    causes = [*MEANINGS.items(), ("adapter", "a LoRA adapter that is not applied")]
+    yield table(("Slice of `server_change`", "Likely cause"), ((code(name), it) for name, it in causes))
 
 
 def _row(signal: Signal, rules: Sequence[Rule]) -> tuple[str, ...]:
