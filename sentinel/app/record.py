@@ -19,6 +19,7 @@ from sentinel.baseline.level_search import (
     FULL_SCREEN,
     NO_CAP,
     RECORDED_CAP,
+    RECORDED_LONG_CAP,
     RECORDED_PATH_CAP,
     LevelSearch,
     in_order,
@@ -82,7 +83,7 @@ class Recorder:
             cost = self._cost(family)
             wanted = len(self._tasks_of(family)) if family.needs_tasks else self._new_search(family).wanted(cost)
             screened = (BRIEF_SCREEN if thinnest else FULL_SCREEN).shortest
-            screened = 0 if family.needs_tasks else 1 if family.is_shaped else screened
+            screened = 0 if family.needs_tasks or family.is_shaped else screened
             tokens += cost * (screened + family.needs_long_prompts + (MIN_QUESTIONS if thinnest else wanted))
         return tokens
 
@@ -178,7 +179,7 @@ class Recorder:
         session, screen = self._session, BRIEF_SCREEN if is_brief else FULL_SCREEN
         trials = max(self._trials or session.settings.baseline.trials, MIN_BASELINE_TRIALS)
         cap = NO_CAP if self._trials else RECORDED_PATH_CAP if family.path else RECORDED_CAP
-        cap = (0, family.baseline_trials) if family.baseline_trials and not self._trials else cap
+        cap = RECORDED_LONG_CAP if family.needs_long_prompts and not self._trials else cap
         generator = session.baselines.generators[family.name]
         others = [it for it in self._searches.values() if isinstance(it, LevelSearch)]
         return LevelSearch(family, generator, trials, cap, by_wording=not self._trials, screen=screen, others=others)

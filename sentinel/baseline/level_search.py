@@ -22,6 +22,8 @@ LEARNT_CAP, RECORDED_CAP, NO_CAP = (40_000, 30), (16_000, 40), (math.inf, 0)
 """A costly level stops at so many tokens, once it has so many trials. A bank needs 40 to prove that half are lost."""
 RECORDED_PATH_CAP = 32_000, 40
 """A path is in no pool, so its own trials must be enough to show a fault that spoils only some replies."""
+RECORDED_LONG_CAP = 360_000, 40
+"""So must those of long prompts. With forty, a fall of a third could never be told from their luck."""
 CHEAP_TRIAL = 100
 """A level whose trials cost at most this many tokens can afford a full set of them for each wording."""
 
@@ -42,7 +44,7 @@ class Screen(NamedTuple):
 
 FULL_SCREEN, BRIEF_SCREEN = Screen(14, -12, 30, 1), Screen(4, -9, 10, 0)
 _SHAPE_SCREEN = Screen(2, -6, 5, 0)
-"""A shaped probe takes no wit and may be long, so one right answer will do. Measuring is the stricter for it."""
+"""A shaped probe takes no wit and may be long, so one right answer will do, and counts. Measuring is the stricter."""
 _MIN_BY_WORDING = 20
 _MOSTLY_WRONG = 6
 """A level that passed by luck is dropped once it has this many more wrong answers than right ones."""
@@ -98,7 +100,7 @@ class _Tally:
 
 
 class LevelSearch:
-    """The hardest level that passes is the most sensitive. Screening trials are not reused: they were selected."""
+    """The hardest level that passes is the most sensitive. A family's screening trials were selected, so go unused."""
 
     def __init__(
         self,
@@ -177,9 +179,10 @@ class LevelSearch:
     def answered(self, outcome: Outcome, cost: Usage, wording: int | None, entry: Entry | None = None) -> None:
         """With an `entry`, the question goes into the level's bank."""
         self._tally.errors = 0
-        if self.allowance is None:
+        if not (is_kept := self.allowance is not None):
             self._screen(outcome, cost)
-        else:
+            is_kept = self.family.is_shaped and self.allowance is not None
+        if is_kept:
             self._tally.outcomes += [(entry, outcome is Outcome.CORRECT)] if entry else []
             self._measure(outcome, cost, wording)
 

@@ -205,7 +205,7 @@ class Family:
     baseline_levels: tuple[str, ...] = ()
     """A few cheap levels that a baseline may choose from, easiest first."""
     baseline_trials: int | None = None
-    """The questions that a recording asks, where what they cost would not give the right number."""
+    """For a shaped family, the questions that a baseline asks."""
     wordings: int = 1
     """How many ways `plain` can put its question, if it heeds `Scene.wording`. A baseline then measures each."""
     fit_level: Callable[[Random, Scene], str | None] | None = None

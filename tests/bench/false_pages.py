@@ -73,9 +73,7 @@ async def _pod(pinned, server, seconds):
 
 def estimate():
     print("Target: under 1 together\n")
-    print(
-        "| Accuracy | Trials a week | Pool | Families | Shapes | Learnt | Fleet | Together |\n|---|---|---|---|---|---|---|---|"
-    )
+    print("| Accuracy | Trials a week | Pool | Families | Shapes | Learnt | Fleet | Together |\n" + "|---" * 8 + "|")
     for accuracy in ACCURACIES:
         pinned = _recorded(accuracy)
         # A pod's first day is its busiest, and is taken for all seven.

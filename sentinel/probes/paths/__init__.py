@@ -20,8 +20,6 @@ PREFIX = "path_"
 _LEVELS = _LENIENT, _STRICT = "lenient", "strict"
 """They ask the same, and a baseline takes the strictest that the server meets."""
 _SAMPLED = re.compile(r"path_sampled_(default|[1-5]|[0-4]\.\d?[1-9])")
-_FOR_A_FIFTH = 110
-"""It takes about so many recorded questions to tell a fault in a fifth of the replies from their luck."""
 
 Send = Callable[[Random, Posed], Posed]
 
@@ -36,7 +34,6 @@ class _Row(NamedTuple):
     """Set if the question can also be asked without the path."""
     bases: tuple[str, ...] = ("plain",)
     is_costly: bool = False
-    trials: int | None = None
 
 
 def _with(**settings: object) -> Send:
@@ -78,10 +75,9 @@ _ROWS = (
     _Row("long_output", "for a reply of several hundred tokens", "limits on the output, penalties and the KV cache",
          _shape(output=250), questions.counting, is_costly=True),
     _Row("long_system", "under a long system prompt", "chunked prefill, and how the template writes the system prompt",
-         _LONG_SYSTEM, questions.recalling_the_system_prompt, is_costly=True, trials=_FOR_A_FIFTH),
+         _LONG_SYSTEM, questions.recalling_the_system_prompt, is_costly=True),
     _Row("cached_prefix", "on a prefix that the server has just read", "the prefix cache",
-         _LONG_SYSTEM, send=questions.on_a_cached_prefix, bases=("plain", "long_system"), is_costly=True,
-         trials=_FOR_A_FIFTH),
+         _LONG_SYSTEM, send=questions.on_a_cached_prefix, bases=("plain", "long_system"), is_costly=True),
 )
 # fmt: on
 
@@ -128,7 +124,6 @@ def _family(row: _Row) -> Family:
         trial=partial(_trial, row),
         plain=partial(_plain, row),
         baseline_levels=_LEVELS,
-        baseline_trials=row.trials,
         path=Path(row.shape, row.how, row.suspects, tuple(PREFIX + name for name in row.bases), row.is_costly),
     )
 
