@@ -73,10 +73,10 @@ class Budget:
             tokens = max(self.least, min(tokens, self._live_share * lately * HOUR / _LATELY))
         return max(tokens - self.kept, tokens * _LEAST_PACE)
 
-    def served(self, tokens: int) -> None:
+    def served(self, tokens: int, now: float) -> None:
         """Count a live request's."""
         if self._live_share:
-            self._live.add(tokens, self._clock() // _MINUTE * _MINUTE)
+            self._live.add(tokens, now // _MINUTE * _MINUTE)
 
     def spent(self) -> int:
         return self._settled.total() + self._reserved

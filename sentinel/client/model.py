@@ -15,7 +15,6 @@ from sentinel.client.masking import is_masked
 from sentinel.client.routes import Routes
 from sentinel.core.live import Sample, Sizes, Target
 from sentinel.core.observation import Clock
-from sentinel.core.shape import Shape
 from sentinel.traffic.shapes import ShapeTally
 
 _HALF_LIFE = 1800.0
@@ -106,10 +105,6 @@ class Model:
         self._requests, self.has_traffic, self.has_run = self.load(now) + 1, True, True
         self._last_request = self.last_seen = now
         self.routes.saw(target)
-
-    def saw_shape(self, shape: Shape, now: float) -> None:
-        self.traffic.add(shape, now)
-        self.capabilities.longest_live = self.traffic.longest
 
     def forget_family(self, name: str) -> None:
         """A shape's, since there is no end to them."""

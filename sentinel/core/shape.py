@@ -4,7 +4,6 @@ So it holds nothing private, and can be stored, shown and sent to any server.
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -82,12 +81,10 @@ _WITH_TOOLS = _WITH_CALLS | _WITH_RESULTS | {"results", "no_calls", "serial", "p
 PLAIN = "plain"
 
 
-def band_of(size: str, value: float) -> int:
-    """The smallest band whose probe is as large, or else the largest. Up to half of the first counts as nothing."""
+def edges_of(size: str) -> list[float]:
+    """The most that each band but the last stands for. Up to half of the first in tokens counts as nothing."""
     bands = BANDS[size]
-    if size in ("context", "output"):
-        value = value / OVER if 2 * value > bands[1] else 0
-    return bands[min(bisect_left(bands, value), len(bands) - 1)]
+    return [bands[1] / 2, *(OVER * band for band in bands[1:-1])] if size in ("context", "output") else [*bands[:-1]]
 
 
 class Shape(NamedTuple):

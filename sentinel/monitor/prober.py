@@ -66,9 +66,9 @@ class Prober:
             model = registry.model(inspection.target.model)
             is_new = not model.has_traffic
             registry.saw(inspection.target)
-            client.budget.served(inspection.tokens)
+            client.budget.served(inspection.tokens, model.last_seen)
             if inspection.shape is not None:
-                model.saw_shape(inspection.shape, self._clock())
+                model.traffic.add(inspection.shape, model.last_seen)
             is_urgent = [listener(inspection) for listener in self.subject(model).on_traffic]
             if any(is_urgent) or (is_new and self._names.next_name()):
                 self.loop.wake()
@@ -79,7 +79,7 @@ class Prober:
     def live_ended(self, inspection: Inspection) -> None:
         for model in self._concerned(inspection):
             if inspection.shape and inspection.asked:
-                model.saw_shape(inspection.shape, self._clock())
+                model.traffic.add(inspection.shape, self._clock())
             if model.live.note(self._clock(), inspection.error):
                 self.loop.wake()
 
@@ -107,6 +107,7 @@ class Prober:
         if not subjects:
             return Plan(wait=max(self._client.settings.probes.interval or LONGEST_WAIT, _SHORTEST_WAIT))
         for subject in subjects:
+            subject.model.capabilities.longest_live = subject.model.traffic.longest
             subject.server.review()
             self._engine.causes[subject.model.name] = causes(subject.server, self._client.families)
         reserve = max((self._reserve(it.model) for it in subjects if not it.server.fallen), default=0.0)

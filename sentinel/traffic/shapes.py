@@ -1,17 +1,19 @@
 """The shapes of live requests: of one, and of all that a model has had lately."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from random import Random
 
 from sentinel.core.chat import Prompt, Reply
-from sentinel.core.shape import API, BANDS, Shape, band_of, settings_of
+from sentinel.core.shape import API, BANDS, Shape, edges_of, settings_of
 
 MAX_SHAPES = 64
 """Shapes that are counted for one model. A rare one then takes the place of another, with its count."""
 _READ = 2000
+_EDGES = [*map(edges_of, BANDS)]
 _SCRIPTS = {
     "emoji": re.compile("[\U0001f300-\U0001faff]"),
     "cjk": re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"),
@@ -45,8 +47,8 @@ def shape_of(prompt: Prompt, reply: Reply, tokens: int, answer: str, api: str = 
     for text in (answer, messages[-1].text if messages else "", calls[0].arguments if calls else ""):
         if not text.isascii():
             features += (name for name, script in _SCRIPTS.items() if script.search(text, 0, _READ))
-    sizes = tokens // 16 * 16, written // 64 * 16, turns, len(prompt.tools), len(calls), len(prompt.images)
-    return _banded(sizes, api, *features)
+    sizes = tokens, written // 4, turns, len(prompt.tools), len(calls), len(prompt.images)
+    return _banded(tuple(map(bisect_left, _EDGES, sizes)), api, *features)
 
 
 def _read_roles(prompt: Prompt, features: list[str]) -> int:
@@ -63,8 +65,8 @@ def _read_roles(prompt: Prompt, features: list[str]) -> int:
 
 
 @lru_cache(maxsize=2048)
-def _banded(sizes: tuple[int, ...], api: str, *features: str) -> Shape:
-    bands = {size: band_of(size, value) for size, value in zip(BANDS, sizes, strict=True)}
+def _banded(places: tuple[int, ...], api: str, *features: str) -> Shape:
+    bands = {size: BANDS[size][place] for size, place in zip(BANDS, places, strict=True)}
     return Shape().having(*features, *[API + api] * bool(api), **bands)
 
 
@@ -79,7 +81,8 @@ class ShapeTally:
         self._halved, self._rng = 0.0, Random(0)
 
     def add(self, shape: Shape, now: float) -> None:
-        self.fade(now)
+        if now >= self._halved + _HALF_LIFE or self.requests > _MEMORY:
+            self.fade(now)
         counts = self.counts
         self.requests += 1
         if shape in counts:

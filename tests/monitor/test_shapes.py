@@ -272,7 +272,7 @@ async def test_only_the_default_budget_on_loopback_grows_with_the_traffic_and_a_
 def test_steady_work_slows_as_soon_as_the_traffic_stops(clock):
     budget = Budget(200_000, clock, live_share=0.01)
     for _ in range(60):
-        budget.served(2_000_000)
+        budget.served(2_000_000, clock.now)
         clock.now += MINUTE
     assert budget.pace > 1_000_000
     clock.now += 7 * MINUTE
