@@ -104,6 +104,9 @@ class Shapes(Experiment):
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
         assert isinstance(demand.job, tuple)
+        name, engine = demand.job[1], self._subject.engine
+        if any(it.error for it in results) and not engine.is_firing("probe_errors", self._model.name, name):
+            self._alarms[name] = None
         if pace := self._paces.get(demand.job[0]):
             pace.spend(results)
         observations, self._observations = self._observations, []
@@ -204,7 +207,7 @@ class Shapes(Experiment):
         if self._reference.level(name) or misses >= _MAX_MISSES:
             return None
         if misses:
-            return Purpose.ALARM if misses == 1 else None if self._is_settled(name) else Purpose.WARNING
+            return None if self._is_settled(name) else Purpose.ALARM if misses == 1 else Purpose.WARNING
         if not self._may_join(name, now) or (epoch and epoch.progress == "running"):
             return None
         return (

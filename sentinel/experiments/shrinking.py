@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from sentinel.baseline.bank import build
+from sentinel.baseline.comparison import LARGE
 from sentinel.client.results import Result
 from sentinel.core.observation import ALL, Example, Observation
 from sentinel.core.shape import Shape
@@ -66,14 +67,20 @@ class Shrinking(Experiment):
 
     def _failing(self) -> list[str]:
         """A command that ends shrinks only what has failed its gate."""
-        epoch, family = self._server.epoch, self._client.baselines.family
+        epoch = self._server.epoch
         failed = epoch.comparison.failed if epoch and epoch.comparison else None
         proven = [failed.family] if failed and failed.family else []
         if self._client.once:
             return proven
-        runs = self._server.misses.items()
-        missed = [name for name, run in runs if run >= (_MISSES if family(name).path else _MISSES_OF_A_FAMILY)]
+        missed = [name for name, run in self._server.misses.items() if run >= self._misses_needed(name)]
         return [*missed, *proven, *(name for _, name in self._server.fallen if name != ALL)]
+
+    def _misses_needed(self, name: str) -> int:
+        """For a large shape on trial, a smaller probe is a cheaper second try, and the first could not page anyway."""
+        path = self._client.baselines.family(name).path
+        if path is None:
+            return _MISSES_OF_A_FAMILY
+        return 1 if path.shape.tokens > LARGE and not self._model.reference.level(name) else _MISSES
 
     def _shape_of(self, name: str) -> Shape | None:
         """None for a path, which is as small as can be, and for a family whose questions are short."""

@@ -43,7 +43,10 @@ class TrafficCoverage:
         limits, omitted = (epoch.limits, epoch.omitted) if epoch else (None, ())
         unjudged = {*omitted, *(limits.unjudged if limits else ())} - {it.probe for it in subject.server.owed()}
         probed = Coverage(level.shape for level in model.reference.levels() if level.probe not in unjudged)
-        on_trial = (it.shape for name, it in subject.server.smallest.items() if not model.reference.level(name))
+        misses, smallest = subject.server.misses, subject.server.smallest.items()
+        on_trial = (
+            it.shape for name, it in smallest if (it.example or misses[name] > 1) and not model.reference.level(name)
+        )
         failing = [shape.without(*ARGUMENTS) for shape in on_trial]
         return cls(probed, shares, model.traffic.requests >= MIN_REQUESTS, failing)
 

@@ -84,7 +84,7 @@ class Ledger(NamedTuple):
     is_recovering: bool = False
     """Whether something asks for a recovery, for which more is kept back."""
     is_proving: bool = False
-    """Whether something asks to shrink or prove a failure, for which costly batches wait."""
+    """Whether something asks to shrink or prove a failure, for which other bursts and costly batches wait."""
     pace: float = 1.0
     routine_credit: float = 0.0
     recovery_credit: float = 0.0
@@ -104,7 +104,8 @@ class Ledger(NamedTuple):
 def fits(demand: Demand, cost: float, ledger: Ledger) -> bool:
     """Whether the whole batch can be paid for. Its `cost` is a share of the budget."""
     policy, cost = POLICIES[demand.purpose], min(cost, _LARGEST_BATCH)
-    if ledger.is_proving and cost > _SMALL and policy.ceiling != "budget" and policy.rank > 2:
+    is_held = (cost > _SMALL or policy.account == "burst") and policy.ceiling != "budget" and policy.rank > 2
+    if ledger.is_proving and is_held:
         return False
     share = ledger.pace if policy.can_wait else 1.0
     has_room = ledger.spent + cost <= share * ledger.ceiling(policy.ceiling) and ledger.spent + _MARGIN * cost < 1
