@@ -85,7 +85,7 @@ rules:
   # Sentinel's own sight: silence is never health.
   - {name: EndpointUnresponsive, signal: endpoint_unresponsive, above: 0%, evidence: none, window: 30s, severity: warning}
   # While it fires, a canary doesn't pass.
-  - {name: CoverageLow, signal: traffic_covered, below: 90%, evidence: none, window: 1m, severity: warning}
+  - {name: CoverageLow, signal: traffic_covered, below: 90%, evidence: none, window: 15s, severity: warning}
   - {name: ProbeErrorsHigh, signal: probe_errors, above: 20%, severity: warning}
   - {name: ProbeTruncationHigh, signal: probe_truncation, above: 25%, severity: warning}
   - {name: ProbesAbsent, signal: probe_errors, absent_for: 30m, severity: warning}

@@ -219,7 +219,7 @@ class Check:
             it
             for it in self._families
             if it.path and it.baseline_levels and not model.reference.level(it.name)
-            if it.name in named or not it.is_shaped
+            if not it.is_shaped or it.name in named or "shapes" in named
             if not lacking(dialect, build(it, it.levels[0], 0, None).prompt)
         ]
 

@@ -60,7 +60,7 @@ class Compared:
         subject = self.subject
         cached, epoch = cache_notice(subject.model, subject.client.clock()), subject.server.epoch
         left_out = pinned.left_out if (pinned := subject.model.reference.pinned) else {}
-        unable = f"Not compared, since the reference could not answer them: {', '.join(left_out)}."
+        unable = f"Not compared, since the baseline had to leave them out: {', '.join(left_out)}."
         return [cached] * bool(cached) + (epoch.notices() if epoch else []) + [unable] * bool(left_out)
 
     def flips(self) -> list[Flip]:

@@ -177,7 +177,8 @@ class ActiveBaseline:
         else:
             return
         counts = level.right, level.trials
-        log.info("baseline for %s: %s %s, %d of %d right", self.model, level.probe, level.level, *counts)
+        name = level.probe if is_learnt(level.probe) else f"{level.probe} {level.level}"
+        log.info("baseline for %s: %s, %d of %d right", self.model, name, *counts)
 
     def mismatches(self) -> list[str]:
         """What in the pinned file can't be compared with this model."""

@@ -63,10 +63,10 @@ FEATURES: Mapping[str, Feature] = {
 """The commonest first."""
 
 _SIZES: Mapping[str, tuple[str, str]] = {
-    "images": ("images", "the vision encoder and the chat template"),
+    "images": ("images", f"the vision encoder; {_TEMPLATE}"),
     "tools": ("tools", _TEMPLATE),
     "calls": ("calls", _PARSER),
-    "turns": ("turns", "the chat template, and anything that trims a conversation"),
+    "turns": ("turns", f"{_TEMPLATE}; anything that trims a conversation"),
     "output": ("out", "limits on the output, penalties and the KV cache"),
     "context": ("in", "the context size, RoPE scaling, chunked prefill and the KV cache"),
 }
@@ -171,7 +171,8 @@ class Shape(NamedTuple):
     def suspects(self) -> str:
         parts = (it for it in self.parts if "." not in it and not (it == "tools" and self.calls))
         named = (_SIZES[it][1] if it in _SIZES else FEATURES[it].suspects for it in parts)
-        return "; ".join(dict.fromkeys(named)) or "the chat template, its end token and the reasoning parser"
+        each = (suspect for it in named for suspect in it.split("; "))
+        return "; ".join(dict.fromkeys(each)) or "the chat template, its end token and the reasoning parser"
 
     def _has(self, size: str) -> bool:
         return self.size(size) > BANDS[size][0]

@@ -95,8 +95,10 @@ class Shrinking(Experiment):
         smallest = self._server.smallest
         done = (found for other, found in smallest.items() if other not in self._searches)
         known = next((it for it in done if it.example and shape.contains(it.shape)), None)
-        smallest[name], steps = known or Smallest(shape), shrink(shape)
-        if not known and (first := next(steps, None)):
+        steps = shrink(shape)
+        first = None if known else next(steps, None)
+        smallest[name] = known or Smallest(shape, is_least=first is None)
+        if first:
             self._searches[name] = _Search(steps, first)
 
     async def _step(self, name: str) -> list[Result]:
@@ -113,7 +115,7 @@ class Shrinking(Experiment):
         except StopIteration:
             self._searches.pop(name, None)
             prover = self._cheapest_proof(smallest[name].shape)
-            smallest[name] = smallest[name]._replace(prover=prover)
+            smallest[name] = smallest[name]._replace(prover=prover, is_least=True)
             self._prover = "" if self._client.once or self._is_failing(prover) else prover
         return results
 
@@ -142,8 +144,13 @@ class Shrinking(Experiment):
         return self._server.misses[name] >= _MISSES or self._server.has_fallen(name)
 
     def _cheapest_proof(self, shape: Shape) -> str:
-        """Only a shape of the baseline can page. Of those that have what fails, this one would take fewest tokens."""
+        """Only a shape of the baseline can page. Of those that have what fails, this one would take fewest tokens.
+
+        If none is as long, the longest that has the rest will do, since a fault begins somewhere between two sizes.
+        """
         levels, rules = self._model.reference.levels(), self._subject.engine.rules
-        having = (it for it in levels if it.is_path and it.shape.contains(shape))
+        alike = [it for it in levels if it.is_path and it.shape.contains(shape.without("context"))]
+        length = min(max((it.shape.context for it in alike), default=0), shape.context)
+        having = (it for it in alike if it.shape.context >= max(length, shape.context / 2))
         costs = {it.probe: cost for it in having if (cost := tokens_to_prove(self._model, rules, it))}
         return min(costs, key=costs.__getitem__, default="")

@@ -115,10 +115,13 @@ class Smallest(NamedTuple):
     """None if no smaller request than those questions failed."""
     prover: str = ""
     """The family of the baseline that could page for it in the fewest tokens."""
+    is_least: bool = False
+    """Whether the search for a smaller one has ended."""
 
     @property
     def words(self) -> str:
-        return f"The smallest request that fails: {self.shape.words}. Look at {self.shape.suspects}."
+        unfinished = "" if self.is_least else " A smaller one may fail too, since the search has not ended."
+        return f"The smallest request that fails: {self.shape.words}.{unfinished} Look at {self.shape.suspects}."
 
 
 class Lifecycle:

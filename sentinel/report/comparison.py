@@ -30,12 +30,17 @@ def could_have_missed(stratum: Stratum) -> float | None:
     return round(most, 4) if most < 0.995 else None
 
 
+def probe_words(probe: str, level: str) -> str:
+    """A shape's level lists all that it has, which is too long for a line."""
+    return probe if (path := path_named(probe)) and path.is_shaped else f"{probe} {level}".strip()
+
+
 def cells(family: FamilyResult) -> tuple[str, ...]:
     before, now = (_share(right, family.trials) for right in (family.before, family.now))
     missed = "any fall" if family.could_have_missed is None else f"a fall of {family.could_have_missed:.0%}"
     missed = "–" if family.verdict == "worse" else missed
     return (
-        f"{family.probe} {family.level}",
+        probe_words(family.probe, family.level),
         f"{family.trials:,}",
         before,
         now,

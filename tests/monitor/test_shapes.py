@@ -9,6 +9,7 @@ import pytest
 from aiohttp import web
 
 from sentinel.app.again import from_name
+from sentinel.app.check import Check
 from sentinel.client.budget import Budget
 from sentinel.core.chat import Reply
 from sentinel.demo.completion import account, complete
@@ -115,6 +116,22 @@ async def test_a_new_pod_that_is_wrong_past_8000_tokens_pages_in_ten_minutes_on_
         await running.wait(5)
     assert (running.canary(), running.monitor.budget.limit) == ("worse", 200_000)
     assert running.paged()[0].examples[0].name.startswith("shape/in8000/")
+
+
+@in_virtual_time
+async def test_a_failing_shape_that_is_longer_than_its_like_in_the_baseline_pages_by_that(default):
+    def spoils_long_streams(prompt, mind):
+        is_met = prompt.stream and (len(prompt.messages) > 3 or sum(len(it.text) for it in prompt.messages) > 42_000)
+        return complete(prompt, mind if is_met else replace(mind, faults=set()))
+
+    caller = server(respond=spoils_long_streams)
+    async with watching(load_baselines(default[0]), caller, tokens_per_hour=3_000_000) as running:
+        await running.wait(8 * MINUTE)
+        caller.mind.faults.add("long_prompt")
+        async with traffic(running, 2, SHORT, live(usage=(11_600, 50), stream=True)):
+            assert await running.until(running.paged, 10 * MINUTE)
+        found = running.server().smallest["shape_in12000-stream-sampled"]
+        assert (found.shape.name, found.prover) == ("in12000-stream", "shape_long_text")
 
 
 @in_virtual_time
@@ -232,6 +249,13 @@ async def test_what_a_model_cannot_do_is_left_out_of_its_baseline_and_said(tmp_p
     found = await compared(path, config, caller)
     assert (found.verdict, found.covered.context < 8192) == ("no_worse", True)
     assert all(name in " ".join(found.notices) for name in model.left_out)
+
+
+@in_virtual_time
+async def test_check_asks_the_larger_shapes_when_they_are_chosen():
+    check = Check(settings(probes={"enabled": ["shapes"]}), server("second_call"), clock)
+    await check.run()
+    assert "shape_parallel_calls" in " ".join(check.report().launch.reasons)
 
 
 @in_virtual_time
