@@ -17,6 +17,7 @@ from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
 from sentinel.demo.simulated import FAULTS
 from sentinel.demo.traffic import send_traffic
+from sentinel.probes.lookup import is_path
 from sentinel.relay.sidecar import Sidecar
 from sentinel.report.terminal import print_finding, rules_table
 
@@ -61,7 +62,8 @@ async def tell(server: Server, duration: float, console: Console) -> None:
 
 
 async def _record(upstream: Upstream) -> BaselineFile | None:
-    settings = Settings(upstream=upstream, probes=Probes(enabled=_RECORDED), baseline=Baselining(trials=60))
+    probes = Probes(enabled=(*_RECORDED, "path_stream"))
+    settings = Settings(upstream=upstream, probes=probes, baseline=Baselining(trials=60))
     async with contextlib.aclosing(open_endpoint(settings)) as endpoint:
         check = Check(settings, endpoint, time.time, trials=0)
         await check.run(learn=True)
@@ -73,10 +75,10 @@ async def _act(sidecar: Sidecar, run: Run, mind: Mind, console: Console) -> None
     console.print(f"   Status page  http://{sidecar.admin}/\n   Metrics      http://{sidecar.admin}/metrics")
     console.print(f"   Proxy        http://{sidecar.listen}/v1\n")
 
-    results = await _watch(run, lambda found: all(it.reading.trials >= 20 for it in found if it.signal in _SHOWN))
+    results = await _watch(run, lambda found: all(it.reading.trials >= 20 for it in _shown(found)))
     firing = [result.rule for result in results if result.state == "firing"]
     console.print(f"[bold]2. {'Firing: ' + ', '.join(firing) if firing else 'All is well: no alert is firing'}[/]")
-    console.print(rules_table(result for result in results if result.signal in _SHOWN))
+    console.print(rules_table(_shown(results)))
 
     console.print("[bold]3. Breaking it with a bad rollout: the server gets other weights[/]\n")
     mind.faults, mind.accuracy_by_family = {_NEW_WEIGHTS}, _DEGRADED
@@ -97,6 +99,11 @@ async def _show(run: Run, rule: str, title: str, console: Console) -> None:
     fired = _firing(await _watch(run, lambda found: _firing(found, rule)), rule)
     console.print(f"[bold]{title} ({time.monotonic() - began:.1f} s)[/]")
     print_finding(fired[0], console)
+
+
+def _shown(results: Sequence[Alert]) -> list[Alert]:
+    """Shapes are asked at a slower pace of their own."""
+    return [result for result in results if result.signal in _SHOWN and not is_path(result.slice)]
 
 
 def _firing(results: Sequence[Alert], rule: str) -> list[Alert]:

@@ -20,7 +20,7 @@ async def send_traffic(url: str, model: str, gap: float = 0.05) -> None:
     """Until cancelled. Every other request streams."""
     async with aiohttp.ClientSession() as session:
         for text, stream in zip(cycle(_PROMPTS), cycle((False, True))):
-            body = {"model": model, "messages": [{"role": "user", "content": text}], "stream": stream}
+            body = {"model": model, "messages": [{"role": "user", "content": text}], "stream": stream, "temperature": 0}
             with contextlib.suppress(aiohttp.ClientError):
                 async with session.post(f"{url}/v1/chat/completions", json=body) as response:
                     await response.read()

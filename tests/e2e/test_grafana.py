@@ -110,7 +110,8 @@ def test_every_alert_query_has_data_from_the_demo_or_needs_a_fault(demo):
     # The demo's users ask for no JSON, tool call, stop, worked sum or long prompt, and a bias question is rare.
     never_read = {"ReplyInvalidJsonHigh", "ReplyInvalidToolCallsHigh", "ReplyArithmeticErrorsHigh"}
     never_read |= {"ReplyStopIgnoredHigh", "ReplyToolChoiceIgnoredHigh", "PromptTruncatedHigh", "NoiseBiasHigh"}
-    never_read.add("TaskAccuracyLow")  # It has no tasks file either.
+    # It has no tasks file either, and a shape that works is on trial only for a moment.
+    never_read |= {"TaskAccuracyLow", "ShapeFailing"}
     expected = {
         (group, title, ref): expr
         for (group, title, ref), expr in bare.items()
@@ -377,7 +378,7 @@ def test_a_path_or_task_that_has_just_broken_stands_out_from_its_day(shows):
         series("sentinel_signal_value_total", "30x120", **task),
         series("sentinel_signal_trials_total", "30x100 40x19", **task),
     ]
-    rows = {"Paths": path, "Your own tasks": {"model": "m", "slice": "billing"}}
+    rows = {"Shapes": path, "Your own tasks": {"model": "m", "slice": "billing"}}
     columns = {"A": 0, "B": 10, "C": 75, "D": 40}
     expected = {
         (title, ref): [(row | {"revision": "a"}, value)]
