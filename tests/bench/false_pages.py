@@ -76,10 +76,10 @@ def estimate():
     print("| Accuracy | Trials a week | Pool | Families | Shapes | Learnt | Fleet | Together |\n" + "|---" * 8 + "|")
     for accuracy in ACCURACIES:
         pinned = _recorded(accuracy)
-        # A pod's first day is its busiest, and is taken for all seven.
+        # A pod's first day is its busiest, and is taken for all seven. A level that it never asked counts as once.
         day = virtual_time.run(_pod(pinned, _server(accuracy, 1), DAY))[2]
         parts = {
-            level.probe: [(count.trials, 7 * day[level.probe] / len(counts)) for count in counts]
+            level.probe: [(count.trials, 7 * max(day[level.probe], 1) / len(counts)) for count in counts]
             for level in pinned.models[0].levels
             if (counts := level.wordings or (level,))
         }
