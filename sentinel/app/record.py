@@ -19,7 +19,6 @@ from sentinel.baseline.level_search import (
     FULL_SCREEN,
     NO_CAP,
     RECORDED_CAP,
-    RECORDED_LONG_CAP,
     RECORDED_PATH_CAP,
     LevelSearch,
     in_order,
@@ -179,7 +178,6 @@ class Recorder:
         session, screen = self._session, BRIEF_SCREEN if is_brief else FULL_SCREEN
         trials = max(self._trials or session.settings.baseline.trials, MIN_BASELINE_TRIALS)
         cap = NO_CAP if self._trials else RECORDED_PATH_CAP if family.path else RECORDED_CAP
-        cap = RECORDED_LONG_CAP if family.needs_long_prompts and not self._trials else cap
         generator = session.baselines.generators[family.name]
         others = [it for it in self._searches.values() if isinstance(it, LevelSearch)]
         return LevelSearch(family, generator, trials, cap, by_wording=not self._trials, screen=screen, others=others)

@@ -22,8 +22,6 @@ LEARNT_CAP, RECORDED_CAP, NO_CAP = (40_000, 30), (16_000, 40), (math.inf, 0)
 """A costly level stops at so many tokens, once it has so many trials. A bank needs 40 to prove that half are lost."""
 RECORDED_PATH_CAP = 32_000, 40
 """A path is in no pool, so its own trials must be enough to show a fault that spoils only some replies."""
-RECORDED_LONG_CAP = 360_000, 40
-"""So must those of long prompts. With forty, a fall of a third could never be told from their luck."""
 CHEAP_TRIAL = 100
 """A level whose trials cost at most this many tokens can afford a full set of them for each wording."""
 
