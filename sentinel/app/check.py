@@ -24,6 +24,7 @@ from sentinel.client.results import Result
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock, Observation
 from sentinel.core.settings import Settings
+from sentinel.core.signals import SHAPES
 from sentinel.experiments.baseline_questions import ask_fresh
 from sentinel.experiments.listed import Step
 from sentinel.monitor.lifecycle import ComparisonOptions
@@ -219,7 +220,7 @@ class Check:
             it
             for it in self._families
             if it.path and it.baseline_levels and not model.reference.level(it.name)
-            if not it.is_shaped or it.name in named or "shapes" in named
+            if not it.is_shaped or it.name in named or SHAPES in named
             if not lacking(dialect, build(it, it.levels[0], 0, None).prompt)
         ]
 

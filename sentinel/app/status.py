@@ -148,17 +148,17 @@ class Status:
 
     def _probed(self, model: Model, probed: Sequence[Model], behind: float) -> ModelStatus:
         (sight, why), (stage, words) = self._sight(model, probed), self._paging(model, probed)
-        covered, traffic = self._server(model).covered, self._coverage(model)
+        covered, traffic, standing = self._server(model).covered, self._coverage(model), self._standing(model)
         notices = [why and f"{_TROUBLES[sight].format(model.name)}: {why}.", *model.reference.notices()]
         notices += [comparison_notice(self._server(model), self._clock()), *model.reference.gaps(), silent_cut(model)]
-        if self._standing(model) == "uncovered":
+        if standing == "uncovered":
             notices.append(f"Whether {model.name!r} is worse for its traffic is not known. {traffic.words}")
         return ModelStatus(
             model=model.name,
             sight=sight,
             why=why,
             last_answer=model.answered_at and model.answered_at + behind,
-            comparison=self._standing(model),
+            comparison=standing,
             covered=covered if covered.turns else None,
             traffic_covered=traffic.share,
             can_page=stage == "ready",

@@ -228,8 +228,8 @@ class Shapes(Experiment):
         if level := self._reference.level(name):
             return await ask_fresh(self._subject, level)
         family, now = self._client.baselines.family(name), self._clock()
-        search = self._searches.get(name) or LevelSearch(family, str(family.version), self._client.baselines.trials)
-        self._searches.pop(name, None)
+        begun = self._searches.pop(name, None)
+        search = begun or LevelSearch(family, str(family.version), self._client.baselines.trials)
         result, _ = await ask_level(self._client, self._model, search, self._reference.asked)
         if self._reference.level(name):
             self._server.forget_trial(name)

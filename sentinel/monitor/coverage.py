@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from sentinel.core.shape import API, ARGUMENTS, Shape, settings_of
@@ -50,7 +51,7 @@ class TrafficCoverage:
         failing = [shape.without(*ARGUMENTS) for shape in on_trial]
         return cls(probed, shares, model.traffic.requests >= MIN_REQUESTS, failing)
 
-    @property
+    @cached_property
     def outside(self) -> dict[Shape, float]:
         shares = self.shares.items()
         return {
