@@ -5,10 +5,16 @@
 #   critical: worse than the baseline.   warning: a weakness, or lost sight.   info: describes, needs no action.
 version: 1
 rules:
-  # The one rule that pages: the model has got worse. Its limit is also that of every gate.
+  # The two rules that page. The model has got worse; this limit is also that of every gate.
   - name: AccuracyDrop
     signal: accuracy_drop
     above: 10%
+    severity: critical
+  # Some replies are garbage, or another caller's.
+  - name: RepliesCorrupted
+    signal: probe_corruption
+    above: 1%
+    evidence: 1e8
     severity: critical
 
   # The core probes.
@@ -67,15 +73,16 @@ rules:
   - {name: PromptTokensHigh, signal: prompt_tokens, above: 4096, window: 15m, severity: info}
 
   # Live replies. One caller's retries are not independent trials, and a busy service sees millions a day,
-  # so these ask for more evidence than the default of 10000.
+  # so these ask for more evidence than the default of 10000. With `rise`, they also warn at that many times the
+  # model's usual rate.
   - {name: ReplyArithmeticErrorsHigh, signal: reply_arithmetic_errors, above: 10%, evidence: 1e9, severity: warning}
-  - {name: ReplyInvalidToolCallsHigh, signal: reply_invalid_tool_calls, above: 10%, evidence: 1e9, severity: warning}
-  - {name: ReplyInvalidJsonHigh, signal: reply_invalid_json, above: 10%, evidence: 1e9, severity: warning}
-  - {name: ReplyDegenerateHigh, signal: reply_degenerate, above: 10%, evidence: 1e9, severity: warning}
-  - {name: ReplyMarkupHigh, signal: reply_markup, above: 10%, evidence: 1e9, severity: warning}
-  - {name: ReplyDebrisHigh, signal: reply_debris, above: 10%, evidence: 1e9, severity: warning}
-  - {name: ReplyRepetitionHigh, signal: reply_repetition, above: 10%, evidence: 1e9, severity: warning}
-  - {name: ReplyUnfinishedHigh, signal: reply_unfinished, above: 10%, evidence: 1e9, severity: warning}
+  - {name: ReplyInvalidToolCallsHigh, signal: reply_invalid_tool_calls, above: 10%, rise: 3, evidence: 1e9, severity: warning}
+  - {name: ReplyInvalidJsonHigh, signal: reply_invalid_json, above: 10%, rise: 3, evidence: 1e9, severity: warning}
+  - {name: ReplyDegenerateHigh, signal: reply_degenerate, above: 10%, rise: 3, evidence: 1e9, severity: warning}
+  - {name: ReplyMarkupHigh, signal: reply_markup, above: 10%, rise: 3, evidence: 1e9, severity: warning}
+  - {name: ReplyDebrisHigh, signal: reply_debris, above: 10%, rise: 3, evidence: 1e9, severity: warning}
+  - {name: ReplyRepetitionHigh, signal: reply_repetition, above: 10%, rise: 3, evidence: 1e9, severity: warning}
+  - {name: ReplyUnfinishedHigh, signal: reply_unfinished, above: 10%, rise: 3, evidence: 1e9, severity: warning}
   - {name: ReplyStopIgnoredHigh, signal: reply_stop_ignored, above: 10%, evidence: 1e9, severity: warning}
   - {name: ReplyToolChoiceIgnoredHigh, signal: reply_tool_choice_ignored, above: 10%, evidence: 1e9, severity: warning}
   - {name: PromptTruncatedHigh, signal: prompt_truncated, above: 5%, evidence: 1e9, severity: warning}

@@ -15,6 +15,19 @@ groups:
           description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
           runbook_url: http://{{ $labels.instance }}/runbook#accuracydrop
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
+      - alert: RepliesCorrupted
+        expr: |-
+          (sentinel_alert_firing{rule="RepliesCorrupted"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="probe_corruption"}
+          or sentinel_alert_firing{rule="RepliesCorrupted"} * NaN)
+          and (sentinel_alert_firing{rule="RepliesCorrupted"}) > 0
+        labels:
+          scope: pod
+          rolled_up: 'true'
+        annotations:
+          summary: probe_corruption{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 1%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Spoilt copies of a code, which the baseline all but never missed. Take the pod out of service. Look at batching, the KV cache and speculative decoding.
+          runbook_url: http://{{ $labels.instance }}/runbook#repliescorrupted
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - alert: CompositionRatioHigh
         expr: |-
           (sentinel_alert_firing{rule="CompositionRatioHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="composition_ratio"}
@@ -320,7 +333,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_invalid_tool_calls{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_invalid_tool_calls{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies whose tool calls don't fit the request's tools. Check the chat template and the server's parser, or turn on constrained decoding.
           runbook_url: http://{{ $labels.instance }}/runbook#replyinvalidtoolcallshigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -332,7 +345,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_invalid_json{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_invalid_json{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies that don't fit the requested JSON format. Check the chat template and the server's parser, or turn on constrained decoding.
           runbook_url: http://{{ $labels.instance }}/runbook#replyinvalidjsonhigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -344,7 +357,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_degenerate{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_degenerate{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies that are empty, loop or hold stray characters. Check the weights, the chat template and the sampling settings.
           runbook_url: http://{{ $labels.instance }}/runbook#replydegeneratehigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -356,7 +369,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_markup{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_markup{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies whose text holds template, reasoning or tool markup. Check the chat template, its end token, and the server's reasoning and tool-call parsers.
           runbook_url: http://{{ $labels.instance }}/runbook#replymarkuphigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -368,7 +381,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_debris{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_debris{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies with the tokeniser's marks, or with no spaces. Check the tokeniser's files, and the server's version.
           runbook_url: http://{{ $labels.instance }}/runbook#replydebrishigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -380,7 +393,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_repetition{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_repetition{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies with a long run of one character, or a few sentences over and over. Check the weights, the cache's precision and the sampling settings.
           runbook_url: http://{{ $labels.instance }}/runbook#replyrepetitionhigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -392,7 +405,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_unfinished{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_unfinished{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live streams that closed with no finish. Read the log of the server, and of any gateway before it.
           runbook_url: http://{{ $labels.instance }}/runbook#replyunfinishedhigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -537,6 +550,25 @@ groups:
           description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
           runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"AccuracyDrop\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#accuracydrop"
           evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"AccuracyDrop\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
+      - alert: RepliesCorrupted
+        expr: |-
+          (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="RepliesCorrupted"})
+          * on (namespace, job, revision, model, slice) group_left ()
+          (1 - sentinel:signal_value:rise1h{signal="probe_corruption"} / sentinel:signal_control:rise1h{signal="probe_corruption"}))
+          and (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="RepliesCorrupted"})
+          * on (namespace, job, revision, model, slice) group_left ()
+          ((-1 * sentinel:signal_value:rise1h{signal="probe_corruption"} + 0.99 * sentinel:signal_control:rise1h{signal="probe_corruption"}
+            > bool 2 * sqrt(sentinel:signal_trials:rise1h{signal="probe_corruption"}))
+          * (sentinel:signal_trials:rise1h{signal="probe_corruption"} >= bool 30)
+          * (sentinel:signal_control:rise1h{signal="probe_corruption"} >= bool 0.2 * sentinel:signal_trials:rise1h{signal="probe_corruption"}))) > 0
+        labels:
+          scope: fleet
+          rolled_up: 'true'
+        annotations:
+          summary: probe_corruption{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 1%.
+          description: Spoilt copies of a code, which the baseline all but never missed. Take the pod out of service. Look at batching, the KV cache and speculative decoding.
+          runbook_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"RepliesCorrupted\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#repliescorrupted"
+          evidence_url: "{{ range printf \"topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule=\\\"RepliesCorrupted\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q, slice=%[5]q})\" $labels.namespace $labels.job $labels.revision $labels.model $labels.slice | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - alert: CompositionRatioHigh
         expr: |-
           (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="CompositionRatioHigh"})
@@ -926,10 +958,31 @@ groups:
           runbook_url: "{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) topk by (namespace, job, revision, model, rule, severity) (1, sentinel_alert_firing{rule=\\\"AccuracyDrop\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#accuracydrop"
           evidence_url: "{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"AccuracyDrop\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) topk by (namespace, job, revision, model, rule, severity) (1, sentinel_alert_firing{rule=\\\"AccuracyDrop\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
           history_url: "{{ $externalURL }}/graph?g0.tab=0&g0.range_input=1d&g0.expr={{ printf \"sentinel_accuracy{rule=\\\"AccuracyDrop\\\", job=%q, revision=%q, model=%q}\" $labels.job $labels.revision $labels.model | urlquery }}"
+      - alert: RepliesCorrupted
+        expr: |-
+          (max by (namespace, job, revision, model, rule, severity) (
+          sentinel_alert_firing{rule="RepliesCorrupted"}
+          or ((group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="RepliesCorrupted"})
+          * on (namespace, job, revision, model, slice) group_left ()
+          ((-1 * sentinel:signal_value:rise1h{signal="probe_corruption"} + 0.99 * sentinel:signal_control:rise1h{signal="probe_corruption"}
+            > bool 2 * sqrt(sentinel:signal_trials:rise1h{signal="probe_corruption"}))
+          * (sentinel:signal_trials:rise1h{signal="probe_corruption"} >= bool 30)
+          * (sentinel:signal_control:rise1h{signal="probe_corruption"} >= bool 0.2 * sentinel:signal_trials:rise1h{signal="probe_corruption"})))
+          unless on (namespace, job, revision, model) (sentinel_alert_firing{rule="RepliesCorrupted"} == 0 and max_over_time(sentinel_alert_firing{rule="RepliesCorrupted"}[1h]) > 0))
+          )) > 0
+        labels:
+          scope: revision
+        annotations:
+          summary: "{{ $labels.model }} has got worse{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }} on {{ or .Labels.pod .Labels.instance }}{{ else }} across {{ $labels.job }}{{ end }}{{ range printf \"count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule=\\\"RepliesCorrupted\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q} == 1))\" $labels.namespace $labels.job $labels.revision $labels.model | query }}{{ if gt .Value 1.0 }} ({{ .Value }} pods in all){{ end }}{{ end }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}{{ range printf \"100 * sentinel_accuracy{rule=\\\"RepliesCorrupted\\\", when=\\\"before\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q} and on (namespace, job, instance, model, slice) (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}))\" $labels.namespace $labels.job $labels.revision $labels.model | query }}: {{ .Value | printf \"%.0f\" }}% right before{{ end }}{{ range printf \"100 * sentinel_accuracy{rule=\\\"RepliesCorrupted\\\", when=\\\"now\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q} and on (namespace, job, instance, model, slice) (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}))\" $labels.namespace $labels.job $labels.revision $labels.model | query }}, {{ .Value | printf \"%.0f\" }}% now on {{ .Labels.slice }} questions{{ end }}{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}, since {{ .Value | humanizeTimestamp }}{{ end }}."
+          description: "{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}Path: {{ .Labels.path }}. {{ or .Labels.advice \"The cause is not known.\" }}{{ if eq .Labels.state \"pending\" }} No pod has proven it alone, but their last hour together does.{{ end }}{{ else }}No pod has proven it alone, but their last hour together does.{{ end }}"
+          command: "{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}{{ .Labels.command }}{{ end }}"
+          runbook_url: "{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) topk by (namespace, job, revision, model, rule, severity) (1, sentinel_alert_firing{rule=\\\"RepliesCorrupted\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#repliescorrupted"
+          evidence_url: "{{ range printf \"bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"firing\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule=\\\"RepliesCorrupted\\\", state=\\\"pending\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q}) or on (namespace, job, revision, model) topk by (namespace, job, revision, model, rule, severity) (1, sentinel_alert_firing{rule=\\\"RepliesCorrupted\\\", namespace=%[1]q, job=%[2]q, revision=%[3]q, model=%[4]q})\" $labels.namespace $labels.job $labels.revision $labels.model | query }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
+          history_url: "{{ $externalURL }}/graph?g0.tab=0&g0.range_input=1d&g0.expr={{ printf \"sentinel_accuracy{rule=\\\"RepliesCorrupted\\\", job=%q, revision=%q, model=%q}\" $labels.job $labels.revision $labels.model | urlquery }}"
   - name: sentinel-health
     rules:
       - alert: SentinelRuleFiring
-        expr: (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
+        expr: (sentinel_alert_firing{rule!~"AccuracyDrop|RepliesCorrupted|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
         labels:
           scope: pod
         annotations:
@@ -978,7 +1031,7 @@ groups:
           severity: warning
         annotations:
           summary: Sentinel on {{ or $labels.pod $labels.instance }} would not page if {{ $labels.model }} collapsed ({{ $labels.reason }}).
-          description: For no_rule, make AccuracyDrop cover the model. For no_baseline, pin a baseline. For budget, raise probes.tokens_per_hour to the figure on the status page.
+          description: For no_rule, make AccuracyDrop cover the model. For no_baseline, pin a baseline. For budget, raise probes.tokens_per_hour to the figure on the status page. For giving_way, the server has no room for probes, so add slots or replicas.
           runbook_url: http://{{ $labels.instance }}/runbook#sentinelcannotpage
           evidence_url: http://{{ $labels.instance }}/
       - alert: SentinelMonitorFailing

@@ -1,6 +1,6 @@
 """Observations in, changes of alert state out."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +10,8 @@ from sentinel.alerting.rule_state import RuleState, judged_again, recent_reading
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import STALE_AFTER
 from sentinel.alerting.series import EXAMPLES, Series
-from sentinel.alerting.views import Alert, AlertState, LikelyCause, SeriesView, Transition
-from sentinel.core.observation import ALL, OTHER, UNKNOWN, Clock, Observation
+from sentinel.alerting.views import NO_CAUSE, Alert, AlertState, LikelyCause, SeriesView, Transition
+from sentinel.core.observation import ALL, OTHER, UNKNOWN, Clock, Example, Observation
 from sentinel.core.signals import LIVE, SIGNALS
 
 MAX_SERIES = 2_000
@@ -47,7 +47,7 @@ class Engine:
         self._absences: list[Absence] = []
         self._explanations: dict[str, str] = {}
         self.causes: dict[str, dict[str, LikelyCause]] = {}
-        """By model and slice, or else under `all`: the likely cause of a fall in accuracy."""
+        """By model, and by signal, slice or else under `all`: the likely cause of a fall from the baseline."""
         self._expected_since: dict[str, float | None] = {}
         self.rules: tuple[Rule, ...] = ()
         self._limits: list[Rule] = []
@@ -55,7 +55,7 @@ class Engine:
 
     def observe(self, observation: Observation) -> list[Transition]:
         """Weigh one trial. Raises ValueError, having changed nothing, if it doesn't fit its signal."""
-        signal, model, slice_, value, control, time, level, example, recorded = observation
+        signal, model, slice_, value, control, time, level, example, recorded, load = observation
         transitions: list[Transition] = []
         entry = self._entries.get((signal, model, slice_))
         if entry is None:
@@ -66,7 +66,7 @@ class Engine:
         series = entry.series
         if example is not None or not time or (control is not None and not entry.has_control):
             time, control = time or self._clock(), control if entry.has_control else None
-            observation = Observation(signal, model, slice_, value, control, time, level, None, recorded)
+            observation = Observation(signal, model, slice_, value, control, time, level, None, recorded, load)
             if example is not None:
                 series.add_example(example)
         control = control or 0.0
@@ -114,7 +114,9 @@ class Engine:
         view = alert.view(now, self._explanations.get(alert.rule.signal, ""))
         causes = self.causes.get(view.model, {})
         cause = causes.get(view.slice, causes.get(ALL)) if alert.rule.uses_recording else None
-        cause = causes.get(view.slice) if view.signal == "shape_accuracy" else cause
+        cause = causes.get(view.slice) if view.signal == "shape_accuracy" else causes.get(view.signal, cause)
+        if isinstance(alert, RuleState) and view.state == "firing" and (load := alert.load):
+            cause = (cause or NO_CAUSE)._replace(likely=f"{load} {(cause or NO_CAUSE).likely}".strip())
         if not (cause and view.state in ("pending", "firing")):
             return view
         if cause.example:
@@ -221,9 +223,10 @@ class Engine:
                 entry.alerts = [RuleState(alert.rule, entry.series, now) for alert in entry.alerts]
         return transitions
 
-    def fallen(self, model: str) -> list[tuple[str, str]]:
+    def fallen(self, model: str, signal: str | None = None) -> list[tuple[str, str]]:
         """The rules and slices that fire for a fall from the model's recorded baseline."""
-        return [(it.rule.name, it.series.slice) for it in self._regressions(model) if it.state == "firing"]
+        firing = (it for it in self._regressions(model) if it.state == "firing")
+        return [(it.rule.name, it.series.slice) for it in firing if signal in (None, it.rule.signal)]
 
     def resolve(self, model: str, reason: str, only: Collection[tuple[str, str]] | None = None) -> list[Transition]:
         """End those alerts, or `only` some: their evidence is of a server that has gone."""
@@ -233,13 +236,17 @@ class Engine:
         transitions = self._withdraw(alerts, "no_data", reason, now)
         for alert in alerts:
             alert.restart(now)
-            if all(it in alerts for it in self._entries["accuracy_drop", model, alert.series.slice].alerts):
+            if all(it in alerts for it in self._entries[alert.rule.signal, model, alert.series.slice].alerts):
                 alert.series.forget()
         return transitions
 
     def _regressions(self, model: str) -> list[RuleState]:
-        entries = (entry for key, entry in self._entries.items() if key[:2] == ("accuracy_drop", model))
-        return [alert for entry in entries for alert in entry.alerts if alert.rule.uses_recording]
+        entries = (it for key, it in self._entries.items() if key[1] == model and it.series.signal.against_baseline)
+        return [it for entry in entries for it in entry.alerts if it.rule.uses_recording or it.rule.is_on_corruption]
+
+    def reword_examples(self, reword: Callable[[Example], Example]) -> None:
+        for entry in self._entries.values():
+            entry.series.examples = tuple(map(reword, entry.series.examples))
 
     def retire(self, model: str) -> list[Transition]:
         """Drop a model's series and alerts altogether."""
@@ -347,7 +354,9 @@ def _is_tenants(key: _Key) -> bool:
 
 def _carried_over(old: RuleState | None, rule: Rule, series: Series, now: float) -> RuleState:
     """The alert under a reloaded rule, still showing the state it had, so that a change is reported once."""
-    if old is not None and (old.rule.definition, old.rule.own_evidence) == (rule.definition, rule.own_evidence):
+    if old is not None and all(
+        getattr(old.rule, it) == getattr(rule, it) for it in ("definition", "own_evidence", "rise")
+    ):
         old.rule = rule
         return old
     alert = judged_again(rule, series, now)

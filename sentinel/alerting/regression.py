@@ -40,7 +40,8 @@ def limits_for(
         # The operator's tasks meet the limit by themselves, so that generated questions can't outweigh them.
         elif limits := [limit_of(it) for it in matching if it not in pooled] + [pool] * family.needs_tasks:
             own[family.name] = min(pool, *limits)
-    return Limits(pool, own, unjudged)
+    corrupted = (it for it in rules if it.is_on_corruption and it.judges(model) and it.severity in failing)
+    return Limits(pool, own, unjudged, min(map(limit_of, corrupted), default=1.0))
 
 
 def shares_right(trials: Sequence[Observation]) -> tuple[float, float]:
@@ -72,11 +73,13 @@ class Regression(Sequential):
         self._trials += 1
         if self._side is not None:
             needed = THRESHOLDS["resolve slight" if self._is_slight else "resolve"].odds
-            if recorded.is_paired or self._detectors[0].update(value, max(control, recorded.expected)) < needed:
+            is_moot = recorded.is_paired or self._is_off_peak(time)
+            if is_moot or self._detectors[0].update(value, max(control, recorded.expected)) < needed:
                 return "firing"
             self._onset, self._is_slight = self._trials - self._latest_run(self._detectors[0].excess), False
             self._turn(None)
         elif self._is_proven(value, recorded) and self._trials >= self._min_trials:
+            self._over, self._peaked_at = self._test.over, time
             if not recorded.is_paired:
                 self._onset = self._trials - self._latest_run(self._test.excess)
             before, now = self._shares(self._trials - self._onset)
@@ -90,7 +93,7 @@ class Regression(Sequential):
             # The bank is about to be asked again, and a repeat is not new evidence.
             self._epoch, self._onset = recorded.era, self._trials - 1
             self._turn(None)
-        return self._test.is_proven_by(value, recorded)
+        return self._test.is_proven_by(value, recorded, self._series.kept[-1].load)
 
     def _unconfirmed(self) -> AlertState:
         """The recent trials that look bad may be those of a fault that is over."""
@@ -113,12 +116,12 @@ class Regression(Sequential):
         return self._shares(self.span) if self._is_recorded else None
 
     def _shares(self, trials: int) -> tuple[float, float]:
-        return shares_right(self._series.latest(trials))
+        return shares_right(self.latest(trials))
 
     def reading(self) -> Reading:
         if (shares := self.shares()) is None:
             return super().reading()
-        trials = min(self.span, len(self._series.kept))
+        trials = len(self.latest())
         return read_sums("drop", trials, shares[1] * trials, shares[0] * trials, control_known=True)
 
     def lead(self) -> float:

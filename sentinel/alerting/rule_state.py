@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from sentinel.alerting.regression import Regression, shares_right
+from sentinel.alerting.rising import Rising
 from sentinel.alerting.rules import Rule
 from sentinel.alerting.sequential import Sequential
 from sentinel.alerting.series import Series
@@ -10,7 +11,7 @@ from sentinel.alerting.views import Alert, AlertState
 from sentinel.alerting.windowed import Windowed
 from sentinel.core.duration import format_duration
 from sentinel.core.observation import ALL, UNKNOWN, Recorded
-from sentinel.core.signals import Kind
+from sentinel.core.signals import CORRUPTION, Kind
 from sentinel.stats.intervals import Reading
 
 
@@ -22,7 +23,8 @@ class RuleState:
         self.restart(now)
 
     def restart(self, now: float) -> None:
-        judge = Regression if self.rule.uses_recording else Sequential if self.rule.span is None else Windowed
+        sequential = Regression if self.rule.uses_recording else Rising if self.rule.rise else Sequential
+        judge = sequential if self.rule.span is None else Windowed
         self.judge = judge(self.rule, self.series)
         self.state: AlertState = "no_data"
         self.since, self.proof = now, ""
@@ -43,9 +45,16 @@ class RuleState:
         )  # fmt: skip
 
     def _shares(self, reading: Reading) -> tuple[float, float] | tuple[None, None]:
-        if self.rule.signal != "accuracy_drop" or not (latest := self.series.latest(reading.trials)):
+        if not self.series.signal.against_baseline:
             return None, None
-        return shares_right(latest)
+        latest = self.judge.latest() if isinstance(self.judge, Sequential) else self.series.latest(reading.trials)
+        return shares_right(latest) if latest else (None, None)
+
+    @property
+    def load(self) -> str:
+        """The sentences on the load that a firing alert's fault needs, if it does."""
+        found = self.judge.load() if isinstance(self.judge, Sequential) else None
+        return found.words if found else ""
 
     def _finding(self, reading: Reading) -> str:
         rule, series = self.rule, self.series
@@ -60,6 +69,13 @@ class RuleState:
             return f"{subject} has no reading; the alert is for {rule.limit_words}"
         shown, trials = show_reading(rule.kind, reading), _plural(reading.trials, "trial")
         before, after = self._shares(reading)
+        if isinstance(self.judge, Rising) and self.judge.has_only_risen:
+            usual = self.judge.rise.usual
+            before_it = f"{round(100 * usual.rate, 2):g}% of the {usual.replies:,.0f} before them"
+            return f"{subject} has risen to {shown} of {reading.trials:,} replies, from {before_it}"
+        if rule.signal == CORRUPTION:
+            spoilt = f"{shown} of replies from {series.model} are spoilt, on {_plural(reading.trials, 'code')} to copy"
+            return f"{spoilt}; the alert is for {rule.limit_words}"
         if before is not None:
             asked = _plural(reading.trials, "question" if series.slice == ALL else f"{series.slice} question")
             shares = f"{before:.0%} before, {after:.0%} now, on {asked}"

@@ -23,7 +23,7 @@ from sentinel.core.duration import Duration, format_duration
 from sentinel.core.errors import unknown_name
 from sentinel.core.globs import any_glob, names_model
 from sentinel.core.observation import OTHER
-from sentinel.core.signals import SIGNALS, Kind
+from sentinel.core.signals import CORRUPTION, LIVE, SIGNALS, Kind
 from sentinel.stats.detector import TIE, Excess, Operator, sides
 
 VERSION = 1
@@ -115,6 +115,11 @@ class Rule(_Strict):
     """The least mean number of trials between false alerts, or `none` for a plain threshold over `window`.
 
     On `accuracy_drop` it sets the threshold of a page, which by default is 1e8, or 1e6 on the baseline's questions.
+    """
+    rise: Annotated[float, Field(ge=1.5, le=1000)] | None = None
+    """For a check of live replies: also fire when its rate climbs to this many times the model's usual one.
+
+    It needs the detector, so `evidence: none` turns it off.
     """
     window: Duration | None = None
     """How far back a rule on a count, or one with `evidence: none`, looks. By default, 15m."""
@@ -219,11 +224,18 @@ class Rule(_Strict):
 
     def _unused(self) -> dict[str, str]:
         """The fields that would do nothing on this rule, with the reason."""
+        is_live_check = (
+            SIGNALS[self.signal].source == LIVE and self.kind == "rate" and SIGNALS[self.signal].worse == "high"
+        )
+        unused = {} if is_live_check else {"rise": f"is for the checks of live replies, and {self.signal} is not one"}
         if self.absent_for is not None:
-            return dict.fromkeys(("evidence", "window", "min_trials", "min_share"), "does nothing with absent_for")
+            fields = "evidence", "window", "min_trials", "min_share"
+            return unused | dict.fromkeys(fields, "does nothing with absent_for")
         if self.kind == "count":
-            return {} if self.evidence == "none" else {"evidence": "does nothing on a count; use window and min_share"}
-        unused = {"min_share": f"is for counts, and {self.signal} is a {self.kind}"}
+            return unused | (
+                {} if self.evidence == "none" else {"evidence": "does nothing on a count; use window and min_share"}
+            )
+        unused["min_share"] = f"is for counts, and {self.signal} is a {self.kind}"
         if self.evidence != "none":
             unused["window"] = "needs `evidence: none`; without it, the detector weighs every trial"
         return unused
@@ -248,6 +260,7 @@ class Rule(_Strict):
         if self.comparison is None or self.limit is None:
             return f"absent for {format_duration(self.absent_for or 0)}"
         words = f"{self.comparison.replace('_', ' ')} {show(self.kind, self.limit)}"
+        words += f", or {self.rise:g} times its usual rate" if self.rise and self.span is None else ""
         return f"{words} in {show('rate', self.min_share)} of requests" if self.min_share else words
 
     @property
@@ -269,6 +282,10 @@ class Rule(_Strict):
     def is_on_fall(self) -> bool:
         """Whether it limits a fall from the baseline, and so gives the gate a limit."""
         return self.enabled and self.signal == "accuracy_drop" and self.comparison in ("above", "at_least")
+
+    @property
+    def is_on_corruption(self) -> bool:
+        return self.enabled and self.signal == CORRUPTION and self.comparison in ("above", "at_least")
 
     @property
     def uses_recording(self) -> bool:

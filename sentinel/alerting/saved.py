@@ -11,6 +11,7 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import EXAMPLES, KEPT, Series
 from sentinel.core.observation import Example, Observation, Recorded
 from sentinel.core.signals import SIGNALS
+from sentinel.stats.peaks import LOADS
 
 VERSION = 1
 
@@ -42,6 +43,7 @@ class _SavedSeries(BaseModel):
     level_names: list[str] = [""]
     levels: list[Annotated[int, Field(ge=0)]] = []
     recorded: list[Recorded | None] = []
+    loads: list[Annotated[int, Field(ge=0)]] = []
     examples: Annotated[list[Example], Field(max_length=EXAMPLES)] = []
     alerts: dict[str, _SavedAlert] = {}
 
@@ -67,7 +69,7 @@ def _dump_series(series: Series, alerts: list[RuleState]) -> dict[str, Any]:
 
 
 def _columns(series: Series) -> dict[str, object]:
-    _, _, _, values, controls, times, levels, _, recorded = zip(*series.kept, strict=True)
+    _, _, _, values, controls, times, levels, _, recorded, loads = zip(*series.kept, strict=True)
     last = series.last
     columns = {"signal": series.signal.name, "model": series.model, "slice": series.slice, "last": last}
     columns |= {"values": _short(values), "ages": [round(last - time) for time in times]}
@@ -78,6 +80,8 @@ def _columns(series: Series) -> dict[str, object]:
         columns |= {"level_names": list(index), "levels": [index[level] for level in levels]}
     if any(recorded):
         columns["recorded"] = [it and [it.kind, *_short([it.before, it.expected]), it.era] for it in recorded]
+    if max(loads) > LOADS[0]:
+        columns["loads"] = list(loads)
     return columns
 
 
@@ -106,15 +110,17 @@ def _load_series(saved: _SavedSeries, rules: Sequence[Rule], now: float) -> Trac
     levels = saved.levels or [0] * len(saved.values)
     controls: Sequence[float | None] = saved.controls if signal.has_control else [None] * len(saved.values)
     recorded = saved.recorded or [None] * len(saved.values)
-    if {len(levels), len(controls), len(recorded), len(saved.ages)} != {len(saved.values)}:
+    loads = saved.loads or [0] * len(saved.values)
+    if {len(levels), len(controls), len(recorded), len(loads), len(saved.ages)} != {len(saved.values)}:
         raise ValueError(f"damaged evidence: the columns of {saved.signal} differ in length")
     too_large = signal.kind != "count" and max(saved.values, default=0) > 1
     too_large |= not all(0 <= share <= 1 for it in recorded if it for share in (it.before, it.expected))
     if too_large or max(levels, default=0) >= len(saved.level_names):
         raise ValueError(f"damaged evidence: a trial of {saved.signal} is out of range")
-    for value, control, age, level, known in zip(saved.values, controls, saved.ages, levels, recorded, strict=True):
+    trials = zip(saved.values, controls, saved.ages, levels, recorded, loads, strict=True)
+    for value, control, age, level, known, load in trials:
         time, name = saved.last - age, saved.level_names[level]
-        observation = Observation(signal.name, saved.model, saved.slice, value, control, time, name, None, known)
+        observation = Observation(signal.name, saved.model, saved.slice, value, control, time, name, None, known, load)
         series.keep(observation, value, control or 0.0, time)
     series.examples = tuple(saved.examples)
     matching = [rule for rule in rules if rule.signal == signal.name and rule.matches(saved.model, saved.slice)]

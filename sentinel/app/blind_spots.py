@@ -11,7 +11,7 @@ from sentinel.client.ollama import UNLOADED
 from sentinel.core.duration import format_duration
 from sentinel.monitor.page_cost import paging_rules, tokens_to_page
 
-NO_RULE, NO_BASELINE, BUDGET = "no_rule", "no_baseline", "budget"
+NO_RULE, NO_BASELINE, BUDGET, GIVING_WAY = "no_rule", "no_baseline", "budget", "giving_way"
 _PROOF_SHARE = 0.2
 """Of the hour's budget, what a burst is sure to find unspent."""
 _LONG_WAIT = 30.0

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -112,7 +113,7 @@ class Check:
             for model in self._models if self._count != 0 else ():
                 await self._compare(model)
                 steps = self._steps(model)
-                await self.session.work_through(model, iter(steps), len(steps))
+                await self.session.work_through(model, partial(_next_of, iter(steps)), len(steps))
             self._judged_results, self.unfinished = len(self.session.results), ""
             self.is_refused = bool(recorders and self._count != 0) and not has_passed()
             for place, recorder in enumerate(() if self.is_refused else recorders):
@@ -242,12 +243,16 @@ class Check:
         ]
         for level in model.reference.levels() if any(rule.judges(model.name) for rule in others) else ():
             ask = partial(ask_fresh, self._compared[model.name].subject, level)
-            queues.append([(f"{level.probe} against the baseline", ask)] * (self._count or DEFAULT_TRIALS))
+            queues.append([Step(f"{level.probe} against the baseline", ask)] * (self._count or DEFAULT_TRIALS))
         for family, count in self._trials_of(model):
             if family.needs_tasks and count:
                 asks = (partial(trials.probe, model, family, task=task) for task in tasks)
-                queues.append([(family.name, partial(self.session.with_room, model, ask)) for ask in asks])
+                queues.append([Step(family.name, partial(self.session.with_room, model, ask)) for ask in asks])
             else:
-                queues.append([(family.name, partial(trials.probe, model, family))] * count)
+                queues.append([Step(family.name, partial(trials.probe, model, family))] * count)
         placed = [(index / len(queue), step) for queue in queues for index, step in enumerate(queue)]
         return [step for _, step in sorted(placed, key=lambda pair: pair[0])]
+
+
+def _next_of(steps: Iterator[Step], count: int) -> list[Step]:
+    return [*islice(steps, count)]

@@ -134,8 +134,7 @@ class CheckRun:
             for call in result.calls:
                 if call.right or (call.grade.outcome.scored and self.judged):
                     by_model[result.target.model] |= call.covered
-        load = self.session.settings.probes.concurrency
-        return replace(reduce(and_, by_model.values()), load=load) if by_model else None
+        return reduce(and_, by_model.values()) if by_model else None
 
     @cached_property
     def _families(self) -> list[FamilyCoverage]:
@@ -150,9 +149,7 @@ class CheckRun:
     def _comparisons(self) -> dict[str, ModelComparison]:
         """Those that some rule judges."""
         return {
-            name: ModelComparison(
-                it.gate, [*gating.alerts(self.rules, name, it, it.gate)], (it.smallest() or ("", ""))[1]
-            )
+            name: ModelComparison(it.gate, [*gating.alerts(self.rules, name, it, it.gate)], it.fault)
             for name, it in self.compared.items()
             if it.gate
         }

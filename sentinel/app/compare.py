@@ -113,7 +113,6 @@ class Compare:
             long_prompt=bool(fingerprints and fingerprints.long),
             found=found,
             tokens=sum(each.tokens for each in self._sessions()),
-            load=session.settings.probes.concurrency,
             failure=self.failure and f"{self.failed_at}: the comparison didn't finish: {self.failure}",
             out_of_tokens=f"its {self._budget.limit:,} tokens ran out" if self._is_spent else "",
             notices=notices,
@@ -170,11 +169,12 @@ class Compare:
         self._pin(model, baseline)
         items, rng = list[Item](), Random(session.settings.probes.seed)
         compared = await self._begin(model, ComparisonOptions(items=lambda *_: items))
+        searches = await recorder.screen()
         for family in recorder.families:
             if family.needs_tasks:
                 tasks = by_digest(family, session.tasks_for(model.name, own.name)).values()
                 items += [Item(family, family.baseline_levels[0], 0, None, None, 0, task=task) for task in tasks]
-            elif not (search := await recorder.screen(family)).done:
+            elif not (search := searches[family.name]).done:
                 for wording in search.plan() * _BANKS:
                     items.append(
                         Item(family, search.level, rng.getrandbits(48), wording, search.allowance, search.cost)

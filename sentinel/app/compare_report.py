@@ -1,7 +1,6 @@
 """Builds the report of `sentinel compare`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sentinel.app.compared import Compared
 from sentinel.app.verdict import ModelComparison, Results, decide
@@ -21,7 +20,6 @@ def compare_report(
     long_prompt: bool,
     found: Compared | None,
     tokens: int,
-    load: int,
     failure: str,
     out_of_tokens: str,
     notices: Sequence[str],
@@ -31,9 +29,9 @@ def compare_report(
     verdict = gate.verdict if gate else "undecided"
     if verdict != "undecided":
         failure = out_of_tokens = ""
-    smallest, words = (found and found.smallest()) or (None, "")
+    smallest, words = ((found.smallest() or (None,))[0], found.fault) if found else (None, "")
     compared = {candidate.model: ModelComparison(gate, smallest=words)}
-    covered = replace(found.covered, load=load) if found and found.pairs else None
+    covered = found.covered if found and found.pairs else None
     levels = {item.family.name: item.level for item in found.items} if found else {}
     return Report(
         launch=decide(Results("compare", compared, failure=failure, out_of_tokens=out_of_tokens, covered=covered)),

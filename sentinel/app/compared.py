@@ -9,9 +9,11 @@ from sentinel.baseline.bank import Item
 from sentinel.baseline.comparison import Comparison
 from sentinel.client.results import excerpt
 from sentinel.core.covered import Covered
+from sentinel.experiments.alone import Alone
 from sentinel.experiments.baseline_questions import Pair
 from sentinel.experiments.change import Changes
 from sentinel.experiments.comparing import Comparing
+from sentinel.monitor.cause import CROSSED
 from sentinel.monitor.subject import Subject
 from sentinel.report.view import Flip, SmallestFailure
 
@@ -21,6 +23,7 @@ class Compared:
     subject: Subject
     changes: Changes
     comparing: Comparing
+    alone: Alone
 
     @property
     def gate(self) -> Comparison | None:
@@ -43,6 +46,13 @@ class Compared:
     @property
     def covered(self) -> Covered:
         return self.subject.server.covered
+
+    @property
+    def fault(self) -> str:
+        """What is known of when a failed server fails, in sentences."""
+        is_crossing = self.gate and self.gate.failed and self.subject.client.caller.crossings.seen_within()
+        found = [CROSSED.likely if is_crossing else "", self.alone.words, (self.smallest() or ("", ""))[1]]
+        return " ".join(filter(None, found))
 
     def smallest(self) -> tuple[SmallestFailure, str] | None:
         """With its sentences."""

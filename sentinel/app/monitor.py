@@ -27,11 +27,12 @@ from sentinel.client.model import Model
 from sentinel.client.name_check import NameCheck
 from sentinel.client.ping import PING
 from sentinel.client.results import Call, Result
+from sentinel.client.server_queue import watch_queue
 from sentinel.core.chat import Usage
 from sentinel.core.clock import skew
 from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation
 from sentinel.core.settings import Settings
-from sentinel.core.signals import EVERY_FAMILY, LIVE, PATHS, SHAPES, SIGNALS
+from sentinel.core.signals import CORRUPTION, EVERY_FAMILY, LIVE, PATHS, SHAPES, SIGNALS
 from sentinel.core.task import Task
 from sentinel.experiments.catalogue import EXPERIMENTS
 from sentinel.monitor import saved
@@ -39,6 +40,7 @@ from sentinel.monitor.lifecycle import Lifecycle, News
 from sentinel.monitor.prober import Prober
 from sentinel.monitor.watchdog import Watchdog
 from sentinel.probes.lookup import is_learnt
+from sentinel.probes.paths import codes
 from sentinel.probes.shapes import ANY_SHAPE
 from sentinel.report import gather
 from sentinel.report.view import Report, ServerChange
@@ -87,6 +89,7 @@ class Monitor:
             settings, self.families, endpoint, self.budget, clock, self._finished, self._called, once=False
         )
         sender, registry = self.sender, self.registry = client.sender, client.registry
+        client.caller.crossings.on_first = lambda: self.engine.reword_examples(client.caller.without_reply)
         names = NameCheck(registry, sender, clock, self._name_checked)
         self.prober = Prober(client, self.engine, EXPERIMENTS, names, self._shown, self._changed, self._noted)
         status = self.status = Status(client, self.prober, self.engine)
@@ -100,6 +103,7 @@ class Monitor:
             name_for=registry.name_for,
             tenants=self._tenants,
             on_withheld=WithheldLog(),
+            on_reply=client.caller.crossings.stray_code,
         )
         self._live_metrics, self._probe_metrics = LiveMetrics(metrics), ProbeMetrics(metrics)
         takers = self.observe, self.prober.offer, sender.live_answered
@@ -118,7 +122,9 @@ class Monitor:
         """Until it is cancelled."""
         if self.families:
             await asyncio.gather(
-                self.prober.loop.run(self.prober.plan, self.guard.failed), self._watchdog.run(self.guard.failed)
+                self.prober.loop.run(self.prober.plan, self.guard.failed),
+                self._watchdog.run(self.guard.failed),
+                watch_queue(self.client.endpoint, self.sender),
             )
 
     def observe(self, observation: Observation) -> None:
@@ -194,6 +200,7 @@ class Monitor:
         for model, kept in self.registry.pin(file).items():
             void = {it.slice for it in self.engine.series() if (it.signal, it.model) == ("accuracy_drop", model.name)}
             self._changed(self.engine.forget("accuracy_drop", model.name, void - kept))
+            self._changed(self.engine.forget(CORRUPTION, model.name, () if codes.PATH in kept else None))
             self._changed(self.engine.forget("server_change", model.name))
             self.prober.drop(model.name)
 
@@ -233,6 +240,8 @@ class Monitor:
             outdated = model.reference.outdated()
             if outdated and any(seen.slice in outdated for seen in self.engine.recent("accuracy_drop", model.name)):
                 self._changed(self.engine.forget("accuracy_drop", model.name, [ALL, *outdated]))
+            if not model.reference.sure_codes() and self.engine.is_firing(CORRUPTION, model.name, ALL):
+                self._changed(self.engine.forget(CORRUPTION, model.name))
             # Nor does a path get trials of its own once it has a level.
             recorded = [level.probe for level in model.reference.levels() if level.is_path]
             if recorded and any(seen.slice in recorded for seen in self.engine.recent("path_accuracy", model.name)):
@@ -266,6 +275,8 @@ class Monitor:
             elif name == "accuracy_drop" and not any(model.reference.levels() for model in self.status.probed()):
                 learning = self._settings.baseline.learn and not reason
                 reason = reason or ("a baseline is being learnt" if learning else "no baseline is pinned for the model")
+            elif name == CORRUPTION and not any(model.reference.sure_codes() for model in self.status.probed()):
+                reason = reason or f"no baseline has 100 or more {codes.PATH} questions that it all but never missed"
             elif name == "server_change" and not any(self._is_traced(model) for model in self.status.probed()):
                 reason = reason or "no baseline has fingerprints, and the fingerprint family is not enabled"
             elif deliberate:

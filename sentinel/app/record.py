@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from random import Random
@@ -26,14 +26,15 @@ from sentinel.baseline.level_search import (
 from sentinel.baseline.merge import other_settings
 from sentinel.baseline.prompts import PROMPTS
 from sentinel.baseline.task_level import TaskLevel
-from sentinel.baseline.thinning import MIN_QUESTIONS, Need, share_that_fits
+from sentinel.baseline.thinning import MIN_QUESTIONS, share_that_fits
 from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.chat import Usage
 from sentinel.core.errors import InputError
+from sentinel.core.observation import Outcome
 from sentinel.core.settings import MIN_BASELINE_TRIALS
 from sentinel.core.task import Task
-from sentinel.experiments.learning import ask_level
+from sentinel.experiments.learning import LevelQuestion
 from sentinel.experiments.listed import Step
 from sentinel.probes import grading
 from sentinel.probes.fitting import why_too_long
@@ -46,7 +47,7 @@ _LARGEST_SHAPE = 0.02
 _LEAST_QUESTIONS = 7
 """To screen a level and record its fewest, with some to spare."""
 _TRACE_TOKENS = 50
-_GUESSES = 5
+_GUESSES, _OVERLAP = 5, 8
 
 
 class Recorder:
@@ -102,10 +103,11 @@ class Recorder:
         self._for_others = round((1 - share) * self._session.budget.left())
         head, levels = await self.begin(), []
         # All levels are chosen first, since their costs say how many questions each can have.
-        for family in self.families:
-            await (self._try_tasks(family) if family.needs_tasks else self.screen(family))
-        for search in self._searches.values():
-            level = await (self._record_tasks(search) if isinstance(search, TaskLevel) else self._measure(search))
+        for family in (it for it in self.families if it.needs_tasks):
+            await self._try_tasks(family)
+        await self._work_on([it for it in (await self.screen()).values() if not it.done], measure=True)
+        for search in (self._searches[it.name] for it in self.families):
+            level = await self._record_tasks(search) if isinstance(search, TaskLevel) else search.learnt
             levels += [level] if level else []
         if self._spared:
             kept = sum(level.trials for level in levels)
@@ -130,7 +132,7 @@ class Recorder:
             head = ModelBaseline.begin(self.model.target, time.time()).model_copy(update={"grader": grading.VERSION})
             fingerprinter = session.client.fingerprinter(self.model, head)
             draft.models[name] = ModelDraft(
-                head=await fingerprinter.record(self.families, _TRACES_SHARE * self._room())
+                head=await fingerprinter.record(self.families, _TRACES_SHARE * self._room(), session.client.load)
             )
             self.on_answer()
         if draft.models[name].head.fingerprints is None:
@@ -139,18 +141,24 @@ class Recorder:
             )
         return draft.models[name].head
 
-    async def screen(self, family: Family) -> LevelSearch:
-        """Choose the family's level. The search is done only if there is none, or the draft had all its answers."""
-        unscreened = [it for it in self.families if not (it.needs_tasks or it.is_shaped or it.name in self._searches)]
-        is_tight = FULL_SCREEN.shortest * sum(map(self._cost, unscreened)) > _SCREENING_SHARE * self._room()
-        is_brief = self._draft.models[self.model.name].is_brief.setdefault(family.name, is_tight)
-        if family.is_shaped:
+    async def screen(self) -> dict[str, LevelSearch]:
+        """Choose each family's level. A search is done only if there is none, or the draft had all its answers.
+
+        Shapes go last and one by one, since each avoids what those before it could not do.
+        """
+        plain = [it for it in self.families if not (it.needs_tasks or it.is_shaped)]
+        is_tight = FULL_SCREEN.shortest * sum(map(self._cost, plain)) > _SCREENING_SHARE * self._room()
+        briefs, searches = self._draft.models[self.model.name].is_brief, dict[str, LevelSearch]()
+        for family in plain:
+            searches[family.name] = self._new_search(family, is_brief=briefs.setdefault(family.name, is_tight))
+        self._searches |= searches
+        await self._work_on([*searches.values()], measure=False)
+        for family in (it for it in self.families if it.is_shaped):
             owed = sum(it.need.tokens(0) for it in self._searches.values())
-            owed += _LEAST_QUESTIONS * sum(map(self._cost, unscreened))
-            family = self._fitted(family, (self._room() - owed) / _LEAST_QUESTIONS)
-        search = self._searches[family.name] = self._new_search(family, is_brief=is_brief)
-        await self._work_on(search, measure=False)
-        return search
+            search = self._new_search(self._fitted(family, (self._room() - owed) / _LEAST_QUESTIONS))
+            searches[family.name] = self._searches[family.name] = search
+            await self._work_on([search], measure=False)
+        return searches
 
     async def answer(self, item: Item, question: Question) -> Result:
         """The reference's answer. With no allowance in the item, it gets the room that it needs."""
@@ -198,40 +206,65 @@ class Recorder:
     def _room(self) -> int:
         return self._session.budget.left() - self._for_others
 
-    def _is_thinned(self, need: Need) -> bool:
-        """Whether a level that is being recorded has had its share of the tokens."""
-        share = share_that_fits([search.need for search in self._searches.values()], self._room())
-        return share < 1 and need.answered >= need.quota(share)
+    def _share(self) -> float:
+        return share_that_fits([search.need for search in self._searches.values()], self._room())
 
-    async def _measure(self, search: LevelSearch) -> BaselineLevel | None:
-        if not search.done:
-            await self._work_on(search, measure=True)
-        return search.learnt
+    async def _work_on(self, searches: Sequence[LevelSearch], *, measure: bool) -> None:
+        """Unless it is to `measure`, each stops once its level is chosen and the draft has no more answers."""
 
-    async def _work_on(self, search: LevelSearch, *, measure: bool) -> None:
-        """Unless it is to `measure`, it stops once the level is chosen and the draft has no more answers."""
-        family = search.family
+        def draw(size: int) -> list[Step]:
+            steps, cut = list[Step](), set[LevelSearch]()
+            # With room for them all, the slow ones at the end join in while there is other work to overlap with.
+            for search in reversed(searches) if size >= _OVERLAP * len(searches) else searches:
+                if len(steps) < size:
+                    count = min(self._ready(search, measure=measure), size - len(steps))
+                    steps += [self._step(search, cut) for _ in range(count)]
+            return steps
 
-        def steps() -> Iterator[Step]:
-            while not search.done:
-                if earlier := self._earlier[family.name, search.level, search.allowance]:
-                    it = earlier.popleft()
-                    entry = Entry(it.digest, it.seed, it.wording) if it.digest else None
-                    search.answered(it.outcome, Usage(it.read, it.written), it.wording, entry)
-                elif search.allowance is not None and not measure:
+        await self._session.work_through(self.model, draw)
+        for search in searches:
+            if search.refused and (name := search.family.name) in self._session.settings.probes.levels:
+                raise InputError("probes.levels", f"{name} can't be asked at these levels: {search.why_not}")
+            if search.done and search.learnt is None:
+                self._leave_out(search.family, search.why_not)
+
+    def _ready(self, search: LevelSearch, *, measure: bool) -> int:
+        """How many of its questions may go now, once it has had the draft's answers."""
+        while not search.done:
+            if earlier := self._earlier[search.family.name, search.level, search.allowance]:
+                it = earlier.popleft()
+                entry = Entry(it.digest, it.seed, it.wording) if it.digest else None
+                search.answered(it.outcome, Usage(it.read, it.written), it.wording, entry)
+            elif search.allowance is None:
+                return search.at_once
+            elif not measure:
+                break
+            elif affordable := search.need.affordable(self._share()):
+                return min(search.at_once, affordable)
+            else:
+                self._spared += search.left
+                search.finish()
+        return 0
+
+    def _step(self, search: LevelSearch, cut: set[LevelSearch]) -> Step:
+        """`cut` has the searches whose screening had a reply cut off in this round. The others had as little room."""
+        question = LevelQuestion(self._session.client, self.model, search, self._asked)
+
+        def take(result: Result) -> None:
+            if (
+                question.allowance is None
+                and not result.problem
+                and result.calls[-1].grade.outcome is Outcome.TRUNCATED
+            ):
+                if search in cut and search.forgives_cuts:
                     return
-                elif search.allowance is not None and self._is_thinned(search.need):
-                    self._spared += search.left
-                    search.finish()
-                else:
-                    doing = "screening" if search.allowance is None else "recording"
-                    yield f"{doing} {family.name} {search.level}", partial(self._learn, search)
+                cut.add(search)
+            if question.entry and question.still_counts and not result.problem:
+                self._note(result, question.allowance, question.entry)
+            question.take(result)
 
-        await self._session.work_through(self.model, steps())
-        if search.refused and family.name in self._session.settings.probes.levels:
-            raise InputError("probes.levels", f"{family.name} can't be asked at these levels: {search.why_not}")
-        if search.done and search.learnt is None:
-            self._leave_out(family, search.why_not)
+        doing = "screening" if search.allowance is None else "recording"
+        return Step(f"{doing} {search.family.name} {search.level}", question.ask, take, search.allowance or 0)
 
     async def _resume(self) -> bool:
         """Take up the draft's answers, if the server is still the one that gave them."""
@@ -256,22 +289,14 @@ class Recorder:
         short = await fingerprinter.check_short(Random(0))
         return bool(short.changed or (await fingerprinter.check_long(short.offset)).changed)
 
-    async def _learn(self, search: LevelSearch) -> Result:
-        allowance, client = search.allowance, self._session.client
-        result, entry = await ask_level(client, self.model, search, self._asked)
-        if entry and not result.problem:
-            self._note(result, allowance, entry)
-        await client.check_alive(self.model, result)
-        return result
-
     async def _try_tasks(self, family: Family) -> None:
         """The first few, which show what the rest will cost."""
         earlier = self._earlier[family.name, family.baseline_levels[0], None]
         search = self._searches[family.name] = TaskLevel(family, self._tasks_of(family), earlier)
-        await self._ask_tasks(search, lambda: search.need.answered >= MIN_QUESTIONS)
+        await self._ask_tasks(search, lambda: MIN_QUESTIONS - search.need.answered)
 
     async def _record_tasks(self, search: TaskLevel) -> BaselineLevel | None:
-        await self._ask_tasks(search, lambda: self._is_thinned(search.need))
+        await self._ask_tasks(search, lambda: search.need.affordable(self._share()))
         self._spared += len(search.waiting)
         search.waiting.clear()
         level, problems = search.learnt(self._session.baselines.generators[search.family.name]), search.problems
@@ -283,23 +308,27 @@ class Recorder:
             )
         return level
 
-    async def _ask_tasks(self, search: TaskLevel, is_enough: Callable[[], bool]) -> None:
-        async def ask(digest: str) -> Result:
-            item = Item(search.family, search.level, 0, None, None, 0, task=search.tasks[digest])
-            result = await self.answer(item, item.question())
+    async def _ask_tasks(self, search: TaskLevel, wanted: Callable[[], int]) -> None:
+        def take(digest: str, result: Result) -> None:
             if result.problem:
                 search.problems.append(result.problem)
             else:
                 search.answered(self._note(result, result.calls[-1].request.prompt.max_tokens, Entry(digest)))
             if not search.answers and len(search.problems) >= MAX_FAILURES:
                 search.waiting.clear()
-            return result
 
-        def steps() -> Iterator[Step]:
-            while search.waiting and not is_enough():
-                yield f"recording {search.family.name}", partial(ask, search.waiting.popleft())
+        def step(digest: str) -> Step:
+            item = Item(search.family, search.level, 0, None, None, 0, task=search.tasks[digest])
+            return Step(
+                f"recording {search.family.name}", partial(self.answer, item, item.question()), partial(take, digest)
+            )
 
-        await self._session.work_through(self.model, steps(), len(search.waiting))
+        def draw(size: int) -> list[Step]:
+            # What the next ones cost is known only from the answers so far.
+            count = min(size, len(search.waiting), wanted(), max(len(search.answers), MIN_QUESTIONS))
+            return [step(search.waiting.popleft()) for _ in range(count)]
+
+        await self._session.work_through(self.model, draw, len(search.waiting))
 
     def _note(self, result: Result, allowance: int | None, entry: Entry) -> Answered:
         call = result.calls[-1]

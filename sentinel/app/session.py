@@ -1,7 +1,9 @@
 """What a command that runs once needs to ask one endpoint."""
 
+import math
 import sys
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from bisect import insort
+from collections.abc import Awaitable, Callable, Sequence
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
@@ -16,10 +18,11 @@ from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock, Observation, Outcome
 from sentinel.core.settings import Settings
 from sentinel.core.task import Task
+from sentinel.experiments.alone import Alone
 from sentinel.experiments.baseline_questions import AskReference
 from sentinel.experiments.change import Changes
 from sentinel.experiments.comparing import Comparing
-from sentinel.experiments.listed import Listed, Step
+from sentinel.experiments.listed import Draw, Listed, Rounds
 from sentinel.experiments.shrinking import Shrinking
 from sentinel.monitor.experiment import Experiment
 from sentinel.monitor.lifecycle import ComparisonOptions, Lifecycle
@@ -29,7 +32,7 @@ from sentinel.probes.trial import Family
 from sentinel.tasks.file import load_tasks
 
 MAX_FAILURES = 8
-"""In a row, after which the endpoint is taken to be down."""
+"""One after another, after which the endpoint is taken to be down."""
 _MAX_TRIES = 4
 
 OnProgress = Callable[[str, int, int | None], None]
@@ -66,7 +69,7 @@ class Session:
         client = self.client = Client(settings, families, endpoint, budget, clock, self._finished, once=True)
         self.baselines, self.registry, self.caller = client.baselines, client.registry, client.caller
         self._loop = Loop(client, self.changes.append)
-        self.estimate, self._failures = Estimate(), 0
+        self.estimate, self._rounds, self._failures, self._failed_at = Estimate(), Rounds(), 0, -math.inf
         self._notices, self._asks_tasks = list[str](), any(family.needs_tasks for family in families)
         if settings.files.tasks:
             file = load_tasks(settings.files.tasks, settings.files.tasks_read_as)
@@ -116,8 +119,10 @@ class Session:
         await self.client.check_alive(model, result)
         return result
 
-    async def work_through(self, model: Model, steps: Iterator[Step], total: int | None = None) -> None:
-        listed = Listed(steps, lambda doing, done: self.progress(doing, done, total))
+    async def work_through(self, model: Model, draw: Draw, total: int | None = None) -> None:
+        listed = Listed(
+            model, draw, self._rounds, self.client.load, lambda doing, done: self.progress(doing, done, total)
+        )
         await self._loop.finish(lambda: [(model, listed)])
 
     def comparison(
@@ -126,7 +131,7 @@ class Session:
         """The experiments with which a sidecar judges a new server. `look_for_change` and `compare` run them."""
         engine = Engine(rules, self.clock)
         subject = Subject(model, self.client, engine, Lifecycle(model, self.client, engine, options=options))
-        return Compared(subject, Changes(subject), Comparing(subject, ask_reference))
+        return Compared(subject, Changes(subject), Comparing(subject, ask_reference), Alone(subject))
 
     async def look_for_change(self, compared: Compared) -> None:
         if compared.subject.model.reference.fingerprints:
@@ -143,16 +148,27 @@ class Session:
                 self.progress(f"comparing {compared.items[index].family.name}", len(compared.pairs), None)
             return [(server.model, compared.comparing)]
 
-        await self._loop.finish(experiments)
+        try:
+            await self._loop.finish(experiments)
+            await compared.comparing.lookahead.finish()
+        finally:
+            await compared.comparing.lookahead.stop()
         if compared.gate and compared.gate.failed:
+            self.progress("asking lost questions again, alone", 0, None)
+            compared.alone.begin(compared.pairs)
+            await self._loop.finish(lambda: [(server.model, compared.alone)])
+        if compared.gate and compared.gate.failed and not compared.alone.needs_load:
             self.progress("looking for the smallest request that fails", 0, None)
             shrinking = Shrinking(compared.subject)
             await self._loop.finish(lambda: [(server.model, shrinking)])
 
     def _finished(self, result: Result) -> None:
-        self.results.append(result)
+        insort(self.results, result, key=lambda it: it.serial)
         self.estimate.learn(result)
-        self._failures = self._failures + 1 if result.error else 0
+        if not result.error:
+            self._failures = self._failures if result.is_cancelled else 0
+        elif not (self._failures and result.calls and result.calls[-1].started < self._failed_at):
+            self._failures, self._failed_at = self._failures + 1, self.clock()
         if result.halted:
             raise GiveUpError(self.settings.upstream.url, result.halted, is_spent=True)
         if result.error and (result.error.kind in ("auth", "billing") or self._failures >= MAX_FAILURES):

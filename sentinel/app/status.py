@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sentinel.alerting.engine import Engine
 from sentinel.app.blind_spots import (
     BUDGET,
+    GIVING_WAY,
     NO_RULE,
     silent_cut,
     why_no_page,
@@ -129,9 +130,15 @@ class Status:
     def _why_no_page(self, model: Model) -> tuple[str, str]:
         rules = self._engine.rules
         label, sentence = why_no_page(model, rules, self._sender.budget, is_stopped=bool(self._why_stopped()))
-        if not (label or self._server(model).fallen) and (spent := why_spent(model, rules, self._sender.budget)):
-            return BUDGET, spent
-        return label, sentence
+        if label or self._server(model).fallen:
+            return label, sentence
+        if why := self._sender.why_giving_way():
+            return (
+                GIVING_WAY,
+                f"Sentinel can't page for {model.name!r}: it sends only a trickle of probes, since {why}.",
+            )
+        spent = why_spent(model, rules, self._sender.budget)
+        return (BUDGET, spent) if spent else ("", "")
 
     def _paging(self, model: Model, probed: Sequence[Model]) -> tuple[str, str]:
         """A reason's code, or `ready`, with its sentences."""

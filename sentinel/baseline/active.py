@@ -9,7 +9,7 @@ from random import Random
 
 from sentinel.baseline.bank import Item, entries, new_items, recorded_items
 from sentinel.baseline.baseline_set import BaselineSet
-from sentinel.baseline.file import BaselineLevel, Fingerprints, ModelBaseline
+from sentinel.baseline.file import BaselineLevel, Fingerprints, ModelBaseline, is_all_but_never_missed
 from sentinel.baseline.history import History
 from sentinel.baseline.level_search import LevelSearch, in_order
 from sentinel.baseline.wordings import Wordings
@@ -17,6 +17,7 @@ from sentinel.core.live import Target
 from sentinel.core.task import Task
 from sentinel.probes import grading
 from sentinel.probes.lookup import is_learnt
+from sentinel.probes.paths import codes
 from sentinel.probes.trial import Family
 
 log = logging.getLogger(__name__)
@@ -87,6 +88,11 @@ class ActiveBaseline:
     def level(self, family: str) -> BaselineLevel | None:
         self.levels()
         return self._by_name.get(family)
+
+    def sure_codes(self) -> BaselineLevel | None:
+        """The level of codes to copy, if the model missed so few that a spoilt one is the server's doing."""
+        level = self.level(codes.PATH)
+        return level if level and is_all_but_never_missed(level.right, level.trials) else None
 
     def shaped_levels(self) -> list[BaselineLevel]:
         self.levels()

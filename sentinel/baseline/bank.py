@@ -10,8 +10,9 @@ from random import Random
 from typing import NamedTuple, Self
 
 from sentinel.baseline.comparison import LARGE, Slot
-from sentinel.baseline.file import Bank, BaselineLevel
+from sentinel.baseline.file import Bank, BaselineLevel, is_all_but_never_missed
 from sentinel.core.task import Task
+from sentinel.probes.paths import codes
 from sentinel.probes.trial import Family, Question, Scene, UnsuitableError
 
 _MAX_NEW = 2000
@@ -60,6 +61,8 @@ class Item:
         slot, path = Slot(self.family.name, self.wording, self.cost, self.was_right), self.family.path
         if path and path.is_shaped and self.cost > LARGE:
             return slot._replace(path="large shape", bases=path.bases)
+        if path and path.has_code and path.is_costly:
+            return slot._replace(path="shared prefix", bases=path.bases)
         return slot._replace(path="costly path" if path.is_costly else "path", bases=path.bases) if path else slot
 
     def question(self) -> Question:
@@ -121,10 +124,13 @@ def new_items(level: BaselineLevel, family: Family, tasks: Sequence[Task], rng: 
 
 
 def slots_of(items: Sequence[Item]) -> list[Slot]:
-    """Each large enough group of tasks is a stratum."""
+    """Each large enough group of tasks is a stratum. Codes that were all but never missed have their own row."""
     sizes = Counter(item.task.group for item in items if item.task)
     apart = {name for name, size in sizes.items() if _MIN_GROUP <= size < sizes.total()}
-    return [it.slot._replace(wording=it.task.group) if it.task and it.task.group in apart else it.slot for it in items]
+    slots = [it.slot._replace(wording=it.task.group) if it.task and it.task.group in apart else it.slot for it in items]
+    copied = [bool(it.was_right) for it in slots if it.family == codes.PATH]
+    is_sure = is_all_but_never_missed(sum(copied), len(copied))
+    return [it._replace(path="sure code") if is_sure and it.family == codes.PATH else it for it in slots]
 
 
 def narrowed(level: BaselineLevel, digests: Iterable[str]) -> BaselineLevel | None:

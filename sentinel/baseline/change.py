@@ -4,6 +4,9 @@ A fingerprint is the server's greedy reply to one short prompt: the prompt's tok
 and the likeliest alternatives to each. Token counts reveal a new template. Probabilities reveal new weights or a new
 sampler, and where the server gives none, the text is compared instead. Each fingerprint adds to the log odds of a
 change, as in a sequential probability ratio test, so a clear case needs only a few.
+
+A busy server batches requests, which moves probabilities as new weights would. So before replies count as changed, the
+prompts that show it are asked again, and a change must also exceed what the server now differs from itself.
 """
 
 import math
@@ -41,6 +44,8 @@ _FEWER_REPEATS = 0.45
 """Repeated words falling to this share of what they were suggest a repetition penalty."""
 _PENALISED = 0.8
 """So does this share of the lost probability coming from repeated tokens. New weights take it from any token."""
+_STEADY, _FEWEST_REPEATS, _MOST_REPEATS = 0.005, 2, 6
+"""A server whose first repeats are within this distance is asked for no more."""
 _CUT = 0.97
 """A long prompt that counts under this share of its recorded tokens has been cut."""
 _LONGEST_TEXT, _LONGEST_TOKEN = 400, 32
@@ -203,11 +208,29 @@ class Replay:
         self._most_distance = max(LEAST_DISTANCE, 2 * noise.distance)
         self._flips = max(LEAST_FLIPS, 2 * noise.flips)
         self._pairs: list[_Pair] = []
+        self._repeats: dict[str, _Pair] = {}
         self._is_doubted = False
 
     def add(self, before: Fingerprint, now: Fingerprint) -> None:
         self._pairs.append(_Pair(before, now))
         self._is_doubted |= max(self._odds().values(), default=0.0) >= -_SAME
+
+    def to_repeat(self) -> Fingerprint | None:
+        """While the replies seem to have changed, the one to ask for again. Those that differ most go first."""
+        is_steady = not any(it.flipped or (it.positions and it.distance > _STEADY) for it in self._repeats.values())
+        if len(self._repeats) >= (_FEWEST_REPEATS if is_steady else _MOST_REPEATS) or not self._by_replies():
+            return None
+        if self._by_counts() and not self._may_be_a_date():
+            return None
+        left = (pair for pair in self._pairs if pair.now.prompt not in self._repeats)
+        most = max(left, key=lambda it: it.distance if it.positions else it.flipped, default=None)
+        return most.now if most else None
+
+    def add_repeat(self, first: Fingerprint, second: Fingerprint) -> None:
+        self._repeats[first.prompt] = _Pair(first, second)
+        now = noise_of(*zip(*((it.before, it.now) for it in self._repeats.values()), strict=True))
+        self._most_distance = max(LEAST_DISTANCE, 2 * self._noise.distance, 2 * now.distance)
+        self._flips = max(LEAST_FLIPS, 2 * self._noise.flips, 2 * now.flips)
 
     @property
     def offset(self) -> int:

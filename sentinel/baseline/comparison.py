@@ -9,12 +9,13 @@ path, a wording or a group of tasks) must also clear a threshold of its own.
 wakes somebody and a fleet gives it hundreds of millions of chances a year.
 
 The tests are bets, so they can be looked at after every answer. Only when a stratum's questions run out is there one
-last, exact look.
+last, exact look. Answers count in the order of asking, since wrong ones may be slower to come.
 """
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections import Counter, deque
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
 from statistics import median
@@ -23,6 +24,7 @@ from typing import Literal, NamedTuple
 from sentinel.core.observation import Recorded
 from sentinel.stats.detector import Detector, Excess, sides
 from sentinel.stats.pairs import Pairs
+from sentinel.stats.peaks import Peaks
 
 Verdict = Literal["no_worse", "worse", "undecided"]
 
@@ -45,6 +47,10 @@ THRESHOLDS = {
     # There are many paths, and most of their faults spoil every reply.
     "path": Threshold(100, fall=0.5, streak=6, spot_check=1),
     "costly path": Threshold(100, fall=0.875, streak=2, spot_check=0),
+    # Its streak is as long as the requests that a command has in flight, if that is longer.
+    "shared prefix": Threshold(100, fall=0.5, streak=6, spot_check=1),
+    # Codes that the reference all but never missed. They are very cheap, so a few spoilt in a hundred can show.
+    "sure code": Threshold(100, fall=0.03, streak=64, spot_check=1),
     # Each of these has many features, and there are several, so together they rule out more than one does.
     "large shape": Threshold(100, fall=0.975, streak=1, spot_check=0),
     # Odds that there is a fall. A warning holds up a pass until more answers settle it.
@@ -71,6 +77,7 @@ LARGE = 4000
 """A question of more tokens is asked so seldom that it has rows of its own."""
 _GRAVE = 0.25
 """A stratum that runs out of questions with a fall this large never passes."""
+_FEW = 4
 _MAX_TRIES = 8
 """Of one question that is cancelled, and of one family's questions in a row that get an error."""
 
@@ -83,6 +90,8 @@ class Limits(NamedTuple):
     """The families that must meet a limit by themselves."""
     unjudged: Collection[str] = ()
     """The families that no rule covers."""
+    corrupted: float = 1.0
+    """The share of sure codes that may be spoilt."""
 
 
 class Slot(NamedTuple):
@@ -93,7 +102,7 @@ class Slot(NamedTuple):
     """For a task, it is its group."""
     cost: float = 0.0
     was_right: bool | None = None
-    path: Literal["path", "costly path", "large shape"] | None = None
+    path: Literal["path", "costly path", "shared prefix", "sure code", "large shape"] | None = None
     """A path's question is so easy that it would dilute the pool, and joins it only if there is nothing else."""
     bases: tuple[str, ...] = ()
     """The simpler paths whose faults it shares. They go first, so that a verdict names the simplest."""
@@ -147,14 +156,18 @@ class Comparison:
         first: Collection[str] = (),
         *,
         is_spot_check: bool = False,
+        load: int = 1,
     ) -> None:
-        """The families that are suspected come `first`."""
-        self.limit, self._is_spot_check = limits.pool, is_spot_check
+        """The families that are suspected come `first`. Up to `load` questions will be in flight."""
+        self.limit, self._is_spot_check, self._load = limits.pool, is_spot_check, load
         self.failed: Stratum | None = None
         self.hold = ""
         """Why it can't pass, whatever the answers show."""
         self._slots, self._asked = slots, set[int]()
         self._answers: dict[int, tuple[bool, bool] | None] = {}
+        self._open: deque[int] = deque()
+        """Those that were handed out and don't count yet, in order."""
+        self._early: dict[int, tuple[bool, bool]] = {}
         self._tries, self._errors = Counter[int](), Counter[str]()
         order = rng.sample(range(len(slots)), len(slots))
         joining = [index for index in order if not slots[index].path] or order
@@ -170,7 +183,7 @@ class Comparison:
                 if key not in parts:
                     limit, is_own = limits.own.get(family, limits.pool), key[1] is None and family in limits.own
                     row = "pool" if is_own else path or ("costly family" if cost > COSTLY else "family")
-                    parts[key] = self._stratum(*key, row, limit)
+                    parts[key] = self._stratum(*key, row, min(limit, limits.corrupted) if row == "sure code" else limit)
                 parts[key].order.append(index)
                 self._strata_of[index].append(parts[key])
         costs = {slot.family: slot.cost for slot in slots}
@@ -237,15 +250,20 @@ class Comparison:
         """
         if self.failed:
             return self._first_unasked([self.failed, self.pool])
-        for stratum in self.strata:
-            if stratum.is_spent or (stratum.is_clear and not self.holds_up(stratum)):
-                continue
-            # A question that the reference got wrong can't be lost, so it is no help to a streak.
-            is_streak = bool(stratum.streak and not stratum.seen.lost)
-            index = self._first_unasked([stratum], only_right=True) if is_streak else None
-            if (index := self._first_unasked([stratum]) if index is None else index) is not None:
-                return index
-        return None
+        return next((index for stratum in self._unsettled() for index in self._to_ask(stratum)), None)
+
+    def ahead(self) -> Iterator[int]:
+        """The questions that `next` will give if no answer is lost, so that they can be sent before their turn."""
+        planned = set(self._open)
+        for stratum in () if self.failed else self._unsettled():
+            wanted = self._least_to_clear(stratum)
+            wanted -= sum(stratum in self._strata_of[it] and self._slots[it].was_right is not False for it in planned)
+            for index in (it for it in self._to_ask(stratum) if it not in planned):
+                if wanted <= 0:
+                    break
+                planned.add(index)
+                wanted -= self._slots[index].was_right is not False
+                yield index
 
     def next(self) -> int | None:
         return self._take(self.upcoming())
@@ -257,9 +275,8 @@ class Comparison:
 
     def record(self, index: int, *, before: bool, now: bool) -> None:
         self._errors[self._slots[index].family] = 0
-        for stratum in self._strata_of[index]:
-            stratum.seen.add(before, now)
-        self._settle(index, (before, now))
+        self._early[index] = before, now
+        self._count_in_order()
 
     def drop(self, index: int, *, is_repeat: bool = False, is_owed: bool = False, is_outage: bool = False) -> None:
         """The question has no pair of answers. A family is given up after many in a row, unless an outage was why."""
@@ -270,12 +287,15 @@ class Comparison:
             for other, slot in enumerate(self._slots):
                 if slot.family == family and other not in self._asked:
                     self._skip(other)
+        self._count_in_order()
 
     def retry(self, index: int) -> None:
         """The question was cancelled. On a busy server only every fourth request may get through."""
         self._tries[index] += 1
         if self._tries[index] < _MAX_TRIES:
             self._asked.remove(index)
+            self._open.remove(index)
+            self._count_in_order()
         else:
             self._errors[self._slots[index].family] = _MAX_TRIES
             self.drop(index)
@@ -283,7 +303,9 @@ class Comparison:
     def _stratum(self, family: str | None, wording: int | str | None, row: str, limit: float) -> Stratum:
         threshold = THRESHOLDS[row]
         spot_check = threshold.spot_check if self._is_spot_check else None
-        streak = threshold.streak if spot_check is None else spot_check
+        streak = (
+            max(threshold.streak, self._load if row == "shared prefix" else 0) if spot_check is None else spot_check
+        )
         return Stratum(family, wording, threshold, limit, max(threshold.fall, limit), streak, spot_check == 0)
 
     def _warns(self, stratum: Stratum) -> bool:
@@ -297,14 +319,48 @@ class Comparison:
     def _odds_together(self) -> float:
         return _sum(stratum.counted for stratum in self.families).odds_of_fall()
 
-    def _first_unasked(self, strata: Iterable[Stratum], *, only_right: bool = False) -> int | None:
-        left = (stratum.order[at] for stratum in strata for at in range(stratum.place, len(stratum.order)))
-        unasked = (index for index in left if index not in self._asked)
-        return next((it for it in unasked if not (only_right and self._slots[it].was_right is False)), None)
+    def _unsettled(self) -> Iterator[Stratum]:
+        return (it for it in self.strata if not it.is_spent and (not it.is_clear or self.holds_up(it)))
+
+    def _unasked(self, stratum: Stratum) -> Iterator[int]:
+        left = map(stratum.order.__getitem__, range(stratum.place, len(stratum.order)))
+        return (index for index in left if index not in self._asked)
+
+    def _to_ask(self, stratum: Stratum) -> Iterator[int]:
+        """A question that the reference got wrong can't be lost, so it is no help to a streak, and comes last."""
+        if not stratum.streak or stratum.seen.lost:
+            yield from self._unasked(stratum)
+            return
+        for is_late in (False, True):
+            yield from (it for it in self._unasked(stratum) if (self._slots[it].was_right is False) is is_late)
+
+    def _least_to_clear(self, stratum: Stratum) -> int:
+        """The right answers that it takes. One that is clear, and holds up a pass all the same, gets a few."""
+        if stratum.is_clear:
+            return _FEW
+        if stratum.streak and not stratum.seen.lost:
+            return stratum.streak - stratum.seen.kept
+
+        def clears(more: int) -> bool:
+            pairs = replace(stratum.counted, kept=stratum.counted.kept + more)
+            return pairs.odds_under(stratum.limit) >= stratum.threshold.odds
+
+        return bisect_left(range(len(stratum.order) - stratum.place), True, 1, key=clears)
+
+    def _first_unasked(self, strata: Iterable[Stratum]) -> int | None:
+        return next((index for stratum in strata for index in self._unasked(stratum)), None)
+
+    def _count_in_order(self) -> None:
+        while self._open and (self._open[0] in self._early or self._open[0] in self._answers):
+            if answer := self._early.pop(index := self._open.popleft(), None):
+                for stratum in self._strata_of[index]:
+                    stratum.seen.add(*answer)
+                self._settle(index, answer)
 
     def _take(self, index: int | None) -> int | None:
         if index is not None:
             self._asked.add(index)
+            self._open.append(index)
         return index
 
     def _skip(self, index: int, *, is_repeat: bool = False, is_owed: bool = False) -> None:
@@ -341,18 +397,24 @@ class PageTest:
         self.excess: Excess = sides("drop", "above", limit / 2)[0]
         self._evidence = evidence
         self._standing, self._paired = Detector(self.excess, control_known=True), Detector(self.excess)
+        self._peaks = Peaks(self.excess, control_known=True)
+        self.over = 0
+        """If only the trials above some load prove the fall, that load."""
 
     def needs(self, kind: str) -> float:
         usual = THRESHOLDS[f"page {kind}"].odds
         return usual if self._evidence is None else min(usual, self._evidence) if kind == "suspect" else self._evidence
 
-    def is_proven_by(self, value: float, recorded: Recorded) -> bool:
+    def is_proven_by(self, value: float, recorded: Recorded, load: int = 0) -> bool:
         """Weigh one more trial."""
         paired = self._paired.update(value, recorded.before) if recorded.is_paired else 0.0
-        return max(paired, self._standing.update(value, recorded.expected)) >= self.needs(recorded.kind)
+        whole, needed = max(paired, self._standing.update(value, recorded.expected)), self.needs(recorded.kind)
+        peak = self._peaks.update(value, recorded.expected, load)
+        self.over = self._peaks.over if peak >= needed > whole else 0
+        return max(whole, peak) >= needed
 
     def lead(self) -> float:
-        return self._standing.lead()
+        return max(self._standing.lead(), self._peaks.lead())
 
 
 def _place(slot: Slot, costs: Mapping[str, float]) -> tuple[float, int]:

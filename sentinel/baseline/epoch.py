@@ -44,10 +44,14 @@ class Epoch:
     tokens: float = 0.0
     """What the questions so far cost when they were recorded."""
 
-    def compare(self, items: Sequence[Item], rng: Random, suspects: Collection[str], *, is_spot_check: bool) -> None:
+    def compare(
+        self, items: Sequence[Item], rng: Random, suspects: Collection[str], *, is_spot_check: bool, load: int
+    ) -> None:
         assert self.limits is not None
         self.items, self.suspects = [it for it in items if it.family.name not in self.limits.unjudged], suspects
-        self.comparison = Comparison(slots_of(self.items), self.limits, rng, suspects, is_spot_check=is_spot_check)
+        self.comparison = Comparison(
+            slots_of(self.items), self.limits, rng, suspects, is_spot_check=is_spot_check, load=load
+        )
         self.comparison.hold = CACHED if self.is_cached else UNVERIFIED
 
     @property

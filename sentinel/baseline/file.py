@@ -19,7 +19,12 @@ from sentinel.wire.catalogue import DIALECTS
 
 VERSION: Final = 3
 _ENTRY = re.compile(r"[0-9a-f]{10}(/[0-9a-f]{1,12}){0,2}")
+_SURE, _SURE_TRIALS = 0.995, 100
 _Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def is_all_but_never_missed(right: int, trials: int) -> bool:
+    return trials >= _SURE_TRIALS and right >= _SURE * trials
 
 
 class _Record(BaseModel):

@@ -15,6 +15,7 @@ from sentinel.core.chat import Usage
 from sentinel.core.observation import Outcome
 from sentinel.core.shape import Shape
 from sentinel.core.task import Task
+from sentinel.probes.paths import codes
 from sentinel.probes.shapes import possible_levels
 from sentinel.probes.trial import Family
 
@@ -46,6 +47,7 @@ _SHAPE_SCREEN = Screen(2, -6, 5, 0)
 _MIN_BY_WORDING = 20
 _MOSTLY_WRONG = 6
 """A level that passed by luck is dropped once it has this many more wrong answers than right ones."""
+_AHEAD = 6
 _LONG_REPLY = 1000
 _FORGIVEN_CUTS = 3
 """The allowance may still be growing to fit the model."""
@@ -57,11 +59,12 @@ _TOO_HARD = "the model gets too few of its questions right"
 
 
 def in_order(families: Iterable[Family]) -> list[Family]:
-    """Those whose baseline costs most come last."""
-    return sorted(
+    """Those whose baseline costs most come last. Codes come second, since a rule of their own pages on them."""
+    ordered = sorted(
         families,
         key=lambda it: (it.needs_long_prompts or bool(it.path and it.path.is_costly), bool(it.path), it.is_shaped),
     )
+    return ordered[:1] + sorted(ordered[1:], key=lambda it: it.name != codes.PATH)
 
 
 def generator_of(family: Family, tasks: Sequence[Task]) -> str:
@@ -155,6 +158,25 @@ class LevelSearch:
         wanted = 0 if self.done else max(self.wanted(self.cost), tally.trials + 1)
         return Need(wanted, tally.trials, cost, self.allowance or 0)
 
+    @property
+    def at_once(self) -> int:
+        """How many questions may go together: few enough that the level is unlikely to change among them."""
+        tally, test = self._tally, self._test
+        if self.allowance is None:
+            to_pass, to_fail = (test.passes - tally.score) / 2, (tally.score - test.fails) / 3
+            return max(math.ceil(min(to_pass, to_fail, test.longest - tally.trials)), 1)
+        right, wrong = len(tally.right_lengths), tally.trials - len(tally.right_lengths)
+        # Its screening makes a drop unlikely, and more so with every right answer.
+        is_shaky = wrong * _AHEAD > right if self.family.is_shaped else 4 * wrong > right
+        to_drop = right if self.family.is_shaped else right + _MOSTLY_WRONG - wrong
+        return max(
+            min(to_drop if is_shaky else max(_AHEAD * right, to_drop), self.wanted(self.need.cost) - tally.trials), 1
+        )
+
+    @property
+    def forgives_cuts(self) -> bool:
+        return self._tally.cuts < _FORGIVEN_CUTS
+
     def next_wording(self) -> int | None:
         return None if self.allowance is None else next(self._turns, None)
 
@@ -191,7 +213,7 @@ class LevelSearch:
 
     def _screen(self, outcome: Outcome, cost: Usage) -> None:
         tally = self._tally
-        if outcome is Outcome.TRUNCATED and tally.cuts < _FORGIVEN_CUTS:
+        if outcome is Outcome.TRUNCATED and self.forgives_cuts:
             tally.cuts += 1
             return
         tally.add(outcome, cost)
@@ -250,6 +272,6 @@ class LevelSearch:
 
     def drop_level(self, why: str) -> None:
         level = self._levels.pop()
-        if self.family.is_shaped or (self.family.path and not self._levels):
+        if self.family.is_shaped or (self.family.path and not (self._levels or self.family.path.has_code)):
             self.unable.append(self.family.shape_at(level))
         self.why_not, self.allowance, self._tally = why, None, _Tally()

@@ -25,6 +25,10 @@ class Need(NamedTuple):
         spared = min(_TO_FAIL, math.floor(2 * share * _TO_FAIL))
         return min(self.wanted, max(MIN_QUESTIONS, spared, math.floor(share * self.wanted)))
 
+    def affordable(self, share: float) -> int:
+        """The questions that may go now. A thinned level gets half of what it has left, since its cost may yet grow."""
+        return self.wanted if share >= 1 else max(math.ceil((self.quota(share) - self.answered) / 2), 0)
+
     def tokens(self, share: float) -> float:
         return max(self.quota(share) - self.answered, 0) * self.cost
 

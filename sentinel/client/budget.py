@@ -84,6 +84,11 @@ class Budget:
     def has_room(self, tokens: int) -> bool:
         return self.spent() + tokens <= self.limit and tokens <= self.left()
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether no call is in flight, whose end could free some tokens."""
+        return not self._reserved
+
     def left(self) -> int:
         """Of `max_tokens`."""
         return self.max_tokens - self._total - self._reserved

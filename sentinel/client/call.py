@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,6 +20,7 @@ from sentinel.client.classify import (
     require_answer,
     require_heeded,
 )
+from sentinel.client.crossings import Crossings
 from sentinel.client.endpoint import CallError, Endpoint, Request
 from sentinel.client.model import Model
 from sentinel.client.results import Call, Result, excerpt
@@ -31,6 +33,7 @@ from sentinel.core.shape import OVER, Shape
 from sentinel.core.tokens import TokenCounter
 from sentinel.probes.demands import meet
 from sentinel.probes.grading import grade
+from sentinel.probes.paths.codes import codes_in
 from sentinel.probes.trial import Grade, Question, UnsuitableError, shortfall
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import build_request, thinking_allowance, untranslated
@@ -38,7 +41,9 @@ from sentinel.wire.codec import build_request, thinking_allowance, untranslated
 log = logging.getLogger(__name__)
 
 WITHHELD = "The question and reply are withheld, since the probe was built from a user's text."
+MAY_BE_ANOTHERS = "[withheld, since it may be another caller's; sampling.text_in_evidence shows it]"
 _INDISPENSABLE = frozenset({"model", "messages", "prompt", "input", "max_completion_tokens", "max_output_tokens"})
+_QUOTE = re.compile(r"""(?<!\w)['"]| where the count has""")
 _MAX_TRIES = 16
 _MIN_TO_FINISH = 64
 _USUAL_CONTEXT, _USUAL_LONGEST, _LONGEST_BUILT_IN = 8000, 16_000, 34_500
@@ -57,6 +62,7 @@ class Caller:
     ) -> None:
         self._settings, self._endpoint, self._sender, self._clock = settings, endpoint, sender, clock
         self._count, self._on_call = sender.count, on_call
+        self.crossings = Crossings(clock)
 
     @property
     def _most_answer(self) -> int:
@@ -100,16 +106,22 @@ class Caller:
             # A cut at Sentinel's own limit is no longer the task's.
             question = replace(question, prompt=replace(question.prompt, max_tokens=self._most_answer), clipped=False)
         counted = self._count_prompt(question.prompt)
+        if _has_code(result):
+            self.crossings.sent(question.expected.value)
         for tries_left in reversed(range(_MAX_TRIES)):
+            spare = model.capabilities.spare
             request = self._fit(question, counted, model.capabilities, result, allowance, strict=strict)
             bill, reply, verdict = Bill(), None, Grade(Outcome.SKIPPED)
             try:
                 heard, graded = await self._answer(question, request, model, result, bill, strict=strict)
                 require_heeded(question, graded, model.capabilities, is_fixed=allowance is not None)
                 verdict, cut = self._learn(question, request, heard, graded, model.capabilities)
-                reply = heard
+                reply, verdict = heard, self._unless_crossed(question, heard, verdict)
             except CallError as error:
-                if tries_left and self._adapt(error, request, model.capabilities, is_fixed=allowance is not None):
+                is_fixed = allowance is not None
+                if tries_left and (
+                    error.is_overload or self._adapt(error, request, model.capabilities, is_fixed=is_fixed)
+                ):
                     continue
                 verdict = Grade(Outcome.ERROR)
                 raise
@@ -120,9 +132,30 @@ class Caller:
                 raise LostAbilityError(f"the endpoint cuts prompts silently, to {cut:,} tokens; raise its context size")
             if verdict.outcome is Outcome.TRUNCATED and not (allowance or question.clipped):
                 needed = question.prompt.max_tokens or 256
-                model.capabilities.learn_truncation(heard, needed, self._settings.probes.max_answer_tokens)
+                model.capabilities.learn_truncation(heard, needed, self._settings.probes.max_answer_tokens, spare)
             break
         return result.calls[-1]
+
+    async def cancel(self, question: Question, model: Model, result: Result) -> None:
+        """Send the question, and hang up before its answer. It scores nothing."""
+        bill, counted = Bill(), self._count_prompt(question.prompt)
+        request = self._fit(question, counted, model.capabilities, result, question.prompt.max_tokens, strict=False)
+        self.crossings.sent(question.expected.value)
+        await self._sender.cancel(model, request, bill)
+        if bill.requests:
+            self._note(request, question, Grade(Outcome.SKIPPED), None, bill, result)
+
+    def _unless_crossed(self, question: Question, reply: Reply, verdict: Grade) -> Grade:
+        code = self.crossings.stray_code(question.prompt.last_user_text, reply.text)
+        if not (code and verdict.outcome.scored):
+            return verdict
+        return Grade(Outcome.WRONG, fault=f"The reply is crossed: it holds {code}, the code of another request.")
+
+    def without_reply(self, example: Example) -> Example:
+        """For a reply that may be a user's. A bare code is ours, and a note that quotes the reply goes with it."""
+        if self._settings.sampling.text_in_evidence or [example.reply] in ([""], codes_in(example.reply)):
+            return example
+        return replace(example, reply=MAY_BE_ANOTHERS, note="" if _QUOTE.search(example.note) else example.note)
 
     def example(self, call: Call, note: str, name: str = "") -> Example:
         """A failed call as proof that is safe to log, store and show."""
@@ -134,6 +167,10 @@ class Caller:
         curl = "" if call.request.prompt.handling else self._endpoint.curl(call.request)
         example = Example(call.ended, probe, call.level, *texts, note, curl if len(curl) <= _LONGEST_CURL else "", name)
         question, expected = call.question, call.question.expected
+        # A spoilt code is the first sign of crossed replies, so where there are users it gets no benefit of the doubt.
+        is_code = bool(codes_in(expected.value)) and self._sender.slots.load.arrivals > 0
+        if not call.right and (is_code or self.crossings.seen_within()):
+            example = self.without_reply(example)
         is_special = question.judge or question.demands or expected.unknowable or not question.graded
         if is_special or call.right or example.expected != expected.value:
             return example
@@ -267,9 +304,14 @@ class Caller:
         self, request: Request, question: Question, verdict: Grade, reply: Reply | None, bill: Bill, result: Result
     ) -> None:
         trace = result.sample.trace if result.sample else None
-        call = Call(request, result.level, question, verdict, reply, bill.cost, bill.started, self._clock(), trace)
+        times = bill.started, self._clock()
+        call = Call(request, result.level, question, verdict, reply, bill.cost, *times, trace, bill.load)
         result.calls.append(call)
         self._on_call(call)
+
+
+def _has_code(result: Result) -> bool:
+    return bool(result.family.path and result.family.path.has_code)
 
 
 def aimed(target: Target, shape: Shape) -> Target:

@@ -79,6 +79,11 @@ def likeness(target: Target, prompt: Prompt) -> str:
     return f"{scope_of(target)} {bool(prompt.tools)} {prompt.wants_json} {prompt.logprobs}"
 
 
+def scale_of(counted: int, usage: Usage | None) -> float | None:
+    """The floor keeps an endpoint that cuts prompts silently from earning ever longer ones."""
+    return min(max(usage.input / counted, 0.8), 4.0) if usage and usage.input and counted >= _LONG_PROMPT else None
+
+
 class Capabilities:
     def __init__(self, clock: Clock) -> None:
         self.listed_window: int | None = None
@@ -114,8 +119,11 @@ class Capabilities:
         return self.limits.in_force(scope_of(target)).get(ALTERNATIVES)
 
     def learn_busy(self, retry_after: float | None) -> None:
-        self.backoff = min(2 * self.backoff or 1.0, _LONGEST_BACKOFF)
-        self.busy_until = self._clock() + max(self.backoff, min(retry_after or 0.0, _LONGEST_RETRY_AFTER))
+        """Refusals of requests that were sent together count as one."""
+        now = self._clock()
+        if now >= self.busy_until:
+            self.backoff = min(2 * self.backoff or 1.0, _LONGEST_BACKOFF)
+        self.busy_until = max(self.busy_until, now + max(self.backoff, min(retry_after or 0.0, _LONGEST_RETRY_AFTER)))
 
     def learn_overflow(self, target: Target, counted: int, allowance: int, stated: int | None) -> None:
         size = int(counted * self.scale) + allowance
@@ -130,9 +138,8 @@ class Capabilities:
         for name, size in ((WINDOW, read + allowance), (CUT, read)):
             if size > (self.limits.last(scope_of(target), name) or size):
                 self.limits.unlearn(scope_of(target), name)
-        if usage and counted >= _LONG_PROMPT:
-            # The floor keeps an endpoint that cuts prompts silently from earning ever longer ones.
-            self.scale = (self.scale + min(max(usage.input / counted, 0.8), 4.0)) / 2
+        if scale := scale_of(counted, usage):
+            self.scale = (self.scale + scale) / 2
 
     def most_cost(self, counted: int, allowance: int, budget: int) -> int:
         """One freak report counts only in part, and none for long, or it could price every later call out."""
@@ -147,9 +154,9 @@ class Capabilities:
     def _plain_cost(self, counted: int, allowance: int) -> int:
         return math.ceil(counted * self.scale * _COUNT_MARGIN) + allowance
 
-    def learn_truncation(self, reply: Reply, needed: int, most: int) -> None:
-        """Reasoning earns more room than visible text does, which may be rambling."""
+    def learn_truncation(self, reply: Reply, needed: int, most: int, spare: int) -> None:
+        """Of a request that had so much to `spare`. Reasoning earns more room than visible text, which may ramble."""
         if visible_text(reply).strip() and not reply.reasoning:
-            self.spare = max(self.spare, min(max(2 * self.spare, 64), max(_WORDY_SPARE, 2 * needed), most))
+            self.spare = max(self.spare, min(max(2 * spare, 64), max(_WORDY_SPARE, 2 * needed), most))
         else:
-            self.spare = min(max(2 * self.spare, 512), most)
+            self.spare = max(self.spare, min(max(2 * spare, 512), most))

@@ -45,6 +45,11 @@ class Client:
         self.caller = Caller(settings, endpoint, sender, clock, on_call)
         self.trials = Trials(settings, self.caller, self.baselines, clock, on_result)
 
+    @property
+    def load(self) -> int:
+        """The requests that a command plans to have in flight. In `run`, the live traffic is the load."""
+        return self.sender.concurrency.most if self.once else 1
+
     def fingerprinter(self, model: Model, baseline: ModelBaseline | None = None) -> Fingerprinter:
         """By default it asks with the settings of the model's own baseline."""
         return Fingerprinter(self.trials, self.endpoint, model, baseline or model.reference.baseline)

@@ -52,6 +52,8 @@ class CallError(Exception):
     retry_after: float | None = None
     read: int = 0
     """About how many tokens of a reply had come when it was cut off."""
+    is_overload: bool = False
+    """A command that ends had other requests in flight, which may be why. It now sends fewer."""
 
     @property
     def may_be_billed(self) -> bool:

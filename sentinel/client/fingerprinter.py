@@ -22,7 +22,7 @@ from sentinel.probes.trial import Family, Question, UnsuitableError
 from sentinel.wire.identity import PAGES, plain_facts, read_identity
 
 SHORT, LONG = "trace", "long_trace"
-_AT_ONCE, _MIN_PROMPTS = 4, 8
+_MIN_PROMPTS = 8
 _MAX_ERRORS = 2
 
 
@@ -48,13 +48,13 @@ class Fingerprinter:
     def tokens(self) -> int:
         return sum(result.tokens for result in self.results)
 
-    async def record(self, families: Sequence[Family], max_tokens: float, at_once: int = _AT_ONCE) -> ModelBaseline:
+    async def record(self, families: Sequence[Family], max_tokens: float, at_once: int) -> ModelBaseline:
         """Return the baseline with new fingerprints, or with none if too few prompts were answered.
 
         Each prompt is asked twice. The second pass is concurrent, since batching is what adds noise.
         """
         assert self._baseline is not None
-        answered, errors, at_once = list[tuple[str, Result]](), 0, min(at_once, _AT_ONCE)
+        answered, errors = list[tuple[str, Result]](), 0
         for prompt in PROMPTS:
             result = await self.ask(prompt)
             errors = errors + 1 if result.problem else 0
@@ -87,6 +87,10 @@ class Fingerprinter:
             if not result.problem:
                 calls[before.prompt] = result.calls[-1]
                 replay.add(before, fingerprint_of(before.prompt, result))
+            while first := replay.to_repeat():
+                if (again := await self.ask(first.prompt)).problem:
+                    return Finding()
+                replay.add_repeat(first, fingerprint_of(first.prompt, again))
             if replay.is_done:
                 break
         change = replay.change()

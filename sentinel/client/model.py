@@ -1,5 +1,6 @@
 """One model at one endpoint: how to ask it, its traffic, and how its probes have fared."""
 
+import math
 from collections import Counter, deque
 from dataclasses import dataclass, replace
 from random import Random
@@ -60,6 +61,8 @@ class Model:
         """When each of its troubles was last logged."""
         self.failures, self.failure = 0, ""
         """How many trials have ended in an error since the last answer, and why the last did."""
+        self.failed_at = -math.inf
+        """When the last of them ended. Trials that were in flight with it don't add to the count."""
         self.missing = False
         """Whether that was a 404."""
         self.held = ""

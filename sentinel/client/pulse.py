@@ -49,6 +49,10 @@ class Pulse:
         self._live.append(seconds)
         self.hear()
 
+    @property
+    def usual_live(self) -> float:
+        return median_high(self._live)
+
     def usual(self, *, queued: bool) -> float:
         """How long a small request may take; if `queued`, behind all that is in flight. One outlier doesn't count."""
         ahead = sum(self.open) if queued else 0.0

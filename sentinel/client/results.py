@@ -1,5 +1,6 @@
 """The records of a call and of a trial."""
 
+import itertools
 from dataclasses import dataclass, field
 
 from sentinel.client.endpoint import CallError, Request
@@ -28,6 +29,8 @@ class Call:
     started: float
     ended: float
     trace: object = None
+    load: int = 1
+    """The most requests that were in flight with it, itself and live ones included."""
 
     @property
     def right(self) -> bool:
@@ -40,9 +43,8 @@ class Call:
         read = reply.usage.input if reply and reply.usage else 0
         written, calls = (estimate_tokens(self.reply_text), len(reply.tool_calls)) if reply else (0, 0)
         asked = (shape.output, shape.calls) if shape else (0, 0)
-        return Covered(
-            read or self.request.counted, max(written, asked[0]), len(prompt.messages), max(calls, asked[1]), 1
-        )
+        sizes = max(written, asked[0]), len(prompt.messages), max(calls, asked[1])
+        return Covered(read or self.request.counted, *sizes, self.load)
 
     @property
     def reply_text(self) -> str:
@@ -66,6 +68,8 @@ class Result:
     calls: list[Call] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
     error: CallError | None = None
+    is_in_outage: bool = False
+    """Its error followed another, with no answer between them."""
     skipped: str = ""
     """Why the endpoint can't serve this trial."""
     lost_ability: bool = False
@@ -74,6 +78,10 @@ class Result:
     """It was skipped for a feature that the endpoint refuses or ignores."""
     halted: str = ""
     """Why Sentinel itself broke it off."""
+    is_cancelled: bool = False
+    """It was sent only to be cancelled, so it is no trial of its family."""
+    serial: int = field(default_factory=itertools.count().__next__, compare=False)
+    """Orders trials as they began, however they end."""
 
     @property
     def tokens(self) -> int:

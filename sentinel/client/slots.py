@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import chain
 
 from sentinel.client.budget import HOUR
 from sentinel.core.live import Load
@@ -10,6 +11,8 @@ from sentinel.core.settings import Settings
 
 _MARGIN = 0.25
 """Seconds by which a request must begin after another, and end before it, to have overtaken it."""
+_LOOKS = 3
+"""A request waits for a moment even on a server with room, so it takes this many looks in a row to show a queue."""
 
 
 class Slots:
@@ -21,8 +24,10 @@ class Slots:
         """Those in flight."""
         self.reported: int | None = None
         self.is_local = settings.upstream.is_loopback
-        self._configured, self._clock = settings.probes.slots, clock
-        self._answered: deque[tuple[str, float, float]] = deque(maxlen=4)
+        self._configured, self._most_probes, self._clock = settings.probes.slots, settings.probes.concurrency, clock
+        self._answered = {is_live: deque[tuple[str, float, float]](maxlen=4) for is_live in (False, True)}
+        """Apart, or busy traffic would push a probe out before the requests that it overtook had ended."""
+        self._looks = 0
         self._overtaken = -math.inf
 
     @property
@@ -35,7 +40,20 @@ class Slots:
 
     def is_full(self) -> bool:
         """Whether a probe would surely queue with live requests."""
-        return self.count is not None and 0 < self.load.generating >= self.count - self.probes
+        return self.has_queue or (self.count is not None and 0 < self.load.generating >= self.count - self.probes)
+
+    def room_for(self, probes: int) -> int:
+        """How many of so many probes may go at once. At least one."""
+        free = self.count - self.load.generating if self.count else 1 if self.may_have_one else probes
+        return max(min(free, probes, self._most_probes or probes), 1)
+
+    @property
+    def has_queue(self) -> bool:
+        return self._looks >= _LOOKS and self.load.generating > 0
+
+    def saw_queue(self, waiting: float) -> None:
+        """Take the server's own count of the requests that wait."""
+        self._looks = self._looks + 1 if waiting > self.probes else 0
 
     def makes_wait(self, arrivals: int) -> bool:
         """Whether a live request seems to wait for a probe that was sent when there had been so many."""
@@ -43,12 +61,12 @@ class Slots:
             return self.may_have_one and self.load.waiting > 0 and self.load.arrivals > arrivals
         return 0 < self.load.generating > self.count - self.probes
 
-    def answered(self, model: str, started: float, ended: float) -> None:
+    def answered(self, model: str, started: float, ended: float, *, is_live: bool) -> None:
         """Note a live request or a probe. One that overtakes another shows that both ran at once."""
-        for other, began, finished in self._answered if ended > self._overtaken + HOUR / 2 else ():
+        for other, began, finished in chain(*self._answered.values()) if ended > self._overtaken + HOUR / 2 else ():
             if (
                 other == model
                 and max(min(started - began, finished - ended), min(began - started, ended - finished)) > _MARGIN
             ):
                 self._overtaken = ended
-        self._answered.append((model, started, ended))
+        self._answered[is_live].append((model, started, ended))

@@ -99,6 +99,15 @@ class Trials:
             await self._ask_whole(model, result, question, allowance, max_prompt_tokens)
         return self._end(model, result)
 
+    async def cancel(self, model: Model, family: Family, question: Question) -> Result:
+        """One question that is cancelled on purpose."""
+        result = self._begin(model, family, "cancel", model.baseline_target, family.levels[0])
+        result.is_cancelled = True
+        with _noting_failure(result):
+            await self._caller.cancel(question, model, result)
+        self._on_result(result)
+        return result
+
     async def against_baseline(
         self, model: Model, item: Item, question: Question, control: float, recorded: Recorded
     ) -> Result:
@@ -133,7 +142,9 @@ class Trials:
         call = result.calls[-1]
         entry, allowance = Entry(digest_of(call.question), result.seed), call.request.prompt.max_tokens or 1
         name = QuestionName(result.family.name, result.level, allowance, result.target.dialect, entry)
-        return self._caller.example(call, call.grade.fault or f"It got no answer: {result.problem}.", str(name))
+        return self._caller.example(
+            call, call.grade.fault or f"It got no answer: {result.problem or 'it was cut off'}.", str(name)
+        )
 
     def listing_failed(self, error: CallError) -> list[Observation]:
         """With no model to probe, the listing is all that shows whether the endpoint can be reached."""
@@ -225,10 +236,9 @@ class Trials:
         # A note may quote any answer of the trial, not only the one that is shown.
         note = score.note if self._settings.sampling.text_in_evidence or not result.is_private else ""
         example = self._caller.example(shown, note, name) if shown else None
-        model, now = result.target.model, self._clock()
-        result.observations.append(
-            Observation(score.signal, model, score.slice, score.value, score.control, now, result.level, example)
-        )
+        scored = score.signal, result.target.model, score.slice, score.value, score.control
+        load = max((call.load for call in result.calls), default=0)
+        result.observations.append(Observation(*scored, self._clock(), result.level, example, load=load))
 
     def _end(self, model: Model, result: Result) -> Result:
         """Note whether probes get through, and hand the result on."""
@@ -240,7 +250,10 @@ class Trials:
             model.problems[family, result.level] = Problem(result.problem, True, now)
             # A family has a slice of its own only while others get through, so that one outage is one alert.
             slices = [ALL] if model.failing else [ALL, family]
-            model.failures, model.failure, model.missing = model.failures + 1, result.problem, error.status == 404
+            if not (model.failing and result.calls and result.calls[-1].started < model.failed_at):
+                model.failures, model.failed_at = model.failures + 1, now
+            model.failure, model.missing = result.problem, error.status == 404
+            result.is_in_outage = model.failures > 1
             if not self._log_error(model.name, error, result.problem, model.told):
                 example = Example(now, family, note=result.problem)
                 result.observations += [self._error(model.name, slice_, example) for slice_ in slices]

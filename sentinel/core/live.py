@@ -46,6 +46,8 @@ class Exchange(NamedTuple):
     """The value of the header that `traffic.slice_header` names."""
     unknown_header: str = ""
     """The name of a header that isn't known to be harmless, and so keeps the request from lending its text."""
+    load: int = 0
+    """The requests to a model that were in flight when it ended, itself included."""
 
 
 class Load(NamedTuple):

@@ -81,3 +81,5 @@ class Observation(NamedTuple):
     example: Example | None = None
     """Set only when the trial shows a failure."""
     recorded: Recorded | None = None
+    load: int = 0
+    """The requests that were in flight, this one among them; 0 if that isn't known."""

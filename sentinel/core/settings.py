@@ -216,12 +216,19 @@ class Probes(Section):
     """The longest prompt that a probe sends. It never takes over a quarter of the hour's budget."""
     max_answer_tokens: int = Field(8192, ge=1)
     """How far a probe's token allowance may be raised for a model that reasons at length."""
-    max_live_inflight: int = Field(32, ge=0)
+    max_live_inflight: int | None = Field(None, ge=0, json_schema_extra={DEFAULT_IN_WORDS: "no limit"})
     """While more live requests than this are open, probes slow to a trickle."""
     slots: int | None = Field(None, ge=1, json_schema_extra={DEFAULT_IN_WORDS: "learnt"})
     """How many requests the server runs at once; a probe gives its slot up to a live request."""
-    concurrency: int = Field(1, ge=1, le=64)
-    """How many trials run at once."""
+    concurrency: int | None = Field(
+        None,
+        ge=1,
+        le=256,
+        json_schema_extra={
+            DEFAULT_IN_WORDS: "32 in `check` and `compare`; in `run`, 1, or up to 8 that are very short"
+        },
+    )
+    """The most trials that run at once. `check` and `compare` send fewer if the server takes fewer."""
     timeout: Duration = 300.0
     """How long one probe request may take."""
     startup_grace: Duration = 0.0

@@ -24,6 +24,7 @@ PATHS = "paths"
 """The source of signals that every path feeds, each as its own slice."""
 SHAPES = "shapes"
 """The source of signals that the traffic's own shapes feed, each as its own slice."""
+CORRUPTION = "probe_corruption"
 LIVE_LEVEL = "live_"
 """Starts the `arithmetic_accuracy` slice of a size that live traffic asks for."""
 HARD_NEGATIVES = tuple(map(str, range(11)))
@@ -194,6 +195,9 @@ _CATALOGUE = (
     Signal("accuracy_drop", "drop", EVERY_FAMILY, "high", "Accuracy lost against the baseline", against_baseline=True,
            remedy="Find what changed in the weights, chat template, context size or server, and roll it back.",
            sliced_by="Each family and shape, and `all` for the families together"),
+    Signal(CORRUPTION, "drop", EVERY_FAMILY, "high", "Spoilt copies of a code, which the baseline all but never missed",
+           against_baseline=True,
+           remedy="Take the pod out of service. Look at batching, the KV cache and speculative decoding."),
     Signal("probe_errors", "rate", EVERY_FAMILY, "high", "Probe requests that failed",
            remedy="Sentinel can't see the model. The alert's examples and Sentinel's log name the cause.",
            sliced_by="`all`, and each family and shape"),

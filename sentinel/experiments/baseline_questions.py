@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from random import Random
+from typing import NamedTuple
 
 from sentinel.baseline.bank import Item, digest_of
 from sentinel.baseline.comparison import LARGE
@@ -55,40 +56,60 @@ async def ask_fresh(subject: Subject, level: BaselineLevel, item: Item | None = 
     return result
 
 
+class Answers(NamedTuple):
+    reference: Result | None
+    """Only a live one has any."""
+    candidate: Result | None
+    """None if the reference gave no answer."""
+
+
+async def ask_both(subject: Subject, epoch: Epoch, index: int, ask_reference: AskReference | None) -> Answers:
+    """It changes nothing that the comparison reads, so it may be sent before its turn. Raises UnsuitableError."""
+    item = epoch.items[index]
+    question = item.question()
+    if ask_reference is None:
+        return Answers(None, await _ask(subject, epoch, item, question, before=bool(item.was_right)))
+    if (theirs := await ask_reference(item, question)).problem:
+        return Answers(theirs, None)
+    call = theirs.calls[-1]
+    item = replace(item, allowance=item.allowance or call.request.prompt.max_tokens)
+    return Answers(theirs, await _ask(subject, epoch, item, question, before=call.right))
+
+
 async def ask_compared(
     subject: Subject,
     epoch: Epoch,
     index: int,
-    ask_reference: AskReference | None = None,
+    answers: Callable[[int], Awaitable[Answers]] | None = None,
     on_pair: Callable[[Pair], None] = lambda pair: None,
 ) -> list[Result]:
-    """Ask the question that the epoch's comparison gave, and tell it how that went."""
-    item, comparison, reference = epoch.items[index], epoch.comparison, None
+    """Get the `answers` to the question that the epoch's comparison gave, and tell it how that went."""
+    item, comparison = epoch.items[index], epoch.comparison
     assert comparison is not None
     epoch.tokens += item.cost
     try:
-        question = item.question()
+        digest = digest_of(item.question())
     except UnsuitableError as error:
         _drop(epoch, index, str(error))
         return []
-    if (digest := digest_of(question)) in epoch.asked:
+    if digest in epoch.asked:
         comparison.drop(index, is_repeat=True)
         return []
     epoch.asked.add(digest)
-    if ask_reference:
-        if (theirs := await ask_reference(item, question)).problem:
-            _drop(epoch, index, f"at the reference, {theirs.problem}")
-            return []
-        reference = theirs.calls[-1]
-    before = reference.right if reference else bool(item.was_right)
-    asked = replace(item, allowance=item.allowance or reference.request.prompt.max_tokens) if reference else item
-    result = await _ask(subject, epoch, asked, question, before=before)
+    theirs, result = await (answers(index) if answers else ask_both(subject, epoch, index, None))
+    if result is None:
+        _drop(epoch, index, f"at the reference, {theirs and theirs.problem}")
+        return []
     if result.halted:
         epoch.asked.remove(digest)
         comparison.retry(index)
     elif result.problem:
-        _drop(epoch, index, result.problem, is_owed=item.task is not None, is_outage=subject.model.failures > 1)
+        _drop(epoch, index, result.problem, is_owed=item.task is not None, is_outage=result.is_in_outage)
     else:
+        reference = theirs.calls[-1] if theirs else None
+        before = reference.right if reference else bool(item.was_right)
+        if level := subject.model.reference.level(item.family.name):
+            _note(subject, level, item.wording if level.wordings else None, result, is_fresh=False)
         _count(subject, result)
         on_pair(Pair(item, before, result, reference))
         comparison.record(index, before=before, now=result.calls[-1].right)
@@ -100,18 +121,15 @@ async def _ask(subject: Subject, epoch: Epoch, item: Item, question: Question, *
     if level is None:
         recorded = Recorded("paired", float(before), float(before), epoch.began)
         return await trials.against_baseline(model, item, question, float(before), recorded)
-    wording = item.wording if level.wordings else None
     if epoch.is_repeat:
-        result = await trials.ask(model, item.family, item.level, question, item.allowance)
-    else:
-        recorded = Recorded("again", level.count(wording).accuracy, _expected(subject, level, wording), epoch.began)
-        if item.is_paired:
-            is_suspect = level.probe in epoch.suspects
-            recorded = recorded._replace(kind="suspect" if is_suspect else "paired", before=float(before))
-        result = await trials.against_baseline(model, item, question, level.control(wording), recorded)
-    if not result.problem:
-        _note(subject, level, wording, result, is_fresh=False)
-    return result
+        return await trials.ask(model, item.family, item.level, question, item.allowance)
+    wording = item.wording if level.wordings else None
+    recorded = Recorded("again", level.count(wording).accuracy, _expected(subject, level, wording), epoch.began)
+    if item.is_paired:
+        recorded = recorded._replace(
+            kind="suspect" if level.probe in epoch.suspects else "paired", before=float(before)
+        )
+    return await trials.against_baseline(model, item, question, level.control(wording), recorded)
 
 
 def _drop(epoch: Epoch, index: int, why: str, *, is_owed: bool = False, is_outage: bool = False) -> None:

@@ -13,6 +13,7 @@ _NAMES = (
     "change:Changes",
     "comparing:Comparing",
     "fresh:Fresh",
+    "corruption:Corruption",
     "shrinking:Shrinking",
     "shapes:Shapes",
     "paths:Paths",

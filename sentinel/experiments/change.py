@@ -22,6 +22,7 @@ _RECORDING_SHARE = 0.25
 _RECORDING_COST, _CHECK_COST = 2000, 200
 """Tokens, as a guess. A later check is expected to cost what the last did."""
 _SOONEST, _RETRY = 1.0, 30.0
+_AT_ONCE = 4
 _NEAR_PAGE = 0.9
 """The strength of a lead."""
 _PARTS = {"template": ("template", "unknown"), "weights": ("numerics", "unknown")}
@@ -103,7 +104,7 @@ class Changes(Experiment):
                 return results
         head = reference.baseline or ModelBaseline.begin(client.stored_target(self._model), time.time())
         fingerprinter, most = client.fingerprinter(self._model, head), _RECORDING_SHARE * client.budget.limit
-        recorded = await fingerprinter.record(client.families, most, client.settings.probes.concurrency)
+        recorded = await fingerprinter.record(client.families, most, client.sender.slots.room_for(_AT_ONCE))
         if recorded.fingerprints and (epoch is server.epoch or not server.change):
             self._due = self._record_due = 0.0
             if reference.wants_fingerprints and not server.change:
@@ -166,6 +167,8 @@ class Changes(Experiment):
         if found.change and found.call:
             shown = self._client.caller.example(found.call, found.change.words)
             self._example = replace(shown, expected=found.change.before, reply=found.change.after)
+            if self._client.caller.crossings.seen_within():
+                self._example = self._client.caller.without_reply(self._example)
         if found.change is None:
             is_news = server.handle(Event.MATCHES_BASELINE if is_original else Event.MATCHES_ACCEPTED)
         else:

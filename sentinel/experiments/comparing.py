@@ -7,8 +7,10 @@ from random import Random
 from sentinel.baseline.comparison import Comparison
 from sentinel.baseline.epoch import UNVERIFIED, Epoch
 from sentinel.client.results import Result
+from sentinel.core.cancel import all_of
 from sentinel.core.observation import Observation
 from sentinel.experiments.baseline_questions import AskReference, Pair, ask_compared, fresh_item
+from sentinel.experiments.lookahead import Lookahead
 from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.subject import Subject
 
@@ -26,6 +28,8 @@ class Comparing(Experiment):
         self.pairs: list[Pair] = []
         """Kept only by a command that ends."""
         self._subject, self._client, self._ask_reference = subject, subject.client, ask_reference
+        self.lookahead = Lookahead(subject, ask_reference)
+        """Used only by such a command, which must finish or stop it."""
         self._paired_in: Epoch | None = None
 
     def demands(self, now: float) -> Iterator[Demand]:
@@ -45,24 +49,24 @@ class Comparing(Experiment):
             yield Demand(purpose, cost=cost, weight=_WEIGHT / max(cost, 1), is_exclusive=once)
 
     def next(self, demand: Demand) -> Batch:
-        """A command that ends asks in lockstep, so that a seed gives the same questions however they are timed."""
-        epoch, width = self._subject.server.epoch, self._client.settings.probes.concurrency if self._client.once else 1
+        epoch = self._subject.server.epoch
         if not (epoch and (comparison := epoch.comparison)):
             return Batch([])
         if demand.job == _CACHE:
             return Batch([partial(self._rule_out_cache, epoch, comparison)])
         if epoch is not self._paired_in:
             self.pairs, self._paired_in = [], epoch
-        indexes = (comparison.next() for _ in range(width))
-        return Batch([partial(self._ask, epoch, index) for index in indexes if index is not None], at_once=True)
+        return Batch([] if (index := comparison.next()) is None else [partial(self._ask, epoch, index)])
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
         return ()
 
     async def _ask(self, epoch: Epoch, index: int) -> list[Result]:
-        keep = self.pairs.append if self._client.once else lambda pair: None
-        results = await ask_compared(self._subject, epoch, index, self._ask_reference, keep)
-        return results + (await self._client.check_alive(self._subject.model, results[-1]) if results else [])
+        if not self._client.once:
+            return await ask_compared(self._subject, epoch, index)
+        return await ask_compared(
+            self._subject, epoch, index, partial(self.lookahead.answers, epoch), self.pairs.append
+        )
 
     async def _rule_out_cache(self, epoch: Epoch, comparison: Comparison) -> list[Result]:
         """A pass is worth nothing if a gateway replayed the reference's answers."""
@@ -85,13 +89,13 @@ class Comparing(Experiment):
             return []
         results, gap, rng = list[Result](), 0.0, Random(0)
         while len(results) < _MAX_CONTROLS and (len(results) < _MIN_CONTROLS or gap > _CONTROL_GAP * len(results)):
-            item = fresh_item(subject, level)
-            results.append(
-                await self._client.trials.ask(model, item.family, item.level, item.question(), item.allowance)
-            )
-            if results[-1].problem or model.cache.sign(clock()):
-                break
-            fresh, repeat = results[-1].calls[-1].right, rng.random() < level.count(item.wording).accuracy
-            model.cache.compared(clock(), fresh=fresh, repeat=repeat)
-            gap += repeat - fresh
+            items = [fresh_item(subject, level) for _ in range(_MIN_CONTROLS if self._client.load > 1 else 1)]
+            asks = (self._client.trials.ask(model, it.family, it.level, it.question(), it.allowance) for it in items)
+            results += (answered := await all_of(asks))
+            for item, result in zip(items, answered, strict=True):
+                if result.problem or model.cache.sign(clock()):
+                    return results
+                fresh, repeat = result.calls[-1].right, rng.random() < level.count(item.wording).accuracy
+                model.cache.compared(clock(), fresh=fresh, repeat=repeat)
+                gap += repeat - fresh
         return results

@@ -8,21 +8,26 @@ from random import Random
 
 from sentinel.baseline.comparison import COSTLY
 from sentinel.baseline.file import BaselineLevel
+from sentinel.baseline.level_search import CHEAP_TRIAL
 from sentinel.client.results import Result
 from sentinel.core.observation import ALL, Observation
 from sentinel.experiments.baseline_questions import ask_compared, ask_fresh, fresh_item
+from sentinel.monitor.allowance import Allowance
 from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.fair_queue import FairQueue
 from sentinel.monitor.leads import START, Lead, Leads
 from sentinel.monitor.subject import Subject
+from sentinel.stats.peaks import LOADS
 
 _DROP = "accuracy_drop"
 _BATCH, _BATCH_TOKENS = 16, 800
 """A question is far cheaper than a family's trial, so a routine turn asks up to so many, in about so many tokens."""
 _ROUTINE_WEIGHT, _LEAD_WEIGHT = 16 / math.sqrt(200), 600
-_MIN_COST = 40.0
+_MIN_COST, _AT_ONCE = 40.0, 4
 _HEARTBEAT, _HEARTBEAT_SHARE = 8, 0.005
 """Enough to show a collapse, if that share of the budget allows."""
+_BUSY_SHARE, _BUSY_TURNS = 0.1, 4
+"""On a busy server the cheapest level has this share of the budget, in at most so many turns an interval."""
 _COSTLY_LEAD, _STRONG_LEAD = 0.12, 0.25
 """A costly level is worth a burst from the first, and the tokens that are kept for a page from the second."""
 _FIRM, _FIRM_IF_COSTLY = 300, 150
@@ -41,6 +46,8 @@ class Fresh(Experiment):
         )
         self._family = subject.client.baselines.family
         self._leads, self._followed = Leads(), dict[str, Lead]()
+        gap = (subject.client.settings.probes.interval or 0.0) / _BUSY_TURNS
+        self._busy, self._slots = Allowance(subject, lambda: _BUSY_SHARE, gap=gap), subject.client.sender.slots
         self._queue, self._planned = FairQueue[str](), list[BaselineLevel]()
         self._rng, self._audit_tokens = Random(subject.client.settings.probes.seed), 0
 
@@ -54,7 +61,10 @@ class Fresh(Experiment):
             self._plan(pooled)
             yield Demand(Purpose.ROUTINE, cost=sum(level.cost for level in self._planned), weight=_ROUTINE_WEIGHT)
             cheapest = min(pooled, key=lambda level: level.cost)
-            yield Demand(Purpose.HEARTBEAT, cheapest.probe, cheapest.cost * self._heartbeats(cheapest))
+            cost = cheapest.cost * self._heartbeats(cheapest)
+            yield Demand(Purpose.HEARTBEAT, cheapest.probe, cost)
+            if self._is_busy and self._subject.has_turn and not self._server.fallen:
+                yield Demand(Purpose.STEADY, cheapest.probe, cost, due=self._busy.due, is_exclusive=True)
         focused = self._focused(strengths, pooled)
         yield from self._bursts(focused, levels)
         for level, lead in self._witnesses(strengths, focused, levels):
@@ -69,14 +79,23 @@ class Fresh(Experiment):
             return Batch([partial(self._ask, level) for level in levels])
         if (level := self._model.reference.level(str(demand.job))) is None:
             return Batch([])
-        if demand.purpose is Purpose.HEARTBEAT:
+        if demand.purpose in (Purpose.HEARTBEAT, Purpose.STEADY):
             return Batch([partial(self._ask, level)] * self._heartbeats(level))
+        count = 1
         if demand.purpose in (Purpose.PROOF, Purpose.SUSPICION):
-            self._followed[level.probe].trials += 1
-        return Batch([partial(self._ask, level, may_pair=True)])
+            count = self._slots.room_for(_AT_ONCE) if self._is_busy and level.cost <= CHEAP_TRIAL else 1
+            self._followed[level.probe].trials += count
+        return Batch([partial(self._ask, level, may_pair=True)] * count, at_once=True)
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
+        if demand.purpose is Purpose.STEADY:
+            self._busy.spend(results)
         return ()
+
+    @property
+    def _is_busy(self) -> bool:
+        """A fault of the peaks shows only in the questions that are asked during them."""
+        return self._slots.load.generating >= LOADS[0]
 
     def _plan(self, pooled: Sequence[BaselineLevel]) -> None:
         """The next routine batch. Each level gets about the same tokens, if the hour has room for its questions."""

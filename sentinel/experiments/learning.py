@@ -52,32 +52,57 @@ class Learning(Experiment):
 
     async def _ask(self) -> list[Result]:
         search = self._search()
-        return [(await ask_level(self._client, self._model, search, self._model.reference.asked))[0]] if search else []
+        return [await ask_level(self._client, self._model, search, self._model.reference.asked)] if search else []
 
 
-async def ask_level(client: Client, model: Model, search: LevelSearch, asked: set[str]) -> tuple[Result, Entry | None]:
-    """One question of a level search, with its name in the bank if it is new. `asked` has the digests so far."""
-    family, level, allowance, wording = search.family, search.level, search.allowance, search.next_wording()
-    seed, entry = client.trials.next_seed(model, f"{family.name} learn"), None
-    for _ in range(_MAX_DRAWS):
-        question = build(family, level, seed, wording, client.baselines.tasks_for(model.name))
-        if (digest := digest_of(question)) not in asked:
-            asked.add(digest)
-            entry = Entry(digest, seed, wording)
-            break
-        seed = Random(seed).getrandbits(48)
-    # A window that was learnt from a refusal is put to the proof, since a dropped level stays dropped.
-    most = client.caller.max_prompt_tokens(model.capabilities, model.capabilities.listed_window)
-    most = client.caller.room_for_shapes(model.capabilities) if family.is_shaped else most
-    result = await client.trials.ask(model, family, level, question, allowance, max_prompt_tokens=most)
-    result.seed = seed
-    if search.is_at(level, allowance):
-        if result.skipped:
-            search.drop_level(result.skipped)
-        elif result.error and model.failures == 1:
-            search.failed(result.problem)
-        elif not result.problem:
-            search.answered(result.calls[-1].grade.outcome, result.calls[-1].cost, wording, entry)
-    if search.learnt:
-        model.reference.keep(search.learnt)
-    return result, entry
+async def ask_level(client: Client, model: Model, search: LevelSearch, asked: set[str]) -> Result:
+    question = LevelQuestion(client, model, search, asked)
+    question.take(result := await question.ask())
+    return result
+
+
+class LevelQuestion:
+    """One question of a level search. Making it draws it, and only `take` moves the search on."""
+
+    def __init__(self, client: Client, model: Model, search: LevelSearch, asked: set[str]) -> None:
+        """`asked` has the digests so far."""
+        self._client, self._model, self._search = client, model, search
+        self.level, self.allowance, self._wording = search.level, search.allowance, search.next_wording()
+        self._seed = client.trials.next_seed(model, f"{search.family.name} learn")
+        self.entry: Entry | None = None
+        """Its name in the bank, if it is new."""
+        for _ in range(_MAX_DRAWS):
+            tasks = client.baselines.tasks_for(model.name)
+            self._question = build(search.family, self.level, self._seed, self._wording, tasks)
+            if (digest := digest_of(self._question)) not in asked:
+                asked.add(digest)
+                self.entry = Entry(digest, self._seed, self._wording)
+                break
+            self._seed = Random(self._seed).getrandbits(48)
+
+    @property
+    def still_counts(self) -> bool:
+        return self._search.is_at(self.level, self.allowance)
+
+    async def ask(self) -> Result:
+        caller, model, family = self._client.caller, self._model, self._search.family
+        # A window that was learnt from a refusal is put to the proof, since a dropped level stays dropped.
+        most = caller.max_prompt_tokens(model.capabilities, model.capabilities.listed_window)
+        most = caller.room_for_shapes(model.capabilities) if family.is_shaped else most
+        asked = model, family, self.level, self._question, self.allowance
+        result = await self._client.trials.ask(*asked, max_prompt_tokens=most)
+        result.seed = self._seed
+        await self._client.check_alive(model, result)
+        return result
+
+    def take(self, result: Result) -> None:
+        search = self._search
+        if self.still_counts:
+            if result.skipped:
+                search.drop_level(result.skipped)
+            elif result.error and not result.is_in_outage:
+                search.failed(result.problem)
+            elif not result.problem:
+                search.answered(result.calls[-1].grade.outcome, result.calls[-1].cost, self._wording, self.entry)
+        if search.learnt:
+            self._model.reference.keep(search.learnt)

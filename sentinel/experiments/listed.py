@@ -1,32 +1,79 @@
-"""Trials that are known beforehand, such as those of `check`."""
+"""Trials that a command can name beforehand, such as those of `check` and of a recording.
 
-from collections.abc import Callable, Iterator, Sequence
+They go in rounds. All of a round's are drawn and sent together, and are taken in the order of drawing, so what is asked
+next never depends on which answer came first.
+"""
 
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from statistics import median
+from typing import Any, NamedTuple
+
+from sentinel.client.capabilities import scale_of
+from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.observation import Observation
-from sentinel.monitor.experiment import Ask, Batch, Demand, Experiment, Purpose
+from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 
-Step = tuple[str, Ask]
-"""With what to show as its progress."""
+
+class Step(NamedTuple):
+    doing: str
+    """What to show as progress."""
+    ask: Callable[[], Coroutine[Any, Any, Result]]
+    take: Callable[[Result], object] = lambda result: None
+    allowance: int = 0
+    """The longest replies are asked for first, so that the round doesn't end in a wait for them."""
+
+
+Draw = Callable[[int], Sequence[Step]]
+"""Gives a round of at most so many steps, or none when the work is over."""
+
+
+class Rounds:
+    """Their size. It doubles up to the square of the load, but not while the model's answers ask for more room."""
+
+    def __init__(self) -> None:
+        self.size = 1
+
+    def ended(self, steps: int, load: int, *, needed_room: bool) -> None:
+        self.size = 1 if needed_room else min(max(self.size, 2 * steps), load * load)
 
 
 class Listed(Experiment):
-    """Each step is drawn only when there is room for it, so it may depend on the answers so far."""
-
-    def __init__(self, steps: Iterator[Step], on_step: Callable[[str, int], None]) -> None:
+    def __init__(
+        self, model: Model, draw: Draw, rounds: Rounds, load: int, on_step: Callable[[str, int], None]
+    ) -> None:
         """`on_step` takes a step's name, and how many are over."""
-        self._steps, self._on_step, self._done, self._is_over = steps, on_step, 0, False
+        self._capabilities, self._draw, self._rounds, self._load = model.capabilities, draw, rounds, load
+        self._on_step, self._done, self._is_over = on_step, 0, False
 
     def demands(self, now: float) -> Sequence[Demand]:
-        return [] if self._is_over else [Demand(Purpose.ROUTINE)]
+        return [] if self._is_over else [Demand(Purpose.ROUTINE, is_exclusive=True)]
 
     def next(self, demand: Demand) -> Batch:
-        if (step := next(self._steps, None)) is None:
-            self._is_over = True
-            return Batch([])
-        self._on_step(step[0], self._done)
-        return Batch([step[1]])
+        return Batch([self._round])
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
-        self._done += not self._is_over
         return ()
+
+    async def _round(self) -> list[Result]:
+        steps, results, capabilities = self._draw(self._rounds.size), list[Result](), self._capabilities
+        self._is_over, spare = not steps, capabilities.spare
+        order = sorted(range(len(steps)), key=lambda at: -steps[at].allowance)
+        tasks = {at: asyncio.create_task(steps[at].ask()) for at in order}
+        try:
+            for at, step in enumerate(steps):
+                self._on_step(step.doing, self._done)
+                results.append(await tasks[at])
+                step.take(results[-1])
+                self._done += 1
+        finally:
+            for task in tasks.values():
+                task.cancel()
+            await asyncio.gather(*tasks.values(), return_exceptions=True)
+        self._rounds.ended(len(steps), self._load, needed_room=capabilities.spare > spare)
+        # The next round's prompts are sized by it, and each answer has moved it in the order of their coming.
+        scales = (scale_of(it.request.counted, it.reply.usage) for each in results for it in each.calls if it.reply)
+        if len(steps) > 1 and (measured := [*filter(None, scales)]):
+            capabilities.scale = median(measured)
+        return results

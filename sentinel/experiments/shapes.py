@@ -230,7 +230,7 @@ class Shapes(Experiment):
         family, now = self._client.baselines.family(name), self._clock()
         begun = self._searches.pop(name, None)
         search = begun or LevelSearch(family, str(family.version), self._client.baselines.trials)
-        result, _ = await ask_level(self._client, self._model, search, self._reference.asked)
+        result = await ask_level(self._client, self._model, search, self._reference.asked)
         if self._reference.level(name):
             self._server.forget_trial(name)
             self._reviewed = -math.inf
@@ -248,5 +248,7 @@ class Shapes(Experiment):
             return
         self._server.answered(name, call := result.calls[-1])
         example = None if call.right else self._client.trials.failure(result)
-        seen = Observation(_SIGNAL, self._model.name, name, float(call.right), time=self._clock(), example=example)
+        seen = Observation(
+            _SIGNAL, self._model.name, name, float(call.right), time=self._clock(), example=example, load=call.load
+        )
         self._observations.append(seen)

@@ -4,14 +4,21 @@ from collections.abc import Iterable
 
 from sentinel.alerting.views import NO_CAUSE, LikelyCause
 from sentinel.core.observation import ALL
+from sentinel.core.signals import CORRUPTION, SIGNALS
 from sentinel.monitor.lifecycle import Lifecycle
 from sentinel.probes.trial import Family
 
+CROSSED = LikelyCause(
+    "crossed",
+    "Replies are crossed: a probe's code came back in the reply to another request, so users see each other's.",
+)
+_SPOILT = LikelyCause(likely=SIGNALS[CORRUPTION].advice)
 
-def causes(server: Lifecycle, families: Iterable[Family]) -> dict[str, LikelyCause]:
+
+def causes(server: Lifecycle, families: Iterable[Family], *, is_crossing: bool) -> dict[str, LikelyCause]:
     """By slice. A path has advice of its own, a shape has its smallest failure, and `all` stands for the rest."""
-    cause = _cause(server)
-    seen = cause if server.change else NO_CAUSE
+    cause = CROSSED if is_crossing else _cause(server)
+    seen = cause if server.change or is_crossing else NO_CAUSE
     paths = {
         it.name: seen._replace(likely=f"{it.path.advice} {seen.likely}".strip())
         for it in families
@@ -21,7 +28,7 @@ def causes(server: Lifecycle, families: Iterable[Family]) -> dict[str, LikelyCau
         name: seen._replace(likely=f"{found.words} {seen.likely}".strip(), example=found.example)
         for name, found in server.smallest.items()
     }
-    return {ALL: cause} | paths | shrunk
+    return {ALL: cause, CORRUPTION: seen if seen.likely else _SPOILT} | paths | shrunk
 
 
 def _cause(server: Lifecycle) -> LikelyCause:

@@ -24,6 +24,8 @@ class Purpose(Enum):
     """A shape in which a reply has just gone bad."""
     SHRINKING = auto()
     PATHS = auto()
+    STEADY = auto()
+    """Very cheap questions at a steady pace, for a fault that spoils few replies, or only those of the peaks."""
     EARLY_COMPARISON = auto()
     """The first questions of a comparison, which show a gross fault."""
     COMPARISON = auto()

@@ -310,9 +310,10 @@ class Lifecycle:
             self.epoch.omitted = omitted
             first: Collection[str] = suspects(baselines.families.values(), self.change)
             if action is Action.COMPARE_UNSCORED:
-                self.epoch.is_repeat, self.epoch.pages = True, set(self.fallen)
+                self.epoch.is_repeat, self.epoch.pages = True, set(self._engine.fallen(model.name, _DROP))
                 first = {slice_ for _, slice_ in self.fallen}
-            self.epoch.compare(items, self._rng, first, is_spot_check=name == self.passed and epoch is None)
+            is_spot_check = name == self.passed and epoch is None
+            self.epoch.compare(items, self._rng, first, is_spot_check=is_spot_check, load=self._client.load)
         model.reference.history.forget_bank()
 
     def _resolve_cleared(self) -> None:

@@ -48,7 +48,7 @@ class Loop:
     def __init__(self, client: Client, observe: Callable[[Observation], None]) -> None:
         self.scheduler = Scheduler(client.budget, client.settings.probes.interval, client.clock)
         self._client, self._clock, self._observe = client, client.clock, observe
-        self._concurrency = client.settings.probes.concurrency
+        self._concurrency = client.settings.probes.concurrency or 1
         self._running: dict[asyncio.Task[None], _Turn] = {}
         self._resting: dict[Hashable, float] = {}
         self._wake = asyncio.Event()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.views import Transition
 from sentinel.baseline.comparison import LARGE
+from sentinel.client.budget import HOUR
 from sentinel.client.client import Client
 from sentinel.client.live_health import ENDPOINT_ERRORS
 from sentinel.client.model import Model
@@ -106,10 +107,13 @@ class Prober:
         subjects, now = [self.subject(model) for model in registry.probed() if not model.unloaded], self._clock()
         if not subjects:
             return Plan(wait=max(self._client.settings.probes.interval or LONGEST_WAIT, _SHORTEST_WAIT))
+        is_crossing = self._client.caller.crossings.seen_within(HOUR)
         for subject in subjects:
             subject.model.capabilities.longest_live = subject.model.traffic.longest
             subject.server.review()
-            self._engine.causes[subject.model.name] = causes(subject.server, self._client.families)
+            self._engine.causes[subject.model.name] = causes(
+                subject.server, self._client.families, is_crossing=is_crossing
+            )
         reserve = max((self._reserve(it.model) for it in subjects if not it.server.fallen), default=0.0)
         self._client.budget.kept = max(self._kept(it.model) for it in subjects)
         for subject in subjects:

@@ -43,6 +43,7 @@ POLICIES = {
     Purpose.SHRINKING: Policy(2, "burst", "budget"),
     Purpose.ALARM: Policy(2, "burst", "paths"),
     Purpose.PATHS: Policy(3, "routine", "paths"),
+    Purpose.STEADY: Policy(3, "burst", "paths"),
     Purpose.EARLY_COMPARISON: Policy(_EARLY, "burst", "usual"),
     Purpose.PROOF: Policy(_BURST, "burst", "budget"),
     Purpose.SUSPICION: Policy(_BURST, "burst", "usual"),

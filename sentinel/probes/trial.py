@@ -184,6 +184,8 @@ class Path:
     is_shaped: bool = False
     """Its questions are shaped probes, and each level is the name of a shape."""
     is_from_traffic: bool = False
+    has_code: bool = False
+    """Its answer is a random code. Many are asked at once, to find what goes wrong under load."""
 
     @property
     def advice(self) -> str:

@@ -81,6 +81,8 @@ def _line(observation: Observation) -> bytes:
         record["level"] = observation.level
     if observation.recorded:
         record["recorded"] = observation.recorded._asdict()
+    if observation.load:
+        record["load"] = observation.load
     return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
 
 
@@ -134,7 +136,8 @@ def _observation(record: object) -> Observation:
     control = _number(record, "control", 1) if signal.has_control else None
     model, slice_, level = _label(record, "model"), _label(record, "slice", ALL), _label(record, "level", "")
     time, recorded = _time(record.get("time")), record.get("recorded")
-    return Observation(name, model, slice_, value, control, time, level, None, _recorded(recorded))
+    load = 0 if record.get("load") is None else int(_number(record, "load", _MAX_COUNT))
+    return Observation(name, model, slice_, value, control, time, level, None, _recorded(recorded), load)
 
 
 def _recorded(written: Any) -> Recorded | None:

@@ -110,8 +110,8 @@ class ProbeMetrics(Instruments):
         def collect() -> Iterable[Metric]:
             meaning = (
                 "1 while a collapse of the model would not page within an hour, and absent otherwise: `no_rule` (no "
-                "critical rule covers it), `no_baseline` (no level of one is in force) or `budget` (too small to "
-                "prove a collapse)"
+                "critical rule covers it), `no_baseline` (no level of one is in force), `budget` (too small to "
+                "prove a collapse) or `giving_way` (the server has no room for probes)"
             )
             family = GaugeMetricFamily("sentinel_cannot_page", meaning, labels=("model", "reason"))
             for labels in unpaged():

@@ -49,15 +49,17 @@ class Inspector:
         name_for: Callable[[str], str] = str,
         tenants: Tenants | None = None,
         on_withheld: Callable[[str], None] = lambda reason: None,
+        on_reply: Callable[[str, str], object] = lambda asked, answered: None,
     ) -> None:
         """`on_failure` is given a stage and what it raised. The error's message may quote users' text.
 
-        `on_withheld` is told why a sample lends no text, though `sampling.content` would let it.
+        `on_withheld` is told why a sample lends no text, though `sampling.content` would let it. `on_reply` is shown
+        each request's last message and its reply, and must keep neither.
         """
         self._sampling = sampling
         self._rng = rng
         self._checks = checks
-        self._on_failure, self._on_withheld = on_failure, on_withheld
+        self._on_failure, self._on_withheld, self._on_reply = on_failure, on_withheld, on_reply
         self._models = ModelLabels(name_for)
         self._tenants = tenants or Tenants()
         self._last_target: tuple[tuple[object, ...], Target] | None = None
@@ -89,9 +91,12 @@ class Inspector:
         has_template = dialect.has_tools or (dialect.templates_prompts and prompt.replayable)
         answer = _answer(reply)
         findings = self._measure(InspectedTurn(prompt, reply, answer, dialect.has_tools, has_template))
-        now, reply_id = exchange.started + exchange.duration, _reply_id(reply)
+        now, reply_id, load = exchange.started + exchange.duration, _reply_id(reply), exchange.load
+        self._on_reply(prompt.last_user_text, reply.text)
         observations = [
-            Observation(signal, model, ALL, value, None, now, "", _example(note, reply_id, now) if note else None)
+            Observation(
+                signal, model, ALL, value, None, now, "", _example(note, reply_id, now) if note else None, None, load
+            )
             for signal, (value, note) in findings.items()
         ]
         if exchange.slice:

@@ -1,6 +1,7 @@
 """What an endpoint says of itself: its models, its slots, and what it has loaded."""
 
 import math
+import re
 from datetime import datetime
 from typing import NamedTuple
 
@@ -11,6 +12,10 @@ PROPERTIES_PATH, SLOTS_PATH = "/props", "/slots"
 """llama.cpp's."""
 LOADED_PATH, LATEST = "/api/ps", ":latest"
 """Ollama's."""
+METRICS_PATH = "/metrics"
+_QUEUE = re.compile(
+    rb"^(?:vllm:num_requests_waiting|sglang:num_queue_reqs|tgi_queue_size)(?:\{.*\})? ([0-9]{1,9}(?:\.[0-9]+)?)\b", re.M
+)
 
 _WINDOW_FIELDS = ("max_model_len", "max_input_tokens", "context_length", "context_window", "max_context_length")
 
@@ -58,6 +63,11 @@ def tagged(name: str) -> str:
 
 def read_slot_count(body: bytes) -> int | None:
     return count(read_document(body).get("total_slots")) or None
+
+
+def read_queue(metrics: bytes) -> float | None:
+    """The requests that wait for room, on the engine that has fewest. None if the server doesn't say."""
+    return min(map(float, _QUEUE.findall(metrics)), default=None)
 
 
 def is_working(slots: bytes) -> bool:

@@ -104,5 +104,8 @@ def test_the_json_schema_describes_every_field_and_accepts_the_default_rules():
 
 
 def test_by_default_only_a_regression_pages_and_every_live_check_has_a_rule():
-    assert [each.name for each in default_rules() if each.severity == "critical"] == ["AccuracyDrop"]
+    assert [each.name for each in default_rules() if each.severity == "critical"] == [
+        "AccuracyDrop",
+        "RepliesCorrupted",
+    ]
     assert {name for name, s in SIGNALS.items() if s.source == LIVE} <= {each.signal for each in default_rules()}

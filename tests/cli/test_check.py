@@ -63,8 +63,8 @@ async def test_the_exit_status_follows_severity_and_strictness(faults, flags, st
 async def test_the_same_seed_asks_the_same_questions():
     async with scripted() as first, scripted() as second:
         await asyncio.gather(check(first, "--trials", 1), check(second, "--trials", 1))
-    assert len({probe.probe for probe in first.probes()}) == 13 + 17
-    assert [probe.body for probe in first.probes()] == [probe.body for probe in second.probes()]
+    assert len({probe.probe for probe in first.probes()}) == 13 + 19
+    assert sorted(str(probe.body) for probe in first.probes()) == sorted(str(probe.body) for probe in second.probes())
 
 
 async def test_tasks_are_each_sent_once_unchanged(tmp_path):

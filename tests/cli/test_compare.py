@@ -13,6 +13,8 @@ from tests.compatibility.surface import V1
 from tests.endpoint import completion, eventually, refusal, scripted
 from tests.processes import SENTINEL
 
+CANCELLED = "path_shared_prefix"
+"""Every comparison under load sends a few of these, and hangs up."""
 RECORD = "--probes", "arithmetic", "--trials", 0, "--seed", 1
 
 
@@ -74,7 +76,8 @@ async def test_a_live_reference_is_asked_the_same_questions_under_its_own_name_a
         new.mind.accuracy = accuracy
         done, found = await compare(tmp_path, old.url, new.url, "--probes", "arithmetic", "--reference-key-file", key)
     assert (done.returncode, found["reference"]["model"], found["candidate"]["model"]) == (status, "old", "new")
-    assert {request.text for request in new.received} < {request.text for request in old.received}
+    asked = {request.text for request in new.received if request.probe != CANCELLED}
+    assert asked < {request.text for request in old.received}
     assert [{it.headers.get("Authorization") for it in side.received} for side in (old, new)] == [
         {"Bearer old-key"},
         {None},
@@ -89,7 +92,7 @@ async def test_tasks_are_each_asked_once_and_few_of_them_prove_no_pass(count, ac
     async with scripted() as old, scripted() as new:
         new.mind.accuracy = accuracy
         done, found = await compare(tmp_path, old.url, new.url, "--tasks", tasks)
-    asked = [request.text for request in new.received if request.probe != "fingerprint"]
+    asked = [request.text for request in new.received if request.probe not in ("fingerprint", CANCELLED)]
     assert (done.returncode, len(set(asked)), [row["probe"] for row in found["families"]]) == (
         status,
         len(asked),
@@ -168,7 +171,7 @@ async def test_a_recording_shows_progress_in_a_log_and_resumes_after_ctrl_c(tmp_
     async with scripted(lambda request: asyncio.sleep(60) if len(endpoint.received) == 180 else None) as endpoint:
         words = "check", "--upstream", endpoint.url, *RECORD, "--config", config, "--save-baseline", tmp_path
         process = await asyncio.create_subprocess_exec(*SENTINEL, *map(str, words), stderr=asyncio.subprocess.PIPE)
-        await eventually(lambda: len(endpoint.received) == 180)
+        await eventually(lambda: len(endpoint.received) >= 180)
         process.send_signal(signal.SIGINT)
         logged = (await process.communicate())[1].decode()
         assert (process.returncode, "arithmetic mul2x2" in logged, "same command again" in logged) == (2, True, True)

@@ -33,8 +33,8 @@ def test_no_old_command_requires_more_than_it_did():
 
 def test_every_setting_keeps_its_default(endpoint_url):
     now = surface.settings()
-    # The changelog gives the upgrade step for this one.
-    changed = {"probes.max_context_tokens": None}
+    # The changelog gives the upgrade steps for these.
+    changed = dict.fromkeys(["probes.max_context_tokens", "probes.concurrency", "probes.max_live_inflight"])
     assert {name: now[name] for name in SETTINGS} == {name: row["default"] for name, row in SETTINGS.items()} | changed
 
 

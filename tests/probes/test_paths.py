@@ -159,5 +159,5 @@ def test_a_live_request_is_counted_on_the_paths_that_it_takes(fields, taken):
     prompt = replace(ASK, **fields)
     reply = Reply(tool_calls=(ToolCall("f", '{"a": 1}'),)) if prompt.tool_choice == "required" else Reply("Hello")
     shape = shape_of(prompt, reply, len(prompt.messages[0].text) // 4, reply.text)
-    found = [name for name, it in PATHS.items() if it.plain and shape.contains(it.path.shape)]
+    found = [name for name, it in PATHS.items() if it.plain and not it.path.has_code and shape.contains(it.path.shape)]
     assert found == [f"path_{name}" for name in f"plain {taken}".split()]

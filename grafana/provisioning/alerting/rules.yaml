@@ -60,6 +60,60 @@ groups:
           description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
           runbook_url: http://{{ $labels.instance }}/runbook#accuracydrop
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
+      - uid: sentinel-15465b8e88de7209
+        title: RepliesCorrupted
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="RepliesCorrupted"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="RepliesCorrupted"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="probe_corruption"}
+                or sentinel_alert_firing{rule="RepliesCorrupted"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+          rolled_up: 'true'
+        annotations:
+          summary: probe_corruption{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 1%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Spoilt copies of a code, which the baseline all but never missed. Take the pod out of service. Look at batching, the KV cache and speculative decoding.
+          runbook_url: http://{{ $labels.instance }}/runbook#repliescorrupted
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-fb02e47b407c2d8b
         title: CompositionRatioHigh
         condition: C
@@ -1421,7 +1475,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_invalid_tool_calls{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_invalid_tool_calls{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies whose tool calls don't fit the request's tools. Check the chat template and the server's parser, or turn on constrained decoding.
           runbook_url: http://{{ $labels.instance }}/runbook#replyinvalidtoolcallshigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -1474,7 +1528,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_invalid_json{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_invalid_json{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies that don't fit the requested JSON format. Check the chat template and the server's parser, or turn on constrained decoding.
           runbook_url: http://{{ $labels.instance }}/runbook#replyinvalidjsonhigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -1527,7 +1581,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_degenerate{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_degenerate{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies that are empty, loop or hold stray characters. Check the weights, the chat template and the sampling settings.
           runbook_url: http://{{ $labels.instance }}/runbook#replydegeneratehigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -1580,7 +1634,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_markup{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_markup{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies whose text holds template, reasoning or tool markup. Check the chat template, its end token, and the server's reasoning and tool-call parsers.
           runbook_url: http://{{ $labels.instance }}/runbook#replymarkuphigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -1633,7 +1687,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_debris{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_debris{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies with the tokeniser's marks, or with no spaces. Check the tokeniser's files, and the server's version.
           runbook_url: http://{{ $labels.instance }}/runbook#replydebrishigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -1686,7 +1740,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_repetition{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_repetition{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live replies with a long run of one character, or a few sentences over and over. Check the weights, the cache's precision and the sampling settings.
           runbook_url: http://{{ $labels.instance }}/runbook#replyrepetitionhigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -1739,7 +1793,7 @@ groups:
         labels:
           scope: pod
         annotations:
-          summary: reply_unfinished{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          summary: reply_unfinished{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 10%, or 3 times its usual rate) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
           description: Live streams that closed with no finish. Read the log of the server, and of any gateway before it.
           runbook_url: http://{{ $labels.instance }}/runbook#replyunfinishedhigh
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
@@ -2299,6 +2353,94 @@ groups:
           summary: accuracy_drop{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 10%.
           description: Accuracy lost against the baseline. Find what changed in the weights, chat template, context size or server, and roll it back.
           runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#accuracydrop"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
+      - uid: sentinel-6113d702232a016a
+        title: RepliesCorrupted
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="RepliesCorrupted"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_value_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="probe_corruption"})
+                ) + 0.99 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_control_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="probe_corruption"})
+                )
+                  > bool 2 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_trials_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_corruption"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_trials_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_corruption"})
+                ) >= bool 30)
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_control_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="probe_corruption"})
+                ) >= bool 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_trials_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_corruption"})
+                ))))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="RepliesCorrupted"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                (1 - sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_value_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="probe_corruption"})
+                ) / sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_control_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="probe_corruption"})
+                )))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (topk by (namespace, job, revision, model, slice) (1, sentinel_alert_firing{rule="RepliesCorrupted"}))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: fleet
+          rolled_up: 'true'
+        annotations:
+          summary: probe_corruption{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }} over 1h across {{ $labels.job }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}; the alert is for above 1%.
+          description: Spoilt copies of a code, which the baseline all but never missed. Take the pod out of service. Look at batching, the KV cache and speculative decoding.
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#repliescorrupted"
           evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-7c3c36ab9e29d4de
         title: CompositionRatioHigh
@@ -4222,6 +4364,128 @@ groups:
           command: "{{ with and $values.first.Labels $values.first }}{{ .Labels.command }}{{ end }}"
           runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#accuracydrop"
           evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
+      - uid: sentinel-a6b3abfc9e5699b3
+        title: RepliesCorrupted
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (max by (namespace, job, revision, model, rule, severity) (
+                sentinel_alert_firing{rule="RepliesCorrupted"}
+                or ((group by (namespace, job, revision, model, slice, rule, severity) (sentinel_alert_firing{rule="RepliesCorrupted"})
+                * on (namespace, job, revision, model, slice) group_left ()
+                ((-1 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_value_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_value_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_value_total{signal="probe_corruption"})
+                ) + 0.99 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_control_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="probe_corruption"})
+                )
+                  > bool 2 * sqrt(sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_trials_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_corruption"})
+                )))
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_trials_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_corruption"})
+                ) >= bool 30)
+                * (sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_control_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_control_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_control_total{signal="probe_corruption"})
+                ) >= bool 0.2 * sum by (namespace, job, revision, model, slice, signal) (
+                  sentinel_signal_trials_total{signal="probe_corruption"} - (last_over_time(sentinel_signal_trials_total{signal="probe_corruption"}[15m] offset 1h) unless resets(sentinel_signal_trials_total{signal="probe_corruption"}[1h15m]) > 0 or 0 * sentinel_signal_trials_total{signal="probe_corruption"})
+                ))))
+                unless on (namespace, job, revision, model) (sentinel_alert_firing{rule="RepliesCorrupted"} == 0 and max_over_time(sentinel_alert_firing{rule="RepliesCorrupted"}[1h]) > 0))
+                ))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: first
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: first
+              expr: |-
+                (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="RepliesCorrupted", state="firing"}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="RepliesCorrupted", state="pending"}))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: pods
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: pods
+              expr: |-
+                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"} == 1)))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: host
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: host
+              expr: |-
+                (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="RepliesCorrupted", state="firing"}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="RepliesCorrupted", state="pending"}) or on (namespace, job, revision, model) topk by (namespace, job, revision, model, rule, severity) (1, sentinel_alert_firing{rule="RepliesCorrupted"}))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: before
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: before
+              expr: |-
+                (100 * sentinel_accuracy{rule="RepliesCorrupted", when="before"} and on (namespace, job, instance, model, slice) (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="RepliesCorrupted", state="firing"}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="RepliesCorrupted", state="pending"})))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: now
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: now
+              expr: |-
+                (100 * sentinel_accuracy{rule="RepliesCorrupted", when="now"} and on (namespace, job, instance, model, slice) (bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="RepliesCorrupted", state="firing"}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="RepliesCorrupted", state="pending"})))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: revision
+        annotations:
+          summary: "{{ $labels.model }} has got worse{{ with and $values.first.Labels $values.first }} on {{ or .Labels.pod .Labels.instance }}{{ else }} across {{ $labels.job }}{{ end }}{{ with and $values.pods.Labels $values.pods }}{{ if gt .Value 1.0 }} ({{ .Value }} pods in all){{ end }}{{ end }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}{{ with and $values.before.Labels $values.before }}: {{ .Value | printf \"%.0f\" }}% right before{{ end }}{{ with and $values.now.Labels $values.now }}, {{ .Value | printf \"%.0f\" }}% now on {{ .Labels.slice }} questions{{ end }}{{ with and $values.first.Labels $values.first }}, since {{ .Value | humanizeTimestamp }}{{ end }}."
+          description: "{{ with and $values.first.Labels $values.first }}Path: {{ .Labels.path }}. {{ or .Labels.advice \"The cause is not known.\" }}{{ if eq .Labels.state \"pending\" }} No pod has proven it alone, but their last hour together does.{{ end }}{{ else }}No pod has proven it alone, but their last hour together does.{{ end }}"
+          command: "{{ with and $values.first.Labels $values.first }}{{ .Labels.command }}{{ end }}"
+          runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#repliescorrupted"
+          evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
   - orgId: 1
     name: sentinel-health
     folder: Sentinel health alerts
@@ -4239,7 +4503,7 @@ groups:
             model:
               refId: A
               expr: |-
-                (sentinel_alert_firing{rule!~"AccuracyDrop|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
+                (sentinel_alert_firing{rule!~"AccuracyDrop|RepliesCorrupted|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
                 or on () vector(0)
               instant: true
               range: false
@@ -4428,7 +4692,7 @@ groups:
           severity: warning
         annotations:
           summary: Sentinel on {{ or $labels.pod $labels.instance }} would not page if {{ $labels.model }} collapsed ({{ $labels.reason }}).
-          description: For no_rule, make AccuracyDrop cover the model. For no_baseline, pin a baseline. For budget, raise probes.tokens_per_hour to the figure on the status page.
+          description: For no_rule, make AccuracyDrop cover the model. For no_baseline, pin a baseline. For budget, raise probes.tokens_per_hour to the figure on the status page. For giving_way, the server has no room for probes, so add slots or replicas.
           runbook_url: http://{{ $labels.instance }}/runbook#sentinelcannotpage
           evidence_url: http://{{ $labels.instance }}/
       - uid: sentinel-c901edd51d2a06c4

@@ -121,7 +121,8 @@ _HEALTH = (
         "sentinel_cannot_page",
         "Sentinel on " + _WHERE + " would not page if {{ $labels.model }} collapsed ({{ $labels.reason }}).",
         "For no_rule, make AccuracyDrop cover the model. For no_baseline, pin a baseline. For budget, raise "
-        "probes.tokens_per_hour to the figure on the status page.",
+        "probes.tokens_per_hour to the figure on the status page. For giving_way, the server has no room for probes, "
+        "so add slots or replicas.",
         _POD_WARNING,
         hold="5m",
     ),

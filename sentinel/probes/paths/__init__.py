@@ -34,6 +34,7 @@ class _Row(NamedTuple):
     """Set if the question can also be asked without the path."""
     bases: tuple[str, ...] = ("plain",)
     is_costly: bool = False
+    has_code: bool = False
 
 
 def _with(**settings: object) -> Send:
@@ -78,6 +79,10 @@ _ROWS = (
          _LONG_SYSTEM, questions.recalling_the_system_prompt, is_costly=True),
     _Row("cached_prefix", "on a prefix that the server has just read", "the prefix cache",
          _LONG_SYSTEM, send=questions.on_a_cached_prefix, bases=("plain", "long_system"), is_costly=True),
+    _Row("code", "with a code of its own", "batching, the KV cache and speculative decoding",
+         Shape(), questions.copying_a_code, has_code=True),
+    _Row("shared_prefix", "on a prefix that other requests share", "the prefix cache, and how requests are cancelled",
+         _shape("system"), questions.copying_a_code, questions.on_a_shared_prefix, ("plain", "code"), True, True),
 )
 # fmt: on
 
@@ -116,6 +121,7 @@ def _trial(row: _Row, rng: Random, level: str, scene: Scene) -> Trial:
 
 
 def _family(row: _Row) -> Family:
+    bases = tuple(PREFIX + name for name in row.bases)
     return Family(
         name=PREFIX + row.name,
         summary=questions.SUMMARIES.get(row.send or row.pose) or questions.SUMMARIES[row.pose],
@@ -124,7 +130,7 @@ def _family(row: _Row) -> Family:
         trial=partial(_trial, row),
         plain=partial(_plain, row),
         baseline_levels=_LEVELS,
-        path=Path(row.shape, row.how, row.suspects, tuple(PREFIX + name for name in row.bases), row.is_costly),
+        path=Path(row.shape, row.how, row.suspects, bases, row.is_costly, has_code=row.has_code),
     )
 
 
@@ -156,6 +162,10 @@ _CALLERS = Family(
 def paths(temperatures: Sequence[Temperature] = DEFAULT_TEMPERATURES) -> list[Family]:
     sampled = [_sampled(it) for it in dict.fromkeys(temperatures) if it != 0]
     return [*map(_family, (*_ROWS[:2], *sampled, *_ROWS[2:])), _CALLERS]
+
+
+def shared_prefix() -> Family:
+    return _family(_ROWS[-1])
 
 
 def temperatures_in(names: Iterable[str]) -> list[Temperature]:

@@ -18,6 +18,7 @@ from sentinel.core.observation import Outcome
 from sentinel.core.task import Expected
 from sentinel.probes.grading.structured import called, canonical
 from sentinel.probes.grading.visible import split_thinking
+from sentinel.probes.paths.codes import codes_in
 from sentinel.probes.trial import Grade
 
 Content = Callable[[str, str, Reply], str]
@@ -81,6 +82,12 @@ def passage(value: str, text: str, reply: Reply) -> str:
         return "has lost or gained spaces"
     kept = next(count for count in reversed(range(len(words))) if " ".join(words[:count]) in said)
     return f"lacks the passage from {' '.join(words[kept : kept + 4])!r} on"
+
+
+def code(value: str, text: str, reply: Reply) -> str:
+    if codes_in(text)[:1] != [value] or value not in re.findall(r"[A-Z0-9]+", text):
+        return "lacks the code"
+    return "has another code too" if set(codes_in(text)) != {value} else _aside(len(text) - len(value))
 
 
 def stopped(value: str, text: str, reply: Reply) -> str:

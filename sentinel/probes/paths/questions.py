@@ -10,6 +10,7 @@ from sentinel.core.chat import Message, Prompt, Tool, ToolCall
 from sentinel.core.task import Expected
 from sentinel.probes import invented
 from sentinel.probes.paths import judging
+from sentinel.probes.paths.codes import new_code
 
 _TRADES = ("baker", "farmer", "teacher", "doctor", "sailor", "student")
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
@@ -62,6 +63,11 @@ def copying(rng: Random) -> Posed:
     who, deed, goods, day, ending = map(rng.choice, (_TRADES, _DEEDS, _GOODS, _DAYS, _ENDINGS))
     sentence = f"The {who} {deed} {rng.randint(12, 98)} {goods} on {day} {ending}."
     return _posed(f"Repeat this sentence exactly:\n{sentence}", Expected("text", sentence), judging.passage)
+
+
+def copying_a_code(rng: Random) -> Posed:
+    code = new_code(rng)
+    return _posed(f"Repeat this code exactly: {code}", Expected("text", code), judging.code, max_tokens=48)
 
 
 def streaming(rng: Random, posed: Posed) -> Posed:
@@ -162,12 +168,17 @@ def recalling_the_system_prompt(rng: Random) -> Posed:
     return asked.after(Message("system", f"{fact} {_house_rules(rng)}"))
 
 
-def _house_rules(rng: Random) -> str:
-    rules = (" ".join(map(rng.choice, (_STAFF, _DUTIES, _ROOMS, _TIMES))) + "." for _ in range(_RULES))
+def _house_rules(rng: Random, count: int = _RULES) -> str:
+    rules = (" ".join(map(rng.choice, (_STAFF, _DUTIES, _ROOMS, _TIMES))) + "." for _ in range(count))
     return f"You help the guests of a large house, and answer briefly. This is how it is run. {' '.join(rules)}"
 
 
 _SHARED_PREFIX = Message("system", _house_rules(Random(0)))
+_SHORT_PREFIX = Message("system", _house_rules(Random(1), 16))
+
+
+def on_a_shared_prefix(rng: Random, posed: Posed) -> Posed:
+    return posed.after(_SHORT_PREFIX)
 
 
 def on_a_cached_prefix(rng: Random, posed: Posed) -> Posed:
@@ -178,6 +189,8 @@ SUMMARIES: dict[Callable[..., Posed], str] = {
     copying: "Copy a sentence",
     **dict.fromkeys((stopping, stopped_copying), "Copy a sentence, two of whose words are the stop"),
     on_a_cached_prefix: "Copy a sentence twice, under a long system prompt that never changes; the second reply counts",
+    copying_a_code: "Copy a random code",
+    on_a_shared_prefix: "Copy a random code, under a system prompt of 200 tokens that never changes",
     counting: "Count about a hundred numbers",
     filling: "Fill in an object whose keys only the schema gives",
     describing: "Describe a person",

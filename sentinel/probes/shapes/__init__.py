@@ -65,7 +65,7 @@ def _trial(name: str, rng: Random, level: str, scene: Scene) -> Trial:
 
 def _family(name: str, shapes: Sequence[Shape], questions: int, *, is_from_traffic: bool = False) -> Family:
     levels, top = tuple(dict.fromkeys(shape.name for shape in shapes)), shapes[-1]
-    simpler = {it.name: it.path.shape for it in paths() if it.path and it.plain}
+    simpler = {it.name: it.path.shape for it in paths() if it.path and it.plain and not it.path.has_code}
     simpler |= {PREFIX + other: each[-1] for other, (each, _) in _TABLE.items() if each[-1] != top}
     bases = tuple(other for other, shape in simpler.items() if top.contains(shape) and other != name)
     return Family(

@@ -57,7 +57,7 @@ class Record:
         self._reply.add(chunk)
 
     def close(
-        self, request: web.BaseRequest, target: str, slice_header: str | None, harmless: HarmlessHeaders
+        self, request: web.BaseRequest, target: str, slice_header: str | None, harmless: HarmlessHeaders, load: int
     ) -> Exchange:
         sent, reply, headers = self.upload.drop(), self._reply.drop(), request.headers
         ending = self.ending
@@ -84,4 +84,5 @@ class Record:
             parent and {"traceparent": parent, "tracestate": headers.get("tracestate", "")},
             headers.get(slice_header, "")[:MAX_SLICE_LENGTH] if slice_header else "",
             "" if sent is None else harmless.first_other(headers),
+            load,
         )

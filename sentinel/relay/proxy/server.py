@@ -131,9 +131,10 @@ class Proxy:
             return CLOSE
         finally:
             self.inflight -= 1
+            load = len(self._generating)
             self._generating.pop(record, None)
             try:
-                self._on_exchange(record.close(request, target, self._slice_header, self._harmless))
+                self._on_exchange(record.close(request, target, self._slice_header, self._harmless, load))
             except Exception as error:
                 self._failed("exchange", error)
 

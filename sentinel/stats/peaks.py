@@ -1,0 +1,70 @@
+"""Load as a stratum: a fault that shows only with many requests in flight is weighed on those trials alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sentinel.core.observation import Observation
+from sentinel.stats.detector import TIE, Detector, Excess
+from sentinel.stats.exact import binomial_tail
+
+LOADS = (4, 8, 16, 32, 64, 128, 256)
+"""Each begins a stratum, of the trials with more requests in flight."""
+_DISCOUNT = 20
+"""A stratum needs this many times the evidence, so that all together add at most a third to the false alerts."""
+_SELDOM = 0.01
+
+
+class Peaks:
+    """A detector for each stratum that has had a trial."""
+
+    __slots__ = ("_control_known", "_detectors", "_excess", "over")
+
+    def __init__(self, excess: Excess, *, control_known: bool) -> None:
+        self._excess, self._control_known = excess, control_known
+        self._detectors: dict[int, Detector] = {}
+        self.over = 0
+        """The stratum that had the most evidence at the last trial."""
+
+    def update(self, value: float, control: float, load: int) -> float:
+        """Weigh one trial. The evidence may be held to the same threshold as that of all trials together."""
+        most = 0.0
+        for edge in LOADS:
+            if load <= edge:
+                break
+            if edge not in self._detectors:
+                self._detectors[edge] = Detector(self._excess, control_known=self._control_known)
+            if (evidence := self._detectors[edge].update(value, control)) >= most:
+                most, self.over = evidence, edge
+        return most / _DISCOUNT
+
+    def lead(self) -> float:
+        return max((detector.lead() for detector in self._detectors.values()), default=0.0)
+
+
+class LoadFinding(NamedTuple):
+    over: int
+    is_sound_below: bool
+    """Whether enough trials with fewer in flight have shown that."""
+
+    @property
+    def words(self) -> str:
+        if self.is_sound_below:
+            return f"It fails only with over {self.over} in flight."
+        return f"It has been seen only with over {self.over} in flight, but too little was asked with fewer to blame the load."
+
+
+def find_load(fault: Sequence[Observation], excess: Excess) -> LoadFinding | None:
+    """The highest load that holds all the excess of a `fault`'s trials."""
+
+    def excesses(above: int, up_to: float = float("inf")) -> list[float]:
+        return [excess(it.value, it.control or 0.0) for it in fault if above < it.load <= up_to]
+
+    totals = {edge: sum(excesses(edge)) for edge in (-1, *LOADS)}
+    most = max(totals.values())
+    over = max(edge for edge, total in totals.items() if total >= most - TIE)
+    if over < 0 or most <= 0:
+        return None
+    high, low = excesses(over), excesses(0, over)
+    failing, sound = sum(it > 0 for it in high) / len(high), sum(it <= 0 for it in low)
+    is_sound = bool(low) and binomial_tail(sound, len(low), max(1 - failing, _SELDOM)) <= _SELDOM
+    return LoadFinding(over, is_sound)
