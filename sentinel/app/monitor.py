@@ -89,7 +89,6 @@ class Monitor:
             settings, self.families, endpoint, self.budget, clock, self._finished, self._called, once=False
         )
         sender, registry = self.sender, self.registry = client.sender, client.registry
-        client.caller.crossings.on_first = lambda: self.engine.reword_examples(client.caller.without_reply)
         names = NameCheck(registry, sender, clock, self._name_checked)
         self.prober = Prober(client, self.engine, EXPERIMENTS, names, self._shown, self._changed, self._noted)
         status = self.status = Status(client, self.prober, self.engine)

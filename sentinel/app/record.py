@@ -214,8 +214,9 @@ class Recorder:
 
         def draw(size: int) -> list[Step]:
             steps, cut = list[Step](), set[LevelSearch]()
-            # With room for them all, the slow ones at the end join in while there is other work to overlap with.
-            for search in reversed(searches) if size >= _OVERLAP * len(searches) else searches:
+            # The longest replies go first where there is room to overlap them with the rest.
+            longest = sorted(searches, key=lambda it: -(it.allowance or 0))
+            for search in longest if size >= _OVERLAP * len(searches) else searches:
                 if len(steps) < size:
                     count = min(self._ready(search, measure=measure), size - len(steps))
                     steps += [self._step(search, cut) for _ in range(count)]
@@ -264,7 +265,7 @@ class Recorder:
             question.take(result)
 
         doing = "screening" if search.allowance is None else "recording"
-        return Step(f"{doing} {search.family.name} {search.level}", question.ask, take, search.allowance or 0)
+        return Step(f"{doing} {search.family.name} {search.level}", question.ask, take)
 
     async def _resume(self) -> bool:
         """Take up the draft's answers, if the server is still the one that gave them."""

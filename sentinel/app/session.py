@@ -1,6 +1,5 @@
 """What a command that runs once needs to ask one endpoint."""
 
-import math
 import sys
 from bisect import insort
 from collections.abc import Awaitable, Callable, Sequence
@@ -32,7 +31,7 @@ from sentinel.probes.trial import Family
 from sentinel.tasks.file import load_tasks
 
 MAX_FAILURES = 8
-"""One after another, after which the endpoint is taken to be down."""
+"""In a row, after which the endpoint is taken to be down."""
 _MAX_TRIES = 4
 
 OnProgress = Callable[[str, int, int | None], None]
@@ -69,7 +68,7 @@ class Session:
         client = self.client = Client(settings, families, endpoint, budget, clock, self._finished, once=True)
         self.baselines, self.registry, self.caller = client.baselines, client.registry, client.caller
         self._loop = Loop(client, self.changes.append)
-        self.estimate, self._rounds, self._failures, self._failed_at = Estimate(), Rounds(), 0, -math.inf
+        self.estimate, self._rounds, self._failed = Estimate(), Rounds(), list[Result]()
         self._notices, self._asks_tasks = list[str](), any(family.needs_tasks for family in families)
         if settings.files.tasks:
             file = load_tasks(settings.files.tasks, settings.files.tasks_read_as)
@@ -165,11 +164,17 @@ class Session:
     def _finished(self, result: Result) -> None:
         insort(self.results, result, key=lambda it: it.serial)
         self.estimate.learn(result)
-        if not result.error:
-            self._failures = self._failures if result.is_cancelled else 0
-        elif not (self._failures and result.calls and result.calls[-1].started < self._failed_at):
-            self._failures, self._failed_at = self._failures + 1, self.clock()
+        url = self.settings.upstream.url
         if result.halted:
-            raise GiveUpError(self.settings.upstream.url, result.halted, is_spent=True)
-        if result.error and (result.error.kind in ("auth", "billing") or self._failures >= MAX_FAILURES):
-            raise GiveUpError(self.settings.upstream.url, result.problem)
+            raise GiveUpError(url, result.halted, is_spent=True)
+        if result.error is None:
+            self._failed = self._failed if result.is_cancelled else []
+            return
+        self._failed.append(result)
+        # Requests that fail together may share a cause that spares others, so they count only once nothing follows.
+        is_last = result.failures >= MAX_FAILURES or self.client.sender.concurrency.is_idle
+        is_down = is_last and len(self._failed) >= MAX_FAILURES
+        if is_down or result.error.kind in ("auth", "billing"):
+            for surplus in self._failed[MAX_FAILURES:]:
+                surplus.observations.clear()  # One outage is no rate of errors, however many were in flight.
+            raise GiveUpError(url, result.problem)

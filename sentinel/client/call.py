@@ -169,7 +169,7 @@ class Caller:
         question, expected = call.question, call.question.expected
         # A spoilt code is the first sign of crossed replies, so where there are users it gets no benefit of the doubt.
         is_code = bool(codes_in(expected.value)) and self._sender.slots.load.arrivals > 0
-        if not call.right and (is_code or self.crossings.seen_within()):
+        if not call.right and (is_code or self.crossings.are_recent):
             example = self.without_reply(example)
         is_special = question.judge or question.demands or expected.unknowable or not question.graded
         if is_special or call.right or example.expected != expected.value:

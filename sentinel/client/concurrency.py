@@ -59,6 +59,10 @@ class ConcurrencyLimit:
     def limit(self) -> int:
         return min(self._limit, self.most)
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._open
+
     @contextlib.asynccontextmanager
     async def turn(self) -> AsyncIterator[int]:
         """In the order of arrival. It gives the step to report back, since a verdict on an older limit is stale."""

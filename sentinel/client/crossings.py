@@ -4,10 +4,11 @@ import math
 from collections import deque
 from collections.abc import Callable
 
+from sentinel.client.budget import HOUR
 from sentinel.core.observation import Clock
 from sentinel.probes.paths.codes import codes_in
 
-_KEPT, _LASTS = 1024, 86_400.0
+_KEPT = 1024
 
 
 class Crossings:
@@ -18,8 +19,9 @@ class Crossings:
         self.on_first: Callable[[], None] = lambda: None
         self._sent: deque[str] = deque(maxlen=_KEPT)
 
-    def seen_within(self, seconds: float = _LASTS) -> bool:
-        return self._clock() < self._seen_at + seconds
+    @property
+    def are_recent(self) -> bool:
+        return self._clock() < self._seen_at + HOUR
 
     def sent(self, code: str) -> None:
         self._sent.append(code)
@@ -28,7 +30,7 @@ class Crossings:
         """The first in a reply, live or a probe's, that was sent in another request."""
         code = next((it for it in codes_in(reply) if it in self._sent and it not in asked), "")
         if code:
-            is_first, self._seen_at = not self.seen_within(), self._clock()
+            is_first, self._seen_at = not self.are_recent, self._clock()
             if is_first:
                 self.on_first()
         return code

@@ -68,8 +68,8 @@ class Result:
     calls: list[Call] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
     error: CallError | None = None
-    is_in_outage: bool = False
-    """Its error followed another, with no answer between them."""
+    failures: int = 0
+    """If it has an error, how many have followed one another since an answer. Over one, it is an outage."""
     skipped: str = ""
     """Why the endpoint can't serve this trial."""
     lost_ability: bool = False

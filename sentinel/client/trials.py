@@ -253,7 +253,7 @@ class Trials:
             if not (model.failing and result.calls and result.calls[-1].started < model.failed_at):
                 model.failures, model.failed_at = model.failures + 1, now
             model.failure, model.missing = result.problem, error.status == 404
-            result.is_in_outage = model.failures > 1
+            result.failures = model.failures
             if not self._log_error(model.name, error, result.problem, model.told):
                 example = Example(now, family, note=result.problem)
                 result.observations += [self._error(model.name, slice_, example) for slice_ in slices]

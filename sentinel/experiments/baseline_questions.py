@@ -104,7 +104,7 @@ async def ask_compared(
         epoch.asked.remove(digest)
         comparison.retry(index)
     elif result.problem:
-        _drop(epoch, index, result.problem, is_owed=item.task is not None, is_outage=result.is_in_outage)
+        _drop(epoch, index, result.problem, is_owed=item.task is not None, is_outage=result.failures > 1)
     else:
         reference = theirs.calls[-1] if theirs else None
         before = reference.right if reference else bool(item.was_right)

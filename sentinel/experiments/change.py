@@ -167,7 +167,7 @@ class Changes(Experiment):
         if found.change and found.call:
             shown = self._client.caller.example(found.call, found.change.words)
             self._example = replace(shown, expected=found.change.before, reply=found.change.after)
-            if self._client.caller.crossings.seen_within():
+            if self._client.caller.crossings.are_recent:
                 self._example = self._client.caller.without_reply(self._example)
         if found.change is None:
             is_news = server.handle(Event.MATCHES_BASELINE if is_original else Event.MATCHES_ACCEPTED)

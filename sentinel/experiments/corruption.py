@@ -1,12 +1,12 @@
 """Has random codes copied, several at once, to find the few replies that a server spoils or gives to another caller."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 
 from sentinel.baseline.file import BaselineLevel
-from sentinel.client.budget import HOUR
 from sentinel.client.results import Result
 from sentinel.core.cancel import all_of
 from sentinel.core.observation import ALL, Observation
@@ -14,7 +14,7 @@ from sentinel.core.signals import CORRUPTION
 from sentinel.experiments.baseline_questions import fresh_item
 from sentinel.monitor.allowance import Allowance
 from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
-from sentinel.monitor.leads import Lead, Leads
+from sentinel.monitor.leads import STRONG, Lead, Leads
 from sentinel.monitor.subject import Subject
 from sentinel.probes.paths import codes
 
@@ -22,6 +22,8 @@ _SHARE = 0.06
 _TURNS_PER_INTERVAL = 4
 _USUAL, _IN_DOUBT = 4, 8
 """The codes of one batch. The more are in flight together, the sooner a crossed reply holds one of them."""
+_FEWEST, _QUIET = 24, 120.0
+"""The codes of a closer look, and the seconds for which it answers another rule's lead."""
 _MANY, _ENOUGH = 0.1, 40
 """A share of the codes that are spoilt, and a number among which a crossed one would have shown."""
 
@@ -32,6 +34,7 @@ class Corruption(Experiment):
         gap = (subject.client.settings.probes.interval or 0.0) / _TURNS_PER_INTERVAL
         self._pace, self._leads = Allowance(subject, lambda: _SHARE, gap=gap), Leads()
         self._followed: list[Lead] = []
+        self._looked_at = -math.inf
         self._observations: list[Observation] = []
 
     def demands(self, now: float) -> Iterator[Demand]:
@@ -39,13 +42,23 @@ class Corruption(Experiment):
         if not (level and any(it.is_on_corruption and it.judges(name) for it in engine.rules)):
             return
         cost, strengths = level.cost * _USUAL, engine.leads(name, CORRUPTION)
+        self._followed = self._leads.update(strengths)
         if engine.is_firing(CORRUPTION, name, ALL):
             yield Demand(Purpose.RECOVERY, cost=cost, lead=max(strengths.values()), is_exclusive=True)
-        elif followed := self._leads.update(strengths):
-            self._followed = followed
-            yield Demand(Purpose.ALARM, cost=level.cost * _IN_DOUBT, is_exclusive=True)
+        elif self._followed or self._is_other_page_near(now):
+            yield Demand(Purpose.ALARM, cost=level.cost * _FEWEST, is_exclusive=True)
         if self._subject.has_turn:
             yield Demand(Purpose.STEADY, cost=cost, due=self._pace.due, is_exclusive=True)
+
+    def _is_other_page_near(self, now: float) -> bool:
+        """Its examples would show users' replies if those are crossed, so that is ruled out first."""
+        if (
+            now < self._looked_at + _QUIET
+            or not self._client.sender.slots.load.generating
+            or self._subject.server.fallen
+        ):
+            return False
+        return max(self._subject.engine.leads(self._model.name, "accuracy_drop").values(), default=0.0) >= STRONG
 
     def next(self, demand: Demand) -> Batch:
         if (level := self._model.reference.sure_codes()) is None:
@@ -66,9 +79,11 @@ class Corruption(Experiment):
         while True:
             results += await self._ask_together(level, _IN_DOUBT)
             spoilt = sum(not it.value for it in self._observations)
-            is_unexplained = self._client.sender.slots.load.generating and not crossings.seen_within(HOUR)
-            if not is_unexplained or results[-1].problem or not _MANY * len(results) < spoilt < _ENOUGH:
+            is_unexplained = self._client.sender.slots.load.generating and not crossings.are_recent
+            goes_on = len(results) < _FEWEST or (is_unexplained and _MANY * len(results) < spoilt < _ENOUGH)
+            if results[-1].problem or not goes_on:
                 break
+        self._looked_at = self._client.clock()
         for lead in self._followed:
             lead.trials += len(results)
         return results

@@ -15,7 +15,7 @@ from sentinel.experiments.baseline_questions import ask_compared, ask_fresh, fre
 from sentinel.monitor.allowance import Allowance
 from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.fair_queue import FairQueue
-from sentinel.monitor.leads import START, Lead, Leads
+from sentinel.monitor.leads import START, STRONG, Lead, Leads
 from sentinel.monitor.subject import Subject
 from sentinel.stats.peaks import LOADS
 
@@ -28,8 +28,8 @@ _HEARTBEAT, _HEARTBEAT_SHARE = 8, 0.005
 """Enough to show a collapse, if that share of the budget allows."""
 _BUSY_SHARE, _BUSY_TURNS = 0.1, 4
 """On a busy server the cheapest level has this share of the budget, in at most so many turns an interval."""
-_COSTLY_LEAD, _STRONG_LEAD = 0.12, 0.25
-"""A costly level is worth a burst from the first, and the tokens that are kept for a page from the second."""
+_COSTLY_LEAD = 0.12
+"""A costly level is worth a burst from this strength on."""
 _FIRM, _FIRM_IF_COSTLY = 300, 150
 """Spare tokens bring each level up to so many trials."""
 _AUDIT_SHARE = 0.05
@@ -129,7 +129,7 @@ class Fresh(Experiment):
             feeding = [it for it in levels if it.probe == lead.slice or (lead.slice == ALL and not it.is_path)]
             if lead.slice == ALL or lead.strength < _COSTLY_LEAD:
                 feeding = [level for level in feeding if level.cost <= COSTLY]
-            purpose = Purpose.PROOF if lead.strength >= _STRONG_LEAD and not self._server.fallen else Purpose.SUSPICION
+            purpose = Purpose.PROOF if lead.strength >= STRONG and not self._server.fallen else Purpose.SUSPICION
             for level in feeding:
                 weight = _LEAD_WEIGHT * lead.strength / len(feeding) / max(level.cost, 1)
                 if level.probe not in best or weight > best[level.probe].weight:

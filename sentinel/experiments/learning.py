@@ -100,7 +100,7 @@ class LevelQuestion:
         if self.still_counts:
             if result.skipped:
                 search.drop_level(result.skipped)
-            elif result.error and not result.is_in_outage:
+            elif result.error and result.failures == 1:
                 search.failed(result.problem)
             elif not result.problem:
                 search.answered(result.calls[-1].grade.outcome, result.calls[-1].cost, self._wording, self.entry)

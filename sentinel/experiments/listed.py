@@ -21,8 +21,6 @@ class Step(NamedTuple):
     """What to show as progress."""
     ask: Callable[[], Coroutine[Any, Any, Result]]
     take: Callable[[Result], object] = lambda result: None
-    allowance: int = 0
-    """The longest replies are asked for first, so that the round doesn't end in a wait for them."""
 
 
 Draw = Callable[[int], Sequence[Step]]
@@ -59,18 +57,17 @@ class Listed(Experiment):
     async def _round(self) -> list[Result]:
         steps, results, capabilities = self._draw(self._rounds.size), list[Result](), self._capabilities
         self._is_over, spare = not steps, capabilities.spare
-        order = sorted(range(len(steps)), key=lambda at: -steps[at].allowance)
-        tasks = {at: asyncio.create_task(steps[at].ask()) for at in order}
+        tasks = [asyncio.create_task(step.ask()) for step in steps]
         try:
-            for at, step in enumerate(steps):
+            for step, task in zip(steps, tasks, strict=True):
                 self._on_step(step.doing, self._done)
-                results.append(await tasks[at])
+                results.append(await task)
                 step.take(results[-1])
                 self._done += 1
         finally:
-            for task in tasks.values():
+            for task in tasks:
                 task.cancel()
-            await asyncio.gather(*tasks.values(), return_exceptions=True)
+            await asyncio.gather(*tasks, return_exceptions=True)
         self._rounds.ended(len(steps), self._load, needed_room=capabilities.spare > spare)
         # The next round's prompts are sized by it, and each answer has moved it in the order of their coming.
         scales = (scale_of(it.request.counted, it.reply.usage) for each in results for it in each.calls if it.reply)

@@ -5,6 +5,7 @@ can move its verdict. What is sent depends only on the answers that it has taken
 """
 
 import asyncio
+import contextlib
 import heapq
 from collections.abc import Coroutine
 from itertools import islice
@@ -15,6 +16,7 @@ from sentinel.baseline.epoch import Epoch
 from sentinel.experiments.baseline_questions import Answers, AskReference, ask_both
 from sentinel.monitor.subject import Subject
 from sentinel.probes.paths import shared_prefix
+from sentinel.probes.trial import UnsuitableError
 
 _FIRST, _GROWTH = 3, 2
 """So many go ahead at first, and so many more for each answer, so that a gross fault wastes few."""
@@ -48,12 +50,14 @@ class Lookahead:
 
     async def finish(self) -> None:
         """Wait for those whose turn never came. They are paid for, and hanging up would make their cost a guess."""
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        for task in self._tasks:
+            with contextlib.suppress(UnsuitableError):
+                await task
 
     async def stop(self) -> None:
         for task in self._tasks:
             task.cancel()
-        await self.finish()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         self._tasks.append(asyncio.create_task(work))

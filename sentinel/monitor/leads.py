@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 START = 0.08
 """A burst begins at this strength, and goes on until the lead is gone."""
+STRONG = 0.25
+"""From this on, it may have the tokens that are kept for a page."""
 _PATIENCE = 12
 """A lead is dropped after this many trials that don't move it: it needs something else, such as a sample."""
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.views import Transition
 from sentinel.baseline.comparison import LARGE
-from sentinel.client.budget import HOUR
 from sentinel.client.client import Client
 from sentinel.client.live_health import ENDPOINT_ERRORS
 from sentinel.client.model import Model
@@ -44,6 +43,7 @@ class Prober:
         self._registry, self._clock = client.registry, client.clock
         self._observe, self._on_transitions, self._on_news = observe, on_transitions, on_news
         self._listed_at = -math.inf
+        client.caller.crossings.on_first = self._crossed
         self._page_costs: dict[str, tuple[object, object, float]] = {}
 
     def subject(self, model: Model) -> Subject:
@@ -107,13 +107,10 @@ class Prober:
         subjects, now = [self.subject(model) for model in registry.probed() if not model.unloaded], self._clock()
         if not subjects:
             return Plan(wait=max(self._client.settings.probes.interval or LONGEST_WAIT, _SHORTEST_WAIT))
-        is_crossing = self._client.caller.crossings.seen_within(HOUR)
         for subject in subjects:
             subject.model.capabilities.longest_live = subject.model.traffic.longest
             subject.server.review()
-            self._engine.causes[subject.model.name] = causes(
-                subject.server, self._client.families, is_crossing=is_crossing
-            )
+            self._explain(subject)
         reserve = max((self._reserve(it.model) for it in subjects if not it.server.fallen), default=0.0)
         self._client.budget.kept = max(self._kept(it.model) for it in subjects)
         for subject in subjects:
@@ -121,6 +118,16 @@ class Prober:
         waits = {subject: subject.model.capabilities.busy_until - now for subject in subjects}
         experiments = [(it.model, each) for it, wait in waits.items() if wait <= 0 for each in it.experiments]
         return Plan(experiments, reserve, min((wait for wait in waits.values() if wait > 0), default=LONGEST_WAIT))
+
+    def _explain(self, subject: Subject) -> None:
+        is_crossing = self._client.caller.crossings.are_recent
+        self._engine.causes[subject.model.name] = causes(subject.server, self._client.families, is_crossing=is_crossing)
+
+    def _crossed(self) -> None:
+        """The examples so far may hold users' replies, and a page that is about to fire must name the cause."""
+        self._engine.reword_examples(self._client.caller.without_reply)
+        for subject in self.subjects.values():
+            self._explain(subject)
 
     def _kept(self, model: Model) -> float:
         """A fault in long prompts is shrunk, and then proven in some ten of them."""

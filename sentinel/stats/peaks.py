@@ -48,9 +48,10 @@ class LoadFinding(NamedTuple):
 
     @property
     def words(self) -> str:
+        only = f"only with over {self.over} in flight"
         if self.is_sound_below:
-            return f"It fails only with over {self.over} in flight."
-        return f"It has been seen only with over {self.over} in flight, but too little was asked with fewer to blame the load."
+            return f"It fails {only}."
+        return f"It has been seen {only}, though little or nothing was asked with fewer."
 
 
 def find_load(fault: Sequence[Observation], excess: Excess) -> LoadFinding | None:

@@ -88,9 +88,8 @@ def faults():
     for (name, *_, count, target), found in zip(FAULTS, zip(*runs, strict=True), strict=True):
         minutes, loads, crossings = zip(*found, strict=True)
         within = f"{sum(it <= target for it in minutes)} of {RUNS}"
-        print(
-            f"| {name} | {count} | {median(minutes):.1f} | {max(minutes):.1f} | {within} | {sum(loads)} | {sum(crossings)} |"
-        )
+        cells = name, count, f"{median(minutes):.1f}", f"{max(minutes):.1f}", within, sum(loads), sum(crossings)
+        print(f"| {' | '.join(map(str, cells))} |")
 
 
 async def _replies_to_warn(seed, before):

@@ -95,7 +95,7 @@ async def test_tasks_are_each_asked_once_and_few_of_them_prove_no_pass(count, ac
     asked = [request.text for request in new.received if request.probe not in ("fingerprint", CANCELLED)]
     assert (done.returncode, len(set(asked)), [row["probe"] for row in found["families"]]) == (
         status,
-        len(asked),
+        len(asked) - (status == 1),  # One that was lost is asked again alone.
         ["tasks"],
     )
 
@@ -167,11 +167,11 @@ async def test_a_file_that_is_no_baseline_is_not_saved_over(tmp_path):
 
 
 async def test_a_recording_shows_progress_in_a_log_and_resumes_after_ctrl_c(tmp_path):
-    (config := tmp_path / "config.yaml").write_text("baseline: {trials: 30}")
+    (config := tmp_path / "config.yaml").write_text("baseline: {trials: 30}\nprobes: {concurrency: 1}")
     async with scripted(lambda request: asyncio.sleep(60) if len(endpoint.received) == 180 else None) as endpoint:
         words = "check", "--upstream", endpoint.url, *RECORD, "--config", config, "--save-baseline", tmp_path
         process = await asyncio.create_subprocess_exec(*SENTINEL, *map(str, words), stderr=asyncio.subprocess.PIPE)
-        await eventually(lambda: len(endpoint.received) >= 180)
+        await eventually(lambda: len(endpoint.received) == 180)
         process.send_signal(signal.SIGINT)
         logged = (await process.communicate())[1].decode()
         assert (process.returncode, "arithmetic mul2x2" in logged, "same command again" in logged) == (2, True, True)
