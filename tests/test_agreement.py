@@ -185,7 +185,8 @@ def breaking_calls(seed):
 async def test_a_broken_call_in_one_request_of_four_never_launches(with_paths):
     enabled = ["arithmetic", "tools", "paths"]
     assert await verdict(with_paths, breaking_calls(0), enabled) == DONT_LAUNCH
-    for seed in range(20):
+    # Seed 0 breaks none of its first 25 calls, which is as many as a pass asks for, and one run in 1,300.
+    for seed in range(1, 21):
         config = settings(probes={"enabled": enabled, "seed": seed})
         assert (await compared(with_paths, config, breaking_calls(seed)())).verdict != "no_worse"
 

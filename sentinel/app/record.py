@@ -144,15 +144,16 @@ class Recorder:
     async def screen(self) -> dict[str, LevelSearch]:
         """Choose each family's level. A search is done only if there is none, or the draft had all its answers.
 
-        Shapes go last and one by one, since each avoids what those before it could not do.
+        The first goes alone, since it shows what the model's answers cost. Shapes go last and one by one, since each
+        avoids what those before it could not do.
         """
         plain = [it for it in self.families if not (it.needs_tasks or it.is_shaped)]
-        is_tight = FULL_SCREEN.shortest * sum(map(self._cost, plain)) > _SCREENING_SHARE * self._room()
         briefs, searches = self._draft.models[self.model.name].is_brief, dict[str, LevelSearch]()
-        for family in plain:
-            searches[family.name] = self._new_search(family, is_brief=briefs.setdefault(family.name, is_tight))
-        self._searches |= searches
-        await self._work_on([*searches.values()], measure=False)
+        for together, unscreened in ((plain[:1], plain), (plain[1:], plain[1:])):
+            is_tight = FULL_SCREEN.shortest * sum(map(self._cost, unscreened)) > _SCREENING_SHARE * self._room()
+            new = {it.name: self._new_search(it, is_brief=briefs.setdefault(it.name, is_tight)) for it in together}
+            searches, self._searches = searches | new, self._searches | new
+            await self._work_on([*new.values()], measure=False)
         for family in (it for it in self.families if it.is_shaped):
             owed = sum(it.need.tokens(0) for it in self._searches.values())
             search = self._new_search(self._fitted(family, (self._room() - owed) / _LEAST_QUESTIONS))

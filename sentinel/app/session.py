@@ -1,8 +1,10 @@
 """What a command that runs once needs to ask one endpoint."""
 
+import math
 import sys
 from bisect import insort
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import takewhile
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.rules import Rule
@@ -12,7 +14,7 @@ from sentinel.client.budget import Budget
 from sentinel.client.client import Client
 from sentinel.client.endpoint import Endpoint
 from sentinel.client.model import Model
-from sentinel.client.results import Result
+from sentinel.client.results import Call, Result
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock, Observation, Outcome
 from sentinel.core.settings import Settings
@@ -65,10 +67,12 @@ class Session:
         # The default budget is meant for a sidecar that runs for ever.
         limit = settings.probes.tokens_per_hour
         budget = self.budget = budget or Budget(sys.maxsize if limit is None else limit, clock, max_tokens)
-        client = self.client = Client(settings, families, endpoint, budget, clock, self._finished, once=True)
+        client = self.client = Client(
+            settings, families, endpoint, budget, clock, self._finished, self._called, once=True
+        )
         self.baselines, self.registry, self.caller = client.baselines, client.registry, client.caller
         self._loop = Loop(client, self.changes.append)
-        self.estimate, self._rounds, self._failed = Estimate(), Rounds(), list[Result]()
+        self.estimate, self._rounds, self._answered_at = Estimate(), Rounds(), -math.inf
         self._notices, self._asks_tasks = list[str](), any(family.needs_tasks for family in families)
         if settings.files.tasks:
             file = load_tasks(settings.files.tasks, settings.files.tasks_read_as)
@@ -167,14 +171,24 @@ class Session:
         url = self.settings.upstream.url
         if result.halted:
             raise GiveUpError(url, result.halted, is_spent=True)
-        if result.error is None:
-            self._failed = self._failed if result.is_cancelled else []
-            return
-        self._failed.append(result)
-        # Requests that fail together may share a cause that spares others, so they count only once nothing follows.
-        is_last = result.failures >= MAX_FAILURES or self.client.sender.concurrency.is_idle
-        is_down = is_last and len(self._failed) >= MAX_FAILURES
-        if is_down or result.error.kind in ("auth", "billing"):
-            for surplus in self._failed[MAX_FAILURES:]:
-                surplus.observations.clear()  # One outage is no rate of errors, however many were in flight.
+        if result.error and (result.error.kind in ("auth", "billing") or self._is_down(result)):
             raise GiveUpError(url, result.problem)
+
+    def _called(self, call: Call) -> None:
+        self._answered_at = call.ended if call.reply else self._answered_at
+
+    def _is_down(self, result: Result) -> bool:
+        """Requests that fail together may share a cause that spares others, so it waits to see what follows them."""
+        is_idle = self.client.sender.concurrency.is_idle
+        if result.failures < MAX_FAILURES and not is_idle:
+            return False
+        failed = [*takewhile(lambda it: it.error, (it for it in reversed(self.results) if not it.is_cancelled))]
+        if len(failed) < MAX_FAILURES or not (is_idle or self._answered_at < _began(failed[MAX_FAILURES - 1])):
+            return False
+        for surplus in failed[:-MAX_FAILURES]:
+            surplus.observations.clear()  # One outage is no rate of errors, however many requests it met.
+        return True
+
+
+def _began(result: Result) -> float:
+    return result.calls[-1].started if result.calls else math.inf

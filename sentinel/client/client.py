@@ -59,6 +59,7 @@ class Client:
         path = public_path(model.target, model.routes.own.path)
         return replace(model.target, path=path, body=shaping_fields(self.settings.upstream.body))
 
-    async def check_alive(self, model: Model, result: Result) -> list[Result]:
+    async def check_alive(self, model: Model, result: Result) -> None:
         """After an error, ask something trivial, so that one family's errors aren't taken for an outage."""
-        return [await self.fingerprinter(model).ask()] if result.error and self.once else []
+        if result.error and self.once and not (await self.fingerprinter(model).ask()).problem:
+            result.failures = 1

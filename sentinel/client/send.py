@@ -27,7 +27,7 @@ from sentinel.client.endpoint import CallError, Endpoint, Request
 from sentinel.client.model import Model
 from sentinel.client.ollama import UNLOADED, Ollama
 from sentinel.client.pulse import Pulse, work
-from sentinel.client.slots import Slots
+from sentinel.client.slots import CROWD, Slots
 from sentinel.core.chat import Reply, Usage
 from sentinel.core.live import Load
 from sentinel.core.observation import Clock
@@ -43,8 +43,6 @@ MAX_YIELDS = 3
 """After so many have been cancelled in a row, a brief request is left to finish."""
 _DOUBT = 1.0
 """How long a live request may be without a reply before a server of unknown size is taken to have queued it."""
-_CROWD = 16
-"""A probe that is sent behind more live requests than this is first given the time that they usually take."""
 _HELD = 30.0
 """Once probes have given way for so many seconds, they are too few to page."""
 _SOONEST_CANCEL, _LATEST_CANCEL = 0.02, 1.0
@@ -249,7 +247,8 @@ class Sender:
     async def _ask_yielding(self, request: Request) -> Reply:
         slots, arrivals, loop = self.slots, self.slots.load.arrivals, asyncio.get_running_loop()
         is_counted, sent = True, loop.time()
-        ahead = self.pulse.usual_live if slots.load.generating > _CROWD else 0.0
+        # Behind a crowd, it has yet to reach the slot until about the time that live requests take.
+        ahead = self.pulse.usual_live if slots.load.generating > CROWD else 0.0
 
         def consider() -> None:
             nonlocal is_counted

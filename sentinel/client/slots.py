@@ -11,6 +11,8 @@ from sentinel.core.settings import Settings
 
 _MARGIN = 0.25
 """Seconds by which a request must begin after another, and end before it, to have overtaken it."""
+CROWD = 16
+"""Beside more live requests than this, a few brief probes would add little to any wait."""
 _LOOKS = 3
 """A request waits for a moment even on a server with room, so it takes this many looks in a row to show a queue."""
 
@@ -44,7 +46,8 @@ class Slots:
 
     def room_for(self, probes: int) -> int:
         """How many of so many probes may go at once. At least one."""
-        free = self.count - self.load.generating if self.count else 1 if self.may_have_one else probes
+        is_small = self.may_have_one and self.load.generating <= CROWD
+        free = self.count - self.load.generating if self.count else 1 if is_small else probes
         return max(min(free, probes, self._most_probes or probes), 1)
 
     @property

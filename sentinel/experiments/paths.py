@@ -44,7 +44,9 @@ class Paths(Experiment):
         subject.on_traffic.append(self._saw)
 
     def _paths_of(self, shape: Shape | None) -> list[str]:
-        return [it.name for it in self._paths if shape and it.path and shape.contains(it.path.shape)]
+        """A code's path is about load, and is no way that some requests take."""
+        ways = (it for it in self._paths if it.path and not it.path.has_code)
+        return [it.name for it in ways if shape and it.path and shape.contains(it.path.shape)]
 
     def _saw(self, inspection: Inspection) -> bool:
         taken = self._taken(inspection.shape)

@@ -1,6 +1,5 @@
 """Version 2 files: how they are recorded, kept and compared with."""
 
-import asyncio
 import json
 from random import Random
 
@@ -54,7 +53,9 @@ def small(tmp_path_factory):
 @in_virtual_time
 async def test_with_the_default_baseline_an_identical_server_passes_cheaply_and_another_seed_passes(default):
     same, other = await compared(default, ANY, model()), await compared(default, ANY, model(2))
-    assert (same.verdict, same.changed, same.lost, same.tokens < 150_000) == ("no_worse", False, (), True)
+    alone = await compared(default, settings(probes={"seed": 2, "concurrency": 1}), model())
+    assert (same.verdict, same.changed, same.lost, alone.tokens < 150_000) == ("no_worse", False, (), True)
+    assert same.tokens < 1.1 * alone.tokens
     assert (other.verdict, other.cause, bool(other.lost and other.gained)) == ("no_worse", "numerics", True)
     assert f"{other.trials} questions ({len(other.lost)} lost, {len(other.gained)} gained)" in other.summary
     least = {is_path(it.probe): it.trials for it in sorted(same.families, key=lambda it: -it.trials)}
@@ -96,8 +97,13 @@ async def test_a_version_1_file_gives_a_verdict_on_new_questions():
 @in_virtual_time
 async def test_a_recording_goes_on_from_its_draft_unless_the_server_has_changed(changed):
     draft, first, second = Draft(), model(), model(2 if changed else 1)
+
+    def interrupt():
+        if len(draft.models[MODEL].answers) > 110:
+            raise TimeoutError
+
     with pytest.raises(TimeoutError):
-        await asyncio.wait_for(Check(SMALL, first, clock, 0).run(learn=True, draft=draft), 75)
+        await Check(SMALL, first, clock, 0).run(learn=True, draft=draft, on_answer=interrupt)
     had = len(draft.models[MODEL].answers)
     check = Check(SMALL, second, clock, 0)
     await check.run(learn=True, draft=Draft.model_validate_json(draft.model_dump_json()))
