@@ -23,12 +23,13 @@ from sentinel.client.endpoint import Endpoint
 from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.errors import InputError
-from sentinel.core.observation import Clock, Observation
+from sentinel.core.observation import ALL, Clock, Observation
 from sentinel.core.settings import Settings
-from sentinel.core.signals import SHAPES
+from sentinel.core.signals import CORRUPTION, SHAPES
 from sentinel.experiments.baseline_questions import ask_fresh
 from sentinel.experiments.listed import Step
 from sentinel.monitor.lifecycle import ComparisonOptions
+from sentinel.probes.paths.codes import codes_in
 from sentinel.probes.trial import Family, Scene
 from sentinel.report.view import Report
 from sentinel.store.baselines import load_baselines, saved_models
@@ -86,7 +87,17 @@ class Check:
 
     @property
     def observations(self) -> list[Observation]:
-        return self.session.changes + [seen for result in self._results for seen in result.observations]
+        own = [seen for result in self._results for seen in result.observations]
+        return [*self.session.changes, *own, *self._crossed_codes()]
+
+    def _crossed_codes(self) -> Iterator[Observation]:
+        """A reply that holds another's code is spoilt whatever the model can do, so it needs no baseline."""
+        caller = self.session.caller
+        for result in (it for it in self._results if caller.crossings.are_recent and it.family.path):
+            for call in (it for it in result.calls if it.grade.outcome.scored and codes_in(it.question.expected.value)):
+                example = caller.example(call, call.grade.fault) if call.grade.is_crossed else None
+                scored = CORRUPTION, result.target.model, ALL, float(example is None), 1.0
+                yield Observation(*scored, call.ended, example=example, load=call.load)
 
     @property
     def _results(self) -> list[Result]:

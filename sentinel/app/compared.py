@@ -50,7 +50,7 @@ class Compared:
     @property
     def fault(self) -> str:
         """What is known of when a failed server fails, in sentences."""
-        is_crossing = self.gate and self.gate.failed and self.subject.client.caller.crossings.are_recent
+        is_crossing = self.subject.client.caller.crossings.are_recent
         found = [CROSSED.likely if is_crossing else "", self.alone.words, (self.smallest() or ("", ""))[1]]
         return " ".join(filter(None, found))
 

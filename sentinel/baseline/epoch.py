@@ -12,6 +12,7 @@ from sentinel.baseline.comparison import Comparison, Limits
 Progress = Literal["running", "no_worse", "worse", "undecided"]
 
 UNVERIFIED = "a cache in front of the server was not yet ruled out"
+CROSSING = "some replies were those of other requests"
 CACHED = "a gateway answers repeated questions from its cache, and so hides the server"
 
 

@@ -149,7 +149,8 @@ class Caller:
         code = self.crossings.stray_code(question.prompt.last_user_text, reply.text)
         if not (code and verdict.outcome.scored):
             return verdict
-        return Grade(Outcome.WRONG, fault=f"The reply is crossed: it holds {code}, the code of another request.")
+        fault = f"The reply is crossed: it holds {code}, the code of another request."
+        return Grade(Outcome.WRONG, fault=fault, is_crossed=True)
 
     def without_reply(self, example: Example) -> Example:
         """For a reply that may be a user's. A bare code is ours, and a note that quotes the reply goes with it."""

@@ -5,7 +5,7 @@ from functools import partial
 from random import Random
 
 from sentinel.baseline.comparison import Comparison
-from sentinel.baseline.epoch import UNVERIFIED, Epoch
+from sentinel.baseline.epoch import CROSSING, UNVERIFIED, Epoch
 from sentinel.client.results import Result
 from sentinel.core.cancel import all_of
 from sentinel.core.observation import Observation
@@ -77,7 +77,8 @@ class Comparing(Experiment):
         if not (total.lost or total.gained or self._ask_reference):
             results += await self._ask_controls(epoch)
         if not model.cache.sign(self._client.clock()):
-            comparison.hold = ""
+            # In `run`, that is for `RepliesCorrupted`, which can also end.
+            comparison.hold = CROSSING if self._client.once and self._client.caller.crossings.are_recent else ""
         return results
 
     async def _ask_controls(self, epoch: Epoch) -> list[Result]:

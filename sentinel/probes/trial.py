@@ -116,6 +116,8 @@ class Grade:
     heeded: bool | None = None
     """True if the reply shows that the server honours the request's JSON format or required call, or has cached its
     prefix. False if it is a sound reply without that."""
+    is_crossed: bool = False
+    """It holds the code of another request."""
 
 
 @dataclass(frozen=True, slots=True)

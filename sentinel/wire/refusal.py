@@ -31,6 +31,8 @@ _SIZE = re.compile(
 )
 """Looser than `_OVERFLOW`, so it is tried only when nothing else fits."""
 _RATE = re.compile(r"rate[_ -]?limit|per[_ -](?:second|minute|hour|day)|\b[RT]P[MD]\b|too many requests", re.IGNORECASE)
+_CACHE_FULL = "Context size has been exceeded"
+"""llama.cpp's 500 for all the requests in flight, when together they fill a cache that its slots share."""
 _BILLING = re.compile(
     r"\b(?:credits?|balance|billing|payment|funds|subscription|spend(?:ing)?|top.?up|allowance|your plan"
     r"|hourly|daily|weekly|monthly)\b|quota|exceeded.{0,20}\bbudget\b|budget(?: has been |_)exceeded"
@@ -85,6 +87,8 @@ def read_refusal(status: int, body: bytes, sent: Collection[str]) -> Refusal:
         return Refusal("parameter", hidden, message=message)  # The key is good; this model hides them.
     if kind := _about_the_caller(status, words):
         return Refusal(kind, message=message)
+    if status == 500 and message.startswith(_CACHE_FULL):
+        return Refusal("busy", message=message)
     if _OVERFLOW.search(words):
         return Refusal("overflow", tokens=count(error.get("n_ctx")) or _window(message), message=message)
     bound = _NEGATED.sub(lambda found: "at most" if found[1].lower() == "greater" else "at least", message)

@@ -12,6 +12,7 @@ from sentinel.core.chat import Usage
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.store.baselines import load_baselines
+from sentinel.wire.refusal import read_refusal
 from tests import virtual_time
 from tests.loaded import BatchingServer, crossed, garbage, witless, wrong
 from tests.simulation import compared, recorded, settings
@@ -147,3 +148,25 @@ async def test_an_interrupted_comparison_leaves_nothing_in_flight(baseline):
     with pytest.raises(TimeoutError):
         await asyncio.wait_for(compared(baseline, CONFIG, caller), 5)
     assert (caller.in_flight, len(caller.cancelled) > 8, len(asyncio.all_tasks())) == (0, True, 1)
+
+
+@in_virtual_time
+async def test_crossed_replies_never_launch_with_a_baseline_or_without(baseline):
+    def once(caller, prompt):
+        others = [it for it in caller.writing if it.text.startswith("QX") and it.text not in prompt.last_user_text]
+        if not (others and "QX" in prompt.last_user_text):
+            return complete(prompt, caller.mind)
+        caller.fault = None
+        return others[0]
+
+    found = await compared(baseline, CONFIG, server(fault=once, share=1))
+    assert (found.verdict, "other requests" in found.summary) == ("undecided", True)
+    check = Check(settings(probes={"enabled": ["path_code"]}), server(fault=crossed, share=0.25), clock, 100)
+    await check.run()
+    launch = check.report().launch
+    assert (launch.exit_status, "RepliesCorrupted" in " ".join([launch.title, *launch.reasons])) == (1, True)
+
+
+def test_a_cache_that_the_requests_in_flight_have_filled_is_a_busy_server():
+    body = b'{"error":{"code":500,"message":"Context size has been exceeded.","type":"server_error"}}'
+    assert read_refusal(500, body, ()).kind == "busy"
