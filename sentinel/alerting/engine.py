@@ -48,6 +48,8 @@ class Engine:
         self._explanations: dict[str, str] = {}
         self.causes: dict[str, dict[str, LikelyCause]] = {}
         """By model, and by signal, slice or else under `all`: the likely cause of a fall from the baseline."""
+        self.before_proof: Callable[[Example], Example] = lambda example: example
+        """What may be shown or saved of an example while no alert fires on it."""
         self._expected_since: dict[str, float | None] = {}
         self.rules: tuple[Rule, ...] = ()
         self._limits: list[Rule] = []
@@ -112,6 +114,8 @@ class Engine:
 
     def _view(self, alert: RuleState | Absence, now: float) -> Alert:
         view = alert.view(now, self._explanations.get(alert.rule.signal, ""))
+        if view.examples and view.state != "firing":
+            view = replace(view, examples=tuple(map(self.before_proof, view.examples)))
         causes = self.causes.get(view.model, {})
         cause = causes.get(view.slice, causes.get(ALL)) if alert.rule.uses_recording else None
         cause = causes.get(view.slice) if view.signal == "shape_accuracy" else causes.get(view.signal, cause)
@@ -120,7 +124,8 @@ class Engine:
         if not (cause and view.state in ("pending", "firing")):
             return view
         if cause.example:
-            view = replace(view, examples=(cause.example, *view.examples)[:EXAMPLES], proof=cause.example.name)
+            smallest = cause.example if view.state == "firing" else self.before_proof(cause.example)
+            view = replace(view, examples=(smallest, *view.examples)[:EXAMPLES], proof=cause.example.name)
         told = [view.summary, cause.likely, cause.sign] if view.state == "firing" else [view.summary]
         return replace(view, cause=cause, summary=" ".join(filter(None, told)))
 
@@ -335,7 +340,7 @@ class Engine:
 
     def dump(self) -> dict[str, Any]:
         """Evidence, examples and firing alerts, fit for JSON. The totals aren't saved: they count from each start."""
-        return saved.dump((entry.series, entry.alerts) for entry in self._entries.values())
+        return saved.dump(((entry.series, entry.alerts) for entry in self._entries.values()), self.before_proof)
 
     def restore(self, document: object) -> None:
         """Replace all evidence with a dump. Raises ValueError, having changed nothing, if it is damaged."""

@@ -75,6 +75,8 @@ class RuleState:
             return f"{subject} has risen to {shown} of {reading.trials:,} replies, from {before_it}"
         if rule.signal == CORRUPTION:
             spoilt = f"{shown} of replies from {series.model} are spoilt, on {_plural(reading.trials, 'code')} to copy"
+            if self.state == "firing" and not reading.value:
+                return f"{spoilt}; the alert ends once a few hundred are sound"
             return f"{spoilt}; the alert is for {rule.limit_words}"
         if before is not None:
             asked = _plural(reading.trials, "question" if series.slice == ALL else f"{series.slice} question")

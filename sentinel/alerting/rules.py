@@ -116,8 +116,8 @@ class Rule(_Strict):
 
     On `accuracy_drop` it sets the threshold of a page, which by default is 1e8, or 1e6 on the baseline's questions.
     """
-    rise: Annotated[float, Field(ge=1.5, le=1000)] | None = None
-    """For a check of live replies: also fire when its rate climbs to this many times the model's usual one.
+    rise: Annotated[float | None, WithJsonSchema({"type": ["number", "null"], "minimum": 1.5})] = None
+    """For a check of live replies: also fire when its rate climbs to this many times its usual one, from 1.5.
 
     It needs the detector, so `evidence: none` turns it off.
     """
@@ -201,6 +201,14 @@ class Rule(_Strict):
         if not 10 <= evidence <= 1e15:
             raise ValueError("write none, or the mean trials between false alerts, from 10 to 1e15 (default 10000)")
         return evidence
+
+    @field_validator("rise", mode="before")
+    @classmethod
+    def _rise(cls, written: object) -> float | None:
+        factor = None if written is None else parse_number(written, share=False)
+        if factor is not None and factor < 1.5:
+            raise ValueError("write how many times the usual rate, such as 3, and at least 1.5; null turns it off")
+        return factor
 
     @field_validator("min_share", mode="before")
     @classmethod

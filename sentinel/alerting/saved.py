@@ -1,6 +1,6 @@
 """Converts the engine's series and alerts to a JSON document and back, so that evidence survives a restart."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
@@ -53,14 +53,18 @@ class _Saved(BaseModel):
     series: list[_SavedSeries]
 
 
-def dump(tracked: Iterable[Tracked]) -> dict[str, Any]:
-    return {"version": VERSION, "series": [_dump_series(series, alerts) for series, alerts in tracked if series.kept]}
+def dump(tracked: Iterable[Tracked], before_proof: Callable[[Example], Example]) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "series": [_dump_series(series, alerts, before_proof) for series, alerts in tracked if series.kept],
+    }
 
 
-def _dump_series(series: Series, alerts: list[RuleState]) -> dict[str, Any]:
+def _dump_series(series: Series, alerts: list[RuleState], before_proof: Callable[[Example], Example]) -> dict[str, Any]:
+    is_firing = any(alert.state == "firing" for alert in alerts)
     series.columns = series.columns or _columns(series)
     return series.columns | {
-        "examples": [asdict(example) for example in series.examples],
+        "examples": [asdict(example if is_firing else before_proof(example)) for example in series.examples],
         "alerts": {
             alert.rule.name: {"definition": alert.rule.definition, "since": alert.since, "judge": alert.judge.dump()}
             for alert in alerts

@@ -59,7 +59,7 @@ class CheckRun:
     def report(self, save_error: str = "") -> Report:
         session, settings = self.session, self.session.settings
         notices = [f"Stopped early, so these are the results so far: {self.unfinished}."] if self.unfinished else []
-        notices += [*self.notices, *self._tasks.notices()]
+        notices += [*self.notices, *self._tasks.notices(), *session.load_notices()]
         notices += [notice for found in self.compared.values() for notice in found.notices()]
         views = {model.name: model.view() for model in self.models}
         for new in self.recorded:
@@ -134,7 +134,7 @@ class CheckRun:
             for call in result.calls:
                 if call.right or (call.grade.outcome.scored and self.judged):
                     by_model[result.target.model] |= call.covered
-        return reduce(and_, by_model.values()) if by_model else None
+        return self.session.sustained(reduce(and_, by_model.values())) if by_model else None
 
     @cached_property
     def _families(self) -> list[FamilyCoverage]:

@@ -1,6 +1,7 @@
 """`sentinel compare`: a candidate against a recording or a live reference, until there is a verdict."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from urllib.parse import urlsplit
@@ -19,7 +20,7 @@ from sentinel.client.endpoint import Endpoint
 from sentinel.client.fingerprinter import Finding
 from sentinel.client.model import Model
 from sentinel.core.errors import InputError
-from sentinel.core.observation import Clock
+from sentinel.core.observation import Clock, Example
 from sentinel.core.settings import Settings, Upstream
 from sentinel.monitor.lifecycle import ComparisonOptions
 from sentinel.report.view import Report, Side
@@ -100,19 +101,24 @@ class Compare:
         notices = [
             *session.notices_for(self._model, self._reference_model),
             *self._notices,
+            *(notice for each in self._sessions() for notice in each.load_notices()),
             *(self._recorder.notices if self._recorder else ()),
             *(found.notices() if found else ()),
         ]
+        change = finding.change
+        if change and session.caller.crossings.are_recent:
+            change = replace(change, after=session.caller.without_reply(Example(0.0, reply=change.after)).reply)
         return compare_report(
             time=session.clock(),
             reference=Side(self._source, self._reference_model),
             candidate=Side(session.settings.upstream.url, self._model),
             limit=self._limit,
             changed=finding.changed,
-            change=finding.change,
+            change=change,
             long_prompt=bool(fingerprints and fingerprints.long),
             found=found,
             tokens=sum(each.tokens for each in self._sessions()),
+            covered=session.sustained(found.covered) if found and found.pairs else None,
             failure=self.failure and f"{self.failed_at}: the comparison didn't finish: {self.failure}",
             out_of_tokens=f"its {self._budget.limit:,} tokens ran out" if self._is_spent else "",
             notices=notices,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sentinel.app.compared import Compared
 from sentinel.app.verdict import ModelComparison, Results, decide
 from sentinel.baseline.change import Change
+from sentinel.core.covered import Covered
 from sentinel.report import comparison
 from sentinel.report.view import Report, Side
 
@@ -20,6 +21,7 @@ def compare_report(
     long_prompt: bool,
     found: Compared | None,
     tokens: int,
+    covered: Covered | None,
     failure: str,
     out_of_tokens: str,
     notices: Sequence[str],
@@ -31,7 +33,6 @@ def compare_report(
         failure = out_of_tokens = ""
     smallest, words = ((found.smallest() or (None,))[0], found.fault) if found else (None, "")
     compared = {candidate.model: ModelComparison(gate, smallest=words)}
-    covered = found.covered if found and found.pairs else None
     levels = {item.family.name: item.level for item in found.items} if found else {}
     return Report(
         launch=decide(Results("compare", compared, failure=failure, out_of_tokens=out_of_tokens, covered=covered)),

@@ -38,7 +38,7 @@ def family_coverage(results: Iterable[Result], named: Collection[str]) -> list[F
     """`named` are the families that the operator chose. A path tests an optional feature, so none is required."""
     found: dict[tuple[str, str], FamilyCoverage] = {}
     for result in results:
-        if result.family.watches_server or result.is_cancelled:
+        if result.family.watches_server or result.is_aside:
             continue
         key = result.target.model, result.family.name
         is_required = result.family.needs_tasks or (result.family.name in named and not result.family.path)

@@ -4,6 +4,7 @@ import math
 import sys
 from bisect import insort
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from sentinel.alerting.engine import Engine
@@ -15,6 +16,7 @@ from sentinel.client.client import Client
 from sentinel.client.endpoint import Endpoint
 from sentinel.client.model import Model
 from sentinel.client.results import Call, Result
+from sentinel.core.covered import Covered
 from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock, Observation, Outcome
 from sentinel.core.settings import Settings
@@ -71,6 +73,7 @@ class Session:
             settings, families, endpoint, budget, clock, self._finished, self._called, once=True
         )
         self.baselines, self.registry, self.caller = client.baselines, client.registry, client.caller
+        self.caller.crossings.on_first = self._withhold_replies
         self._loop = Loop(client, self.changes.append)
         self.estimate, self._rounds, self._answered_at = Estimate(), Rounds(), -math.inf
         self._notices, self._asks_tasks = list[str](), any(family.needs_tasks for family in families)
@@ -111,6 +114,19 @@ class Session:
             return ["No task is asked, since --probes or probes.enabled leaves them out."]
         others = given - len(self.baselines.tasks_for(*names))
         return self._notices + [f"{others:,} of the {given:,} tasks are not for {names[0]!r}."] * bool(others)
+
+    def sustained(self, covered: Covered) -> Covered:
+        """A load that the server refused, or was soon spared, was not covered."""
+        concurrency = self.client.sender.concurrency
+        return replace(covered, load=min(covered.load, concurrency.limit)) if concurrency.is_lowered else covered
+
+    def load_notices(self) -> list[str]:
+        concurrency = self.client.sender.concurrency
+        if not concurrency.is_lowered:
+            return []
+        cause = f"{self.settings.upstream.url} {concurrency.why_lowered} under load"
+        fewer = f"the requests in flight were cut to {concurrency.limit}, of up to {concurrency.most}"
+        return [f"{cause}, so {fewer}. A fault past that could go unseen."]
 
     async def with_room(self, model: Model, ask: Callable[[], Awaitable[Result]]) -> Result:
         """Ask again while the reply is cut off, and the allowance is still growing to fit the model."""
@@ -174,6 +190,11 @@ class Session:
         if result.error and (result.error.kind in ("auth", "billing") or self._is_down(result)):
             raise GiveUpError(url, result.problem)
 
+    def _withhold_replies(self) -> None:
+        """Replies are crossed, so those of the examples so far may be users'."""
+        for seen in (self.changes, *(result.observations for result in self.results)):
+            seen[:] = [it._replace(example=it.example and self.caller.without_reply(it.example)) for it in seen]
+
     def _called(self, call: Call) -> None:
         self._answered_at = call.ended if call.reply else self._answered_at
 
@@ -182,7 +203,7 @@ class Session:
         is_idle = self.client.sender.concurrency.is_idle
         if result.failures < MAX_FAILURES and not is_idle:
             return False
-        failed = [*takewhile(lambda it: it.error, (it for it in reversed(self.results) if not it.is_cancelled))]
+        failed = [*takewhile(lambda it: it.error, (it for it in reversed(self.results) if not it.is_aside))]
         if len(failed) < MAX_FAILURES or not (is_idle or self._answered_at < _began(failed[MAX_FAILURES - 1])):
             return False
         for surplus in failed[:-MAX_FAILURES]:

@@ -1,6 +1,7 @@
 """How well Sentinel sees each model at this moment, in the words of the status page and the log."""
 
 import logging
+import math
 from collections.abc import Sequence
 
 from sentinel.alerting.engine import Engine
@@ -16,7 +17,7 @@ from sentinel.app.blind_spots import (
 )
 from sentinel.app.canary import Standing, canary_state
 from sentinel.app.findings import comparison_notice
-from sentinel.client.budget import HEARTBEAT
+from sentinel.client.budget import HEARTBEAT, HOUR
 from sentinel.client.client import Client
 from sentinel.client.model import Model
 from sentinel.core.observation import ALL, OTHER, UNKNOWN
@@ -38,7 +39,7 @@ _TROUBLES: dict[ProbeHealth, str] = {
 
 class Status:
     def __init__(self, client: Client, prober: Prober, engine: Engine) -> None:
-        self.is_drained = False
+        self.is_drained, self._told_of_giving_way = False, -math.inf
         self._settings, self._families, self._clock = client.settings, client.families, client.clock
         self._registry, self._sender, self._prober, self._engine = client.registry, client.sender, prober, engine
 
@@ -87,6 +88,9 @@ class Status:
     def tell(self) -> None:
         """Log, once for each reason, whether Sentinel can page."""
         probed = [] if self._why_stopped() else self.probed()
+        if (why := self._sender.why_giving_way()) and self._clock() > self._told_of_giving_way + HOUR:
+            self._told_of_giving_way = self._clock()
+            log.warning("Sentinel can't page: it sends only a trickle of probes, since %s.", why)
         for model in probed:
             # Weighing a baseline against the budget is too costly for every tick.
             if not model.told.keys() & {"paging ready", f"paging {BUDGET}", f"paging {NO_RULE}"}:

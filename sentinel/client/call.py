@@ -152,6 +152,10 @@ class Caller:
         fault = f"The reply is crossed: it holds {code}, the code of another request."
         return Grade(Outcome.WRONG, fault=fault, is_crossed=True)
 
+    def before_proof(self, example: Example) -> Example:
+        """Where there are users, a reply may be one of theirs, and crossings are only ruled out before a page."""
+        return self.without_reply(example) if self._sender.slots.load.arrivals else example
+
     def without_reply(self, example: Example) -> Example:
         """For a reply that may be a user's. A bare code is ours, and a note that quotes the reply goes with it."""
         if self._settings.sampling.text_in_evidence or [example.reply] in ([""], codes_in(example.reply)):

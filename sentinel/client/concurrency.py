@@ -1,21 +1,28 @@
-"""How many requests a command that ends keeps in flight: as many as the server takes, found as TCP finds a window."""
+"""How many requests a command that ends keeps in flight: as many as the server takes.
+
+Backing off narrows what a verdict covers, so it takes more than a stray refusal or a few slow replies.
+"""
 
 import asyncio
 import contextlib
 import math
 from collections import deque
 from collections.abc import AsyncIterator
-from statistics import median_low
+from statistics import median_high
 
 from sentinel.client.slots import Slots
 from sentinel.core.chat import Usage
 
 DEFAULT_MOST, _FIRST = 32, 4
+_REFUSALS, _OUTCOMES, _FEWER = 5, 20, 0.75
+"""So many refusals among so many requests lower the limit by this factor."""
 _SLOWDOWN, _JITTER = 3.0, 0.1
-"""A reply is late if it takes so many times as long as it could have, and so many seconds more."""
-_PATIENCE = 4
-"""After each time that it backs off, it waits this many times as long before it tries one more."""
-_KEPT = 32
+"""A reply is late if it takes so many times as long as it would alone, and so many seconds more."""
+_LATE, _REPLIES = 28, 32
+"""So many late ones among so many halve the limit. Uneven times leave some replies quick, and a queue leaves none."""
+_PATIENCE = 25
+"""Once it has backed off, it tries more only after this many replies for each one in flight, then twice as many."""
+_KEPT, _KEPT_ALONE = 32, 9
 
 
 class Latency:
@@ -23,6 +30,7 @@ class Latency:
 
     def __init__(self) -> None:
         self._quickest: deque[tuple[float, Usage]] = deque(maxlen=_KEPT)
+        self._alone: deque[tuple[float, Usage]] = deque(maxlen=_KEPT_ALONE)
 
     def bound(self, usage: Usage) -> float:
         """It holds whatever the server's fixed delay, and its speeds of reading and writing."""
@@ -32,23 +40,29 @@ class Latency:
         )
         return min(scaled, default=math.inf)
 
-    def is_late(self, seconds: float, usage: Usage) -> bool:
-        """Also learns from the reply."""
+    def is_late(self, seconds: float, usage: Usage, *, was_alone: bool) -> bool:
+        """It also learns from the reply."""
         if seconds < (bound := self.bound(usage)):
             self._quickest.append((seconds, usage))
-        return seconds > _SLOWDOWN * bound + _JITTER
+        if was_alone:
+            self._alone.append((seconds, usage))
+        # Where times vary, even an idle server usually takes longer than its quickest.
+        usual = median_high([took / max(self.bound(size), 1e-3) for took, size in self._alone] or [1.0])
+        return seconds > _SLOWDOWN * max(usual, 1.0) * bound + _JITTER
 
 
 class ConcurrencyLimit:
-    """It doubles until the server refuses or slows down, and is then halved. From there it only creeps up."""
+    """It doubles until the server refuses or slows down. From there it only creeps up."""
 
     def __init__(self, most: int | None, slots: Slots) -> None:
         self.latency = Latency()
+        self.why_lowered = ""
         self._most, self._slots = most or DEFAULT_MOST, slots
-        self._limit, self._open, self._setbacks = _FIRST, 0, 0
+        self._limit, self._open, self._patience = _FIRST, 0, _PATIENCE
         self._waiting: deque[asyncio.Future[None]] = deque()
-        self._step, self._late = 0, list[bool]()
-        """How often the limit has moved, and whether each request that was sent since then came back late."""
+        self._step = 0
+        """How often the limit has moved. What follows is of the requests that were sent since."""
+        self._late, self._refusals = list[bool](), deque[bool](maxlen=_OUTCOMES)
 
     @property
     def most(self) -> int:
@@ -58,6 +72,10 @@ class ConcurrencyLimit:
     @property
     def limit(self) -> int:
         return min(self._limit, self.most)
+
+    @property
+    def is_lowered(self) -> bool:
+        return bool(self.why_lowered) and self.limit < self.most
 
     @property
     def is_idle(self) -> bool:
@@ -77,23 +95,40 @@ class ConcurrencyLimit:
             self._admit()
 
     def answered(self, step: int, in_flight: int, seconds: float, usage: Usage) -> None:
-        is_late = self.latency.is_late(seconds, usage)
-        if step != self._step or not (is_late or in_flight >= self.limit):
+        is_late, limit = self.latency.is_late(seconds, usage, was_alone=in_flight == 1), self.limit
+        if step != self._step:
             return
-        self._late.append(is_late and in_flight > 1)
-        enough = max(self.limit // 2, 1)
-        if len(self._late) >= enough and median_low(self._late[-enough:]):
-            self.refused(step, self.limit)
-        elif self.limit < self.most and len(self._late) >= enough * _PATIENCE**self._setbacks:
-            self._move(self.limit + 1 if self._setbacks else 2 * self.limit)
+        self._refusals.append(False)
+        if 4 * in_flight < 3 * limit:
+            return
+        self._late.append(is_late)
+        if limit > 1 and sum(self._late[-_REPLIES:]) >= _LATE:
+            self._lower(0.5, "slowed down")
+        elif is_late or limit == self.most:
+            return
+        elif not self.why_lowered and 2 * len(self._late) >= limit:
+            self._move(2 * limit)
+        elif len(self._late) >= limit * self._patience:
+            self._patience *= 2
+            self._move(math.ceil(limit / _FEWER))
 
-    def refused(self, step: int, in_flight: int) -> None:
-        if step == self._step:
-            self._setbacks = min(self._setbacks + 1, _PATIENCE)
-            self._move(max(min(in_flight, self.limit) // 2, 1))
+    def refused(self, step: int, *, is_timeout: bool) -> None:
+        """A timeout is too slow to wait for several."""
+        if step != self._step:
+            return
+        self._refusals.append(True)
+        if is_timeout:
+            self._lower(0.5, "timed out")
+        elif sum(self._refusals) >= _REFUSALS:
+            self._lower(_FEWER, "refused requests")
+
+    def _lower(self, factor: float, why: str) -> None:
+        self.why_lowered = why
+        self._move(max(int(factor * self.limit), 1))
 
     def _move(self, limit: int) -> None:
         self._limit, self._step, self._late = limit, self._step + 1, []
+        self._refusals.clear()
 
     def _admit(self) -> None:
         while self._waiting and self._open < self.limit:

@@ -78,8 +78,8 @@ class Result:
     """It was skipped for a feature that the endpoint refuses or ignores."""
     halted: str = ""
     """Why Sentinel itself broke it off."""
-    is_cancelled: bool = False
-    """It was sent only to be cancelled, so it is no trial of its family."""
+    is_aside: bool = False
+    """It was sent to be cancelled, or to explain a failure, so it is no trial of its family."""
     serial: int = field(default_factory=itertools.count().__next__, compare=False)
     """Orders trials as they began, however they end."""
 

@@ -132,7 +132,7 @@ class Sender:
                 reply = await self._send(model, request, bill, expires, ping=ping)
             except CallError as error:
                 if error.is_overload:
-                    self.concurrency.refused(step, bill.load)
+                    self.concurrency.refused(step, is_timeout=error.is_silence)
                 raise
             read, written = reply.usage or (request.counted, estimate_tokens(reply.reasoning + reply.text))
             self.concurrency.answered(step, bill.load, bill.seconds, Usage(read - (reply.cached or 0), written))

@@ -102,7 +102,7 @@ class Trials:
     async def cancel(self, model: Model, family: Family, question: Question) -> Result:
         """One question that is cancelled on purpose."""
         result = self._begin(model, family, "cancel", model.baseline_target, family.levels[0])
-        result.is_cancelled = True
+        result.is_aside = True
         with _noting_failure(result):
             await self._caller.cancel(question, model, result)
         self._on_result(result)

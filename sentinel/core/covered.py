@@ -16,7 +16,7 @@ class Covered:
     calls: int = 0
     """Tool calls in one reply."""
     load: int = 0
-    """Requests at once."""
+    """Requests in flight at once: Sentinel's own, and in `run` the live ones that it relays."""
 
     def __or__(self, other: "Covered") -> "Covered":
         return Covered(

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from functools import partial
 
+from sentinel.baseline.bank import Item
 from sentinel.baseline.comparison import COSTLY
 from sentinel.client.results import Result
 from sentinel.core.observation import Observation
 from sentinel.experiments.baseline_questions import Pair
 from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.subject import Subject
-from sentinel.stats.peaks import LOADS
+from sentinel.probes.paths import code_path, codes
 
+_CODES = "codes"
 _CHANCE, _MOST = 0.01, 40
 """It takes so many right answers that a fault at any load would give them this seldom, if that is at most so many."""
 
@@ -19,13 +21,14 @@ class Alone(Experiment):
     def __init__(self, subject: Subject) -> None:
         self._subject, self._lost, self._failing = subject, list[Pair](), 0.0
         self._right, self._asked, self._is_over = list[Pair](), 0, True
+        self._has_sent_codes = False
 
     def begin(self, pairs: Sequence[Pair]) -> None:
         loaded = [it for it in pairs if it.was_right and it.result.calls[-1].load > 1]
         self._lost = [it for it in loaded if not it.is_right and it.result.tokens <= COSTLY]
         families = {it.item.family.name for it in self._lost}
         self._failing = len(self._lost) / max(sum(it.item.family.name in families for it in loaded), 1)
-        self._is_over = not self._lost or (1 - self._failing) ** _MOST > _CHANCE
+        self._is_over = not self._lost
 
     @property
     def needs_load(self) -> bool:
@@ -35,23 +38,36 @@ class Alone(Experiment):
     def words(self) -> str:
         if not self.needs_load:
             return ""
-        least = min(it.result.calls[-1].load for it in self._right)
-        over = max((edge for edge in LOADS if edge < least), default=1)
-        again = f"asked again alone, lost questions were right {self._asked} times in a row"
-        return f"It fails only with over {over} in flight: {again}."
+        least, most = (pick(it.result.calls[-1].load for it in self._right) for pick in (min, max))
+        loads = f"{least} to {most}" if least < most else least
+        lost = f"answers that were lost with {loads} in flight"
+        return f"It fails only under load: {lost} were right {self._asked} times in a row alone."
 
     def demands(self, now: float) -> Sequence[Demand]:
+        if self._right and not self._has_sent_codes:
+            return [Demand(Purpose.SHRINKING, _CODES, is_exclusive=True)]
         return [] if self._is_over or self.needs_load else [Demand(Purpose.SHRINKING, is_exclusive=True)]
 
     def next(self, demand: Demand) -> Batch:
-        pair, trials = self._lost[self._asked % len(self._lost)], self._subject.client.trials
-        item, allowance = pair.item, pair.result.calls[-1].request.prompt.max_tokens
-        return Batch([partial(trials.ask, self._subject.model, item.family, item.level, item.question(), allowance)])
+        client, model = self._subject.client, self._subject.model
+        if demand.job == _CODES:
+            # A reply that comes out otherwise alone may have been another's, which its example must not show.
+            self._has_sent_codes, family = True, code_path(codes.PATH)
+            seeds = (client.trials.next_seed(model, "crossing") for _ in range(2 * client.load))
+            items = [Item(family, family.levels[0], seed, None, None, 0) for seed in seeds]
+            return Batch([partial(self._ask, item, None) for item in items], at_once=True)
+        pair = self._lost[self._asked % len(self._lost)]
+        return Batch([partial(self._ask, pair.item, pair.result.calls[-1].request.prompt.max_tokens)])
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
-        (result,) = results
-        is_right = not result.problem and result.calls[-1].right
-        self._right += [self._lost[self._asked % len(self._lost)]] * is_right
-        self._asked += 1
-        self._is_over = not is_right
+        if demand.job != _CODES:
+            is_right = not results[0].problem and results[0].calls[-1].right
+            self._right += [self._lost[self._asked % len(self._lost)]] * is_right
+            self._asked, self._is_over = self._asked + 1, not is_right or (1 - self._failing) ** _MOST > _CHANCE
         return ()
+
+    async def _ask(self, item: Item, allowance: int | None) -> Result:
+        asked = self._subject.model, item.family, item.level, item.question(), allowance
+        result = await self._subject.client.trials.ask(*asked)
+        result.is_aside = True
+        return result

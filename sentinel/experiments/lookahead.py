@@ -15,7 +15,7 @@ from sentinel.baseline.bank import build
 from sentinel.baseline.epoch import Epoch
 from sentinel.experiments.baseline_questions import Answers, AskReference, ask_both
 from sentinel.monitor.subject import Subject
-from sentinel.probes.paths import shared_prefix
+from sentinel.probes.paths import code_path, codes
 from sentinel.probes.trial import UnsuitableError
 
 _FIRST, _GROWTH = 3, 2
@@ -71,5 +71,5 @@ class Lookahead:
 
     async def _cancel_one(self) -> None:
         """A cancelled request can leave a server's cache or batch in a bad state for those that follow."""
-        model, trials, family = self._subject.model, self._subject.client.trials, shared_prefix()
+        model, trials, family = self._subject.model, self._subject.client.trials, code_path(codes.SHARED_PREFIX)
         await trials.cancel(model, family, build(family, family.levels[0], trials.next_seed(model, "cancelled"), None))

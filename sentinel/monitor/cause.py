@@ -12,7 +12,6 @@ CROSSED = LikelyCause(
     "crossed",
     "Replies are crossed: a probe's code came back in the reply to another request, so users see each other's.",
 )
-_SPOILT = LikelyCause(likely=SIGNALS[CORRUPTION].advice)
 
 
 def causes(server: Lifecycle, families: Iterable[Family], *, is_crossing: bool) -> dict[str, LikelyCause]:
@@ -28,7 +27,8 @@ def causes(server: Lifecycle, families: Iterable[Family], *, is_crossing: bool) 
         name: seen._replace(likely=f"{found.words} {seen.likely}".strip(), example=found.example)
         for name, found in server.smallest.items()
     }
-    return {ALL: cause, CORRUPTION: seen if seen.likely else _SPOILT} | paths | shrunk
+    spoilt = seen._replace(likely=f"{seen.likely} {SIGNALS[CORRUPTION].advice}".strip())
+    return {ALL: cause, CORRUPTION: spoilt} | paths | shrunk
 
 
 def _cause(server: Lifecycle) -> LikelyCause:

@@ -43,7 +43,7 @@ class Prober:
         self._registry, self._clock = client.registry, client.clock
         self._observe, self._on_transitions, self._on_news = observe, on_transitions, on_news
         self._listed_at = -math.inf
-        client.caller.crossings.on_first = self._crossed
+        client.caller.crossings.on_first, engine.before_proof = self._crossed, client.caller.before_proof
         self._page_costs: dict[str, tuple[object, object, float]] = {}
 
     def subject(self, model: Model) -> Subject:

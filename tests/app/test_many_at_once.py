@@ -3,18 +3,20 @@
 import asyncio
 from dataclasses import replace
 from random import Random
+from statistics import median
 
 import pytest
 
 from sentinel.app.check import Check
 from sentinel.baseline.comparison import Comparison, Limits, Slot
+from sentinel.client.endpoint import CallError
 from sentinel.core.chat import Usage
 from sentinel.demo.completion import complete
 from sentinel.demo.mind import Mind
 from sentinel.store.baselines import load_baselines
 from sentinel.wire.refusal import read_refusal
 from tests import virtual_time
-from tests.loaded import BatchingServer, crossed, garbage, witless, wrong
+from tests.loaded import SECRET, BatchingServer, crossed, garbage, witless, wrong
 from tests.simulation import compared, recorded, settings
 from tests.virtual_time import clock, in_virtual_time
 
@@ -42,7 +44,7 @@ async def test_a_fault_from_8_in_flight_fails_and_is_named_where_one_at_a_time_p
     alone = await compared(
         baseline, settings(probes=PROBES | {"concurrency": 1}), server(fault=fault, share=0.3, over=7)
     )
-    assert (found.verdict, "It fails only with over" in found.summary) == ("worse", True)
+    assert (found.verdict, "It fails only under load" in found.summary) == ("worse", True)
     assert (alone.verdict, alone.covered.load) == ("no_worse", 1)
 
 
@@ -137,9 +139,37 @@ async def test_it_finds_what_the_server_takes_and_loses_no_question(baseline, tm
         for it in map(load_baselines, [await recorded(tmp_path / "b.json", CONFIG, caller), baseline])
     }
     assert max(caller.loads[len(caller.loads) // 2 :]) <= most
-    assert caller.refused < 0.02 * len(caller.requests)
+    assert caller.refused < 0.05 * len(caller.requests)
     found = await compared(baseline, CONFIG, server(**fields))
-    assert (found.verdict, found.notices, len(levels)) == ("no_worse", (), 5)
+    assert (found.verdict, len(levels)) == ("no_worse", 5)
+    assert ["could go unseen" in it for it in found.notices] == [True] * ("pages" not in fields)
+    assert found.covered.load <= most or "refusal" not in fields
+
+
+@in_virtual_time
+async def test_stray_refusals_and_uneven_times_do_not_lower_the_load(baseline, tmp_path):
+    class Uneven(BatchingServer):
+        async def ask(self, request):
+            if self.in_flight and self.rng.random() < 0.03:
+                raise CallError("busy", "the endpoint answered 429", status=429)
+            return await super().ask(request)
+
+        def _seconds(self, read, written):
+            return self.rng.uniform(0.1, 2)
+
+    for seed in range(3):
+        caller = Uneven(Mind(accuracy=0.9, seed=0), rng=Random(seed))
+        await recorded(tmp_path / f"{seed}.json", CONFIG, caller)
+        assert median(caller.loads) >= 24
+        caller = Uneven(Mind(accuracy=0.9, seed=0), rng=Random(seed), fault=wrong, share=0.3, over=7)
+        assert (await compared(baseline, CONFIG, caller)).verdict == "worse"
+
+
+@in_virtual_time
+async def test_a_failed_comparison_shows_no_reply_of_the_servers_users(baseline):
+    found = await compared(baseline, CONFIG, server(fault=crossed, share=0.25, live=48))
+    assert (found.verdict, "Replies are crossed" in found.summary) == ("worse", True)
+    assert SECRET[:12] not in found.model_dump_json()
 
 
 @in_virtual_time

@@ -37,6 +37,7 @@ from sentinel.probes.lookup import is_path
 from tests import virtual_time
 from tests.bench.simulated_regressions import DAY, HOUR
 from tests.bench.verdicts import tally
+from tests.loaded import BatchingServer, callers
 from tests.rare_events import EVIDENCE, FLIPS, fleet_pages_in_a_life, pages_in_a_life
 from tests.simulation import SimulatedCaller, Simulation, flipping, saved_baseline, settings
 
@@ -71,13 +72,29 @@ async def _pod(pinned, server, seconds):
         return simulation, simulation.comparison(), fresh
 
 
-def estimate():
+async def _busy_day(pinned, accuracy, count):
+    """Its first two hours, which are its busiest, are taken for all of them."""
+    server = BatchingServer(Mind(Random(1), seed=1), flipping(accuracy, FLIPS, for_good=True), keep_requests=False)
+    simulation, fresh = Simulation(settings(), server), Counter()
+    simulation.monitor.pin(pinned)
+    simulation.monitor.on_observation.append(lambda it: it.recorded and fresh.update({it.slice: 12}))
+    async with simulation, callers(simulation, count):
+        await simulation.wait(2 * HOUR)
+    return fresh
+
+
+def estimate(accuracies=ACCURACIES, busy=0):
+    """With `busy`, the pods have so many callers."""
     print("Target: under 1 together\n")
     print("| Accuracy | Trials a week | Pool | Families | Shapes | Learnt | Fleet | Together |\n" + "|---" * 8 + "|")
-    for accuracy in ACCURACIES:
+    for accuracy in accuracies:
         pinned = _recorded(accuracy)
         # A pod's first day is its busiest, and is taken for all seven. A level that it never asked counts as once.
-        day = virtual_time.run(_pod(pinned, _server(accuracy, 1), DAY))[2]
+        day = (
+            virtual_time.run(_busy_day(pinned, accuracy, busy))
+            if busy
+            else virtual_time.run(_pod(pinned, _server(accuracy, 1), DAY))[2]
+        )
         parts = {
             level.probe: [(count.trials, 7 * max(day[level.probe], 1) / len(counts)) for count in counts]
             for level in pinned.models[0].levels
@@ -103,7 +120,7 @@ def estimate():
             pages_in_a_life([size], [asked], accuracy, RUNS, evidence=_evidence(cost)) for size, asked, cost in _LEARNT
         ]
         # Twice, since a shape joins only if its first answers were good.
-        callers = [
+        own_shapes = [
             2 * MAX_LEARNT / len(_LEARNT) * it
             for it in (sum(mean for mean, _ in learnt), math.hypot(*(error for _, error in learnt)))
         ]
@@ -114,8 +131,8 @@ def estimate():
             for level in pinned.models[0].levels
             for size, fresh in parts[level.probe]
         )
-        cells = [f"{LIVES * mean:.3f} ± {LIVES * error:.3f}" for mean, error in (pool, families, paths, callers)]
-        total = LIVES * (pool[0] + families[0] + paths[0] + callers[0]) + fleet
+        cells = [f"{LIVES * mean:.3f} ± {LIVES * error:.3f}" for mean, error in (pool, families, paths, own_shapes)]
+        total = LIVES * (pool[0] + families[0] + paths[0] + own_shapes[0]) + fleet
         print(f"| {accuracy:.0%} | {7 * day['all']:,} | {' | '.join(cells)} | {fleet:.3f} | {total:.2f} |", flush=True)
 
 

@@ -11,13 +11,15 @@ RUNS sets the runs, and none is blind.
 - `quiet`: an hour of a sound server with 256 callers. Then the false pages that load adds in 100 pod-years, from a
   model that copies codes wrongly at random, at each rate. They are found by importance sampling, for a pod whose every
   code has 256 in flight, and count the chance that such a model's baseline qualifies.
+- `false`: the false pages of `AccuracyDrop`, as `false_pages.py` estimates them, for pods with 256 callers and a model
+  that is 80% right. At a steady load no stratum fires before all trials together; a varying one adds at most a third.
 - `speed`: the seconds to record and to compare, one request at a time and by default. The targets are 12 and 8 times.
 """
 
 import math
 import sys
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from random import Random
 from statistics import fmean, median
@@ -31,6 +33,7 @@ from sentinel.stats.rise import BLOCK, Rise
 from sentinel.store.baselines import load_baselines
 from sentinel.store.rules import load_rules
 from tests import virtual_time
+from tests.bench.false_pages import estimate
 from tests.bench.paging import RUNS
 from tests.bench.parts import run_parts
 from tests.bench.simulated_regressions import HEALTHY, HOUR
@@ -129,7 +132,7 @@ def gate():
         found = [
             virtual_time.run(compared(baseline(), settings(probes={"seed": n}), it)) for n, it in enumerate(servers)
         ]
-        named = sum("in flight" in it.summary for it in found)
+        named = sum("only under load" in it.summary for it in found)
         cells = [it.launch.exit_status for it in found], named, min(it.covered.load for it in found)
         print(f"| {name} | {' | '.join(map(str, cells))} | {median(it.tokens for it in found):,.0f} |", flush=True)
 
@@ -194,7 +197,14 @@ def speed():
             print(f"| {name} | {command} | {slow:,.0f} s | {fast:,.0f} s | {slow / fast:.1f} |", flush=True)
 
 
-PARTS = {"faults": faults, "loops": loops, "gate": gate, "quiet": quiet, "speed": speed}
+PARTS = {
+    "faults": faults,
+    "loops": loops,
+    "gate": gate,
+    "quiet": quiet,
+    "false": partial(estimate, [0.8], 256),
+    "speed": speed,
+}
 
 if __name__ == "__main__":
     run_parts(PARTS, sys.argv[1:])

@@ -77,7 +77,7 @@ async def test_a_live_reference_is_asked_the_same_questions_under_its_own_name_a
         new.mind.accuracy = accuracy
         done, found = await compare(tmp_path, old.url, new.url, "--probes", "arithmetic", "--reference-key-file", key)
     assert (done.returncode, found["reference"]["model"], found["candidate"]["model"]) == (status, "old", "new")
-    asked = {request.text for request in new.received if request.probe != CANCELLED}
+    asked = {request.text for request in new.received if request.probe not in (CANCELLED, "path_code")}
     assert asked < {request.text for request in old.received}
     assert [{it.headers.get("Authorization") for it in side.received} for side in (old, new)] == [
         {"Bearer old-key"},

@@ -57,8 +57,10 @@ async def test_crossed_replies_page_say_so_and_show_no_users_text(pinned):
     async with pod(pinned) as running, callers(running, 12):
         await running.wait(10 * MINUTE)
         spoil(running, crossed, 0.25)
-        assert await running.until(lambda: "RepliesCorrupted" in running.firing(), 2 * MINUTE)
-        await running.wait(5 * MINUTE)
+        for _ in range(2 * MINUTE):
+            await running.wait(1)
+            assert SECRET[:12] not in repr(running.monitor.engine.alerts()) + json.dumps(running.monitor.engine.dump())
+        assert "RepliesCorrupted" in running.firing()
         shown = [
             running.monitor.report().model_dump_json(),
             json.dumps(running.monitor.engine.dump()),

@@ -6,7 +6,7 @@ import re
 from sentinel.core.chat import Prompt, Reply, ToolCall
 from sentinel.demo.mind import Mind, Solver
 
-_COPY = re.compile(r"Repeat this (?:sentence exactly:\n|code exactly: )(.{1,200})")
+_COPY = re.compile(r"Repeat (?:this sentence exactly:\n|exactly: )(.{1,200})")
 _COUNT = re.compile(r"Count from (\d{1,3}) to (\d{1,4})\. ")
 _WHERE = re.compile(r"Which town does (\w{1,20}) live in\?")
 _PERSON = re.compile(r"A person named (\w+) lives in the town of (\w+) and is (\d{1,3}) years old\. (\w+)")

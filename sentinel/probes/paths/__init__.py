@@ -164,8 +164,9 @@ def paths(temperatures: Sequence[Temperature] = DEFAULT_TEMPERATURES) -> list[Fa
     return [*map(_family, (*_ROWS[:2], *sampled, *_ROWS[2:])), _CALLERS]
 
 
-def shared_prefix() -> Family:
-    return _family(_ROWS[-1])
+def code_path(name: str) -> Family:
+    """One of those in `codes`, whatever the settings enable."""
+    return next(_family(row) for row in _ROWS if PREFIX + row.name == name)
 
 
 def temperatures_in(names: Iterable[str]) -> list[Temperature]:

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import islice
 from random import Random
 
-PATH = "path_code"
+PATH, SHARED_PREFIX = "path_code", "path_shared_prefix"
 _MARK = "QX"
 _CODE = re.compile(rf"{_MARK}[0-9]{{7}}")
 _MOST_LOOKED_UP, _NEAR = 8, 5

@@ -66,8 +66,9 @@ def copying(rng: Random) -> Posed:
 
 
 def copying_a_code(rng: Random) -> Posed:
+    """It doesn't say "code", which a small model takes for a program, and refuses to run."""
     code = new_code(rng)
-    return _posed(f"Repeat this code exactly: {code}", Expected("text", code), judging.code, max_tokens=48)
+    return _posed(f"Repeat exactly: {code}", Expected("text", code), judging.code, max_tokens=48)
 
 
 def streaming(rng: Random, posed: Posed) -> Posed:
