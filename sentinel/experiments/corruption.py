@@ -22,7 +22,7 @@ _SHARE = 0.06
 _TURNS_PER_INTERVAL = 4
 _USUAL, _IN_DOUBT = 4, 8
 """The codes of one batch. The more are in flight together, the sooner a crossed reply holds one of them."""
-_FEWEST, _QUIET = 24, 120.0
+_FEWEST, _QUIET = 48, 120.0
 """The codes of a closer look, and the seconds for which it answers another rule's lead."""
 _MANY, _ENOUGH = 0.1, 40
 """A share of the codes that are spoilt, and a number among which a crossed one would have shown."""
@@ -51,12 +51,8 @@ class Corruption(Experiment):
             yield Demand(Purpose.STEADY, cost=cost, due=self._pace.due, is_exclusive=True)
 
     def _is_other_page_near(self, now: float) -> bool:
-        """Its examples would show users' replies if those are crossed, so that is ruled out first."""
-        if (
-            now < self._looked_at + _QUIET
-            or not self._client.sender.slots.load.generating
-            or self._subject.server.fallen
-        ):
+        """Spoilt replies may be behind it. And if they are crossed, its examples would show users' text."""
+        if now < self._looked_at + _QUIET or self._subject.server.fallen:
             return False
         return max(self._subject.engine.leads(self._model.name, "accuracy_drop").values(), default=0.0) >= STRONG
 

@@ -141,7 +141,9 @@ async def _busy_hour(seed, pinned):
     async with pod(seed, pinned) as running, callers(running, 256):
         await running.wait(HOUR)
         codes = sum(it.trials for it in running.monitor.engine.series() if it.signal == CORRUPTION)
-        return running, codes, running.headline(), running.comparison()
+        alerts = sorted({it.rule for it in running.fired if it.severity != "info"})
+        print(f"Alerts: {alerts}; {running.comparison()}; {codes:,} codes; {running.tokens():,.0f} tokens\n")
+        return codes
 
 
 def _false_pages_a_code(rate, runs=2000):
@@ -162,9 +164,7 @@ def _false_pages_a_code(rate, runs=2000):
 
 
 def quiet():
-    running, codes, headline, comparison = virtual_time.run(_busy_hour(0, baseline()))
-    alerts = sorted({it.rule for it in running.fired if it.severity != "info"})
-    print(f"Alerts: {alerts}; {comparison}; {codes:,} codes; {running.tokens():,.0f} tokens; {headline}\n")
+    codes = virtual_time.run(_busy_hour(0, baseline()))
     print("| Spoilt when sound | Baselines that qualify | False pages in 100 pod-years, at most |\n|---|---|---|")
     for rate in (0.001, 0.003, 0.005):
         chances = (math.comb(200, it) * rate**it * (1 - rate) ** (200 - it) for it in range(200))
