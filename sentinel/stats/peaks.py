@@ -12,6 +12,8 @@ LOADS = (4, 8, 16, 32, 64, 128, 256)
 _DISCOUNT = 20
 """A stratum needs this many times the evidence, so that all together add at most a third to the false alerts."""
 _SELDOM = 0.01
+_OWN = 16
+"""A lower load may be that of the probes which look into the fault, so it is named only if it is to blame."""
 
 
 class Peaks:
@@ -68,4 +70,4 @@ def find_load(fault: Sequence[Observation], excess: Excess) -> LoadFinding | Non
     high, low = excesses(over), excesses(0, over)
     failing, sound = sum(it > 0 for it in high) / len(high), sum(it <= 0 for it in low)
     is_sound = bool(low) and binomial_tail(sound, len(low), max(1 - failing, _SELDOM)) <= _SELDOM
-    return LoadFinding(over, is_sound)
+    return LoadFinding(over, is_sound) if is_sound or over >= _OWN else None
