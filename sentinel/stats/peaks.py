@@ -9,8 +9,8 @@ from sentinel.stats.exact import binomial_tail
 
 LOADS = (4, 8, 16, 32, 64, 128, 256)
 """Each begins a stratum, of the trials with more requests in flight."""
-_DISCOUNT = 20
-"""A stratum needs this many times the evidence, so that all together add at most a third to the false alerts."""
+_DISCOUNT = 100
+"""A stratum needs this many times the evidence, so that all together add at most 7% to the false alerts."""
 _SELDOM = 0.01
 _OWN = 16
 """A lower load may be that of the probes which look into the fault, so it is named only if it is to blame."""

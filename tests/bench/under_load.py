@@ -12,7 +12,7 @@ RUNS sets the runs, and none is blind.
   model that copies codes wrongly at random, at each rate. They are found by importance sampling, for a pod whose every
   code has 256 in flight, and count the chance that such a model's baseline qualifies.
 - `false`: the false pages of `AccuracyDrop`, as `false_pages.py` estimates them, for pods with 256 callers and a model
-  that is 80% right. At a steady load no stratum fires before all trials together; a varying one adds at most a third.
+  that is 80% right. At a steady load no stratum fires before all trials together; a varying one adds at most 7%.
 - `speed`: the seconds to record and to compare, one request at a time and by default. The targets are 12 and 8 times.
 """
 
