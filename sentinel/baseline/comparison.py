@@ -60,6 +60,8 @@ THRESHOLDS = {
     # A page, by the kind of trial. A pod has millions of fresh ones in a year, a hundredth as many large ones, and a
     # few thousand paired ones in its life. A suspect needs little, since the fingerprints have already shown the harm.
     "page fresh": Threshold(1e8),
+    # A busy pod earns a larger budget, and asks several times as many.
+    "page busy": Threshold(1e9),
     "page large": Threshold(1e6),
     "page again": Threshold(1e8),
     "page paired": Threshold(1e6),
@@ -75,6 +77,8 @@ COSTLY, _COSTLY_RATIO = 1000, 10
 """A family is kept out of the pool if a question costs more tokens than this, and that many times the usual one."""
 LARGE = 4000
 """A question of more tokens is asked so seldom that it has rows of its own."""
+BUSY = 16
+"""Requests in flight."""
 _GRAVE = 0.25
 """A stratum that runs out of questions with a fall this large never passes."""
 _FEW = 4
@@ -408,7 +412,8 @@ class PageTest:
     def is_proven_by(self, value: float, recorded: Recorded, load: int = 0) -> bool:
         """Weigh one more trial."""
         paired = self._paired.update(value, recorded.before) if recorded.is_paired else 0.0
-        whole, needed = max(paired, self._standing.update(value, recorded.expected)), self.needs(recorded.kind)
+        kind = "busy" if recorded.kind == "fresh" and load > BUSY else recorded.kind
+        whole, needed = max(paired, self._standing.update(value, recorded.expected)), self.needs(kind)
         peak = self._peaks.update(value, recorded.expected, load)
         self.over = self._peaks.over if peak >= needed > whole else 0
         return max(whole, peak) >= needed

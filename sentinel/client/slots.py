@@ -13,6 +13,7 @@ _MARGIN = 0.25
 """Seconds by which a request must begin after another, and end before it, to have overtaken it."""
 CROWD = 16
 """Beside more live requests than this, a few brief probes would add little to any wait."""
+_MOST_BATCHES = 4
 _LOOKS = 3
 """A request waits for a moment even on a server with room, so it takes this many looks in a row to show a queue."""
 
@@ -43,6 +44,13 @@ class Slots:
     def is_full(self) -> bool:
         """Whether a probe would surely queue with live requests."""
         return self.has_queue or (self.count is not None and 0 < self.load.generating >= self.count - self.probes)
+
+    @property
+    def batches(self) -> int:
+        """How many a sidecar runs at once. A crowd slows every reply, so one at a time could not keep the pace."""
+        if self._most_probes or self.may_have_one:
+            return self._most_probes or 1
+        return self.room_for(min(1 + self.load.generating // CROWD, _MOST_BATCHES))
 
     def room_for(self, probes: int) -> int:
         """How many of so many probes may go at once. At least one."""

@@ -46,7 +46,9 @@ class Corruption(Experiment):
         if engine.is_firing(CORRUPTION, name, ALL):
             yield Demand(Purpose.RECOVERY, cost=cost, lead=max(strengths.values()), is_exclusive=True)
         elif self._followed or self._is_other_page_near(now):
-            yield Demand(Purpose.ALARM, cost=level.cost * _FEWEST, is_exclusive=True)
+            yield Demand(
+                Purpose.SPOILT if self._followed else Purpose.ALARM, cost=level.cost * _FEWEST, is_exclusive=True
+            )
         if self._subject.has_turn:
             yield Demand(Purpose.STEADY, cost=cost, due=self._pace.due, is_exclusive=True)
 
@@ -59,7 +61,7 @@ class Corruption(Experiment):
     def next(self, demand: Demand) -> Batch:
         if (level := self._model.reference.sure_codes()) is None:
             return Batch([])
-        if demand.purpose is Purpose.ALARM:
+        if demand.purpose in (Purpose.SPOILT, Purpose.ALARM):
             return Batch([partial(self._look_closer, level)])
         return Batch([partial(self._ask_together, level, _USUAL)])
 

@@ -23,6 +23,8 @@ class Purpose(Enum):
     ALARM = auto()
     """A shape in which a reply has just gone bad."""
     SHRINKING = auto()
+    SPOILT = auto()
+    """A code has come back spoilt."""
     PATHS = auto()
     STEADY = auto()
     """Very cheap questions at a steady pace, for a fault that spoils few replies, or only those of the peaks."""

@@ -43,15 +43,18 @@ class _Turn(NamedTuple):
 
 
 class Loop:
-    """At most `probes.concurrency` batches are in flight. Those of a stalled model count only against that model."""
+    """At most `Slots.batches` are in flight. Those of a stalled model count only against that model."""
 
     def __init__(self, client: Client, observe: Callable[[Observation], None]) -> None:
         self.scheduler = Scheduler(client.budget, client.settings.probes.interval, client.clock)
         self._client, self._clock, self._observe = client, client.clock, observe
-        self._concurrency = client.settings.probes.concurrency or 1
         self._running: dict[asyncio.Task[None], _Turn] = {}
         self._resting: dict[Hashable, float] = {}
         self._wake = asyncio.Event()
+
+    @property
+    def _concurrency(self) -> int:
+        return self._client.sender.slots.batches
 
     def wake(self) -> None:
         self._wake.set()

@@ -14,7 +14,7 @@ from sentinel.core.observation import Clock
 from sentinel.monitor.experiment import Demand, Purpose
 from sentinel.monitor.fair_queue import FairQueue
 
-Ceiling = Literal["budget", "reserve", "paths", "usual", "spare"]
+Ceiling = Literal["budget", "steady", "reserve", "paths", "usual", "spare"]
 
 
 class Policy(NamedTuple):
@@ -41,9 +41,10 @@ POLICIES = {
     Purpose.NEW_FINGERPRINTS: Policy(1, "burst", "reserve"),
     Purpose.FINGERPRINTS: Policy(1, "routine", "reserve", needs_answers=False),
     Purpose.SHRINKING: Policy(2, "burst", "budget"),
+    Purpose.SPOILT: Policy(2, "burst", "budget"),
     Purpose.ALARM: Policy(2, "burst", "paths"),
     Purpose.PATHS: Policy(3, "routine", "paths"),
-    Purpose.STEADY: Policy(3, "burst", "paths"),
+    Purpose.STEADY: Policy(3, "burst", "steady"),
     Purpose.EARLY_COMPARISON: Policy(_EARLY, "burst", "usual"),
     Purpose.PROOF: Policy(_BURST, "burst", "budget"),
     Purpose.SUSPICION: Policy(_BURST, "burst", "usual"),
@@ -99,7 +100,9 @@ class Ledger(NamedTuple):
         reserve = 1 - self.reserve
         if self.is_recovering:
             return min({"paths": 0.9, "usual": 0.7, "spare": 0.0}.get(name, 1.0), 1.0 if name == "budget" else reserve)
-        return {"budget": 1.0, "usual": reserve - 0.05, "spare": reserve - 0.2}.get(name, reserve)
+        # Steady questions are what would call on the reserve, so they must go on when the rest is spent.
+        ceilings = {"budget": 1.0, "steady": 1 - 0.75 * self.reserve, "usual": reserve - 0.05, "spare": reserve - 0.2}
+        return ceilings.get(name, reserve)
 
 
 def fits(demand: Demand, cost: float, ledger: Ledger) -> bool:

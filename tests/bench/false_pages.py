@@ -30,7 +30,7 @@ from collections import Counter
 from itertools import product
 from random import Random
 
-from sentinel.baseline.comparison import LARGE, THRESHOLDS
+from sentinel.baseline.comparison import BUSY, LARGE, THRESHOLDS
 from sentinel.demo.mind import Mind
 from sentinel.experiments.shapes import MAX_LEARNT
 from sentinel.probes.lookup import is_path
@@ -50,8 +50,10 @@ _LEARNT = (40, 5000, 300), (12, 300, LARGE + 1)
 """A cheap shape and a large one: the questions on which it joins, those of a week, and their tokens."""
 
 
-def _evidence(cost):
-    return EVIDENCE | {"fresh": THRESHOLDS["page large"].odds} if cost > LARGE else EVIDENCE
+def _evidence(cost, busy):
+    return EVIDENCE | {
+        "fresh": THRESHOLDS[f"page {'large' if cost > LARGE else 'busy' if busy > BUSY else 'fresh'}"].odds
+    }
 
 
 def _server(accuracy, weights, *, for_good=True):
@@ -102,22 +104,24 @@ def estimate(accuracies=ACCURACIES, busy=0):
         }
         costs = {level.probe: level.cost for level in pinned.models[0].levels}
         pooled = (part for name, each in parts.items() if not is_path(name) for part in each)
-        pool = pages_in_a_life(*zip(*pooled, strict=True), accuracy, POOL_RUNS)
+        pool = pages_in_a_life(*zip(*pooled, strict=True), accuracy, POOL_RUNS, evidence=_evidence(0, busy))
         # A level with wordings is counted whole, and again for each, since its questions can all go to one.
         series = [(each, costs[name]) for name, each in parts.items() if len(each) > 1] + [
             ([it], costs[name]) for name, each in parts.items() if not is_path(name) for it in each
         ]
         ways = [
-            pages_in_a_life(*zip(*each, strict=True), accuracy, RUNS // 2, evidence=_evidence(costs[name]))
+            pages_in_a_life(*zip(*each, strict=True), accuracy, RUNS // 2, evidence=_evidence(costs[name], busy))
             for name, each in parts.items()
             if is_path(name)
         ]
         paths = sum(mean for mean, _ in ways), math.hypot(*(error for _, error in ways))
         own = [
-            pages_in_a_life(*zip(*each, strict=True), accuracy, RUNS, evidence=_evidence(cost)) for each, cost in series
+            pages_in_a_life(*zip(*each, strict=True), accuracy, RUNS, evidence=_evidence(cost, busy))
+            for each, cost in series
         ]
         learnt = [
-            pages_in_a_life([size], [asked], accuracy, RUNS, evidence=_evidence(cost)) for size, asked, cost in _LEARNT
+            pages_in_a_life([size], [asked], accuracy, RUNS, evidence=_evidence(cost, busy))
+            for size, asked, cost in _LEARNT
         ]
         # Twice, since a shape joins only if its first answers were good.
         own_shapes = [
