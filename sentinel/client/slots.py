@@ -54,7 +54,7 @@ class Slots:
 
     def room_for(self, probes: int) -> int:
         """How many of so many probes may go at once. At least one."""
-        is_small = self.may_have_one and self.load.generating <= CROWD
+        is_small = self.has_queue or (self.may_have_one and self.load.generating <= CROWD)
         free = self.count - self.load.generating if self.count else 1 if is_small else probes
         return max(min(free, probes, self._most_probes or probes), 1)
 

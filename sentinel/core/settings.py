@@ -225,7 +225,7 @@ class Probes(Section):
         ge=1,
         le=256,
         json_schema_extra={
-            DEFAULT_IN_WORDS: "32 in `check` and `compare`; in `run`, 1, and more if they are very short or the server is busy"
+            DEFAULT_IN_WORDS: "32 in `check` and `compare`; in `run`, 1, or more if they are short or it is busy"
         },
     )
     """The most trials that run at once. `check` and `compare` send fewer if the server takes fewer."""

@@ -24,6 +24,8 @@ _USUAL, _IN_DOUBT = 4, 8
 """The codes of one batch. The more are in flight together, the sooner a crossed reply holds one of them."""
 _FEWEST, _QUIET = 48, 120.0
 """The codes of a closer look, and the seconds for which it answers another rule's lead."""
+_NEAR = 0.6
+"""A lead that grows to this gets another look, however lately it had one."""
 _MANY, _ENOUGH = 0.1, 40
 """A share of the codes that are spoilt, and a number among which a crossed one would have shown."""
 
@@ -34,7 +36,7 @@ class Corruption(Experiment):
         gap = (subject.client.settings.probes.interval or 0.0) / _TURNS_PER_INTERVAL
         self._pace, self._leads = Allowance(subject, lambda: _SHARE, gap=gap), Leads()
         self._followed: list[Lead] = []
-        self._looked_at = -math.inf
+        self._looked_at, self._looked_near = -math.inf, False
         self._observations: list[Observation] = []
 
     def demands(self, now: float) -> Iterator[Demand]:
@@ -46,17 +48,21 @@ class Corruption(Experiment):
         if engine.is_firing(CORRUPTION, name, ALL):
             yield Demand(Purpose.RECOVERY, cost=cost, lead=max(strengths.values()), is_exclusive=True)
         elif self._followed or self._is_other_page_near(now):
-            yield Demand(
-                Purpose.SPOILT if self._followed else Purpose.ALARM, cost=level.cost * _FEWEST, is_exclusive=True
-            )
+            purpose = Purpose.SPOILT if self._followed else Purpose.ALARM
+            yield Demand(purpose, cost=level.cost * _FEWEST, is_exclusive=True, holds_others=True)
         if self._subject.has_turn:
             yield Demand(Purpose.STEADY, cost=cost, due=self._pace.due, is_exclusive=True)
 
     def _is_other_page_near(self, now: float) -> bool:
         """Spoilt replies may be behind it. And if they are crossed, its examples would show users' text."""
-        if now < self._looked_at + _QUIET or self._subject.server.fallen:
-            return False
-        return max(self._subject.engine.leads(self._model.name, "accuracy_drop").values(), default=0.0) >= STRONG
+        lead = self._other_lead
+        self._looked_near &= lead >= STRONG
+        is_due = (lead >= STRONG and now >= self._looked_at + _QUIET) or (lead >= _NEAR and not self._looked_near)
+        return is_due and not self._subject.server.fallen
+
+    @property
+    def _other_lead(self) -> float:
+        return max(self._subject.engine.leads(self._model.name, "accuracy_drop").values(), default=0.0)
 
     def next(self, demand: Demand) -> Batch:
         if (level := self._model.reference.sure_codes()) is None:
@@ -81,7 +87,7 @@ class Corruption(Experiment):
             goes_on = len(results) < _FEWEST or (is_unexplained and _MANY * len(results) < spoilt < _ENOUGH)
             if results[-1].problem or not goes_on:
                 break
-        self._looked_at = self._client.clock()
+        self._looked_at, self._looked_near = self._client.clock(), self._other_lead >= _NEAR
         for lead in self._followed:
             lead.trials += len(results)
         return results

@@ -64,6 +64,8 @@ class Demand(NamedTuple):
     """For a recovery, how near the alert looks to its end, from 0 to 1."""
     is_exclusive: bool = False
     """It waits while any batch of its experiment is in flight."""
+    holds_others: bool = False
+    """No other batch of its model starts while it is in flight."""
 
 
 class Batch(NamedTuple):

@@ -110,11 +110,13 @@ class Loop:
 
     def _turns(self, experiments: Iterable[tuple[Model, Experiment]]) -> dict[Hashable, _Turn]:
         now, busy = self._clock(), [turn.experiment for turn in self._running.values()]
+        held = [turn.model for turn in self._running.values() if turn.demand.holds_others]
         return {
             _Key(model.key, type(experiment).__name__, (POLICIES[demand.purpose].rank, demand.job)): _Turn(
                 model, experiment, demand
             )
             for model, experiment in experiments
+            if model not in held
             for demand in experiment.demands(now)
             if not (demand.is_exclusive and experiment in busy)
         }

@@ -57,17 +57,15 @@ class LoadFinding(NamedTuple):
 
 
 def find_load(fault: Sequence[Observation], excess: Excess) -> LoadFinding | None:
-    """The highest load that holds all the excess of a `fault`'s trials."""
-
-    def excesses(above: int, up_to: float = float("inf")) -> list[float]:
-        return [excess(it.value, it.control or 0.0) for it in fault if above < it.load <= up_to]
-
-    totals = {edge: sum(excesses(edge)) for edge in (-1, *LOADS)}
-    most = max(totals.values())
-    over = max(edge for edge, total in totals.items() if total >= most - TIE)
-    if over < 0 or most <= 0:
-        return None
-    high, low = excesses(over), excesses(0, over)
-    failing, sound = sum(it > 0 for it in high) / len(high), sum(it <= 0 for it in low)
-    is_sound = bool(low) and binomial_tail(sound, len(low), max(1 - failing, _SELDOM)) <= _SELDOM
-    return LoadFinding(over, is_sound) if is_sound or over >= _OWN else None
+    """The highest load that explains a `fault`'s trials: leaving out the others loses none of their excess."""
+    trials = [(it.load, excess(it.value, it.control or 0.0)) for it in fault]
+    for over in reversed(LOADS):
+        first = next((at for at, (load, _) in enumerate(trials) if load > over), len(trials))
+        high, low = ([it for load, it in trials[first:] if (load > over) is wanted] for wanted in (True, False))
+        # A fault's start is a guess, which may take in a few chance failures from before the load came.
+        if sum(high) <= 0 or sum(low) > TIE or sum(it for _, it in trials[:first]) > sum(high) / 2:
+            continue
+        failing, sound = sum(it > 0 for it in high) / len(high), sum(it <= 0 for it in low)
+        is_sound = bool(low) and binomial_tail(sound, len(low), max(1 - failing, _SELDOM)) <= _SELDOM
+        return LoadFinding(over, is_sound) if is_sound or over >= _OWN else None
+    return None

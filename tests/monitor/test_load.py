@@ -138,10 +138,12 @@ class Queueing(BatchingServer):
 @in_virtual_time
 async def test_it_gives_way_to_a_queue_and_says_that_it_cannot_page_until_that_is_gone(pinned):
     async def five_minutes(waiting):
-        running.caller.waiting, before = waiting, len(running.caller.requests)
+        running.caller.waiting = waiting
+        await running.wait(7)  # Three readings.
+        before = len(running.caller.requests)
         await running.wait(5 * MINUTE)
         reasons = [it.labels["reason"] for it in running.samples("sentinel_cannot_page")]
-        return len(running.caller.requests) - before > 20, reasons, "the server has a queue" in running.said()
+        return len(running.caller.requests) - before > 5, reasons, "the server has a queue" in running.said()
 
     async with pod(pinned, Queueing(Mind(Random(0), accuracy=0.9, seed=0))) as running, callers(running, 20):
         assert await five_minutes(0) == (True, [], False)
