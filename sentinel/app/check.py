@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -27,7 +26,7 @@ from sentinel.core.observation import ALL, Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.core.signals import CORRUPTION, SHAPES
 from sentinel.experiments.baseline_questions import ask_fresh
-from sentinel.experiments.listed import Step
+from sentinel.experiments.listed import Step, in_turn
 from sentinel.monitor.lifecycle import ComparisonOptions
 from sentinel.probes.paths.codes import codes_in
 from sentinel.probes.trial import Family, Scene
@@ -124,7 +123,7 @@ class Check:
             for model in self._models if self._count != 0 else ():
                 await self._compare(model)
                 steps = self._steps(model)
-                await self.session.work_through(model, partial(_next_of, iter(steps)), len(steps))
+                await self.session.work_through(model, in_turn(steps), len(steps))
             self._judged_results, self.unfinished = len(self.session.results), ""
             self.is_refused = bool(recorders and self._count != 0) and not has_passed()
             for place, recorder in enumerate(() if self.is_refused else recorders):
@@ -263,7 +262,3 @@ class Check:
                 queues.append([Step(family.name, partial(trials.probe, model, family))] * count)
         placed = [(index / len(queue), step) for queue in queues for index, step in enumerate(queue)]
         return [step for _, step in sorted(placed, key=lambda pair: pair[0])]
-
-
-def _next_of(steps: Iterator[Step], count: int) -> list[Step]:
-    return [*islice(steps, count)]

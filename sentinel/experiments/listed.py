@@ -5,7 +5,8 @@ next never depends on which answer came first.
 """
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from itertools import islice
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -25,6 +26,11 @@ class Step(NamedTuple):
 
 Draw = Callable[[int], Sequence[Step]]
 """Gives a round of at most so many steps, or none when the work is over."""
+
+
+def in_turn(steps: Iterable[Step]) -> Draw:
+    left = iter(steps)
+    return lambda count: [*islice(left, count)]
 
 
 class Rounds:

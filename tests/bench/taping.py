@@ -15,6 +15,7 @@ from random import Random
 
 from sentinel.app.probing import enabled_families
 from sentinel.app.session import Session
+from sentinel.experiments.listed import Step, in_turn
 from sentinel.store.baselines import load_baselines
 from tests import taped
 from tests.processes import ROOT, free_port, real_model, started
@@ -44,7 +45,7 @@ async def answer_all(path, chosen, tape, *, live=False):
         await fingerprinter._identity(None)
         await fingerprinter.check_long(0)
         prompts = (it.prompt for it in model.reference.fingerprints.short)
-        await session.work_through(model, (("", partial(fingerprinter.ask, it)) for it in prompts))
+        await session.work_through(model, in_turn(Step("", partial(fingerprinter.ask, it)) for it in prompts))
         right = {}
 
         async def ask(item):
@@ -52,7 +53,7 @@ async def answer_all(path, chosen, tape, *, live=False):
             right[item.seed] = result.calls[-1].right
             return result
 
-        await session.work_through(model, (("", partial(ask, it)) for it in items))
+        await session.work_through(model, in_turn(Step("", partial(ask, it)) for it in items))
         assert not any(result.error for result in session.results)
     return [(item.was_right, right[item.seed]) for item in items]
 

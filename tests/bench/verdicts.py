@@ -71,7 +71,9 @@ async def _taped_row(model, name, hidden, path):
     tape, whole = taped.tapes(model, name, reference=False), Pairs()
     for before, now in await answer_all(path, taped.config(name), tape):
         whole.add(before, now)
-    runs = [await taped.compare(path, taped.config(name, seed=seed), tape, **playing) for seed in range(RUNS)]
+    runs = [
+        await taped.compare(path, taped.config(name, seed=seed, concurrency=1), tape, **playing) for seed in range(RUNS)
+    ]
     # An order that misses the change, or names another cause, counts as never.
     noticed = [tokens if found.cause == server.cause else math.inf for found, tokens in runs]
     causes, verdicts = tally(found.cause or "none" for found, _ in runs), tally(found.verdict for found, _ in runs)
