@@ -52,7 +52,10 @@ def test_who_goes_first(names, state, chosen):
 def test_the_reserve_is_only_for_proving_a_page_and_for_staying_in_sight(reserve, is_recovering):
     ledger = DUE._replace(spent=1 - reserve, reserve=reserve, is_recovering=is_recovering)
     allowed = {it.name for it in Purpose if fits(Demand(it), 0.001, ledger)}
-    assert allowed == {"SHRINKING", "PROOF", "HEARTBEAT", "GREETING", "LIVENESS"}
+    assert allowed - {"STEADY"} == {"SHRINKING", "SPOILT", "PROOF", "HEARTBEAT", "GREETING", "LIVENESS"}
+    # Steady questions may take the first quarter of it, unless a page is waiting to end.
+    assert ("STEADY" in allowed) != is_recovering
+    assert not fits(Demand(Purpose.STEADY), 0.001, ledger._replace(spent=1 - 0.75 * reserve))
 
 
 def test_while_a_costly_failure_is_being_proven_other_costly_batches_wait():
