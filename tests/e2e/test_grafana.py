@@ -112,6 +112,8 @@ def test_every_alert_query_has_data_from_the_demo_or_needs_a_fault(demo):
     never_read |= {"ReplyStopIgnoredHigh", "ReplyToolChoiceIgnoredHigh", "PromptTruncatedHigh", "NoiseBiasHigh"}
     # It has no tasks file either, and a shape that works is on trial only for a moment.
     never_read |= {"TaskAccuracyLow", "ShapeFailing"}
+    # Nor does its baseline have the codes that a reading of corruption needs.
+    never_read |= {"RepliesCorrupted"}
     expected = {
         (group, title, ref): expr
         for (group, title, ref), expr in bare.items()

@@ -107,7 +107,7 @@ def identity(each):
 
 
 def rolled_up(each):
-    return {"rolled_up": "true"} if each.signal == "accuracy_drop" else {}
+    return {"rolled_up": "true"} if each.signal in ("accuracy_drop", "probe_corruption") else {}
 
 
 def page_alerts(each):
