@@ -172,10 +172,11 @@ class Caller:
         curl = "" if call.request.prompt.handling else self._endpoint.curl(call.request)
         example = Example(call.ended, probe, call.level, *texts, note, curl if len(curl) <= _LONGEST_CURL else "", name)
         question, expected = call.question, call.question.expected
-        # A spoilt code is the first sign of crossed replies, so where there are users it gets no benefit of the doubt.
-        is_code = bool(codes_in(expected.value)) and self._sender.slots.load.arrivals > 0
-        if not call.right and (is_code or self.crossings.are_recent):
+        if not call.right and self.crossings.are_recent:
             example = self.without_reply(example)
+        elif not call.right and codes_in(expected.value):
+            # A spoilt code is the first sign of crossed replies, so even a page doesn't show it.
+            example = self.before_proof(example)
         is_special = question.judge or question.demands or expected.unknowable or not question.graded
         if is_special or call.right or example.expected != expected.value:
             return example

@@ -53,7 +53,7 @@ class CallError(Exception):
     read: int = 0
     """About how many tokens of a reply had come when it was cut off."""
     is_overload: bool = False
-    """A command that ends had other requests in flight, which may be why. It now sends fewer."""
+    """A command that ends had other requests in flight, which may be why, so it is worth sending again."""
 
     @property
     def may_be_billed(self) -> bool:

@@ -1,16 +1,20 @@
 """Ending a background task."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable
+from collections.abc import Collection, Coroutine, Iterable
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
 
 async def stop_task(task: asyncio.Task[Any] | None) -> None:
-    if task:
+    await stop_tasks([task] if task else [])
+
+
+async def stop_tasks(tasks: Collection[asyncio.Task[Any]]) -> None:
+    for task in tasks:
         task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 async def all_of(work: Iterable[Coroutine[Any, Any, Value]]) -> list[Value]:

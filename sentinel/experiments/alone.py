@@ -20,7 +20,7 @@ _CHANCE, _MOST = 0.01, 40
 class Alone(Experiment):
     def __init__(self, subject: Subject) -> None:
         self._subject, self._lost, self._failing = subject, list[Pair](), 0.0
-        self._right, self._asked, self._is_over = list[Pair](), 0, True
+        self._right, self._is_over = list[Pair](), True
         self._has_sent_codes = False
 
     def begin(self, pairs: Sequence[Pair]) -> None:
@@ -32,7 +32,7 @@ class Alone(Experiment):
 
     @property
     def needs_load(self) -> bool:
-        return bool(self._lost) and len(self._right) > 1 and (1 - self._failing) ** len(self._right) <= _CHANCE
+        return len(self._right) > 1 and (1 - self._failing) ** len(self._right) <= _CHANCE
 
     @property
     def words(self) -> str:
@@ -41,7 +41,7 @@ class Alone(Experiment):
         least, most = (pick(it.result.calls[-1].load for it in self._right) for pick in (min, max))
         loads = f"{least} to {most}" if least < most else least
         lost = f"answers that were lost with {loads} in flight"
-        return f"It fails only under load: {lost} were right {self._asked} times in a row alone."
+        return f"It fails only under load: {lost} were right {len(self._right)} times in a row alone."
 
     def demands(self, now: float) -> Sequence[Demand]:
         if self._right and not self._has_sent_codes:
@@ -56,15 +56,20 @@ class Alone(Experiment):
             seeds = (client.trials.next_seed(model, "crossing") for _ in range(2 * client.load))
             items = [Item(family, family.levels[0], seed, None, None, 0) for seed in seeds]
             return Batch([partial(self._ask, item, None) for item in items], at_once=True)
-        pair = self._lost[self._asked % len(self._lost)]
+        pair = self._upcoming
         return Batch([partial(self._ask, pair.item, pair.result.calls[-1].request.prompt.max_tokens)])
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
         if demand.job != _CODES:
             is_right = not results[0].problem and results[0].calls[-1].right
-            self._right += [self._lost[self._asked % len(self._lost)]] * is_right
-            self._asked, self._is_over = self._asked + 1, not is_right or (1 - self._failing) ** _MOST > _CHANCE
+            self._right += [self._upcoming] * is_right
+            self._is_over = not is_right or (1 - self._failing) ** _MOST > _CHANCE
         return ()
+
+    @property
+    def _upcoming(self) -> Pair:
+        """The lost ones go round. The first that is wrong again ends it, so all before this one were right."""
+        return self._lost[len(self._right) % len(self._lost)]
 
     async def _ask(self, item: Item, allowance: int | None) -> Result:
         asked = self._subject.model, item.family, item.level, item.question(), allowance

@@ -63,10 +63,10 @@ class Answers(NamedTuple):
     """None if the reference gave no answer."""
 
 
-async def ask_both(subject: Subject, epoch: Epoch, index: int, ask_reference: AskReference | None) -> Answers:
-    """It changes nothing that the comparison reads, so it may be sent before its turn. Raises UnsuitableError."""
-    item = epoch.items[index]
-    question = item.question()
+async def ask_both(
+    subject: Subject, epoch: Epoch, item: Item, question: Question, ask_reference: AskReference | None
+) -> Answers:
+    """It changes nothing that the comparison reads, so it may be sent before its turn."""
     if ask_reference is None:
         return Answers(None, await _ask(subject, epoch, item, question, before=bool(item.was_right)))
     if (theirs := await ask_reference(item, question)).problem:
@@ -88,15 +88,15 @@ async def ask_compared(
     assert comparison is not None
     epoch.tokens += item.cost
     try:
-        digest = digest_of(item.question())
+        question = item.question()
     except UnsuitableError as error:
         _drop(epoch, index, str(error))
         return []
-    if digest in epoch.asked:
+    if (digest := digest_of(question)) in epoch.asked:
         comparison.drop(index, is_repeat=True)
         return []
     epoch.asked.add(digest)
-    theirs, result = await (answers(index) if answers else ask_both(subject, epoch, index, None))
+    theirs, result = await (answers(index) if answers else ask_both(subject, epoch, item, question, None))
     if result is None:
         _drop(epoch, index, f"at the reference, {theirs and theirs.problem}")
         return []

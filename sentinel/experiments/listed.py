@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from sentinel.client.capabilities import scale_of
 from sentinel.client.model import Model
 from sentinel.client.results import Result
+from sentinel.core.cancel import stop_tasks
 from sentinel.core.observation import Observation
 from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 
@@ -71,9 +72,7 @@ class Listed(Experiment):
                 step.take(results[-1])
                 self._done += 1
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await stop_tasks(tasks)
         self._rounds.ended(len(steps), self._load, needed_room=capabilities.spare > spare)
         # The next round's prompts are sized by it, and each answer has moved it in the order of their coming.
         scales = (scale_of(it.request.counted, it.reply.usage) for each in results for it in each.calls if it.reply)

@@ -13,6 +13,7 @@ from typing import Any
 
 from sentinel.baseline.bank import build
 from sentinel.baseline.epoch import Epoch
+from sentinel.core.cancel import stop_tasks
 from sentinel.experiments.baseline_questions import Answers, AskReference, ask_both
 from sentinel.monitor.subject import Subject
 from sentinel.probes.paths import code_path, codes
@@ -55,16 +56,15 @@ class Lookahead:
                 await task
 
     async def stop(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await stop_tasks(self._tasks)
 
     def _start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         self._tasks.append(asyncio.create_task(work))
         return self._tasks[-1]
 
     async def _ask(self, epoch: Epoch, index: int) -> Answers:
-        answers = await ask_both(self._subject, epoch, index, self._ask_reference)
+        item = epoch.items[index]
+        answers = await ask_both(self._subject, epoch, item, item.question(), self._ask_reference)
         if answers.candidate:
             await self._subject.client.check_alive(self._subject.model, answers.candidate)
         return answers

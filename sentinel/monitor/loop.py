@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sentinel.client.client import Client
 from sentinel.client.model import Model
 from sentinel.client.results import Result
-from sentinel.core.cancel import all_of
+from sentinel.core.cancel import all_of, stop_tasks
 from sentinel.core.observation import Observation
 from sentinel.monitor.experiment import Ask, Batch, Demand, Experiment, Purpose
 from sentinel.monitor.scheduler import MIN_RESERVE, POLICIES, Scheduler
@@ -176,9 +176,7 @@ class Loop:
             yield
         finally:
             running, self._running = self._running, {}
-            for task in running:
-                task.cancel()
-            await asyncio.gather(*running, return_exceptions=True)
+            await stop_tasks(running)
 
 
 async def _ask(batch: Batch, results: list[Result]) -> None:
