@@ -18,7 +18,7 @@ reads.
 import asyncio
 import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, replace
 
 from sentinel.client.budget import HEARTBEAT, Budget
@@ -47,6 +47,8 @@ _HELD = 30.0
 """Once probes have given way for so many seconds, they are too few to page."""
 _SOONEST_CANCEL, _LATEST_CANCEL = 0.02, 1.0
 _UNLOADING = 2.0
+_LOOKS_IN_FLIGHT = 0.1, 0.1, 0.2, 0.4, 0.8
+"""The waits grow, since a machine that is slow to take a request is slower still to load a model."""
 _NO_SLOT = "live requests need every slot of the server"
 
 
@@ -169,7 +171,8 @@ class Sender:
         has_spoken = False
         try:
             asked = replace(request, reserved=reserved)
-            reply = await (self._endpoint.ask(asked) if is_spared else self._ask_yielding(asked))
+            async with self._while_loaded(model):
+                reply = await (self._endpoint.ask(asked) if is_spared else self._ask_yielding(asked))
             has_spoken = True
             reply, cost = self._account(reply, cost, counted, model)
         except CallError as error:
@@ -243,6 +246,31 @@ class Sender:
         if model.unloaded and not self.is_once:
             raise HaltedError(UNLOADED)
         return True
+
+    @contextlib.asynccontextmanager
+    async def _while_loaded(self, model: Model) -> AsyncIterator[None]:
+        """A stop can still overtake the request on its way. Hanging up then makes Ollama give up loading the model."""
+        if self.is_once or not (self.ollama.is_there and model.was_loaded):
+            yield
+            return
+
+        async def watch() -> None:
+            for wait in _LOOKS_IN_FLIGHT:
+                await asyncio.sleep(wait)
+                await self.ollama.look([model])
+                if model.unloaded:
+                    limit.reschedule(0)
+                    return
+
+        try:
+            async with asyncio.timeout(None) as limit:
+                watching = asyncio.create_task(watch())
+                try:
+                    yield
+                finally:
+                    watching.cancel()
+        except TimeoutError:
+            raise HaltedError(UNLOADED) from None
 
     async def _ask_yielding(self, request: Request) -> Reply:
         slots, arrivals, loop = self.slots, self.slots.load.arrivals, asyncio.get_running_loop()

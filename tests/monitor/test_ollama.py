@@ -97,6 +97,28 @@ async def test_a_model_that_was_unloaded_stays_so_and_that_is_said(state):
             assert (len(endpoint.probes()) > before > 0, "unloaded" in running.said()) == (True, False)
 
 
+@pytest.mark.parametrize(("unloading", "loading"), [(0, 0.3), (0.15, 0.4), (0.5, 5), (1.5, 30)])
+@in_virtual_time
+async def test_a_stop_that_overtakes_a_probe_is_not_undone(unloading, loading):
+    """The model goes after Sentinel has last looked. Ollama gives up a load whose caller has hung up."""
+    ollama = Ollama()
+
+    async def overtaken(request):
+        await asyncio.sleep(unloading)
+        ollama.loaded = False
+        await asyncio.sleep(loading)
+        return await ollama.answer(request) if request.raw.transport else web.Response(status=499)
+
+    async with scripted() as endpoint:
+        ollama.serve(endpoint)
+        async with over_http(endpoint, probes={"enabled": ["arithmetic"]}) as running:
+            await running.wait(100)
+            before, endpoint.script = len(endpoint.probes()), overtaken
+            await running.wait(600)
+            assert (ollama.loaded, len(endpoint.probes()), running.fired) == (False, before + 1, [])
+            assert "has unloaded the model" in running.said()
+
+
 @in_virtual_time
 async def test_a_model_that_others_keep_busy_past_its_expiry_is_still_probed():
     ollama = Ollama()
