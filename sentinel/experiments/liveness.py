@@ -53,8 +53,9 @@ class Liveness(Experiment):
 
 
 def _describe(result: Result) -> str:
+    """Without the reply, which may be a user's on a server that crosses them. A log can't take it back."""
     if result.problem:
         return f"failed: {result.problem}"
     call = result.calls[-1]
-    asked, replied = call.question.prompt.last_user_text[-100:], call.reply_text[:100]
-    return f"{call.grade.outcome} in {call.ended - call.started:.1f} s; asked {asked!r}, got {replied!r}"
+    asked = call.question.prompt.last_user_text[-100:]
+    return f"{call.grade.outcome} in {call.ended - call.started:.1f} s; asked {asked!r}"

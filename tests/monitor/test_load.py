@@ -75,6 +75,14 @@ async def test_crossed_replies_page_say_so_and_show_no_users_text(pinned):
 
 
 @in_virtual_time
+async def test_a_pod_that_starts_on_a_server_that_crosses_replies_logs_no_users_text(pinned, caplog):
+    caplog.set_level("INFO")
+    async with pod(pinned, server(fault=crossed, share=1)) as running, callers(running, 12):
+        await running.wait(2 * MINUTE)
+    assert ("first probe" in caplog.text, SECRET[:12] in caplog.text) == (True, False)
+
+
+@in_virtual_time
 async def test_garbage_in_one_reply_of_twenty_pages_with_proof_and_ends_with_the_fault(pinned):
     async with pod(pinned) as running:
         await running.wait(10 * MINUTE)
