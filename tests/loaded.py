@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from random import Random
 
 from sentinel.client.endpoint import CallError
+from sentinel.core.cancel import stop_tasks
 from sentinel.core.chat import Reply, Usage
 from sentinel.core.live import Load
 from sentinel.demo.completion import account, complete
@@ -136,7 +137,5 @@ async def callers(running, count):
     try:
         yield
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await stop_tasks(tasks)
         tell()

@@ -359,9 +359,8 @@ def _is_tenants(key: _Key) -> bool:
 
 def _carried_over(old: RuleState | None, rule: Rule, series: Series, now: float) -> RuleState:
     """The alert under a reloaded rule, still showing the state it had, so that a change is reported once."""
-    if old is not None and all(
-        getattr(old.rule, it) == getattr(rule, it) for it in ("definition", "own_evidence", "rise")
-    ):
+    judging = rule.definition, rule.own_evidence, rule.rise
+    if old is not None and (old.rule.definition, old.rule.own_evidence, old.rule.rise) == judging:
         old.rule = rule
         return old
     alert = judged_again(rule, series, now)

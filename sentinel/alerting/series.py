@@ -85,8 +85,8 @@ class Series:
     def latest(self, trials: int) -> list[Observation]:
         return list(islice(self.kept, max(len(self.kept) - trials, 0), None))
 
-    def reading(self, trials: int = RECENT) -> Reading:
-        return read(self.signal.kind, self.latest(trials))
+    def reading(self) -> Reading:
+        return read(self.signal.kind, self.latest(RECENT))
 
     def view(self, recent: Reading) -> SeriesView:
         buckets = tuple(zip(self._bounds, accumulate(self._counts), strict=True))

@@ -105,9 +105,8 @@ class Compare:
             *(self._recorder.notices if self._recorder else ()),
             *(found.notices() if found else ()),
         ]
-        change = finding.change
-        if change and session.caller.crossings.are_recent:
-            change = replace(change, after=session.caller.without_reply(Example(0.0, reply=change.after)).reply)
+        if change := finding.change:
+            change = replace(change, after=session.caller.after_crossing(Example(0.0, reply=change.after)).reply)
         return compare_report(
             time=session.clock(),
             reference=Side(self._source, self._reference_model),

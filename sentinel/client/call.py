@@ -105,7 +105,7 @@ class Caller:
         if question.prompt.as_written and question.clipped and (question.prompt.max_tokens or 0) > self._most_answer:
             # A cut at Sentinel's own limit is no longer the task's.
             question = replace(question, prompt=replace(question.prompt, max_tokens=self._most_answer), clipped=False)
-        counted = self._count_prompt(question.prompt)
+        counted, is_fixed = self._count_prompt(question.prompt), allowance is not None
         if _has_code(result):
             self.crossings.sent(question.expected.value)
         for tries_left in reversed(range(_MAX_TRIES)):
@@ -114,11 +114,10 @@ class Caller:
             bill, reply, verdict = Bill(), None, Grade(Outcome.SKIPPED)
             try:
                 heard, graded = await self._answer(question, request, model, result, bill, strict=strict)
-                require_heeded(question, graded, model.capabilities, is_fixed=allowance is not None)
+                require_heeded(question, graded, model.capabilities, is_fixed=is_fixed)
                 verdict, cut = self._learn(question, request, heard, graded, model.capabilities)
                 reply, verdict = heard, self._unless_crossed(question, heard, verdict)
             except CallError as error:
-                is_fixed = allowance is not None
                 if tries_left and (
                     error.is_overload or self._adapt(error, request, model.capabilities, is_fixed=is_fixed)
                 ):
@@ -155,6 +154,9 @@ class Caller:
     def before_proof(self, example: Example) -> Example:
         """Where there are users, a reply may be one of theirs, and crossings are only ruled out before a page."""
         return self.without_reply(example) if self._sender.slots.load.arrivals else example
+
+    def after_crossing(self, example: Example) -> Example:
+        return self.without_reply(example) if self.crossings.are_recent else example
 
     def without_reply(self, example: Example) -> Example:
         """For a reply that may be a user's. A bare code is ours, and a note that quotes the reply goes with it."""

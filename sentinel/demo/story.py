@@ -12,6 +12,7 @@ from sentinel.app.check import Check
 from sentinel.app.probing import open_endpoint
 from sentinel.app.run import Run
 from sentinel.baseline.file import BaselineFile
+from sentinel.core.cancel import stop_task
 from sentinel.core.settings import Baselining, Probes, Sampling, Server, Settings, Upstream
 from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
@@ -57,8 +58,7 @@ async def tell(server: Server, duration: float, console: Console) -> None:
             console.print(f"Still serving http://{sidecar.admin}/ until the time is up. Ctrl-C stops it.")
             await asyncio.sleep(ends - time.monotonic())
         finally:
-            traffic.cancel()
-            await asyncio.gather(traffic, return_exceptions=True)
+            await stop_task(traffic)
 
 
 async def _record(upstream: Upstream) -> BaselineFile | None:

@@ -165,10 +165,11 @@ class Changes(Experiment):
         before, is_first = server.change, not server.checked_at
         server.change, server.checked_at = found.change, began
         if found.change and found.call:
-            shown = self._client.caller.example(found.call, found.change.words)
-            self._example = replace(shown, expected=found.change.before, reply=found.change.after)
-            if self._client.caller.crossings.are_recent:
-                self._example = self._client.caller.without_reply(self._example)
+            caller = self._client.caller
+            shown = caller.example(found.call, found.change.words)
+            self._example = caller.after_crossing(
+                replace(shown, expected=found.change.before, reply=found.change.after)
+            )
         if found.change is None:
             is_news = server.handle(Event.MATCHES_BASELINE if is_original else Event.MATCHES_ACCEPTED)
         else:

@@ -37,12 +37,13 @@ class Lookahead:
     async def answers(self, epoch: Epoch, index: int) -> Answers:
         """For the question whose turn it is."""
         assert epoch.comparison is not None
-        load, comparison = self._subject.client.load, epoch.comparison
-        if load > 1 and self._taken % _CANCEL_EVERY == _FIRST:
-            self._start(self._cancel_one())
-        ahead = [*islice(comparison.ahead(), min(_FIRST + _GROWTH * self._taken, 2 * load))] if load > 1 else []
-        if load > 1 and self._taken == _SOUND and comparison.total.fall <= 0:
-            ahead += heapq.nlargest(1, comparison.ahead(), key=lambda it: epoch.items[it].allowance or 0)
+        load, comparison, ahead = self._subject.client.load, epoch.comparison, list[int]()
+        if load > 1:
+            if self._taken % _CANCEL_EVERY == _FIRST:
+                self._start(self._cancel_one())
+            ahead += islice(comparison.ahead(), min(_FIRST + _GROWTH * self._taken, 2 * load))
+            if self._taken == _SOUND and comparison.total.fall <= 0:
+                ahead += heapq.nlargest(1, comparison.ahead(), key=lambda it: epoch.items[it].allowance or 0)
         for each in (index, *ahead):
             if (epoch, each) not in self._sent:
                 self._sent[epoch, each] = self._start(self._ask(epoch, each))
