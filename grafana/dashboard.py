@@ -20,7 +20,7 @@ from grafana.panels import (
     words,
 )
 from sentinel.alerting.series import RECENT
-from sentinel.core.signals import LIVE, LIVE_LEVEL, SIGNALS
+from sentinel.core.signals import LIVE, LIVE_LEVEL, PAST_LIMIT, SIGNALS
 
 _SEVERITY_COLOURS = {"info": "blue", "warning": "orange", "critical": "red"}
 _IN_RANGE = "All trials in the time range. A row with few trials says little."
@@ -185,6 +185,30 @@ def _live_checks() -> list[Json]:
     ]
 
 
+def _model_limits() -> list[Json]:
+    def against_traffic(axis: str, title: str, histogram: str) -> Json:
+        lines = {
+            "{{model}} limit": "min by (model) (" + q.select("model_limit", f'axis="{axis}"') + ")",
+            "{{model}} 95th percentile of requests": q.p95(histogram),
+        }
+        return graph(title, "The limit is the largest size that the model gets 80% right.", "short", lines)
+
+    past = q.select("signal", f'signal="{PAST_LIMIT}"')
+    columns = [
+        Column("Reliable up to", f"min by (model, axis) ({q.select('model_limit')})"),
+        Column(
+            "Requests past it %", f"100 * max by (model, axis) ({q.relabel(past, 'slice', 'axis', ('(.*)', '$1'))})"
+        ),
+    ]
+    about = "The lowest pod's. With no share past it, the model never failed, or there is too little traffic."
+    return [
+        table("How far the model can be trusted", about, ("model", "axis"), columns, sort="axis"),
+        against_traffic("context", "Prompt tokens and the limit", "prompt_tokens"),
+        against_traffic("digits", "Digits and the limit", "prompt_digits"),
+        against_traffic("steps", "Steps and the limit", "prompt_steps"),
+    ]
+
+
 def _spend() -> list[Json]:
     def answers(*matchers: str) -> str:
         return q.counted(q.select("probe_answers_total", *matchers), "model, probe")
@@ -220,7 +244,7 @@ def dashboard() -> Json:
             (7, [regressions.pods()]),
             (9, [regressions.paths(), regressions.tasks()]),
         ],
-        "Live traffic": [(8, _traffic()), (8, _live_checks())],
+        "Live traffic": [(8, _traffic()), (8, _live_checks()), (8, _model_limits())],
     }
     folded = {
         "Limits and readings": [(12, [shares]), (8, [numbers, _rule_over_time()])],

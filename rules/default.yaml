@@ -67,7 +67,9 @@ rules:
   - {name: ServerChanged, signal: server_change, above: 0%, evidence: none, window: 1h, severity: warning}
   - {name: FingerprintChanged, signal: fingerprint_change, above: 0%, evidence: none, window: 1h, severity: info}
 
-  # What users ask for. One request in the window is enough, unless min_share asks for more.
+  # Users ask for more digits, steps or context than this model gets 80% right.
+  - {name: TrafficPastLimit, signal: traffic_past_limit, above: 5%, evidence: none, window: 15s, severity: warning}
+  # The same against fixed numbers. One request in the window is enough, unless min_share asks for more.
   - {name: PromptDigitsHigh, signal: prompt_digits, at_least: 4, window: 15m, severity: info}
   - {name: PromptStepsHigh, signal: prompt_steps, above: 3, window: 15m, severity: info}
   - {name: PromptTokensHigh, signal: prompt_tokens, above: 4096, window: 15m, severity: info}

@@ -257,7 +257,7 @@ class Check:
         for family, count in self._trials_of(model):
             if family.needs_tasks and count:
                 asks = (partial(trials.probe, model, family, task=task) for task in tasks)
-                queues.append([Step(family.name, partial(self.session.with_room, model, ask)) for ask in asks])
+                queues.append([Step(family.name, partial(self.session.client.with_room, model, ask)) for ask in asks])
             else:
                 queues.append([Step(family.name, partial(trials.probe, model, family))] * count)
         placed = [(index / len(queue), step) for queue in queues for index, step in enumerate(queue)]

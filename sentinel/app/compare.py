@@ -12,7 +12,7 @@ from sentinel.app.compare_report import compare_report
 from sentinel.app.compared import Compared
 from sentinel.app.probing import enabled_families
 from sentinel.app.record import Recorder
-from sentinel.app.session import GiveUpError, OnProgress, Session
+from sentinel.app.session import GiveUpError, OnProgress, Session, only_model
 from sentinel.baseline.bank import Item, by_digest
 from sentinel.baseline.file import VERSION, BaselineFile, ModelBaseline
 from sentinel.client.budget import Budget
@@ -78,7 +78,7 @@ class Compare:
         """Raises InputError if there is nothing to compare. When cancelled, `report` has what was measured."""
         for session in self._sessions():
             session.progress = self.progress
-        model = _only(await self._candidate.find_models(), "--model")
+        model = only_model(await self._candidate.find_models(), "--model")
         self._model = model.name
         try:
             if isinstance(self._reference, Session):
@@ -166,12 +166,12 @@ class Compare:
         own = (
             session.registry.model(self._wanted)
             if self._wanted
-            else _only(await session.find_models("--reference-model"), "--reference-model")
+            else only_model(await session.find_models("--reference-model"), "--reference-model")
         )
         recorder = self._recorder = Recorder(session, own)
         self._reference_model = own.name
-        baseline = await recorder.begin()
-        self._pin(model, baseline)
+        await recorder.begin()
+        self._pin(model, await recorder.find_cheap_limits())
         items, rng = list[Item](), Random(session.settings.probes.seed)
         compared = await self._begin(model, ComparisonOptions(items=lambda *_: items))
         searches = await recorder.screen()
@@ -181,9 +181,8 @@ class Compare:
                 items += [Item(family, family.baseline_levels[0], 0, None, None, 0, task=task) for task in tasks]
             elif not (search := searches[family.name]).done:
                 for wording in search.plan() * _BANKS:
-                    items.append(
-                        Item(family, search.level, rng.getrandbits(48), wording, search.allowance, search.cost)
-                    )
+                    asked = family, search.level, rng.getrandbits(48), wording, search.allowance, search.cost
+                    items.append(Item(*asked, at_limit=search.is_at_limit))
         if not items:
             why = " ".join(recorder.notices) or "None of the chosen families has questions with a baseline."
             raise InputError(self._source, f"nothing can be compared with this reference. {why}")
@@ -241,12 +240,6 @@ def without_others_secrets(reference: Settings, candidate: Upstream, *, has_own_
     query = {name: value for name, value in own.query.items() if name == "api-version"}
     key = {} if has_own_key else {"api_key": None, "api_key_file": None}
     return reference.model_copy(update={"upstream": own.model_copy(update={"headers": {}, "query": query, **key})})
-
-
-def _only(models: list[Model], flag: str) -> Model:
-    if len(models) > 1:
-        raise InputError(flag, f"name one model; these match: {', '.join(model.name for model in models[:10])}")
-    return models[0]
 
 
 def _require_reach(session: Session) -> None:

@@ -7,6 +7,7 @@ from sentinel.app.verdict import ModelComparison, Results, decide
 from sentinel.baseline.change import Change
 from sentinel.core.covered import Covered
 from sentinel.report import comparison
+from sentinel.report.limits import limit_results
 from sentinel.report.view import Report, Side
 
 
@@ -45,6 +46,7 @@ def compare_report(
         verdict=verdict,
         summary=f"{comparison.summary(gate, out_of_tokens or failure)} {words}".strip(),
         covered=covered,
+        limits=limit_results(found.subject.model.reference.own_limits) if found else {},
         smallest=smallest,
         changed=changed,
         change=change,

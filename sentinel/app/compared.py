@@ -15,6 +15,7 @@ from sentinel.experiments.change import Changes
 from sentinel.experiments.comparing import Comparing
 from sentinel.monitor.cause import CROSSED
 from sentinel.monitor.subject import Subject
+from sentinel.report.limits import moves
 from sentinel.report.view import Flip, SmallestFailure
 
 
@@ -71,7 +72,8 @@ class Compared:
         cached, epoch = cache_notice(subject.model, subject.client.clock()), subject.server.epoch
         left_out = pinned.left_out if (pinned := subject.model.reference.pinned) else {}
         unable = f"Not compared, since the baseline had to leave them out: {', '.join(left_out)}."
-        return [cached] * bool(cached) + (epoch.notices() if epoch else []) + [unable] * bool(left_out)
+        moved = moves(subject.model.reference.recorded_limits, subject.model.reference.own_limits)
+        return moved + [cached] * bool(cached) + (epoch.notices() if epoch else []) + [unable] * bool(left_out)
 
     def flips(self) -> list[Flip]:
         return [self._flip(pair) for pair in self.pairs if pair.was_right != pair.is_right and pair.item.is_paired]

@@ -32,7 +32,7 @@ from sentinel.core.chat import Usage
 from sentinel.core.clock import skew
 from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation
 from sentinel.core.settings import Settings
-from sentinel.core.signals import CORRUPTION, EVERY_FAMILY, LIVE, PATHS, SHAPES, SIGNALS
+from sentinel.core.signals import CORRUPTION, EVERY_FAMILY, LIVE, PAST_LIMIT, PATHS, SHAPES, SIGNALS
 from sentinel.core.task import Task
 from sentinel.experiments.catalogue import EXPERIMENTS
 from sentinel.monitor import saved
@@ -115,6 +115,7 @@ class Monitor:
         self._probe_metrics.watch_comparisons(status.comparisons)
         self._probe_metrics.watch_canaries(status.canaries)
         self._probe_metrics.watch_coverage(status.covered_shares)
+        self._probe_metrics.watch_limits(status.limit_sizes)
         watch_engine(metrics, self.engine, settings.upstream.url, lambda: skew(clock, wall))
 
     async def probe(self) -> None:
@@ -145,7 +146,7 @@ class Monitor:
             for labelled in (self._inspector, self._live_metrics, self._probe_metrics):
                 labelled.forget(name)
         self._forget_outdated()
-        self._observe_coverage()
+        self._observe_traffic()
         self._explain()
         self._changed(self.engine.tick())
         self.status.tell()
@@ -225,9 +226,14 @@ class Monitor:
         )
         return gather.run_report(snapshot, self.engine, behind)
 
-    def _observe_coverage(self) -> None:
+    def _observe_traffic(self) -> None:
         now = self._clock()
         if now >= self._covered_at + _COVERAGE_EVERY:
+            for name, limits in self.status.limits().items():
+                for axis, found in limits.items():
+                    if (share := found.traffic_past) is not None:
+                        self._covered_at, example = now, Example(now, note=found.traffic_words) if share else None
+                        self.observe(Observation(PAST_LIMIT, name, axis, share, time=now, example=example))
             for model, traffic in self.status.settled_coverage().items():
                 if (share := traffic.share) is not None:
                     self._covered_at, example = now, Example(now, note=traffic.words) if share < 1 else None

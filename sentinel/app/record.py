@@ -31,17 +31,22 @@ from sentinel.client.model import Model
 from sentinel.client.results import Result
 from sentinel.core.chat import Usage
 from sentinel.core.errors import InputError
+from sentinel.core.limit import Limit
 from sentinel.core.observation import Outcome
 from sentinel.core.settings import MIN_BASELINE_TRIALS
+from sentinel.core.shape import PLAIN
 from sentinel.core.task import Task
 from sentinel.experiments.learning import LevelQuestion
 from sentinel.experiments.listed import Step
 from sentinel.probes import grading
+from sentinel.probes.axes import AXES
 from sentinel.probes.fitting import why_too_long
 from sentinel.probes.trial import Family, Question
 
-_TRACES_SHARE, _SCREENING_SHARE = 0.1, 0.25
+_TRACES_SHARE, _THINKING_SHARE, _SCREENING_SHARE = 0.1, 0.05, 0.25
 """Of the tokens that are left. Past these, there are fewer fingerprints, and the screening is brief."""
+_LIMIT_SHARE, _LONG_LIMIT_SHARE = 0.04, 0.15
+"""The most for one of the cheap limits, of the tokens that are left, and for a long one, of --max-tokens."""
 _LARGEST_SHAPE = 0.02
 """Of --max-tokens, the most that one shaped question may take."""
 _LEAST_QUESTIONS = 7
@@ -101,7 +106,8 @@ class Recorder:
     async def record(self, share: float = 1.0) -> ModelBaseline | None:
         """Within this `share` of the tokens that are left. None if no family has a level."""
         self._for_others = round((1 - share) * self._session.budget.left())
-        head, levels = await self.begin(), []
+        await self.begin()
+        head, levels = await self.find_cheap_limits(), []
         # All levels are chosen first, since their costs say how many questions each can have.
         for family in (it for it in self.families if it.needs_tasks):
             await self._try_tasks(family)
@@ -116,11 +122,19 @@ class Recorder:
                 f"{self._session.budget.max_tokens:,}. It has {kept:,} of about {kept + self._spared:,} questions, "
                 "so a small fall takes longer to prove."
             )
-        recorded = {"levels": tuple(levels), "left_out": self._left_out, "created": time.time()}
+        if levels:
+            await self._find_limits(
+                min(_LONG_LIMIT_SHARE * self._session.budget.max_tokens, self._room() / 2), long=True
+            )
+        recorded = {"levels": tuple(levels), "limits": self.limits, "left_out": self._left_out, "created": time.time()}
         return head.model_copy(update=recorded) if levels else None
 
-    async def begin(self) -> ModelBaseline:
-        """Return the baseline with its fingerprints, and no levels yet."""
+    @property
+    def limits(self) -> dict[str, Limit]:
+        return self._draft.models[self.model.name].head.limits
+
+    async def begin(self) -> None:
+        """Record the fingerprints, or take up the draft's."""
         session, draft, name = self._session, self._draft, self.model.name
         questions = repr(
             (grading.VERSION, [(family.name, family.version) for family in session.baselines.families.values()])
@@ -131,15 +145,24 @@ class Recorder:
         if not await self._resume():
             head = ModelBaseline.begin(self.model.target, time.time()).model_copy(update={"grader": grading.VERSION})
             fingerprinter = session.client.fingerprinter(self.model, head)
-            draft.models[name] = ModelDraft(
-                head=await fingerprinter.record(self.families, _TRACES_SHARE * self._room(), session.client.load)
-            )
+            head = await fingerprinter.record(self.families, _TRACES_SHARE * self._room(), session.client.load)
+            if self.model.capabilities.thinks and head.fingerprints:
+                session.progress(f"the thinking of {name}", 0, None)
+                thinking = await fingerprinter.record_thinking(
+                    PLAIN, _THINKING_SHARE * self._room(), session.client.load
+                )
+                head = head.model_copy(update={"thinking": (thinking,) if thinking else ()})
+            draft.models[name] = ModelDraft(head=head)
             self.on_answer()
         if draft.models[name].head.fingerprints is None:
             self.notices.append(
                 f"The baseline for {name!r} has no fingerprints: too few of their prompts were answered."
             )
-        return draft.models[name].head
+
+    async def find_cheap_limits(self) -> ModelBaseline:
+        """Return the baseline so far, which has no levels yet."""
+        await self._find_limits(_LIMIT_SHARE * self._room(), long=False)
+        return self._draft.models[self.model.name].head
 
     async def screen(self) -> dict[str, LevelSearch]:
         """Choose each family's level. A search is done only if there is none, or the draft had all its answers.
@@ -164,7 +187,19 @@ class Recorder:
     async def answer(self, item: Item, question: Question) -> Result:
         """The reference's answer. With no allowance in the item, it gets the room that it needs."""
         ask = partial(self._session.client.trials.ask, self.model, item.family, item.level, question, item.allowance)
-        return await self._session.with_room(self.model, ask)
+        return await self._session.client.with_room(self.model, ask)
+
+    async def _find_limits(self, max_tokens: float, *, long: bool) -> None:
+        """Of the axes whose families are recorded, within so many tokens each."""
+        draft, names = self._draft.models[self.model.name], {it.name for it in self.families}
+        axes = (it for it in AXES.values() if it.family.name in names and it.family.needs_long_prompts is long)
+        wanted = [it for it in axes if it.name not in draft.climbed]
+        found = await self._session.find_limits(self.model, wanted, max_tokens)
+        known = {climb.axis.name: climb.limit for climb in found if climb.limit.is_known}
+        draft.head = draft.head.model_copy(update={"limits": self.limits | known})
+        draft.climbed += [it.name for it in wanted]
+        if wanted:
+            self.on_answer()
 
     def _fitted(self, family: Family, most: float) -> Family:
         """Without the shapes that the window has no room for, or of which a question takes over `most` tokens."""
@@ -189,7 +224,11 @@ class Recorder:
         cap = NO_CAP if self._trials else RECORDED_PATH_CAP if family.path else RECORDED_CAP
         generator = session.baselines.generators[family.name]
         others = [it for it in self._searches.values() if isinstance(it, LevelSearch)]
-        return LevelSearch(family, generator, trials, cap, by_wording=not self._trials, screen=screen, others=others)
+        draft, by_wording = self._draft.models.get(self.model.name), not self._trials
+        limits = draft.head.limits if draft else None
+        return LevelSearch(
+            family, generator, trials, cap, by_wording=by_wording, screen=screen, others=others, limits=limits
+        )
 
     def _tasks_of(self, family: Family) -> Sequence[Task]:
         return self._session.baselines.tasks_for(self.model.name) if family.needs_tasks else ()

@@ -1,9 +1,10 @@
 """What a command that runs once needs to ask one endpoint."""
 
+import contextlib
 import math
 import sys
 from bisect import insort
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
@@ -18,12 +19,13 @@ from sentinel.client.model import Model
 from sentinel.client.results import Call, Result
 from sentinel.core.covered import Covered
 from sentinel.core.errors import InputError
-from sentinel.core.observation import Clock, Observation, Outcome
+from sentinel.core.observation import Clock, Observation
 from sentinel.core.settings import Settings
 from sentinel.core.task import Task
 from sentinel.experiments.alone import Alone
 from sentinel.experiments.baseline_questions import AskReference
 from sentinel.experiments.change import Changes
+from sentinel.experiments.climbing import Climb, side_by_side
 from sentinel.experiments.comparing import Comparing
 from sentinel.experiments.listed import Draw, Listed, Rounds
 from sentinel.experiments.shrinking import Shrinking
@@ -31,12 +33,14 @@ from sentinel.monitor.experiment import Experiment
 from sentinel.monitor.lifecycle import ComparisonOptions, Lifecycle
 from sentinel.monitor.loop import Loop
 from sentinel.monitor.subject import Subject
+from sentinel.probes.axes import AXES, Axis
 from sentinel.probes.trial import Family
 from sentinel.tasks.file import load_tasks
 
 MAX_FAILURES = 8
 """In a row, after which the endpoint is taken to be down."""
-_MAX_TRIES = 4
+_AGAIN = 45_000
+"""The most tokens for seeing whether the limits have moved."""
 
 OnProgress = Callable[[str, int, int | None], None]
 """Takes what is being done, how many steps are over, and how many there are if that is known."""
@@ -128,21 +132,17 @@ class Session:
         fewer = f"the requests in flight were cut to {concurrency.limit}, of up to {concurrency.most}"
         return [f"{cause}, so {fewer}. A fault past that could go unseen."]
 
-    async def with_room(self, model: Model, ask: Callable[[], Awaitable[Result]]) -> Result:
-        """Ask again while the reply is cut off, and the allowance is still growing to fit the model."""
-        for _ in range(_MAX_TRIES):
-            spare, result = model.capabilities.spare, await ask()
-            is_cut = not result.problem and result.calls[-1].grade.outcome is Outcome.TRUNCATED
-            if not is_cut or model.capabilities.spare == spare:
-                break
-        await self.client.check_alive(model, result)
-        return result
-
     async def work_through(self, model: Model, draw: Draw, total: int | None = None) -> None:
         listed = Listed(
             model, draw, self._rounds, self.client.load, lambda doing, done: self.progress(doing, done, total)
         )
         await self._loop.finish(lambda: [(model, listed)])
+
+    async def find_limits(self, model: Model, axes: Sequence[Axis], max_tokens: float) -> list[Climb]:
+        """Each may take so many tokens."""
+        climbs = [Climb(self.client, model, axis, max_tokens) for axis in axes]
+        await self.work_through(model, side_by_side(climbs))
+        return climbs
 
     def comparison(
         self, model: Model, rules: Sequence[Rule], options: ComparisonOptions, ask_reference: AskReference | None = None
@@ -158,7 +158,7 @@ class Session:
             await self._loop.finish(lambda: [(compared.subject.model, compared.changes)])
 
     async def compare(self, compared: Compared) -> None:
-        """Until there is a verdict, or no question is left. A failure is then shrunk."""
+        """Until there is a verdict, or no question is left. A failure is then shrunk, and limits are found again."""
         server = compared.subject.server
 
         def experiments() -> list[tuple[Model, Experiment]]:
@@ -180,6 +180,17 @@ class Session:
             self.progress("looking for the smallest request that fails", 0, None)
             shrinking = Shrinking(compared.subject)
             await self._loop.finish(lambda: [(server.model, shrinking)])
+        if compared.gate and (compared.gate.failed or server.change) and not compared.alone.needs_load:
+            await self._find_limits_again(compared)
+
+    async def _find_limits_again(self, compared: Compared) -> None:
+        """Those that the baseline sits at. The verdict stands, whatever becomes of this."""
+        model, at_limit = compared.subject.model, {it.family.name for it in compared.items if it.at_limit}
+        most = min(_AGAIN, self.budget.limit - self.budget.spent(), self.budget.left())
+        axes = [it for it in AXES.values() if it.family.name in at_limit]
+        with contextlib.suppress(GiveUpError):
+            for climb in await self.find_limits(model, axes, most / max(len(axes), 1)):
+                model.reference.keep_limit(climb.axis, climb.limit, is_baselines=False)
 
     def _finished(self, result: Result) -> None:
         insort(self.results, result, key=lambda it: it.serial)
@@ -213,3 +224,9 @@ class Session:
 
 def _began(result: Result) -> float:
     return result.calls[-1].started if result.calls else math.inf
+
+
+def only_model(models: Sequence[Model], flag: str) -> Model:
+    if len(models) > 1:
+        raise InputError(flag, f"name one model; these match: {', '.join(model.name for model in models[:10])}")
+    return models[0]

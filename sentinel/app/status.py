@@ -24,7 +24,8 @@ from sentinel.core.observation import ALL, OTHER, UNKNOWN
 from sentinel.monitor.coverage import TrafficCoverage
 from sentinel.monitor.lifecycle import Lifecycle
 from sentinel.monitor.prober import Prober
-from sentinel.report.view import ModelStatus, ProbeHealth
+from sentinel.report.limits import limit_results, moves
+from sentinel.report.view import LimitResult, ModelStatus, ProbeHealth
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +75,13 @@ class Status:
         shares = {model.name: self._coverage(model).share for model in self.probed()}
         return {name: share for name, share in shares.items() if share is not None}
 
+    def limits(self) -> dict[str, dict[str, LimitResult]]:
+        return {model.name: self._limits(model) for model in self.probed()}
+
+    def limit_sizes(self) -> list[tuple[str, str, int]]:
+        found = ((model.name, *it) for model in self.probed() for it in model.reference.limits().items())
+        return [(name, axis, limit.holds_to or 0) for name, axis, limit in found if limit.is_known]
+
     def settled_coverage(self) -> dict[str, TrafficCoverage]:
         """Of the models whose baseline is all there, so that what it doesn't cover is worth a warning."""
         whole = (it for it in self.probed() if it.reference.levels() and not it.reference.is_learning)
@@ -104,6 +112,10 @@ class Status:
 
     def _coverage(self, model: Model) -> TrafficCoverage:
         return TrafficCoverage.of(self._prober.subject(model))
+
+    def _limits(self, model: Model) -> dict[str, LimitResult]:
+        model.live_sizes.fade(self._clock())
+        return limit_results(model.reference.limits(), model.live_sizes)
 
     def _standing(self, model: Model) -> Standing | None:
         state = self._server(model).comparison
@@ -162,6 +174,7 @@ class Status:
         covered, traffic, standing = self._server(model).covered, self._coverage(model), self._standing(model)
         notices = [why and f"{_TROUBLES[sight].format(model.name)}: {why}.", *model.reference.notices()]
         notices += [comparison_notice(self._server(model), self._clock()), *model.reference.gaps(), silent_cut(model)]
+        notices += moves(model.reference.recorded_limits, model.reference.own_limits)
         if standing == "uncovered":
             notices.append(f"Whether {model.name!r} is worse for its traffic is not known. {traffic.words}")
         return ModelStatus(
@@ -172,6 +185,7 @@ class Status:
             comparison=standing,
             covered=covered if covered.turns else None,
             traffic_covered=traffic.share,
+            limits=self._limits(model),
             can_page=stage == "ready",
             paging=words,
             notices=tuple(filter(None, [*notices, "" if stage == "ready" else words])),

@@ -4,7 +4,7 @@ import json
 import logging
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 
 from sentinel.baseline.bank import Item, entries, new_items, recorded_items
@@ -13,9 +13,11 @@ from sentinel.baseline.file import BaselineLevel, Fingerprints, ModelBaseline, i
 from sentinel.baseline.history import History
 from sentinel.baseline.level_search import LevelSearch, in_order
 from sentinel.baseline.wordings import Wordings
+from sentinel.core.limit import Limit
 from sentinel.core.live import Target
 from sentinel.core.task import Task
 from sentinel.probes import grading
+from sentinel.probes.axes import BY_FAMILY, Axis
 from sentinel.probes.lookup import is_learnt
 from sentinel.probes.paths import codes
 from sentinel.probes.trial import Family
@@ -34,6 +36,10 @@ class ActiveBaseline:
         self.learnt = baselines.retired.pop(model, None)
         self.shapes: tuple[BaselineLevel, ...] = ()
         """Those from the traffic that have joined the baseline in force."""
+        self.own_limits: dict[str, Limit] = {}
+        """By axis, those that were found on this server and are not the baseline's."""
+        self.awaited: Axis | None = None
+        """The axis whose limit must be found before the next level can be learnt."""
         self.wordings, self.history = Wordings(), History()
         self.asked: set[str] = set()
         """The digests of the questions that went into the self-learnt banks."""
@@ -89,6 +95,33 @@ class ActiveBaseline:
         self.levels()
         return self._by_name.get(family)
 
+    @property
+    def recorded_limits(self) -> Mapping[str, Limit]:
+        return self.baseline.limits if self.baseline else {}
+
+    def limits(self) -> dict[str, Limit]:
+        return {**self.recorded_limits, **self.own_limits}
+
+    def keep_limit(self, axis: Axis, limit: Limit, *, is_baselines: bool) -> None:
+        """`is_baselines` is false for a server that has changed since its baseline."""
+        if self.learnt and not self.pinned and is_baselines:
+            self.learnt = self.learnt.model_copy(update={"limits": self.learnt.limits | {axis.name: limit}})
+        else:
+            self.own_limits[axis.name] = limit
+        self.awaited = None if self.awaited is axis else self.awaited
+        log.info("limit of %s: %s", self.model, axis.words(limit))
+
+    def routine_levels(self, family: Family) -> tuple[str, ...]:
+        """Those that suit the model: up to its limit, or none harder than a baseline found that it can do."""
+        axis, level = BY_FAMILY.get(family.name), self.level(family.name)
+        if axis and (followed := axis.routine_levels(self.limits().get(axis.name))):
+            return followed
+        if level is None or family.path or level.level not in family.baseline_levels[:-1]:
+            return family.default_levels
+        order = family.levels.index
+        too_hard = order(family.baseline_levels[family.baseline_levels.index(level.level) + 1])
+        return tuple(dict.fromkeys([level.level, *(it for it in family.default_levels if order(it) < too_hard)]))
+
     def sure_codes(self) -> BaselineLevel | None:
         """The level of codes to copy, if the model missed so few that a spoilt one is the server's doing."""
         level = self.level(codes.PATH)
@@ -124,7 +157,7 @@ class ActiveBaseline:
 
     def forget_pinned(self) -> None:
         """Drop what was measured against a pinned baseline that has been replaced."""
-        self.wordings, self.history, self.shapes = Wordings(), History(), ()
+        self.wordings, self.history, self.shapes, self.own_limits = Wordings(), History(), (), {}
 
     def retire(self) -> None:
         """Set the self-learnt baseline aside, or a model that came back broken would learn its fault as normal."""
@@ -136,7 +169,7 @@ class ActiveBaseline:
 
     def search(self, target: Callable[[], Target], now: float) -> LevelSearch | None:
         """What to learn next, unless a baseline is pinned. The target's path is stored."""
-        baselines = self._baselines
+        baselines, self.awaited = self._baselines, None
         if self.pinned or not baselines.learn:
             return None
         self._retry(now)
@@ -146,8 +179,12 @@ class ActiveBaseline:
                 continue
             search, generator = self._searches.get(family.name), baselines.generators[family.name]
             if search is None or search.generator != generator:
-                others = [*self._searches.values()]
-                search = self._searches[family.name] = LevelSearch(family, generator, baselines.trials, others=others)
+                others, limits, axis = [*self._searches.values()], self.limits(), BY_FAMILY.get(family.name)
+                if axis and axis.most_routine and axis.name not in limits:
+                    self.learnt, self.awaited = self.learnt or ModelBaseline.begin(target(), time.time()), axis
+                    return None
+                search = LevelSearch(family, generator, baselines.trials, others=others, limits=limits)
+                self._searches[family.name] = search
             if not search.done:
                 self.learnt = self.learnt or ModelBaseline.begin(target(), time.time())
                 return search

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple, Self
 
-from sentinel.baseline.comparison import LARGE, Slot
+from sentinel.baseline.comparison import COSTLY, LARGE, Slot
 from sentinel.baseline.file import Bank, BaselineLevel, is_all_but_never_missed
 from sentinel.core.task import Task
 from sentinel.probes.paths import codes
@@ -50,6 +50,7 @@ class Item:
     task: Task | None = None
     digest: str = ""
     """Of the question as it was recorded. Empty for a new one."""
+    at_limit: bool = False
 
     @property
     def is_paired(self) -> bool:
@@ -58,12 +59,14 @@ class Item:
 
     @property
     def slot(self) -> Slot:
-        slot, path = Slot(self.family.name, self.wording, self.cost, self.was_right), self.family.path
+        slot, path = Slot(self.family.name, self.wording, self.cost, self.was_right, self.at_limit), self.family.path
         if path and path.is_shaped and self.cost > LARGE:
             return slot._replace(path="large shape", bases=path.bases)
-        if path and path.has_code and path.is_costly:
+        if path and path.has_code and path.is_costly and self.cost <= COSTLY:
             return slot._replace(path="shared prefix", bases=path.bases)
-        return slot._replace(path="costly path" if path.is_costly else "path", bases=path.bases) if path else slot
+        # Thinking makes every path costly.
+        is_costly = path and (path.is_costly or self.cost > COSTLY)
+        return slot._replace(path="costly path" if is_costly else "path", bases=path.bases) if path else slot
 
     def question(self) -> Question:
         """Raises UnsuitableError unless it comes out exactly as it was recorded."""
@@ -110,7 +113,8 @@ def recorded_items(level: BaselineLevel, family: Family, tasks: Sequence[Task]) 
     """The level's questions, not yet built."""
     own = by_digest(family, tasks) if family.needs_tasks else {}
     for (digest, seed, wording), right in entries(level.bank or Bank()):
-        yield Item(family, level.level, seed or 0, wording, level.allowance, level.cost, right, own.get(digest), digest)
+        asked = family, level.level, seed or 0, wording, level.allowance, level.cost
+        yield Item(*asked, right, own.get(digest), digest, level.at_limit)
 
 
 def new_items(level: BaselineLevel, family: Family, tasks: Sequence[Task], rng: Random) -> Iterator[Item]:
@@ -120,7 +124,9 @@ def new_items(level: BaselineLevel, family: Family, tasks: Sequence[Task], rng: 
         for trial in range(trials):
             wording, task = place if level.wordings else None, rng.choice(tasks) if family.needs_tasks else None
             seed, right = rng.getrandbits(48), trial * count.trials < count.right * trials
-            yield Item(family, level.level, seed, wording, level.allowance, level.cost, right, task)
+            yield Item(
+                family, level.level, seed, wording, level.allowance, level.cost, right, task, at_limit=level.at_limit
+            )
 
 
 def slots_of(items: Sequence[Item]) -> list[Slot]:

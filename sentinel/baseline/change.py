@@ -23,7 +23,7 @@ from sentinel.core.chat import DATE_TOKENS, Message, Prompt, Reply
 from sentinel.core.task import Expected
 from sentinel.probes.trial import Family, Question
 
-Cause = Literal["template", "context_cut", "sampler", "numerics", "unknown"]
+Cause = Literal["template", "context_cut", "sampler", "numerics", "thinking", "unknown"]
 
 NEW_TOKENS, ALTERNATIVES = 16, 5
 LEAST_DISTANCE, LEAST_FLIPS = 0.04, 0.03
@@ -57,6 +57,7 @@ MEANINGS: dict[Cause, str] = {
     "context_cut": "a smaller context window",
     "sampler": "the sampler's settings, such as a repetition penalty",
     "numerics": "the weights, their quantisation, RoPE or the KV cache",
+    "thinking": "the budget for thinking, or how the server or its chat template handles the reasoning effort",
     "unknown": "another tokenizer or model",
 }
 

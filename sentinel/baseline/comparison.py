@@ -43,6 +43,8 @@ THRESHOLDS = {
     # The gate passes once the pool and every stratum have cleared their rows.
     "pool": Threshold(40, spot_check=20),
     "family": Threshold(400, fall=0.5, streak=10, spot_check=1),
+    # Just under the model's limit, where a fault shows that is too slight for the easy questions of the pool.
+    "at the limit": Threshold(100, fall=0.2, spot_check=1),
     "costly family": Threshold(100, fall=0.5, streak=6, spot_check=0),
     # There are many paths, and most of their faults spoil every reply.
     "path": Threshold(100, fall=0.5, streak=6, spot_check=1),
@@ -82,6 +84,8 @@ BUSY = 16
 _GRAVE = 0.25
 """A stratum that runs out of questions with a fall this large never passes."""
 _FEW = 4
+_CHASED, _DOUBT = 0.3, 2
+"""A stratum with so large a fall is asked out of turn. Its pace is taken as if it had so many more answers, all kept."""
 _MAX_TRIES = 8
 """Of one question that is cancelled, and of one family's questions in a row that get an error."""
 
@@ -106,6 +110,7 @@ class Slot(NamedTuple):
     """For a task, it is its group."""
     cost: float = 0.0
     was_right: bool | None = None
+    at_limit: bool = False
     path: Literal["path", "costly path", "shared prefix", "sure code", "large shape"] | None = None
     """A path's question is so easy that it would dilute the pool, and joins it only if there is nothing else."""
     bases: tuple[str, ...] = ()
@@ -181,12 +186,13 @@ class Comparison:
         pooled, parts = set(self.pool.order), dict[tuple[str, int | str | None], Stratum]()
         self._strata_of: dict[int, list[Stratum]] = {}
         for index in order:
-            family, wording, cost, _, path, _ = slots[index]
+            family, wording, cost, _, at_limit, path, _ = slots[index]
             self._strata_of[index] = [self.pool] * (index in pooled)
             for key in dict.fromkeys([(family, None), (family, wording)]):
                 if key not in parts:
                     limit, is_own = limits.own.get(family, limits.pool), key[1] is None and family in limits.own
-                    row = "pool" if is_own else path or ("costly family" if cost > COSTLY else "family")
+                    row = "at the limit" if at_limit and key[1] is None else "family"
+                    row = "pool" if is_own else path or ("costly family" if cost > COSTLY else row)
                     parts[key] = self._stratum(*key, row, min(limit, limits.corrupted) if row == "sure code" else limit)
                 parts[key].order.append(index)
                 self._strata_of[index].append(parts[key])
@@ -276,6 +282,21 @@ class Comparison:
         """Out of turn, but only a question that it would come to anyway, so that the verdict stays the same."""
         own = (it for it in self.strata if (it.family, it.wording) == (family, wording))
         return self._take(self._first_unasked(it for it in own if self.failed or self.holds_up(it)))
+
+    def next_likeliest_lost(self) -> int | None:
+        """The same for the stratum that is losing fastest for its tokens, which is the quickest way to a page.
+
+        A fault often breaks one wording and spares the rest. If none is losing, it is the question whose turn it is.
+        """
+
+        def pace(stratum: Stratum) -> float:
+            pairs = stratum.counted
+            return (pairs.lost - pairs.gained) / (pairs.trials + _DOUBT) / max(self._slots[stratum.order[0]].cost, 1)
+
+        losing = (it for it in self.strata if it.family and it.counted.lost > it.counted.gained and not it.is_spent)
+        chased = [it for it in losing if it.counted.fall >= _CHASED and (self.failed or self.holds_up(it))]
+        index = self._first_unasked(sorted(chased, key=pace, reverse=True))
+        return self.next() if index is None else self._take(index)
 
     def record(self, index: int, *, before: bool, now: bool) -> None:
         self._errors[self._slots[index].family] = 0

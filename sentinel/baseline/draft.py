@@ -25,6 +25,8 @@ class ModelDraft(BaseModel):
     head: ModelBaseline
     """With its fingerprints, and no levels."""
     answers: list[Answered] = []
+    climbed: list[str] = []
+    """The axes whose search has ended. The head has the limits that were found."""
     is_brief: dict[str, bool] = {}
     """By family, whether its screening was cut short to save tokens. The same answers must choose the same level."""
 

@@ -5,12 +5,14 @@ from collections import Counter
 from statistics import fmean
 from typing import Annotated, Any, Final, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from sentinel.baseline.migrations import upgraded_baseline
 from sentinel.core.errors import unknown_name
+from sentinel.core.limit import Limit
 from sentinel.core.live import Target
-from sentinel.core.shape import Shape
+from sentinel.core.shape import PLAIN, Shape, shape_named
+from sentinel.probes.axes import AXES
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.lookup import family_named
 from sentinel.probes.trial import Family
@@ -21,6 +23,21 @@ VERSION: Final = 3
 _ENTRY = re.compile(r"[0-9a-f]{10}(/[0-9a-f]{1,12}){0,2}")
 _SURE, _SURE_TRIALS = 0.995, 100
 _Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def _on_known_axes(limits: dict[str, Limit]) -> dict[str, Limit]:
+    for name, limit in limits.items():
+        if name not in AXES:
+            raise ValueError(unknown_name("axis", name, AXES))
+        sizes = limit.holds_to, limit.fails_at, limit.low, limit.high, limit.edge, *(it.size for it in limit.curve)
+        if not all(it is None or it in AXES[name].levels for it in sizes):
+            raise ValueError(f"the limit on {name} has a size that is none of {', '.join(map(str, AXES[name].levels))}")
+        if not all(0 <= it.right <= it.trials <= 10**9 and it.trials for it in limit.curve):
+            raise ValueError(f"the limit on {name} has more right answers than trials, or no trials")
+    return limits
+
+
+Limits = Annotated[dict[str, Limit], AfterValidator(_on_known_axes)]
 
 
 def is_all_but_never_missed(right: int, trials: int) -> bool:
@@ -73,6 +90,8 @@ class BaselineLevel(Count):
     """The same trials by wording, if each wording had enough for a control of its own."""
     bank: Bank | None = None
     """Without recorded answers, it is compared on new questions."""
+    at_limit: bool = False
+    """It is just under the model's limit, where a slight fault shows."""
     created: float | None = Field(None, ge=0, le=1e11)
     """Set if it was kept from an earlier recording than its baseline's latest."""
 
@@ -163,6 +182,22 @@ class Fingerprints(_Record):
     long: LongFingerprint | None = None
 
 
+class Thinking(_Record):
+    """How long the model thought about some questions, with one reasoning setting."""
+
+    setting: str = PLAIN
+    """The name of a shape that has only the setting. `plain` is the baseline's own."""
+    tokens: dict[Annotated[int, Field(ge=0, lt=2**48)], Annotated[int, Field(ge=0, le=10**7)]] = Field(max_length=64)
+    """By each question's seed. Empty if it didn't think."""
+
+    @field_validator("setting")
+    @classmethod
+    def _known_shape(cls, name: str) -> str:
+        if shape_named(name) is None:
+            raise ValueError(f"{name[:40]!r} doesn't name a setting; record the baseline again")
+        return name
+
+
 class ModelBaseline(_Record):
     model: str
     stands_for: tuple[str, ...] = ()
@@ -182,6 +217,8 @@ class ModelBaseline(_Record):
     server: dict[str, str] = {}
     """What the server said that it ran."""
     fingerprints: Fingerprints | None = Field(None, alias="traces")
+    thinking: tuple[Thinking, ...] = ()
+    limits: Limits = {}
 
     @model_validator(mode="before")
     @classmethod

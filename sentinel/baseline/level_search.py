@@ -4,17 +4,20 @@ import hashlib
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sentinel.baseline.bank import Entry, bank_of
+from sentinel.baseline.comparison import COSTLY
 from sentinel.baseline.file import BaselineLevel, Count
 from sentinel.baseline.thinning import MIN_QUESTIONS, Need
 from sentinel.core.chat import Usage
+from sentinel.core.limit import Limit
 from sentinel.core.observation import Outcome
 from sentinel.core.shape import Shape
 from sentinel.core.task import Task
+from sentinel.probes.axes import BY_FAMILY
 from sentinel.probes.paths import codes
 from sentinel.probes.shapes import possible_levels
 from sentinel.probes.trial import Family
@@ -23,6 +26,8 @@ LEARNT_CAP, RECORDED_CAP, NO_CAP = (40_000, 30), (16_000, 40), (math.inf, 0)
 """A costly level stops at so many tokens, once it has so many trials. A bank needs 40 to prove that half are lost."""
 RECORDED_PATH_CAP = 32_000, 40
 """A path is in no pool, so its own trials must be enough to show a fault that spoils only some replies."""
+_AT_LIMIT_CAP = 100_000, 40
+"""A level at the model's limit is where a slight fault shows, and it takes many questions to show one."""
 CHEAP_TRIAL = 100
 """A level whose trials cost at most this many tokens can afford a full set of them for each wording."""
 
@@ -113,8 +118,16 @@ class LevelSearch:
         by_wording: bool = False,
         screen: Screen = FULL_SCREEN,
         others: Iterable["LevelSearch"] = (),
+        limits: Mapping[str, Limit] | None = None,
     ) -> None:
-        """With `by_wording`, each wording of a cheap level gets all the `trials`. It avoids what `others` ruled out."""
+        """With `by_wording`, each wording of a cheap level gets all the `trials`. It avoids what `others` ruled out.
+
+        It begins just under the family's limit, if that is among the `limits`.
+        """
+        self._edge: Collection[str] = ()
+        if (axis := BY_FAMILY.get(family.name)) and limits:
+            family = axis.baseline_family(family, limits.get(axis.name))
+            self._edge = axis.edge_levels(limits.get(axis.name))
         if family.is_shaped:
             trials, cap, screen = min(trials, family.baseline_trials or trials), NO_CAP, _SHAPE_SCREEN
         self.family, self.generator = family, generator
@@ -125,7 +138,7 @@ class LevelSearch:
         """The shapes that it has given up."""
         self.cost = 0.0
         """Of a trial, by the screening."""
-        self._trials, self._cap, self._test = trials, cap, screen
+        self._trials, self._usual_cap, self._test = trials, cap, screen
         self._levels = list(possible_levels(family, (shape for other in others for shape in other.unable)))
         self.why_not = "" if self._levels else _SIMPLER_FAILS if family.baseline_levels else _TOO_LARGE
         self._wordings = range(family.wordings if by_wording and family.wordings > 1 else 0)
@@ -144,6 +157,14 @@ class LevelSearch:
     @property
     def level(self) -> str:
         return self._levels[-1]
+
+    @property
+    def is_at_limit(self) -> bool:
+        return not self.done and self.level in self._edge
+
+    @property
+    def _cap(self) -> tuple[float, int]:
+        return max(self._usual_cap, _AT_LIMIT_CAP) if self.is_at_limit and self.cost <= COSTLY else self._usual_cap
 
     @property
     def left(self) -> int:
@@ -267,6 +288,7 @@ class LevelSearch:
             right=len(tally.right_lengths),
             tokens=tally.tokens,
             wordings=tuple(Count(trials=tally.asked[it], right=tally.right[it]) for it in self._wordings if is_split),
+            at_limit=self.is_at_limit,
             bank=bank_of(tally.outcomes) if tally.outcomes else None,
         )
 

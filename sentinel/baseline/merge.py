@@ -34,6 +34,7 @@ def merged(old: ModelBaseline, new: ModelBaseline) -> ModelBaseline:
             "created": new.created,
             "levels": tuple(by_family.values()),
             "left_out": {name: why for name, why in left_out.items() if name not in by_family},
+            "limits": (old.limits if kept else {}) | new.limits,
             "grader": min(graders, default=None),
         }
     )

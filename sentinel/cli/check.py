@@ -37,6 +37,7 @@ from sentinel.telemetry.logs import log_to_stderr
 
 COMMAND_CLASS = reporting_command("check")
 _MAX_TOKENS = f"The most to spend. Default: {LOOPBACK_MAX_TOKENS} on loopback, else {REMOTE_MAX_TOKENS}."
+MaxTokens = Annotated[int | None, typer.Option(min=1, metavar="N", help=_MAX_TOKENS)]
 _SAVE = "Unless the check finds a fault, record a baseline and merge it into this file or folder."
 
 
@@ -62,7 +63,7 @@ def check(
             min=0, max=100_000, help=f"Trials for each family; 0 to only save a baseline. Default: {DEFAULT_TRIALS}."
         ),
     ] = None,
-    max_tokens: Annotated[int | None, typer.Option(min=1, metavar="N", help=_MAX_TOKENS)] = None,
+    max_tokens: MaxTokens = None,
     seed: options.Seed = None,
     rules: options.Rules = None,
     tasks: options.Tasks = None,

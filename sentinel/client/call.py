@@ -9,7 +9,17 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from sentinel.client.capabilities import ALTERNATIVES, CUT, FEWEST, MOST, WINDOW, Capabilities, likeness, scope_of
+from sentinel.client.capabilities import (
+    ALTERNATIVES,
+    CUT,
+    FEWEST,
+    MOST,
+    WINDOW,
+    Capabilities,
+    likeness,
+    scope_of,
+    was_cut_thinking,
+)
 from sentinel.client.classify import (
     Ability,
     LostAbilityError,
@@ -33,6 +43,7 @@ from sentinel.core.shape import OVER, Shape
 from sentinel.core.tokens import TokenCounter
 from sentinel.probes.demands import meet
 from sentinel.probes.grading import grade
+from sentinel.probes.grading.visible import thinking_tokens
 from sentinel.probes.paths.codes import codes_in
 from sentinel.probes.trial import Grade, Question, UnsuitableError, shortfall
 from sentinel.wire.catalogue import DIALECTS
@@ -94,32 +105,31 @@ class Caller:
     ) -> Call:
         """Add the call to `result` too. Raises CallError, UnsuitableError or HaltedError if there is no answer.
 
-        A `strict` question is a baseline's: no refusal is believed until it has been repeated.
+        A reply that was cut off while thinking is asked for again with more room, even past an `allowance`. A `strict`
+        question is a baseline's: no refusal is believed until it has been repeated.
         """
         if question.shape:
             result.target = aimed(result.target, question.shape)
-        if ability := lacking(DIALECTS[result.target.dialect], question.prompt):
-            raise UnsuitableError(f"this API has no place for {ability}", not_offered=True)
-        if fields := untranslated(DIALECTS[result.target.dialect], question.prompt):
-            raise UnsuitableError(f"only the chat API has a place for a task's {fields[0]}; see upstream.probe_path")
+        _require_place(question.prompt, result.target)
         if question.prompt.as_written and question.clipped and (question.prompt.max_tokens or 0) > self._most_answer:
             # A cut at Sentinel's own limit is no longer the task's.
             question = replace(question, prompt=replace(question.prompt, max_tokens=self._most_answer), clipped=False)
         counted, is_fixed = self._count_prompt(question.prompt), allowance is not None
         if _has_code(result):
             self.crossings.sent(question.expected.value)
+        fit = partial(self._fit, question, counted, model.capabilities, result, allowance, strict=strict)
         for tries_left in reversed(range(_MAX_TRIES)):
-            spare = model.capabilities.spare
-            request = self._fit(question, counted, model.capabilities, result, allowance, strict=strict)
-            bill, reply, verdict = Bill(), None, Grade(Outcome.SKIPPED)
+            spare, request = model.capabilities.spare, fit()
+            bill, reply, verdict, sent = Bill(), None, Grade(Outcome.SKIPPED), request.prompt.max_tokens or 0
             try:
                 heard, graded = await self._answer(question, request, model, result, bill, strict=strict)
                 require_heeded(question, graded, model.capabilities, is_fixed=is_fixed)
                 verdict, cut = self._learn(question, request, heard, graded, model.capabilities)
                 reply, verdict = heard, self._unless_crossed(question, heard, verdict)
             except CallError as error:
+                is_least = is_fixed and not (model.capabilities.thinks and sent > (allowance or 0))
                 if tries_left and (
-                    error.is_overload or self._adapt(error, request, model.capabilities, is_fixed=is_fixed)
+                    error.is_overload or self._adapt(error, request, model.capabilities, is_fixed=is_least)
                 ):
                     continue
                 verdict = Grade(Outcome.ERROR)
@@ -129,10 +139,11 @@ class Caller:
                     self._note(request, question, verdict, reply, bill, result)
             if cut:
                 raise LostAbilityError(f"the endpoint cuts prompts silently, to {cut:,} tokens; raise its context size")
-            if verdict.outcome is Outcome.TRUNCATED and not (allowance or question.clipped):
-                needed = question.prompt.max_tokens or 256
-                model.capabilities.learn_truncation(heard, needed, self._settings.probes.max_answer_tokens, spare)
-            break
+            is_thinking = self._learn_cut(result.calls[-1], model.capabilities, spare, is_fixed=is_fixed)
+            if not (is_thinking and tries_left and (fit().prompt.max_tokens or 0) > sent):
+                if not question.clipped:
+                    model.capabilities.learn_ending(is_runaway=is_thinking)
+                break
         return result.calls[-1]
 
     async def cancel(self, question: Question, model: Model, result: Result) -> None:
@@ -143,6 +154,15 @@ class Caller:
         await self._sender.cancel(model, request, bill)
         if bill.requests:
             self._note(request, question, Grade(Outcome.SKIPPED), None, bill, result)
+
+    def _learn_cut(self, call: Call, capabilities: Capabilities, spare: int, *, is_fixed: bool) -> bool:
+        """Return whether the reply was cut off while thinking."""
+        if call.grade.outcome is not Outcome.TRUNCATED or call.question.clipped or call.reply is None:
+            return False
+        needed, sent = call.question.prompt.max_tokens or 256, call.request.prompt.max_tokens or 0
+        if (is_thinking := was_cut_thinking(call.reply, sent)) or not is_fixed:
+            capabilities.learn_truncation(call.reply, needed, sent, self._settings.probes.max_answer_tokens, spare)
+        return is_thinking
 
     def _unless_crossed(self, question: Question, reply: Reply, verdict: Grade) -> Grade:
         code = self.crossings.stray_code(question.prompt.last_user_text, reply.text)
@@ -201,13 +221,16 @@ class Caller:
     ) -> Request:
         target, prompt = result.target, question.prompt
         dialect, needed = DIALECTS[target.dialect], prompt.max_tokens or 256
-        most = needed if question.clipped else allowance or self._allowance(needed, counted, target, capabilities)
-        most = max(most, dialect.least_max_tokens) + thinking_allowance(dialect, target.reasoning)
-        if allowance is None:
+        budget, most = thinking_allowance(dialect, target.reasoning), 0
+        if allowance is None or (capabilities.deserves_room and not question.clipped):
+            most = needed if question.clipped else self._allowance(needed, counted, target, capabilities)
             limits = capabilities.limits.in_force(scope_of(target))
-            most = min(max(most, limits.get(FEWEST, 0)), limits.get(MOST, sys.maxsize))
+            most = max(max(most, dialect.least_max_tokens) + budget, limits.get(FEWEST, 0))
+            most = min(most, limits.get(MOST, sys.maxsize))
             if window := capabilities.window(target):
                 most = min(most, _most_within(window, counted, capabilities))
+        if allowance is not None:
+            most = max(most, max(needed if question.clipped else allowance, dialect.least_max_tokens) + budget)
         prompt = replace(prompt, model=target.model, reasoning=target.reasoning, max_tokens=most)
         if question.private and result.sample:
             prompt = prompt.handled_like(result.sample.prompt)
@@ -273,6 +296,7 @@ class Caller:
     ) -> tuple[Grade, int | None]:
         """Return the grade, and the tokens to which the prompt was cut, if it was: a wrong answer then has none."""
         target, prompt, counted = request.target, request.prompt, request.counted
+        capabilities.thinks = capabilities.thinks or thinking_tokens(reply) > 0
         for field in build_request(DIALECTS[target.dialect], prompt, request.refused).keys() - request.refused:
             capabilities.refused_fields.unlearn(likeness(target, prompt), field)
         if (given := shortfall(question, reply)) is not None:
@@ -316,6 +340,13 @@ class Caller:
         call = Call(request, result.level, question, verdict, reply, bill.cost, *times, trace, bill.load)
         result.calls.append(call)
         self._on_call(call)
+
+
+def _require_place(prompt: Prompt, target: Target) -> None:
+    if ability := lacking(DIALECTS[target.dialect], prompt):
+        raise UnsuitableError(f"this API has no place for {ability}", not_offered=True)
+    if fields := untranslated(DIALECTS[target.dialect], prompt):
+        raise UnsuitableError(f"only the chat API has a place for a task's {fields[0]}; see upstream.probe_path")
 
 
 def _has_code(result: Result) -> bool:

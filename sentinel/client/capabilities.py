@@ -14,7 +14,7 @@ from sentinel.client.budget import HOUR
 from sentinel.core.chat import Prompt, Reply, Usage
 from sentinel.core.live import Target
 from sentinel.core.observation import Clock
-from sentinel.probes.grading import visible_text
+from sentinel.probes.grading.visible import thinking_tokens, visible_text
 
 WINDOW, CUT, FEWEST, MOST = "window", "cut", "fewest", "most"
 """Limits in tokens: on a request, on a prompt before it is cut silently, and on the token limit either way."""
@@ -30,6 +30,8 @@ _LONGEST_BACKOFF, _LONGEST_RETRY_AFTER = 300.0, 3600.0
 _FIRST_TERM, _GROWTH = 30.0, 4
 _SURE = 3
 _MAX_FACTS = 256
+_RUNAWAYS, _RUNAWAYS_TURN = 3, 16
+"""After so many replies in a row whose thinking never ended, only one in so many gets room to try."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +96,9 @@ class Capabilities:
         """By family, the levels whose questions need a feature that the endpoint lacks."""
         self.spare = 0
         """Tokens added to every allowance, for a model that reasons or explains before it answers."""
+        self.thinks = False
+        """Whether any reply has."""
+        self._runaways = 0
         self.scale = 1.0
         """The endpoint's token counts over ours."""
         self.reports_usage = self.answers_uncounted = False
@@ -154,9 +159,22 @@ class Capabilities:
     def _plain_cost(self, counted: int, allowance: int) -> int:
         return math.ceil(counted * self.scale * _COUNT_MARGIN) + allowance
 
-    def learn_truncation(self, reply: Reply, needed: int, most: int, spare: int) -> None:
-        """Of a request that had so much to `spare`. Reasoning earns more room than visible text, which may ramble."""
-        if visible_text(reply).strip() and not reply.reasoning:
-            self.spare = max(self.spare, min(max(2 * spare, 64), max(_WORDY_SPARE, 2 * needed), most))
+    @property
+    def deserves_room(self) -> bool:
+        """To think past a baseline's allowance. Thinking without end must not use up the tokens that would prove it."""
+        return self.thinks and (self._runaways < _RUNAWAYS or self._runaways % _RUNAWAYS_TURN == 0)
+
+    def learn_ending(self, *, is_runaway: bool) -> None:
+        self._runaways = self._runaways + 1 if is_runaway else 0
+
+    def learn_truncation(self, reply: Reply, needed: int, sent: int, most: int, spare: int) -> None:
+        """Of a request that was `sent` with so much to `spare`. Thinking earns more room than text that may ramble."""
+        if was_cut_thinking(reply, sent):
+            self.spare = max(self.spare, min(max(2 * sent, _WORDY_SPARE), most))
         else:
-            self.spare = max(self.spare, min(max(2 * spare, 512), most))
+            self.spare = max(self.spare, min(max(2 * spare, 64), max(_WORDY_SPARE, 2 * needed, spare), most))
+
+
+def was_cut_thinking(reply: Reply, allowance: int) -> bool:
+    """Of a reply that was cut off: whether its thinking took the room."""
+    return not visible_text(reply).strip() or 2 * thinking_tokens(reply) > allowance

@@ -1,6 +1,6 @@
 """Everything that it takes to ask one endpoint."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from sentinel.baseline.baseline_set import BaselineSet
@@ -17,10 +17,12 @@ from sentinel.client.results import Call, Result
 from sentinel.client.send import Sender
 from sentinel.client.trials import Trials
 from sentinel.core.live import Target
-from sentinel.core.observation import Clock
+from sentinel.core.observation import Clock, Outcome
 from sentinel.core.settings import Settings
 from sentinel.probes.trial import Family
 from sentinel.store.tokenizer import load_token_counter
+
+_MAX_TRIES = 4
 
 
 class Client:
@@ -58,6 +60,16 @@ class Client:
         """The model's settings as a baseline keeps them: with the fields that shape a reply, and no caller's path."""
         path = public_path(model.target, model.routes.own.path)
         return replace(model.target, path=path, body=shaping_fields(self.settings.upstream.body))
+
+    async def with_room(self, model: Model, ask: Callable[[], Awaitable[Result]]) -> Result:
+        """Ask again while a reply's text is cut off, and the allowance is still growing to fit the model."""
+        for _ in range(_MAX_TRIES):
+            spare, result = model.capabilities.spare, await ask()
+            is_cut = not result.problem and result.calls[-1].grade.outcome is Outcome.TRUNCATED
+            if not is_cut or model.capabilities.spare == spare:
+                break
+        await self.check_alive(model, result)
+        return result
 
     async def check_alive(self, model: Model, result: Result) -> None:
         """After an error, ask something trivial, so that one family's errors aren't taken for an outage."""

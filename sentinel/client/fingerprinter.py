@@ -9,21 +9,27 @@ from random import Random
 from sentinel.baseline.bank import build, digest_of
 from sentinel.baseline.cache import SAME_IDS
 from sentinel.baseline.change import Change, Replay, cut_short, differences, fingerprint_from, noise_of, question_for
-from sentinel.baseline.file import Fingerprint, Fingerprints, LongFingerprint, ModelBaseline
+from sentinel.baseline.file import Fingerprint, Fingerprints, LongFingerprint, ModelBaseline, Thinking
 from sentinel.baseline.prompts import PROMPTS
+from sentinel.baseline.thinking import FEWEST, QUESTIONS, ThinkingReplay
 from sentinel.client.endpoint import CallError, Endpoint
 from sentinel.client.model import Model
 from sentinel.client.results import Call, Result
 from sentinel.client.send import MAX_YIELDS
 from sentinel.client.trials import Trials
 from sentinel.core.cancel import all_of
+from sentinel.core.shape import shape_named
 from sentinel.probes.catalogue import FAMILIES, FINGERPRINTING
+from sentinel.probes.grading.visible import thinking_tokens
+from sentinel.probes.shapes.effort import needing_thought
 from sentinel.probes.trial import Family, Question, UnsuitableError
 from sentinel.wire.identity import PAGES, plain_facts, read_identity
 
-SHORT, LONG = "trace", "long_trace"
+SHORT, LONG, THINKING = "trace", "long_trace", "thinking"
 _MIN_PROMPTS = 8
 _MAX_ERRORS = 2
+_ROOM, _ANSWER = 3, 512
+"""A question is cut at so many times its recorded thinking, and so many tokens more."""
 
 
 @dataclass(slots=True)
@@ -110,6 +116,48 @@ class Fingerprinter:
         else:
             return Finding()
         return await self._explained(Finding(bool(change), change, result.calls[-1]))
+
+    async def record_thinking(self, setting: str, max_tokens: float, at_once: int) -> Thinking | None:
+        """None if too few questions were answered. The first goes alone, to show what they cost."""
+        tokens, began, seeds = dict[int, int](), self.tokens, list(range(QUESTIONS))
+        while seeds:
+            left, asked = max_tokens - (spent := self.tokens - began), QUESTIONS - len(seeds)
+            count = min(max(int(left * asked / max(spent, 1)), FEWEST - asked), at_once) if asked else 1
+            batch, seeds = seeds[: max(count, 0)], seeds[count:] if count > 0 else []
+            for seed, result in zip(batch, await all_of([self._think(setting, it) for it in batch]), strict=True):
+                if not result.problem and (reply := result.calls[-1].reply) and reply.finish != "length":
+                    tokens[seed] = thinking_tokens(reply)
+            if tokens and not any(tokens.values()):
+                return Thinking(setting=setting, tokens={})
+        return Thinking(setting=setting, tokens=tokens) if len(tokens) >= FEWEST else None
+
+    async def check_thinking(self, records: Sequence[Thinking], was: bool | None = None) -> Finding:
+        """A check that is repeated for ever has many chances to err, so it takes two to overturn "unchanged"."""
+        found = Finding()
+        for recorded in (it for it in records if it.tokens):
+            found = await self._replay_thinking(recorded)
+            if found.changed and was is False:
+                found = await self._replay_thinking(recorded)
+            if found.changed or (was and found.changed is None):
+                break
+        return await self._explained(found)
+
+    async def _replay_thinking(self, recorded: Thinking) -> Finding:
+        replay, call = ThinkingReplay(recorded.setting), None
+        for seed, before in recorded.tokens.items():
+            result = await self._think(recorded.setting, seed, _ROOM * before + _ANSWER)
+            if result.problem or (call := result.calls[-1]).reply is None:
+                return Finding()
+            replay.add(before, thinking_tokens(call.reply))
+            if replay.is_done:
+                break
+        return Finding(replay.changed, replay.change(), call)
+
+    async def _think(self, setting: str, seed: int, most: int = 0) -> Result:
+        question = replace(needing_thought(Random(seed)), shape=shape_named(setting))
+        if most:
+            question = replace(question, prompt=replace(question.prompt, max_tokens=most), clipped=True, graded=False)
+        return await self._send(THINKING, question)
 
     async def look_for_cache(self) -> None:
         """Repeat a prompt, and if its reply has the same id, enough others for `CacheSigns` to be sure."""

@@ -17,6 +17,7 @@ from sentinel.client.routes import Routes
 from sentinel.core.live import Sample, Sizes, Target
 from sentinel.core.observation import Clock
 from sentinel.traffic.shapes import ShapeTally
+from sentinel.traffic.sizes import SizeTally
 
 _HALF_LIFE = 1800.0
 _SAMPLES, _SAMPLE_AGE = 200, 86400.0
@@ -45,7 +46,7 @@ class Model:
         self.key = url, self.name
         self.capabilities, self.reference = Capabilities(clock), ActiveBaseline(self.name, baselines)
         self.cache, self.live = CacheSigns(), LiveHealth()
-        self.traffic = ShapeTally()
+        self.traffic, self.live_sizes = ShapeTally(), SizeTally()
         self.open: list[float] = []
         """When each of its probes in flight was sent."""
         self.samples: list[Sample] = []
@@ -117,7 +118,8 @@ class Model:
     def take_traffic(self, alias: "Model") -> None:
         self.saw(replace(alias.routes.busiest or self.target, model=self.name), alias.last_seen)
         self._sizes += alias._sizes
-        self.traffic = self.traffic if self.traffic.counts else alias.traffic
+        if not self.traffic.counts:
+            self.traffic, self.live_sizes = alias.traffic, alias.live_sizes
         self.samples += [replace(it, target=replace(it.target, model=self.name)) for it in alias.samples]
         alias.samples, alias.has_traffic = [], False
 

@@ -124,6 +124,8 @@ class Trials:
             call = result.calls[-1]
             if call.grade.outcome is Outcome.TRUNCATED:
                 note = f"No answer within the baseline's {item.allowance} tokens."
+                if model.capabilities.thinks:
+                    note = f"No answer within {call.request.prompt.max_tokens} tokens."
             score = Score("accuracy_drop", item.family.name, float(call.right), control, note=note or call.grade.fault)
             if call.right or (recorded.is_paired and not recorded.before):
                 # A question that the baseline missed as well is no proof of a fall.
@@ -188,7 +190,7 @@ class Trials:
                 self._score(result, score, next((call for answer, call in asked if answer is score.failure), None))
         if result.not_offered:
             model.capabilities.levels_not_offered.learn(result.family.name, result.level)
-        if replied := [call for call in result.calls if call.reply is not None and not call.question.clipped]:
+        if replied := [call for _, call in asked if not call.question.clipped]:
             cut = [call for call in replied if call.grade.outcome is Outcome.TRUNCATED]
             note = f"No answer within {cut[-1].request.prompt.max_tokens} tokens." if cut else ""
             score = Score("probe_truncation", ALL, len(cut) / len(replied), note=note)
@@ -204,7 +206,7 @@ class Trials:
         fitted = family.fit_level(rng, scene) if family.fit_level and not configured else None
         if fitted and fitted not in lacking:
             return fitted
-        levels = configured or family.default_levels
+        levels = configured or model.reference.routine_levels(family)
         return rng.choice([level for level in levels if level not in lacking] or levels)
 
     async def _ask_whole(

@@ -78,15 +78,14 @@ class Target:
     """A baseline's own `upstream.body`. None for the one that is configured."""
 
 
-@dataclass(frozen=True, slots=True)
-class Sizes:
-    """What a sampled request asks of the model, by which the families choose their levels."""
+class Sizes(NamedTuple):
+    """What a request asks of the model. It is set against the model's limits, and a sample's chooses a level."""
 
     tokens: int = 0
     digits: int = 0
     steps: int = 0
     temperature: float | None = None
-    sampler: Mapping[str, float] = field(default_factory=dict)
+    sampler: Mapping[str, float] = {}
 
     @property
     def has_settings(self) -> bool:
@@ -142,3 +141,5 @@ class Inspection(NamedTuple):
     """The model that a failed request named. It is the caller's text, so it is only looked up."""
     is_streamed: bool = False
     """The request asked for a stream."""
+    sizes: Sizes | None = None
+    """Set if it has a `target`."""

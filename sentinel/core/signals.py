@@ -25,6 +25,7 @@ PATHS = "paths"
 SHAPES = "shapes"
 """The source of signals that the traffic's own shapes feed, each as its own slice."""
 CORRUPTION = "probe_corruption"
+PAST_LIMIT = "traffic_past_limit"
 LIVE_LEVEL = "live_"
 """Starts the `arithmetic_accuracy` slice of a size that live traffic asks for."""
 HARD_NEGATIVES = tuple(map(str, range(11)))
@@ -190,7 +191,8 @@ _CATALOGUE = (
            "A fixed prompt's token count or log-probabilities have changed", slices=("template", "weights"),
            remedy="Change is not harm. Check that a rollout was meant, and watch accuracy_drop."),
     Signal("server_change", "rate", EVERY_FAMILY, "high", "The server no longer replies as it did when it was recorded",
-           slices=("template", "context_cut", "sampler", "numerics", "unknown", "adapter"), sliced_by_cause=True,
+           slices=("template", "context_cut", "sampler", "numerics", "thinking", "unknown", "adapter"),
+           sliced_by_cause=True,
            remedy="Check that the change was meant. It need not be harm: AccuracyDrop fires if it is."),
     Signal("accuracy_drop", "drop", EVERY_FAMILY, "high", "Accuracy lost against the baseline", against_baseline=True,
            remedy="Find what changed in the weights, chat template, context size or server, and roll it back.",
@@ -208,6 +210,9 @@ _CATALOGUE = (
     Signal("traffic_covered", "rate", LIVE, "low", "Recent live requests whose shape the baseline covers",
            remedy="A fault in the other requests can't page. The status page names their shapes, and what they lack.",
            continuous=True),
+    Signal(PAST_LIMIT, "rate", LIVE, "high", "Recent live requests that are larger than the model is reliable at",
+           _FORMAL_FUNDAMENTAL, ("digits", "steps", "context"), continuous=True,
+           remedy="Send such requests to a stronger model, or give this one a calculator or retrieval."),
     Signal("prompt_digits", "count", LIVE, "high",
            "Digits in the largest operand of a multiplication that a user asks for", _FORMAL_FUNDAMENTAL,
            remedy=_CALCULATOR, buckets=_SMALL_COUNTS),

@@ -1,11 +1,15 @@
 """The simulated model's state, and what a solver is."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Self
 
 from sentinel.core.chat import Prompt, Reply
+
+_LIMITS = {"digits": (3.3, 8), "steps": (24.0, 3), "hops": (4.5, 4), "context": (14_000.0, 3)}
+"""For each axis, the size at which a model of ability 1 keeps 80% of its accuracy, and how steeply that falls."""
 
 
 @dataclass(slots=True)
@@ -21,6 +25,12 @@ class Mind:
     """The share of the requests on its path that a fault of the server spoils."""
     prefixes: dict[int, None] = field(default_factory=dict)
     """The hashes of the long system prompts that the server has read, oldest first."""
+    ability: float = math.inf
+    """Its limits grow in proportion. An 8B model has about 1."""
+    wordiness: int = 0
+    """Tokens of working before the answer to a question that takes thought."""
+    thinking: int = 0
+    """Tokens of reasoning before every reply, at a medium effort."""
 
     def luck(self, question: str) -> Random:
         """Draws that depend only on the seed and the question."""
@@ -33,9 +43,14 @@ class Mind:
     def skill(self, family: str) -> float:
         return self.accuracy_by_family.get(family, self.accuracy)
 
-    def slips(self, family: str) -> bool:
+    def reach(self, axis: str, size: float) -> float:
+        """The share of its accuracy that it keeps at this size."""
+        limit, steepness = _LIMITS[axis]
+        return 1 / (1 + (size / limit / self.ability) ** steepness / 4)
+
+    def slips(self, family: str, reach: float = 1.0) -> bool:
         """Whether this answer goes wrong by chance."""
-        return self.rng.random() >= self.skill(family)
+        return self.rng.random() >= self.skill(family) * reach
 
 
 @dataclass(frozen=True, slots=True)

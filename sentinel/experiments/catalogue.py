@@ -18,6 +18,8 @@ _NAMES = (
     "shapes:Shapes",
     "paths:Paths",
     "effort:Effort",
+    "thinking:Thinking",
     "adapters:Adapters",
+    "limits:Limits",
 )
 EXPERIMENTS: tuple[Callable[[Subject], Experiment], ...] = tuple(resolve_name(f"{__package__}.{it}") for it in _NAMES)

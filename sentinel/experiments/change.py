@@ -7,8 +7,9 @@ from random import Random
 
 from sentinel.baseline.change import MEANINGS, Change
 from sentinel.baseline.file import ModelBaseline
+from sentinel.baseline.thinking import FEWEST
 from sentinel.client.budget import HOUR
-from sentinel.client.fingerprinter import Finding
+from sentinel.client.fingerprinter import Finding, Fingerprinter
 from sentinel.client.results import Result
 from sentinel.core.observation import Example, Observation
 from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
@@ -17,6 +18,7 @@ from sentinel.monitor.subject import Subject
 
 _SHARE, _PAGING_SHARE = 0.1, 0.3
 """Of the budget. While a change pages, its fingerprints are what will show the rollback."""
+_THINKING_SHARE = 0.1
 _RECORDING_SHARE = 0.25
 """Of an hour's budget, the most that recording the short ones may take."""
 _RECORDING_COST, _CHECK_COST = 2000, 200
@@ -35,16 +37,20 @@ class Changes(Experiment):
         self._clock, self._is_enabled = subject.client.clock, any(it.watches_server for it in subject.client.families)
         # One order for as long as Sentinel runs, or each check would be a new chance of the same false alarm.
         self._order = Random(subject.client.settings.probes.seed).getrandbits(48)
-        self._by_short = self._by_long = Finding()
+        self._by_short = self._by_long = self._by_thinking = Finding()
         self._example: Example | None = None
-        self._due = self._long_due = self._record_due = self._hurried_for = 0.0
+        self._due = self._long_due = self._thinking_due = self._record_due = self._hurried_for = 0.0
         self._cost, self._near_page = _CHECK_COST, set[str]()
         self._observations: list[Observation] = []
 
     @property
     def finding(self) -> Finding:
-        """The last that was conclusive."""
-        return self._by_long if self._by_long.change and not self._by_short.change else self._by_short
+        """The last that was conclusive. A new template or new weights may show in the thinking too."""
+        found = self._by_long if self._by_long.change and not self._by_short.change else self._by_short
+        if (thinking := self._by_thinking.change) and found.change:
+            sign = f"{thinking.sign} {found.change.sign} That points to {MEANINGS[found.change.cause]}."
+            return replace(found, change=replace(found.change, cause="thinking", sign=sign))
+        return self._by_thinking if thinking else found
 
     @property
     def _watched(self) -> ModelBaseline | None:
@@ -98,6 +104,7 @@ class Changes(Experiment):
         if server.change:
             # The server that passed may be the old one, back since the last check.
             self._long_due = 0.0 if self._by_long.change else self._long_due
+            self._thinking_due = 0.0 if self._by_thinking.change else self._thinking_due
             results = await self._check()
             if server.state is not State.NO_WORSE:
                 self._record_due = 0.0
@@ -111,9 +118,10 @@ class Changes(Experiment):
                 reference.keep_fingerprints(recorded.fingerprints, recorded.server)
                 server.restore(None, None, server.passed)
             else:
-                server.accepted = recorded.model_copy(update={"levels": (), "left_out": {}})
-                server.accepted_change, server.change = server.change, None
-                self._by_short, self._by_long = Finding(False), replace(self._by_long, change=None)
+                bare: dict[str, object] = {"levels": (), "left_out": {}, "thinking": (), "limits": {}}
+                server.watch(recorded.model_copy(update=bare), server.change)
+                server.change = None
+                self._forget_change()
                 if server.handle(Event.RECORDED):
                     self._observe(is_news=True)
         return results + fingerprinter.results
@@ -128,6 +136,7 @@ class Changes(Experiment):
         found = await asker.check_short(Random(self._order), bool(self._by_short.change) if server.checked_at else None)
         self._cost, spacing = asker.tokens, earn(asker.tokens, share)
         if found.changed is not None:
+            self._thinking_due *= found.changed == self._by_short.changed
             self._by_short = found
             # On a slow or crowded server, it is time that trials run short of, and not tokens.
             spacing = max(spacing, (self._clock() - began) * (self._subject.peers / _SHARE - 1))
@@ -143,14 +152,17 @@ class Changes(Experiment):
             ):
                 # Only the long one could show that a cut from before the restart is over.
                 found = long
+        if found.changed is not None and self._clock() >= self._thinking_due:
+            found = await self._check_thinking(asker, found)
         results, is_original = asker.results, not server.accepted
         if found.change and server.accepted and self._model.reference.fingerprints:
             original = self._client.fingerprinter(self._model)
-            is_original = (await original.check_short(Random(self._order), was=True)).changed is False
+            is_original = await self._is_original(original)
             results, spacing = results + original.results, spacing + earn(original.tokens, share)
             if is_original:
-                self._by_short, self._by_long, self._long_due = Finding(False), replace(self._by_long, change=None), 0.0
-                server.accepted = server.accepted_change = None
+                self._long_due = self._thinking_due = 0.0
+                self._forget_change()
+                server.watch(None, None)
         has_asked = any(result.tokens for result in results)
         interval = self._client.settings.probes.interval or 0.0
         self._due = self._clock() + (max(spacing, interval, _SOONEST) if has_asked else _RETRY)
@@ -159,6 +171,33 @@ class Changes(Experiment):
         elif server.checked_at and has_asked and not self._model.failing:
             self._observe(is_news=False)
         return results
+
+    async def _check_thinking(self, asker: Fingerprinter, found: Finding) -> Finding:
+        """Return what the check has found, with that. It costs far more than the rest, so it has its own pace."""
+        server, subject, before = self._server, self._subject, asker.tokens
+        if not (lengths := [tokens for it in server.watched_thinking for tokens in [*it.tokens.values()][:FEWEST]]):
+            return found
+        thought = Finding()
+        if subject.can_afford(sum(lengths)):
+            thought = await asker.check_thinking(server.watched_thinking, self._by_thinking.changed)
+            earned = self._client.budget.seconds_to_earn(asker.tokens - before, _THINKING_SHARE / subject.peers)
+            self._thinking_due = self._clock() + earned
+        if thought.changed is not None:
+            self._by_thinking = thought
+        elif not server.checked_at and subject.engine.is_over("server_change", self._model.name, "thinking"):
+            return thought
+        return thought if thought.change else found
+
+    async def _is_original(self, original: Fingerprinter) -> bool:
+        if (await original.check_short(Random(self._order), was=True)).changed is not False:
+            return False
+        baseline = self._model.reference.baseline
+        recorded = baseline.thinking if baseline and self._by_thinking.change else None
+        return recorded is None or (await original.check_thinking(recorded, was=True)).changed is False
+
+    def _forget_change(self) -> None:
+        self._by_short, self._by_long = Finding(False), replace(self._by_long, change=None)
+        self._by_thinking = replace(self._by_thinking, change=None, changed=self._by_thinking.changed and False)
 
     def _report(self, began: float, *, is_original: bool) -> None:
         server, found = self._server, self.finding
@@ -179,7 +218,8 @@ class Changes(Experiment):
     def _observe(self, *, is_news: bool) -> None:
         """`server_change` holds for as long as the change does, and `fingerprint_change` tells it once."""
         cause, now, name = _cause(self._server.change), self._clock(), self._model.name
-        causes = (it for it in MEANINGS if it != "context_cut" or self._by_long.changed is not None)
+        dear = {"context_cut": self._by_long, "thinking": self._by_thinking}
+        causes = (it for it in MEANINGS if it not in dear or dear[it].changed is not None)
         readings: list[tuple[str, str, bool]] = [("server_change", it, it == cause) for it in causes]
         if self._is_enabled:
             readings += [("fingerprint_change", part, is_news and cause in its) for part, its in _PARTS.items()]

@@ -56,7 +56,8 @@ class Comparing(Experiment):
             return Batch([partial(self._rule_out_cache, epoch, comparison)])
         if epoch is not self._paired_in:
             self.pairs, self._paired_in = [], epoch
-        return Batch([] if (index := comparison.next()) is None else [partial(self._ask, epoch, index)])
+        index = comparison.next() if self._client.once or epoch.is_repeat else comparison.next_likeliest_lost()
+        return Batch([] if index is None else [partial(self._ask, epoch, index)])
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
         return ()

@@ -18,7 +18,7 @@ from sentinel.baseline.bank import Item
 from sentinel.baseline.change import MEANINGS, Change, suspects
 from sentinel.baseline.comparison import Limits
 from sentinel.baseline.epoch import Epoch, Progress
-from sentinel.baseline.file import BaselineLevel, ModelBaseline
+from sentinel.baseline.file import BaselineLevel, ModelBaseline, Thinking
 from sentinel.client.budget import HOUR
 from sentinel.client.client import Client
 from sentinel.client.model import Model
@@ -144,6 +144,8 @@ class Lifecycle:
         """The fingerprints to watch in place of the baseline's."""
         self.accepted_change: Change | None = None
         """How that server differed."""
+        self.thinking: tuple[Thinking, ...] = ()
+        """What was recorded on this server, with the settings that the watched baseline lacks."""
         self.passed = ""
         """Names the comparison that this server has passed. After a restart, a spot check confirms it."""
         self.epoch: Epoch | None = None
@@ -231,6 +233,17 @@ class Lifecycle:
         self.accepted, self.accepted_change, self.passed = accepted, accepted_change, passed
         if self.state not in _CHANGED:
             self.state = State.ACCEPTED if accepted else State.UNCHECKED
+
+    def watch(self, accepted: ModelBaseline | None, change: Change | None) -> None:
+        """Take another server for the one that is here to stay. What was measured on the last no longer holds."""
+        if change or self.accepted_change:
+            self.thinking, self.model.reference.own_limits = (), {}
+        self.accepted, self.accepted_change = accepted, change
+
+    @property
+    def watched_thinking(self) -> tuple[Thinking, ...]:
+        baseline = None if self.accepted_change else self.model.reference.baseline
+        return (*(baseline.thinking if baseline else ()), *self.thinking)
 
     def handle(self, event: Event) -> bool:
         """Return whether it was news."""

@@ -70,6 +70,8 @@ class Prober:
             client.budget.served(inspection.tokens, model.last_seen)
             if inspection.shape is not None:
                 model.traffic.add(inspection.shape, model.last_seen)
+            if inspection.sizes is not None:
+                model.live_sizes.add(inspection.sizes, model.last_seen)
             is_urgent = [listener(inspection) for listener in self.subject(model).on_traffic]
             if any(is_urgent) or (is_new and self._names.next_name()):
                 self.loop.wake()

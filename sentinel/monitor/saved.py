@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from sentinel.baseline.change import Change
-from sentinel.baseline.file import BaselineLevel, ModelBaseline
+from sentinel.baseline.file import BaselineLevel, Limits, ModelBaseline, Thinking
 from sentinel.client.client import Client
 from sentinel.monitor.prober import Prober
 from sentinel.store.state import Restore
@@ -30,6 +30,8 @@ class _Model(BaseModel):
     suspicions: list[tuple[str, int, Annotated[float, Field(ge=0, allow_inf_nan=False)]]] = []
     """Family, wording and suspicion."""
     shapes: tuple[BaselineLevel, ...] = ()
+    limits: Limits = {}
+    thinking: tuple[Thinking, ...] = ()
 
 
 class _Models(BaseModel):
@@ -46,6 +48,8 @@ def dump(client: Client, prober: Prober) -> dict[str, dict[str, Any]]:
             passed=subject.server.passed,
             suspicions=[(*key, it) for key, it in subject.model.reference.wordings.suspicions.items()],
             shapes=subject.model.reference.shapes,
+            limits=subject.model.reference.own_limits,
+            thinking=subject.server.thinking,
         )
         for name, subject in prober.subjects.items()
     }
@@ -76,7 +80,8 @@ def restorers(client: Client, prober: Prober) -> dict[str, Restore]:
         for name, it in _Models.model_validate(saved).models.items():
             subject = prober.subject(registry.model(name))
             subject.model.reference.wordings.suspicions |= {(family, at): value for family, at, value in it.suspicions}
-            subject.model.reference.shapes = it.shapes
+            subject.model.reference.shapes, subject.model.reference.own_limits = it.shapes, it.limits
+            subject.server.thinking = it.thinking
             if it.accepted or it.passed:
                 subject.server.restore(it.accepted, it.accepted_change, it.passed)
 

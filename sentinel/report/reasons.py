@@ -12,7 +12,7 @@ from sentinel.report.view import Command, ReasonCode
 from sentinel.report.wording import plural
 
 _MAX_SENTENCES = 4
-_NOUNS = {"check": ("check", "baseline"), "compare": ("comparison", "reference")}
+_NOUNS = {"check": ("check", "baseline"), "compare": ("comparison", "reference"), "limits": ("search", "")}
 """By command: what it is called, and what it compares with."""
 _FEW = "Not known: too few trials to tell"
 

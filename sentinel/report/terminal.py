@@ -24,7 +24,7 @@ _WORDS = {"inconclusive": "not settled", "no_data": "no data"}
 _WORST_FIRST = ("crossed", "inconclusive", "within")
 _MAX_FINDINGS, _LONGEST_TEXT = 3, 400
 _MAX_FLIPS, _LONGEST_FIELD = 3, 240
-_WIDTH_IN_A_LOG = 130
+_WIDTH_IN_A_LOG, _BAR = 130, 20
 
 
 def example_lines(example: Example, *, curl: bool = True, is_short: bool = False) -> Iterator[str]:
@@ -89,6 +89,8 @@ def print_report(report: Report, console: Console, *, in_full: bool = False) -> 
             console.print()
         if report.mode == "compare":
             _print_comparison(report, console)
+        elif report.mode == "limits":
+            _print_limits(report, console)
         else:
             for model in report.models:
                 _print_model(report, model, console, in_full=in_full)
@@ -117,6 +119,20 @@ def _print_comparison(report: Report, console: Console) -> None:
     sides = " against ".join(f"{it.model} at {it.source}" for it in (report.candidate, report.reference) if it)
     spent = f"{sides}: {plural(report.trials, 'question')}, {plural(report.tokens, 'token')}."
     _say(console, comparison.missed_words(report), *report.notices, spent)
+
+
+def _print_limits(report: Report, console: Console) -> None:
+    _say(console, *(f"{limit.words}." for limit in report.limits.values()), style="bold")
+    for name, limit in ((name, it) for name, it in report.limits.items() if it.curve):
+        _say(console, "", f"{name} (90% interval of the limit: {limit.interval_words or 'not known'})")
+        rungs = {it.size: it for it in limit.curve}
+        for size in sorted({*rungs, *filter(None, [limit.holds_to])}):
+            right, trials = (rungs[size].right, rungs[size].trials) if size in rungs else (0, 0)
+            filled = round(_BAR * right / max(trials, 1))
+            bar = f"{'#' * filled}{'.' * (_BAR - filled)} {right:>3} of {trials:<3}" if trials else " " * (_BAR + 11)
+            _say(console, f"{size:>9,} {bar}{'  <- limit' * (size == limit.holds_to)}".rstrip())
+    spent = f"{''.join(report.models)} at {report.upstream}: {plural(report.tokens, 'token')}."
+    _say(console, "", *report.notices, spent)
 
 
 def flip_lines(flip: Flip) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The report of `run`, `check` and `compare`. The terminal, the page and JUnit render it, and it is its own JSON."""
+"""The report of every command that asks a model. The terminal, the page and JUnit render it, and it is its own JSON."""
 
 from dataclasses import is_dataclass, replace
 from typing import Annotated, Any, Literal
@@ -10,13 +10,14 @@ from sentinel.alerting.views import Alert, ReadingField, Severity, WithInterval
 from sentinel.baseline.change import Cause, Change
 from sentinel.baseline.comparison import Verdict
 from sentinel.core.covered import Covered
+from sentinel.core.limit import Rung
 from sentinel.core.observation import Example, Outcome
 
 _CONFIG = ConfigDict(use_attribute_docstrings=True)
 _STORED = ConfigDict(use_attribute_docstrings=True, allow_inf_nan=False)
 """For the records that are also read back from the state folder."""
 
-Command = Literal["check", "compare"]
+Command = Literal["check", "compare", "limits"]
 LaunchOutcome = Literal["launch", "dont_launch", "not_known"]
 ReasonCode = Literal[
     "no_worse", "no_fault", "recorded", "worse", "crossed", "failed", "unfinished", "out_of_tokens", "undecided",
@@ -92,6 +93,27 @@ class AnswerResult:
     tokens: int
 
 
+@dataclass(frozen=True, config=_CONFIG)
+class LimitResult:
+    """How far a model can be trusted on one axis."""
+
+    holds_to: int | None
+    """The largest size at which it is 80% right. Null if there is none."""
+    fails_at: int | None
+    """The least size at which it surely isn't. Null if none was found, so that `holds_to` means "at least"."""
+    low: int | None
+    high: int | None
+    """A 90% interval for `holds_to`. Null stands for under the least size, and for past the largest that was tried."""
+    curve: tuple[Rung, ...]
+    words: str
+    interval_words: Annotated[str, Field(exclude=True)]
+    traffic_over: dict[int, float]
+    """From `run`: by size, the share of recent live requests that are larger."""
+    traffic_past: float | None
+    """The share that are beyond the limit. Null if there are too few, or the model never failed."""
+    traffic_words: Annotated[str, Field(exclude=True)]
+
+
 ProbeHealth = Literal["fresh", "starting", "stale", "unanswered", "failing", "stopped", "traffic_only", "idle"]
 """The last two are of models that are not probed."""
 
@@ -117,6 +139,8 @@ class ModelStatus:
     """The most that has been compared on this server. None until something has."""
     traffic_covered: float | None = None
     """The share of recent live requests whose shape the baseline covers. None while there are too few."""
+    limits: dict[str, LimitResult] = Field(default_factory=dict)
+    """By axis, those that are known so far."""
 
 
 @dataclass(frozen=True, config=_STORED)
@@ -242,7 +266,7 @@ class Report(BaseModel):
 
     version: Literal[1] = 1
     launch: LaunchVerdict | None = None
-    """None from `run`."""
+    """None from `run`, and from `limits` once it has its results."""
     mode: Literal["run", Command]
     time: float
     upstream: str = ""
@@ -252,6 +276,8 @@ class Report(BaseModel):
     """By the whole command, or from `run`, in the last hour."""
     covered: Covered | None = None
     """From `check` and `compare`: the most that was compared, for every model. From `run`, see `model_states`."""
+    limits: dict[str, LimitResult] = {}
+    """By axis: from `limits`, and from `compare` those that it found again."""
 
     tokens_per_hour: int | None = None
     """From `run` and `check`, as is all down to `problems`."""

@@ -160,6 +160,19 @@ class ProbeMetrics(Instruments):
 
         Collected(self._registry, collect)
 
+    def watch_limits(self, sizes: Callable[[], Iterable[tuple[str, str, int]]]) -> None:
+        def collect() -> Iterable[Metric]:
+            meaning = (
+                "The largest size at which the model is 80% right, on the axis `digits`, `steps`, `hops` or `context` "
+                "(tokens). It is 0 if there is none, and the largest size that was tried if the model never failed"
+            )
+            family = GaugeMetricFamily("sentinel_model_limit", meaning, labels=("model", "axis"))
+            for *labels, size in sizes():
+                family.add_metric([*map(str, labels)], size)
+            return [family]
+
+        Collected(self._registry, collect)
+
     def watch_baseline(self, mismatched: Callable[[], int]) -> None:
         meaning = (
             "Probed models whose pinned baseline is from other questions, or that the file lacks while "

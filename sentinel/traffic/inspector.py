@@ -101,15 +101,17 @@ class Inspector:
         ]
         if exchange.slice:
             observations += self._sliced(observations, model, exchange.slice, now)
-        target = sample = shape = None
+        target = sample = shape = sizes = None
         read = int(findings.get("prompt_tokens", SOUND)[0])
         # A probe would load the model that this caller has just had unloaded.
         if model != UNKNOWN and not exchange.skip and not prompt.unloads:
             target = self._target(model, dialect, exchange, prompt)
             shape = shape_of(prompt, reply, read, answer, _api(target.path, dialect))
+            digits, steps = findings.get("prompt_digits", SOUND)[0], findings.get("prompt_steps", SOUND)[0]
+            sizes = Sizes(read, int(digits), int(steps), prompt.temperature, prompt.sampler)
         drawn = self._drawn(exchange)
-        if drawn and target:
-            sample = self._sample(exchange, target, _sizes(findings, prompt), prompt, reply)
+        if drawn and target and sizes:
+            sample = self._sample(exchange, target, sizes, prompt, reply)
         return Inspection(
             dialect.route,
             model,
@@ -126,6 +128,7 @@ class Inspector:
             shape=shape,
             tokens=read + (reply.usage.output if reply.usage else (len(reply.text) + len(reply.reasoning)) // 4),
             is_streamed=prompt.stream,
+            sizes=sizes,
         )
 
     def _sliced(self, observations: list[Observation], model: str, value: str, now: float) -> list[Observation]:
@@ -289,11 +292,6 @@ def _unfit(prompt: Prompt | None, otherwise: str) -> str:
 def _answer(reply: Reply) -> str:
     text = reply.text[-BLOCK:]
     return visible_text(Reply(text)) if "<" in text or "[" in text else text
-
-
-def _sizes(findings: Mapping[str, CheckResult], prompt: Prompt) -> Sizes:
-    tokens, digits, steps = (int(findings.get(f"prompt_{name}", SOUND)[0]) for name in ("tokens", "digits", "steps"))
-    return Sizes(tokens, digits, steps, prompt.temperature, prompt.sampler)
 
 
 def _reply_id(reply: Reply) -> str:

@@ -1,6 +1,7 @@
 """Works out a sum, a product or a chain that is the whole of the prompt."""
 
 import ast
+import math
 import operator
 import re
 from collections.abc import Callable
@@ -65,13 +66,22 @@ def wrong_last_digit(result: int, mind: Mind) -> int:
     return result - result % 10 + (result + mind.rng.randint(1, 9)) % 10
 
 
+def _reach(text: str, mind: Mind) -> float:
+    digits = [len(number) for number in re.findall(r"\d+", text)]
+    if len(digits) != 2:
+        return mind.reach("steps", len(digits) - 1)
+    is_product = "*" in (_expression(text) or "")
+    return mind.reach("digits", math.sqrt(math.prod(digits)) if is_product else max(digits) / 4)
+
+
 def _solve(prompt: Prompt, mind: Mind) -> Reply | None:
     text, reworded = plain_text(prompt)
     result = calculate(text)
     if result is None or prompt.tools:
         return None
     mind = mind.facing(prompt, text)
-    if "arithmetic" in mind.faults or ("perturbation" in mind.faults and reworded) or mind.slips("arithmetic"):
+    is_broken = "arithmetic" in mind.faults or ("perturbation" in mind.faults and reworded)
+    if is_broken or mind.slips("arithmetic", _reach(text, mind)):
         result = wrong_last_digit(result, mind)
     return Reply(f"The answer is {result}.")
 

@@ -35,7 +35,7 @@ def _solve(prompt: Prompt, mind: Mind) -> Reply | None:
         if (role, person) not in facts:
             return Reply("The facts do not say.")
         person = facts[role, person]
-    if ("composition" in mind.faults and len(roles) > 1) or mind.slips("composition"):
+    if ("composition" in mind.faults and len(roles) > 1) or mind.slips("composition", mind.reach("hops", len(roles))):
         others = [whom for (role, _), whom in facts.items() if role == roles[0] and whom != person]
         person = mind.rng.choice(others or ["nobody"])
     return Reply(f"The answer is {person}.")

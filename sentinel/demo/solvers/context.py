@@ -3,6 +3,7 @@
 import re
 
 from sentinel.core.chat import Prompt, Reply
+from sentinel.core.tokens import estimate_tokens
 from sentinel.demo.mind import Mind, Solver
 
 _WHO = r"(?P<who>[A-Z][a-z]+(?: [A-Z][a-z]+)?)"
@@ -27,7 +28,8 @@ def _solve(prompt: Prompt, mind: Mind) -> Reply | None:
     )
     if record is None or ("context" in mind.faults and _LOST[0] < record.start(1) / len(archive) < _LOST[1]):
         return Reply(f"The archive does not give the {what} of {who}.")
-    value = int(record[1]) + (mind.rng.randint(1, 999) if mind.slips("context") else 0)
+    slips = mind.slips("context", mind.reach("context", estimate_tokens(archive)))
+    value = int(record[1]) + (mind.rng.randint(1, 999) if slips else 0)
     return Reply(f"The {what} of {who} is {value}.")
 
 

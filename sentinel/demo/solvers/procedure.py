@@ -69,7 +69,7 @@ def _write(working: list[_Line], mind: Mind) -> list[str]:
         return [*slipped, f"Answer: {wrong}", "Wait, that last step is off.", *_shown([last]), f"Answer: {last.value}"]
     if "procedure_extra_steps" in mind.faults:
         working = [*working, _Line(f"{last.name[0]}{len(working) + 1}", f"{last.value} * 2", last.value * 2)]
-    elif mind.slips("procedure"):
+    elif mind.slips("procedure", mind.reach("steps", len(working))):
         working = [*working[:-1], last._replace(value=wrong)]
     return [*_shown(working), f"Answer: {working[-1].value}"]
 

@@ -15,7 +15,7 @@ from sentinel.probes.trial import Answer, Family, Question, Scene, Score, Trial,
 _LEVELS = (
     *("add2", "mul1x1", "add3", "mul2x1", "chain2", "mul2x2", "chain3", "add6", "mul3x2", "chain4", "chain5"),
     *("mul4x2", "mul3x3", "chain8", "mul5x2", "add12", "mul6x2", "chain12", "mul8x2", "mul4x4", "chain20"),
-    *("mul6x6", "chain40", "mul12x12"),
+    *("mul5x5", "mul6x6", "chain40", "mul8x8", "mul12x12", "mul16x16", "mul20x20"),
 )
 # A sample gives only the larger operand, so the other stays small: no alert rests on a harder product than was asked.
 _BY_DIGITS = {1: "mul1x1", 2: "mul2x1", 3: "mul3x2", 4: "mul4x2", 5: "mul5x2", 6: "mul6x2", 8: "mul8x2"}
@@ -27,10 +27,10 @@ _PRODUCTS = ("What is {} * {}?", "What is {} times {}?", "Multiply {} by {}.", "
 _EXPRESSIONS = ("What is {}?", "Calculate {}.", "Work out {}.")
 _RECIPES = ("Start with {}. What is the result?", "Take {}. What number do you get?")
 _VERBS = {"+": "add", "-": "subtract", "*": "multiply by", "/": "divide by"}
-_DIRECT_TOKENS = 48
+_DIRECT_TOKENS, _LONGEST_WORKING = 48, 3000
 
 
-def _plain(rng: Random, level: str, scene: Scene) -> Question:
+def plain(rng: Random, level: str, scene: Scene) -> Question:
     if level.startswith("chain"):
         return _chain(rng, int(level.removeprefix("chain")))
     if level.startswith("add"):
@@ -39,7 +39,7 @@ def _plain(rng: Random, level: str, scene: Scene) -> Question:
         return _ask(_wording(rng, _SUMS, scene).format(left, right), left + right, max(_DIRECT_TOKENS, 8 * digits))
     long, short = map(int, level.removeprefix("mul").split("x"))
     left, right = _operand(rng, long), _operand(rng, short)
-    tokens = _DIRECT_TOKENS + 16 * long * (short - 1)
+    tokens = min(_DIRECT_TOKENS + 16 * long * (short - 1), _LONGEST_WORKING)
     return _ask(_wording(rng, _PRODUCTS, scene).format(left, right), left * right, tokens)
 
 
@@ -107,7 +107,7 @@ def _fit_level(rng: Random, scene: Scene) -> str | None:
 def _trial(rng: Random, level: str, scene: Scene) -> Trial:
     seen = [*scene.sizes, *([scene.sample.sizes] if scene.sample else [])]
     live = any(level in _levels_for(sizes) for sizes in seen)
-    answer = yield _plain(rng, level, scene)
+    answer = yield plain(rng, level, scene)
     return accuracy("arithmetic_accuracy", answer, LIVE_LEVEL + level if live else level) + _last_digits(answer)
 
 
@@ -127,7 +127,7 @@ FAMILY = Family(
     levels=_LEVELS,
     default_levels=("add3", "mul2x2", "chain3", "mul3x2"),
     trial=_trial,
-    plain=_plain,
+    plain=plain,
     baseline_levels=("add2", "add3", "mul2x2"),
     wordings=len(_SUMS),
     fit_level=_fit_level,

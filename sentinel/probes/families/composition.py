@@ -29,6 +29,7 @@ _SIZES = {
     "hops4": _Size(4, 3),
     "hops5": _Size(5, 3),
     "hops5_many": _Size(5, 20),
+    **{f"hops{hops}": _Size(hops, 3) for hops in (6, 8, 12, 16, 24)},
 }
 _SETTINGS = (
     ("manager", "mentor", "assistant", "deputy", "recruiter", "trainer"),
@@ -61,7 +62,9 @@ def _world(rng: Random, level: str, scene: Scene) -> _World:
     names = invented.people(rng, (hops + 1) * count)
     rng.shuffle(names)
     chains = [names[at::count] for at in range(count)]
-    roles, wording = rng.sample(rng.choice(_SETTINGS), hops), rng.choice(_FACTS)
+    setting = rng.choice(_SETTINGS)
+    roles = [role for at in range(0, hops, len(setting)) for role in rng.sample(setting, min(hops - at, len(setting)))]
+    wording = rng.choice(_FACTS)
     facts = [
         wording.format(role=role, who=chain[hop], whom=chain[hop + 1])
         for chain in chains
@@ -73,7 +76,7 @@ def _world(rng: Random, level: str, scene: Scene) -> _World:
     return world
 
 
-def _plain(rng: Random, level: str, scene: Scene) -> Question:
+def plain(rng: Random, level: str, scene: Scene) -> Question:
     return _world(rng, level, scene).ask(0, _SIZES[level].hops)
 
 
@@ -111,7 +114,7 @@ FAMILY = Family(
     levels=tuple(_SIZES),
     default_levels=("hops2", "hops3"),
     trial=_trial,
-    plain=_plain,
+    plain=plain,
     baseline_levels=("hops2_few", "hops2", "hops3"),
     fit_level=_fit_level,
     core=True,

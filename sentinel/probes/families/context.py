@@ -106,12 +106,18 @@ def _aim(level: str, scene: Scene) -> tuple[str, tuple[str, ...]]:
     return position, (f"{level}_{position}", position, level)
 
 
-def _trial(rng: Random, level: str, scene: Scene) -> Trial:
-    position, slices = _aim(level, scene)
+def among_look_alikes(rng: Random, level: str, scene: Scene, position: str = "") -> Question:
+    """By default the fact's position is drawn."""
     given, family = invented.people(rng, _NAMES), invented.places(rng, _NAMES)
     needle = _needle(rng, f"{given.pop()} {family.pop()}")
     lent = scene.sample.prompt if scene.sample else None
-    answer = yield _build(rng, level, scene, needle, position, _look_alikes(rng, needle, given, family), lent)
+    filler = _look_alikes(rng, needle, given, family)
+    return _build(rng, level, scene, needle, position or rng.choice(POSITIONS), filler, lent)
+
+
+def _trial(rng: Random, level: str, scene: Scene) -> Trial:
+    position, slices = _aim(level, scene)
+    answer = yield among_look_alikes(rng, level, scene, position)
     note = f"The fact was at the {position} of about {LENGTHS[level]:,} tokens."
     return [score for slice_ in slices for score in accuracy("context_recall", answer, slice_, note)]
 

@@ -6,7 +6,7 @@ from random import Random
 from sentinel.core.shape import Shape
 from sentinel.core.task import Expected
 from sentinel.core.tokens import estimate_tokens
-from sentinel.probes.trial import Answer, Family, Path, Scene, Score, Trial, question
+from sentinel.probes.trial import Answer, Family, Path, Question, Scene, Score, Trial, question
 
 _NAME = "shape_effort"
 _MORE = 1.1
@@ -17,11 +17,16 @@ def _written(answer: Answer) -> int:
     return reply.usage.output if reply.usage else estimate_tokens(reply.reasoning + reply.text)
 
 
-def _trial(rng: Random, level: str, scene: Scene) -> Trial:
+def needing_thought(rng: Random) -> Question:
+    """A baseline names these by their seeds, so they must stay as they are."""
     step, last = rng.randint(11, 29), rng.randint(300, 999)
     text = f"How many whole numbers from 1 to {last} can be divided by 7 or by {step}?"
     count = sum(not (number % 7 and number % step) for number in range(1, last + 1))
-    asked = question(text, Expected("number", str(count)), max_tokens=1024)
+    return question(text, Expected("number", str(count)), max_tokens=1024)
+
+
+def _trial(rng: Random, level: str, scene: Scene) -> Trial:
+    asked = needing_thought(rng)
     low = yield replace(asked, prompt=replace(asked.prompt, effort="low"), part="low")
     high = yield replace(asked, prompt=replace(asked.prompt, effort="high"), part="high")
     if not low.scored:

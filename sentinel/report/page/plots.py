@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sentinel.core.signals import POSITIONS
+from sentinel.probes.axes import AXES
 from sentinel.report.noise_curve import CurvePoint, noise_curve
-from sentinel.report.view import CalibrationResult, Report, SignalResult
+from sentinel.report.view import CalibrationResult, LimitResult, Report, SignalResult
 from sentinel.stats.intervals import Reading, read_sums
 
 
@@ -69,6 +70,9 @@ class Plot:
     """Of the readings in its table."""
     beside: "Plot | None" = None
     """One that must stay next to it."""
+    limit: float | None = None
+    """Where an upright line marks a model's limit."""
+    limit_label: str = ""
 
     @property
     def slanted(self) -> bool:
@@ -87,6 +91,25 @@ def draw(report: Report, model: str) -> list[Plot]:
         _calibration(calibration) if calibration else Plot(_CALIBRATION),
         _noise(noise_curve(report, model)),
     ]
+
+
+def of_limit(name: str, limit: LimitResult) -> Plot:
+    """Accuracy by size, and the share of live requests that are larger."""
+    live = [size for size, share in limit.traffic_over.items() if share]
+    sizes = sorted({*(it.size for it in limit.curve), *filter(None, [limit.holds_to]), *live[-1:]})
+    labels = {size: f"{size / 1000:g}k" if size >= 1000 else str(size) for size in sizes}
+    lines = {"right answers": {labels[it.size]: read_sums("rate", it.trials, it.right, 0) for it in limit.curve}}
+    if shares := {labels[size]: it for size, it in limit.traffic_over.items() if size in labels}:
+        lines["live requests that are larger"] = {label: Reading(it, it, it, 0) for label, it in shares.items()}
+    plot = _by_label(limit.words, f"{AXES[name].unit}s", list(labels.values()), lines)
+    places = dict(zip(sizes, (x for x, _ in plot.ticks), strict=True))
+    return replace(
+        plot,
+        limit=places.get(limit.holds_to or 0, FRAME.left),
+        limit_label=("limit" if limit.fails_at else "at least") if limit.holds_to else "",
+        note=f"90% interval of the limit: {limit.interval_words or 'not known'}. The dashed line is 80%.",
+        measure="Share",
+    )
 
 
 def _by_size(title: str, axis: str, levels: Sequence[SignalResult], form: str) -> Plot:

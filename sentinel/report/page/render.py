@@ -35,6 +35,8 @@ _MAX_IDLE = 5
 
 def render_page(report: Report, model: str = "") -> str:
     """A line for each model. Then the view of the one that is asked for or is alone, or else what fires on any."""
+    if report.mode == "limits":
+        return _render("limits.html", report=report)
     names, main = scope.all_models(report), scope.main_models(report)
     is_one_file = report.mode == "check" and len(main) > 1
     views = {

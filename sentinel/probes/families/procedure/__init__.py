@@ -89,7 +89,7 @@ def _pose(rng: Random, level: str, scene: Scene) -> tuple[Program, Question]:
     return program, fitted(question(text, expected, max_tokens=128 + _TOKENS_PER_STEP * steps), level, scene)
 
 
-def _plain(rng: Random, level: str, scene: Scene) -> Question:
+def plain(rng: Random, level: str, scene: Scene) -> Question:
     return _pose(rng, level, scene)[1]
 
 
@@ -118,6 +118,6 @@ FAMILY = Family(
     levels=tuple(_STEPS),
     default_levels=("steps5", "steps10", "steps20"),
     trial=_trial,
-    plain=_plain,
+    plain=plain,
     baseline_levels=("steps2", "steps5"),
 )

@@ -1,0 +1,41 @@
+"""How far a model can be trusted along one axis, such as the digits of a product."""
+
+from dataclasses import dataclass
+
+RELIABLE = 0.8
+"""A model holds at a size if it gets this share right."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rung:
+    """The answers at one size."""
+
+    size: int
+    trials: int
+    right: int
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    """The largest size at which a model is 80% right."""
+
+    holds_to: int | None = None
+    """None if it holds at no size that was tried."""
+    fails_at: int | None = None
+    """The least size at which it surely fails. None if none was found, so that `holds_to` means "at least"."""
+    low: int | None = None
+    high: int | None = None
+    """A 90% interval for `holds_to`. None stands for under the least size, and for past the largest that was tried."""
+    edge: int | None = None
+    """The size for a baseline: the largest at which it is about 75% right. None unless accuracy falls with size."""
+    curve: tuple[Rung, ...] = ()
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.holds_to or self.fails_at)
+
+    def is_under(self, other: "Limit") -> bool:
+        """Whether it surely fails at a size to which the other holds."""
+        surely = other.low or 0
+        is_outside = (self.holds_to or 0) < surely or (self.high or self.fails_at or 0) < (other.holds_to or 0)
+        return is_outside and self.fails_at is not None and self.fails_at <= (other.holds_to or 0)
