@@ -277,6 +277,18 @@ groups:
           description: A fixed prompt's token count or log-probabilities have changed. Change is not harm. Check that a rollout was meant, and watch accuracy_drop.
           runbook_url: http://{{ $labels.instance }}/runbook#fingerprintchanged
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
+      - alert: TrafficPastLimit
+        expr: |-
+          (sentinel_alert_firing{rule="TrafficPastLimit"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="traffic_past_limit"}
+          or sentinel_alert_firing{rule="TrafficPastLimit"} * NaN)
+          and (sentinel_alert_firing{rule="TrafficPastLimit"}) > 0
+        labels:
+          scope: pod
+        annotations:
+          summary: traffic_past_limit{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 5%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $value $value }}{{ $value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Recent live requests that are larger than the model is reliable at. Send such requests to a stronger model, or give this one a calculator or retrieval.
+          runbook_url: http://{{ $labels.instance }}/runbook#trafficpastlimit
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - alert: PromptDigitsHigh
         expr: |-
           (sentinel_alert_firing{rule="PromptDigitsHigh"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="prompt_digits"}
@@ -982,7 +994,7 @@ groups:
   - name: sentinel-health
     rules:
       - alert: SentinelRuleFiring
-        expr: (sentinel_alert_firing{rule!~"AccuracyDrop|RepliesCorrupted|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
+        expr: (sentinel_alert_firing{rule!~"AccuracyDrop|RepliesCorrupted|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|TrafficPastLimit|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"}) > 0
         labels:
           scope: pod
         annotations:

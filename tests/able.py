@@ -1,5 +1,6 @@
 """Simulated models that have limits, or that think, and what their limits truly are."""
 
+from dataclasses import fields, replace
 from random import Random
 
 from sentinel.app.limits import FindLimits, axes_named
@@ -8,6 +9,9 @@ from sentinel.probes.axes import AXES
 from sentinel.wire.models import ModelInfo
 from tests.simulation import MODEL, SimulatedCaller, settings
 from tests.virtual_time import clock
+
+STRONG = {"ability": 1.9, "wordiness": 200}
+"""It is 85% right at 6 digits and at 8 hops."""
 
 
 def model(seed=0, accuracy=0.99, window=32_768, **traits):
@@ -19,6 +23,17 @@ async def find_limits(caller, axes=None, max_tokens=None, **probes):
     running = FindLimits(settings(probes=probes), caller, clock, axes_named(axes), max_tokens)
     await running.run()
     return running
+
+
+class _Weakened(Mind):
+    def reach(self, axis, size):
+        whole = super().reach(axis, size)
+        return whole * (1 - 20 / 85 * min((1 - whole) / (1 - 85 / 99), 1))
+
+
+def weakened(caller):
+    """Where it was 85% right it is now 65% right, on every axis, and easy questions are as they were."""
+    return replace(caller, mind=_Weakened(**{it.name: getattr(caller.mind, it.name) for it in fields(Mind)}))
 
 
 def accuracy_at(mind, axis, size):

@@ -34,6 +34,7 @@ SERVERS = {
     "rope": Server("RoPE base 10,000", "numerics", ("--rope-freq-base", "10000")),
     "cut": Server(f"Prompts cut to {KEPT_CHARACTERS:,} characters", "context_cut", clients=1),
     "q5": Server("Q5_K_M", "numerics", quant="Q5_K_M"),
+    "q3": Server("Q3_K_M", "numerics", quant="Q3_K_M"),
     "restart": Server("A restart", None, clients=1),
     "kernels": Server("Other kernels (`-ub 4 -fa off`)", None, ("-ub", "4", "-fa", "off")),
     "clients": Server("Four concurrent clients", None, clients=4),

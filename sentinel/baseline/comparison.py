@@ -85,7 +85,7 @@ _GRAVE = 0.25
 """A stratum that runs out of questions with a fall this large never passes."""
 _FEW = 4
 _CHASED, _DOUBT = 0.3, 2
-"""A stratum with so large a fall is asked out of turn. Its pace is taken as if it had so many more answers, all kept."""
+"""A stratum with so large a fall is asked out of turn. Its pace counts so many more answers, all kept."""
 _MAX_TRIES = 8
 """Of one question that is cancelled, and of one family's questions in a row that get an error."""
 

@@ -28,7 +28,7 @@ _Share = Annotated[float, Field(ge=0, le=1)]
 def _on_known_axes(limits: dict[str, Limit]) -> dict[str, Limit]:
     for name, limit in limits.items():
         if name not in AXES:
-            raise ValueError(unknown_name("axis", name, AXES))
+            raise ValueError(f"among the limits: {unknown_name('axis', name, AXES)}")
         sizes = limit.holds_to, limit.fails_at, limit.low, limit.high, limit.edge, *(it.size for it in limit.curve)
         if not all(it is None or it in AXES[name].levels for it in sizes):
             raise ValueError(f"the limit on {name} has a size that is none of {', '.join(map(str, AXES[name].levels))}")

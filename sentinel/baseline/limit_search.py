@@ -8,7 +8,7 @@ from sentinel.core.limit import Limit, Rung
 from sentinel.probes.axes import Axis
 from sentinel.stats.staircase import Staircase
 
-_EXACT, _NEAR, _SURE = 0.9, 0.9, 0.9
+_EXACT, _NEAR, _SURE = 0.96, 0.84, 0.9
 """It ends when it is this sure of the rung, or, once it has spent `_PATIENCE`, this sure of it to within one."""
 _PATIENCE, _MAX_TRIALS = 8000, 160
 _TO_HOLD, _TO_FAIL = 3, 2
@@ -116,5 +116,8 @@ class LimitSearch:
             return stairs.best([self._cost(it) + _REQUEST for it in range(reach)], top)
         if self._shown(holds) < holds:
             return min(holds, reach) - 1
-        is_unproven = self.limit.fails_at is None and chances[:top].sum() >= _SURE
+        fails_at = self.limit.fails_at
+        if holds < reach and fails_at != self.sizes[holds] and stairs.trials[holds] < _TO_HOLD:
+            return holds
+        is_unproven = fails_at is None and chances[:top].sum() >= _SURE
         return min(stairs.quantile(_SURE, top), reach - 1) if is_unproven else None

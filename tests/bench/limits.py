@@ -24,7 +24,6 @@ import os
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -40,6 +39,7 @@ from sentinel.probes.axes import AXES
 from sentinel.stats.staircase import Staircase
 from sentinel.store.baselines import load_baselines
 from tests import able, virtual_time
+from tests.able import STRONG, weakened
 from tests.bench.parts import run_parts
 from tests.bench.verdicts import spread, tally
 from tests.simulation import Simulation, compared, recorded, settings
@@ -68,7 +68,8 @@ def _sweep_trials(name, runs, way):
     for trials in count(1):
         read = [(mind, _sweep(mind, name, sizes, trials, rng)[way]) for mind, _, _ in runs * 3]
         if fmean(abs(able.rungs_off(mind, name, sizes, found)) <= 1 for mind, found in read) >= 0.9:
-            return trials
+            break
+    return trials
 
 
 def staircase():
@@ -92,22 +93,6 @@ def staircase():
         totals = [*map(sum, zip(totals, tokens, strict=True))]
     own, plain, fitted = totals
     print(f"\n{own:,.0f} tokens: {own / plain:.2f} of the plain sweep's, and {own / fitted:.2f} of the fitted one's")
-
-
-def weakened(caller):
-    """Where it was 85% right it is now 65% right, on every axis, and easy questions are as they were."""
-
-    class Weakened(type(caller.mind)):
-        def reach(self, axis, size):
-            whole = super().reach(axis, size)
-            return whole * (1 - 20 / 85 * min((1 - whole) / (1 - 85 / 99), 1))
-
-    fields = {name: getattr(caller.mind, name) for name in caller.mind.__dataclass_fields__}
-    return replace(caller, mind=Weakened(**fields))
-
-
-STRONG = {"ability": 1.9, "wordiness": 200}
-"""It is 85% right at 6 digits and 8 hops."""
 
 
 async def _gates(seed, path):

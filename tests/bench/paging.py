@@ -3,15 +3,15 @@
 RUNS sets the simulated runs, and ORDERS those of each tape. All parts take about three hours of CPU. They run the whole
 monitor of `sentinel run` with the default rules, and all but `real` in virtual time. A pair of figures is the median
 and the 90th percentile. The design was tuned on the SmolLM2 tapes and on the first seeds of the simulation, so only
-the Granite rows are blind. `false_pages.py` describes `false` and `harmless`.
+the Granite rows and Q3_K_M are blind. `false_pages.py` describes `false` and `harmless`.
 
 Real servers
 ------------
 
 - `tapes` plays the tapes of `verdicts.py`. Tokens are all that was spent from the start to the page. A tape holds only
   the fingerprints and the bank, so any other request gets no score, and is charged the most that it could have cost.
-  The targets for SmolLM2's medians are 2,000 tokens for a wrong template or a repetition penalty, 8,000 for Q2_K or
-  Q4_0, 20,000 for the RoPE base and 50,000 for cut prompts. A harmless server should never page.
+  The targets for SmolLM2's medians are 2,000 tokens for a wrong template or a repetition penalty, 2,900 for Q2_K,
+  8,000 for Q4_0, 4,818 for the RoPE base and 50,000 for cut prompts. A harmless server should never page.
 - `real` is one live run of each server, with seed 1: SmolLM2-360M on conda-forge's llama.cpp, on one thread, against a
   new baseline from Q8_0. It takes over an hour on a CPU, passes LLAMA_FLAGS to the server, and runs only the cases that
   match CASES, a regular expression.

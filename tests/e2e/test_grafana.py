@@ -114,6 +114,8 @@ def test_every_alert_query_has_data_from_the_demo_or_needs_a_fault(demo):
     never_read |= {"TaskAccuracyLow", "ShapeFailing"}
     # Nor does its baseline have the codes that a reading of corruption needs.
     never_read |= {"RepliesCorrupted"}
+    # Its model has no limit for the traffic to pass.
+    never_read |= {"TrafficPastLimit"}
     expected = {
         (group, title, ref): expr
         for (group, title, ref), expr in bare.items()

@@ -11,7 +11,7 @@ from tools.docgen.markdown import code, table
 
 Schema = dict[str, Any]
 
-_DOCUMENTS = {"`check --json`, `compare --json` and `/api/status`": "Report", "Alert events": "AlertEvent"}
+_DOCUMENTS = {"`check --json`, `compare --json`, `limits --json` and `/api/status`": "Report", "Alert events": "AlertEvent"}
 _SCALARS = {"string": "text", "integer": "integer", "number": "number", "boolean": "boolean", "null": "null"}
 
 
@@ -39,7 +39,7 @@ def names_in(schema: Schema) -> Iterator[str]:
     """The records that a field holds."""
     if "$ref" in schema:
         yield schema["$ref"].rpartition("/")[2]
-    for inner in schema.get("anyOf") or filter(None, [schema.get("items")]):
+    for inner in schema.get("anyOf") or filter(None, [schema.get("items"), schema.get("additionalProperties")]):
         yield from names_in(inner)
 
 
@@ -65,6 +65,8 @@ def _words(schema: Schema, records: dict[str, Schema]) -> str:
         return " or ".join(_words(it, records) for it in schema["anyOf"])
     if "items" in schema:
         return f"list of {_words(schema['items'], records)}"
+    if "additionalProperties" in schema:
+        return f"map of {_words(schema['additionalProperties'], records)}"
     if "$ref" in schema:
         (name,) = names_in(schema)
         return f"[{name}](#{name.lower()})" if _fields(records[name]) else _words(records[name], records)

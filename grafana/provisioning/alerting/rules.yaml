@@ -1214,6 +1214,59 @@ groups:
           description: A fixed prompt's token count or log-probabilities have changed. Change is not harm. Check that a rollout was meant, and watch accuracy_drop.
           runbook_url: http://{{ $labels.instance }}/runbook#fingerprintchanged
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
+      - uid: sentinel-ef10b4ef46f2e783
+        title: TrafficPastLimit
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="TrafficPastLimit"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: B
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: B
+              expr: |-
+                (sentinel_alert_firing{rule="TrafficPastLimit"} * ignoring (rule, severity, signal) group_left () sentinel_signal{signal="traffic_past_limit"}
+                or sentinel_alert_firing{rule="TrafficPastLimit"} * NaN)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: traffic_past_limit{{ if and $labels.slice (ne $labels.slice "all") }} ({{ $labels.slice }}){{ end }}{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} crossed its limit (above 5%) on {{ or $labels.pod $labels.instance }}; over up to 100 recent trials it is {{ if eq $values.B.Value $values.B.Value }}{{ $values.B.Value | humanizePercentage }}{{ else }}past the limit{{ end }}.
+          description: Recent live requests that are larger than the model is reliable at. Send such requests to a stronger model, or give this one a calculator or retrieval.
+          runbook_url: http://{{ $labels.instance }}/runbook#trafficpastlimit
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-326e270de4e3a4b7
         title: PromptDigitsHigh
         condition: C
@@ -4503,7 +4556,7 @@ groups:
             model:
               refId: A
               expr: |-
-                (sentinel_alert_firing{rule!~"AccuracyDrop|RepliesCorrupted|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
+                (sentinel_alert_firing{rule!~"AccuracyDrop|RepliesCorrupted|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|TrafficPastLimit|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
                 or on () vector(0)
               instant: true
               range: false
