@@ -131,6 +131,8 @@ def filled(kind, **given):
     if not get_args(kind):
         return "accuracy_drop" if kind is str else kind(1)
     first = get_args(kind)[0]
+    if get_origin(kind) is dict:
+        return {filled(first): filled(get_args(kind)[1])}
     if get_origin(kind) is Literal:
         return first
     return (filled(first),) if get_origin(kind) is tuple else filled(first)
@@ -142,9 +144,9 @@ def written(record, value, records):
         return set().union(*(written(record, it, records) for it in value))
     if not isinstance(value, dict):
         return set()
-    inner = (
-        written(next(names_in(records[record]["properties"][name]), ""), it, records) for name, it in value.items()
-    )
+    fields = records[record]["properties"]
+    held = {name: [*it.values()] if "additionalProperties" in fields[name] else it for name, it in value.items()}
+    inner = (written(next(names_in(fields[name]), ""), it, records) for name, it in held.items())
     return {(record, name) for name in value}.union(*inner)
 
 

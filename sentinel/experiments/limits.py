@@ -9,12 +9,15 @@ from sentinel.client.results import Result
 from sentinel.core.observation import Observation
 from sentinel.experiments.climbing import Climb, sizes_for
 from sentinel.experiments.listed import Step
+from sentinel.monitor.allowance import Allowance
 from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.subject import Subject
 from sentinel.probes.axes import AXES, Axis
 
 _HOURS, _HOURS_IF_LONG = 0.25, 2.0
 """The most that one axis may take, in hours of the budget."""
+_SHARE, _ADVANCE = 0.15, 0.1
+"""Of the budget, for a limit that no level waits for. Bursts that prove an alert draw on the same spare tokens."""
 _WEIGHT, _MIN_COST = 16, 200
 _REVIEW, _RETRY = 5.0, 6 * HOUR
 _OUTGROWN = 0.05
@@ -26,13 +29,16 @@ class Limits(Experiment):
         self._axes = [it for it in AXES.values() if it.family.name in self._client.baselines.families]
         self._climb: Climb | None = None
         self._began_in: object = None
+        self._pace = Allowance(subject, lambda: _SHARE, advance=_ADVANCE)
         self._reviewed, self._ended = -math.inf, dict[str, float]()
 
     def demands(self, now: float) -> Iterator[Demand]:
         server, awaited = self._subject.server, self._model.reference.awaited
         if server.is_in_doubt or server.accepted is not self._began_in:
             self._climb, self._began_in = None, server.accepted
-        if server.is_in_doubt or (not self._model.answers and not awaited):
+        # A pod that learns nothing has no use for limits until there is traffic to set against them.
+        is_wanted = self._model.answers and (self._client.baselines.learn or self._model.has_traffic)
+        if server.is_in_doubt or not (awaited or is_wanted):
             return
         if awaited and not (self._climb and self._climb.axis is awaited):
             self._climb = self._begin(awaited)
@@ -48,13 +54,16 @@ class Limits(Experiment):
                 yield Demand(Purpose.ROUTINE, cost=cost, weight=weight, is_exclusive=True)
             is_comparing = server.epoch and server.epoch.progress == "running"
             if self._client.settings.probes.interval is not None and not is_comparing:
-                yield Demand(Purpose.LEARNING if awaited else Purpose.SPARE, cost=cost, is_exclusive=True)
+                purpose, due = (Purpose.LEARNING, 0.0) if awaited else (Purpose.SPARE, self._pace.due)
+                yield Demand(purpose, cost=cost, due=due, is_exclusive=True)
 
     def next(self, demand: Demand) -> Batch:
         steps = self._climb.steps(len(self._climb.upcoming)) if self._climb else []
         return Batch([partial(_take, step) for step in steps])
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
+        if demand.purpose is Purpose.SPARE:
+            self._pace.spend(results)
         if climb := self._climb:
             climb.abandon()
             if climb.is_done and not self._subject.server.is_in_doubt:

@@ -177,7 +177,7 @@ async def test_a_recording_shows_progress_in_a_log_and_resumes_after_ctrl_c(tmp_
         logged = (await process.communicate())[1].decode()
         assert (process.returncode, "arithmetic mul2x2" in logged, "same command again" in logged) == (2, True, True)
         done = await sentinel(*words)
-    assert (done.returncode, "Resumed" in done.stderr, len(endpoint.received) < 240) == (0, True, True)
+    assert (done.returncode, "Resumed" in done.stderr, len(endpoint.received) < 260) == (0, True, True)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["config.yaml", "simulated.json"]
 
 

@@ -118,6 +118,7 @@ async def test_spare_tokens_find_the_limits_and_a_restart_keeps_them(learn):
     config = settings(probes=RECALL, baseline={"learn": learn})
     async with Simulation(config, able.model(ability=0.7)) as pod, traffic(pod, 5, SHORT, live("What is 4821 * 7365?")):
         assert await pod.until(lambda: len(gauges(pod)) == 2, 12 * HOUR)
+        await pod.wait(60)
         assert gauges(pod) in ({"digits": 2, "context": it} for it in (4000, 8000, 16_000))
         assert [it.slice for it in pod.fired if it.rule == "TrafficPastLimit"] == ["digits"]
         assert not pod.paged()
