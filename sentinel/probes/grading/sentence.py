@@ -38,7 +38,8 @@ _ALTERNATIVES = slot_pattern(
 )
 _LIST = slot_pattern(r"§(?:(?:[,;] ?(?:and )?| and | und | y |[.和と]|\)? ?)(?:the )?§)++")
 _OPERATOR = r"(?:[-+×÷*/^·]|x|plus|minus|times|divided by|multiplied by|mal|más|menos|por|加上?|减去?|乘以?|除以)"
-_OPERATION = slot_pattern(rf"§(?:\)* ?{_OPERATOR} ?\(*§)++")
+# An operand may have a unit, or the gap that an aside has left: "31 coins + 45 (Ana's) + 8".
+_OPERATION = slot_pattern(rf"§(?:(?: [^\W\d]{{1,14}}(?= {{1,2}}[+×÷*]))?\)* {{0,2}}{_OPERATOR} ?\(*§)++")
 _ROUGHLY = (
     r"(?:(?:about|approximately|exactly|roughly|around|just|only|now|still|then|therefore|indeed|simply|an?"
     r"|the|in|at|option|equal to|[-€£¥]) ?){0,3}"
