@@ -25,15 +25,15 @@ async def find_limits(caller, axes=None, max_tokens=None, **probes):
     return running
 
 
-class _Weakened(Mind):
-    def reach(self, axis, size):
-        whole = super().reach(axis, size)
-        return whole * (1 - 20 / 85 * min((1 - whole) / (1 - 85 / 99), 1))
+def weakened(caller, axes=AXES):
+    """Where it was 85% right on these axes it is now 65% right, and easy questions are as they were."""
 
+    class Weakened(Mind):
+        def reach(self, axis, size):
+            whole = super().reach(axis, size)
+            return whole * (1 - (axis in axes) * 20 / 85 * min((1 - whole) / (1 - 85 / 99), 1))
 
-def weakened(caller):
-    """Where it was 85% right it is now 65% right, on every axis, and easy questions are as they were."""
-    return replace(caller, mind=_Weakened(**{it.name: getattr(caller.mind, it.name) for it in fields(Mind)}))
+    return replace(caller, mind=Weakened(**{it.name: getattr(caller.mind, it.name) for it in fields(Mind)}))
 
 
 def accuracy_at(mind, axis, size):

@@ -201,7 +201,7 @@ class Check:
                 some = [build(family, family.levels[0], 0, None, [task]) for task in tasks[:: len(tasks) // 100 + 1]]
                 yield mean([*map(question_cost, some)]).times(len(tasks))
             else:
-                levels = settings.levels.get(family.name, family.default_levels)
+                levels = settings.levels.get(family.name) or model.reference.routine_levels(family)
                 yield trial_cost(family, levels, Scene(max_prompt_tokens=most)).times(count)
 
     async def _compare(self, model: Model) -> None:

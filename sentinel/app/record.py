@@ -1,5 +1,6 @@
 """Records a baseline: the fingerprints, and then a bank for each family. It goes on from a draft, if there is one."""
 
+import contextlib
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
@@ -8,7 +9,7 @@ from functools import cache, partial
 from random import Random
 
 from sentinel.app.estimate import Cost, mean, question_cost
-from sentinel.app.session import MAX_FAILURES, Session
+from sentinel.app.session import MAX_FAILURES, GiveUpError, Session
 from sentinel.baseline.bank import Entry, Item, build
 from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.body import shaping_fields
@@ -36,10 +37,11 @@ from sentinel.core.observation import Outcome
 from sentinel.core.settings import MIN_BASELINE_TRIALS
 from sentinel.core.shape import PLAIN
 from sentinel.core.task import Task
+from sentinel.experiments.climbing import usual_tokens
 from sentinel.experiments.learning import LevelQuestion
 from sentinel.experiments.listed import Step
 from sentinel.probes import grading
-from sentinel.probes.axes import AXES
+from sentinel.probes.axes import AXES, BY_FAMILY
 from sentinel.probes.fitting import why_too_long
 from sentinel.probes.trial import Family, Question
 
@@ -83,6 +85,8 @@ class Recorder:
     def estimate(self, *, thinnest: bool = False) -> float:
         """The tokens of a whole recording, or of the `thinnest`."""
         tokens = 0.0 if thinnest else 2 * len(PROMPTS) * _TRACE_TOKENS
+        for axis in () if thinnest else filter(None, (BY_FAMILY.get(it.name) for it in self.families)):
+            tokens += usual_tokens(self._session.client, self.model, axis)
         # A shape that there are no tokens for is left out.
         for family in (it for it in self.families if it.baseline_levels and not (thinnest and it.is_shaped)):
             cost = self._cost(family)
@@ -123,9 +127,10 @@ class Recorder:
                 "so a small fall takes longer to prove."
             )
         if levels:
-            await self._find_limits(
-                min(_LONG_LIMIT_SHARE * self._session.budget.max_tokens, self._room() / 2), long=True
-            )
+            # The levels are whole, so nothing that stops this may lose them. `run` finds a limit that is missing.
+            with contextlib.suppress(GiveUpError):
+                most = min(_LONG_LIMIT_SHARE * self._session.budget.max_tokens, self._room() / 2)
+                await self._find_limits(most, long=True)
         recorded = {"levels": tuple(levels), "limits": self.limits, "left_out": self._left_out, "created": time.time()}
         return head.model_copy(update=recorded) if levels else None
 

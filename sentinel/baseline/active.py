@@ -113,14 +113,13 @@ class ActiveBaseline:
 
     def routine_levels(self, family: Family) -> tuple[str, ...]:
         """Those that suit the model: up to its limit, or none harder than a baseline found that it can do."""
-        axis, level = BY_FAMILY.get(family.name), self.level(family.name)
-        if axis and (followed := axis.routine_levels(self.limits().get(axis.name))):
-            return followed
-        if level is None or family.path or level.level not in family.baseline_levels[:-1]:
-            return family.default_levels
-        order = family.levels.index
-        too_hard = order(family.baseline_levels[family.baseline_levels.index(level.level) + 1])
-        return tuple(dict.fromkeys([level.level, *(it for it in family.default_levels if order(it) < too_hard)]))
+        axis, level, order = BY_FAMILY.get(family.name), self.level(family.name), family.levels.index
+        own = [*axis.routine_levels(self.limits().get(axis.name))] if axis else []
+        too_hard = order(own[-1]) + 1 if own else len(family.levels)
+        if level and not family.path and level.level in family.baseline_levels[:-1]:
+            own.append(level.level)
+            too_hard = order(family.baseline_levels[family.baseline_levels.index(level.level) + 1])
+        return tuple(dict.fromkeys([*(it for it in family.default_levels if order(it) < too_hard), *own]))
 
     def sure_codes(self) -> BaselineLevel | None:
         """The level of codes to copy, if the model missed so few that a spoilt one is the server's doing."""

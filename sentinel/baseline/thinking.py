@@ -10,7 +10,8 @@ from statistics import fmean, stdev
 from sentinel.baseline.change import Change
 from sentinel.core.shape import PLAIN, shape_named
 
-QUESTIONS, FEWEST = 12, 3
+QUESTIONS, FEWEST_ASKED, FEWEST = 12, 6, 3
+"""The most that a recording asks, the fewest if tokens are short, and the fewest pairs that can decide."""
 _LEAST, _HALVED = math.log(1.4), math.log(2)
 _SLACK = 32
 """Tokens. They are added to both lengths, so that a few words more or less of very little are no change."""

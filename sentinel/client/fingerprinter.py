@@ -11,7 +11,7 @@ from sentinel.baseline.cache import SAME_IDS
 from sentinel.baseline.change import Change, Replay, cut_short, differences, fingerprint_from, noise_of, question_for
 from sentinel.baseline.file import Fingerprint, Fingerprints, LongFingerprint, ModelBaseline, Thinking
 from sentinel.baseline.prompts import PROMPTS
-from sentinel.baseline.thinking import FEWEST, QUESTIONS, ThinkingReplay
+from sentinel.baseline.thinking import FEWEST, FEWEST_ASKED, QUESTIONS, ThinkingReplay
 from sentinel.client.endpoint import CallError, Endpoint
 from sentinel.client.model import Model
 from sentinel.client.results import Call, Result
@@ -122,11 +122,13 @@ class Fingerprinter:
         tokens, began, seeds = dict[int, int](), self.tokens, list(range(QUESTIONS))
         while seeds:
             left, asked = max_tokens - (spent := self.tokens - began), QUESTIONS - len(seeds)
-            count = min(max(int(left * asked / max(spent, 1)), FEWEST - asked), at_once) if asked else 1
+            count = min(max(int(left * asked / max(spent, 1)), FEWEST_ASKED - asked), at_once) if asked else 1
             batch, seeds = seeds[: max(count, 0)], seeds[count:] if count > 0 else []
             for seed, result in zip(batch, await all_of([self._think(setting, it) for it in batch]), strict=True):
                 if not result.problem and (reply := result.calls[-1].reply) and reply.finish != "length":
                     tokens[seed] = thinking_tokens(reply)
+            if not tokens and self.results[-1].problem:
+                return None
             if tokens and not any(tokens.values()):
                 return Thinking(setting=setting, tokens={})
         return Thinking(setting=setting, tokens=tokens) if len(tokens) >= FEWEST else None

@@ -22,6 +22,8 @@ _SHEET, _SHEET_TOKENS = 4, 1000
 """A model that thinks is asked so many questions in one request, if each is no longer than this."""
 _USED_SHARE = 0.3
 """Of a question's token limit, about what its answer takes."""
+_USUAL_TRIALS = 4
+"""Of the largest size, which is what a whole search comes to."""
 _DOUBLINGS = 256, 512, *(1000 * 2**it for it in range(8))
 
 
@@ -42,6 +44,11 @@ def sizes_for(client: Client, model: Model, axis: Axis) -> list[int]:
     most = client.caller.max_prompt_tokens(capabilities, capabilities.window(model.baseline_target))
     fitting = [size for size in axis.levels if _guess(axis.name, size)[0] <= most]
     return [it for it in fitting if not axis.family.needs_long_prompts or it in (*_DOUBLINGS, fitting[-1])]
+
+
+def usual_tokens(client: Client, model: Model, axis: Axis) -> float:
+    """About what a search takes."""
+    return _USUAL_TRIALS * max((_guess(axis.name, it)[1] for it in sizes_for(client, model, axis)), default=0)
 
 
 class Climb:

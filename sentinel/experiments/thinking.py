@@ -8,13 +8,14 @@ from sentinel.client.budget import HOUR
 from sentinel.client.results import Result
 from sentinel.core.observation import Observation
 from sentinel.core.shape import PLAIN, Shape
+from sentinel.monitor.allowance import Allowance
 from sentinel.monitor.coverage import as_probed
 from sentinel.monitor.experiment import Batch, Demand, Experiment, Purpose
 from sentinel.monitor.subject import Subject
 
 _MAX_SETTINGS, _IN_USE = 4, 0.02
 _SHARE, _COST = 0.1, 3000
-"""Of an hour's budget, the most for one setting, and a guess at the least that it takes."""
+"""Of an hour's budget, the most for one setting and for all in an hour, and a guess at the least that one takes."""
 _REVIEW = 5.0
 
 
@@ -22,6 +23,7 @@ class Thinking(Experiment):
     def __init__(self, subject: Subject) -> None:
         self._subject, self._model, self._server, self._client = subject, subject.model, subject.server, subject.client
         self._reviewed, self._used, self._failed = 0.0, list[str](), dict[str, float]()
+        self._pace = Allowance(subject, lambda: _SHARE, advance=_SHARE)
 
     def demands(self, now: float) -> Iterator[Demand]:
         server = self._server
@@ -32,12 +34,13 @@ class Thinking(Experiment):
             self._failed = {it: time for it, time in self._failed.items() if now < time + HOUR}
         known = {*self._failed, *(it.setting for it in server.watched_thinking)}
         if (setting := next((it for it in self._used if it not in known), None)) and self._subject.has_turn:
-            yield Demand(Purpose.PATHS, setting, _COST, is_exclusive=True)
+            yield Demand(Purpose.PATHS, setting, _COST, due=self._pace.due, is_exclusive=True)
 
     def next(self, demand: Demand) -> Batch:
         return Batch([partial(self._record, str(demand.job))])
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
+        self._pace.spend(results)
         return ()
 
     @property

@@ -100,6 +100,8 @@ async def _gates(seed, path):
     candidates = {
         "weakened": weakened(able.model(seed, **STRONG)),
         "weakened, other weights": weakened(able.model(seed + 500, **STRONG)),
+        "only digits weakened": weakened(able.model(seed, **STRONG), ["digits"]),
+        "only digits weakened, other weights": weakened(able.model(seed + 500, **STRONG), ["digits"]),
         "other weights": able.model(seed + 500, **STRONG),
         "identical": able.model(seed, **STRONG),
     }

@@ -134,8 +134,9 @@ async def test_a_self_learnt_baseline_and_the_routine_levels_follow_the_model():
         assert await pod.until(lambda: pod.reference().levels(), 3 * HOUR)
         await pod.wait(HOUR)
         assert pod.reference().level("arithmetic").level in ("mul5x5", "mul6x6")
-        latest = {it.level for it in pod.monitor.engine.recent("arithmetic_accuracy", MODEL)[-10:]}
-        assert latest <= {"mul3x3", "mul4x4", "mul5x5", "mul6x6"}
+        latest = {it.level for it in pod.monitor.engine.recent("arithmetic_accuracy", MODEL)}
+        assert latest >= {"chain3", "mul4x4", "mul5x5"}
+        assert "mul8x8" not in latest
 
 
 @in_virtual_time

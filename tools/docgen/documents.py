@@ -11,7 +11,10 @@ from tools.docgen.markdown import code, table
 
 Schema = dict[str, Any]
 
-_DOCUMENTS = {"`check --json`, `compare --json`, `limits --json` and `/api/status`": "Report", "Alert events": "AlertEvent"}
+_DOCUMENTS = {
+    "`--json` and `/api/status`": "Report",
+    "Alert events": "AlertEvent",
+}
 _SCALARS = {"string": "text", "integer": "integer", "number": "number", "boolean": "boolean", "null": "null"}
 
 
