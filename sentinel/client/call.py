@@ -44,7 +44,7 @@ from sentinel.core.tokens import TokenCounter
 from sentinel.probes.demands import meet
 from sentinel.probes.grading import grade
 from sentinel.probes.grading.visible import thinking_tokens
-from sentinel.probes.paths.codes import codes_in
+from sentinel.probes.paths.codes import codes_in, is_only_a_code
 from sentinel.probes.trial import Grade, Question, UnsuitableError, shortfall
 from sentinel.wire.catalogue import DIALECTS
 from sentinel.wire.codec import build_request, thinking_allowance, untranslated
@@ -180,7 +180,7 @@ class Caller:
 
     def without_reply(self, example: Example) -> Example:
         """For a reply that may be a user's. A bare code is ours, and a note that quotes the reply goes with it."""
-        if self._settings.sampling.text_in_evidence or [example.reply] in ([""], codes_in(example.reply)):
+        if self._settings.sampling.text_in_evidence or not example.reply or is_only_a_code(example.reply):
             return example
         return replace(example, reply=MAY_BE_ANOTHERS, note="" if _QUOTE.search(example.note) else example.note)
 

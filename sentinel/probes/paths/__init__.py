@@ -19,6 +19,8 @@ from sentinel.probes.trial import Family, Path, Question, Scene, Trial, Unsuitab
 PREFIX = "path_"
 _LEVELS = _LENIENT, _STRICT = "lenient", "strict"
 """They ask the same, and a baseline takes the strictest that the server meets."""
+_REWORDED = "_2"
+"""Ends the levels of a path whose question has changed. Stored baselines still name the first ones."""
 _SAMPLED = re.compile(r"path_sampled_(default|[1-5]|[0-4]\.\d?[1-9])")
 
 Send = Callable[[Random, Posed], Posed]
@@ -35,6 +37,11 @@ class _Row(NamedTuple):
     bases: tuple[str, ...] = ("plain",)
     is_costly: bool = False
     has_code: bool = False
+    first_send: Send | None = None
+    """Set if `send` has changed since a release."""
+
+    def at(self, level: str) -> "_Row":
+        return self._replace(send=self.first_send) if self.first_send and level in _LEVELS else self
 
 
 def _with(**settings: object) -> Send:
@@ -78,7 +85,8 @@ _ROWS = (
     _Row("long_system", "under a long system prompt", "chunked prefill, and how the template writes the system prompt",
          _LONG_SYSTEM, questions.recalling_the_system_prompt, is_costly=True),
     _Row("cached_prefix", "on a prefix that the server has just read", "the prefix cache",
-         _LONG_SYSTEM, send=questions.on_a_cached_prefix, bases=("plain", "long_system"), is_costly=True),
+         _LONG_SYSTEM, send=questions.on_a_cached_prefix, bases=("plain", "long_system"), is_costly=True,
+         first_send=partial(questions.on_a_cached_prefix, leave="")),
     _Row("code", "with a code of its own", "batching, the KV cache and speculative decoding",
          Shape(), questions.copying_a_code, has_code=True),
     _Row("shared_prefix", "on a prefix that other requests share", "the prefix cache, and how requests are cancelled",
@@ -97,20 +105,20 @@ def _sampled(temperature: Temperature) -> _Row:
 
 def _question(posed: Posed, level: str, part: str = "") -> Question:
     prompt, expected, content, is_repeated, subject = posed
-    judge = partial(judging.judge, prompt, content, expected, is_strict=level == _STRICT)
+    judge = partial(judging.judge, prompt, content, expected, is_strict=level.startswith(_STRICT))
     if subject:
         judge = partial(heeding.with_heed, prompt, subject, judge)
     return Question(prompt, expected, part, judge=judge, is_repeated=is_repeated)
 
 
 def _plain(row: _Row, rng: Random, level: str, scene: Scene) -> Question:
-    posed = row.pose(rng)
+    row, posed = row.at(level), row.pose(rng)
     return _question(row.send(rng, posed) if row.send else posed, level)
 
 
 def _trial(row: _Row, rng: Random, level: str, scene: Scene) -> Trial:
     """A failure that the same question shows without the path is another path's, and is not counted here."""
-    posed = row.pose(rng)
+    row, posed = row.at(level), row.pose(rng)
     answer = yield _question(row.send(rng, posed) if row.send else posed, level, "path")
     note = answer.grade.fault
     if row.send and answer.scored and not answer.right:
@@ -122,14 +130,15 @@ def _trial(row: _Row, rng: Random, level: str, scene: Scene) -> Trial:
 
 def _family(row: _Row) -> Family:
     bases = tuple(PREFIX + name for name in row.bases)
+    levels = tuple(level + _REWORDED * bool(row.first_send) for level in _LEVELS)
     return Family(
         name=PREFIX + row.name,
         summary=questions.SUMMARIES.get(row.send or row.pose) or questions.SUMMARIES[row.pose],
-        levels=_LEVELS,
-        default_levels=(_LENIENT,),
+        levels=tuple(dict.fromkeys((*_LEVELS, *levels))),
+        default_levels=levels[:1],
         trial=partial(_trial, row),
         plain=partial(_plain, row),
-        baseline_levels=_LEVELS,
+        baseline_levels=levels,
         path=Path(row.shape, row.how, row.suspects, bases, row.is_costly, has_code=row.has_code),
     )
 

@@ -6,6 +6,7 @@ from itertools import islice
 from random import Random
 
 PATH, SHARED_PREFIX = "path_code", "path_shared_prefix"
+SAID = "I saw {}."
 _MARK = "QX"
 _CODE = re.compile(rf"{_MARK}[0-9]{{7}}")
 _MOST_LOOKED_UP, _NEAR = 8, 5
@@ -18,6 +19,11 @@ def new_code(rng: Random) -> str:
 def codes_in(text: str) -> list[str]:
     """Only the first few. It reads every live reply, so it must be quick."""
     return [it[0] for it in islice(_CODE.finditer(text), _MOST_LOOKED_UP)] if _MARK in text else []
+
+
+def is_only_a_code(text: str) -> bool:
+    """Whether it holds nothing but Sentinel's own words."""
+    return any(text in (code, SAID.format(code)) for code in codes_in(text))
 
 
 def is_near(code: str, text: str) -> bool:

@@ -10,7 +10,7 @@ from sentinel.core.chat import Message, Prompt, Tool, ToolCall
 from sentinel.core.task import Expected
 from sentinel.probes import invented
 from sentinel.probes.paths import judging
-from sentinel.probes.paths.codes import new_code
+from sentinel.probes.paths.codes import SAID, new_code
 
 _TRADES = ("baker", "farmer", "teacher", "doctor", "sailor", "student")
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
@@ -66,9 +66,9 @@ def copying(rng: Random) -> Posed:
 
 
 def copying_a_code(rng: Random) -> Posed:
-    """It doesn't say "code", which a small model takes for a program, and refuses to run."""
+    """In a sentence, since Granite refuses to copy a bare one. It takes the word "code" for a program to run."""
     code = new_code(rng)
-    return _posed(f"Repeat exactly: {code}", Expected("text", code), judging.code, max_tokens=48)
+    return _posed(f"Repeat exactly: {SAID.format(code)}", Expected("text", code), judging.code, max_tokens=48)
 
 
 def streaming(rng: Random, posed: Posed) -> Posed:
@@ -174,16 +174,18 @@ def _house_rules(rng: Random, count: int = _RULES) -> str:
     return f"You help the guests of a large house, and answer briefly. This is how it is run. {' '.join(rules)}"
 
 
-_SHARED_PREFIX = Message("system", _house_rules(Random(0)))
-_SHORT_PREFIX = Message("system", _house_rules(Random(1), 16))
+_LEAVE = " When you are asked to repeat something, you write it back exactly."
+"""Without it, an 8B model often declines to copy what has nothing to do with the house."""
+_LONG_RULES = _house_rules(Random(0))
+_SHORT_PREFIX = Message("system", _house_rules(Random(1), 16) + _LEAVE)
 
 
 def on_a_shared_prefix(rng: Random, posed: Posed) -> Posed:
     return posed.after(_SHORT_PREFIX)
 
 
-def on_a_cached_prefix(rng: Random, posed: Posed) -> Posed:
-    return posed.after(_SHARED_PREFIX)._replace(is_repeated=True)
+def on_a_cached_prefix(rng: Random, posed: Posed, leave: str = _LEAVE) -> Posed:
+    return posed.after(Message("system", _LONG_RULES + leave))._replace(is_repeated=True)
 
 
 SUMMARIES: dict[Callable[..., Posed], str] = {
