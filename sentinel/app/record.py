@@ -153,9 +153,8 @@ class Recorder:
             head = await fingerprinter.record(self.families, _TRACES_SHARE * self._room(), session.client.load)
             if self.model.capabilities.thinks and head.fingerprints:
                 session.progress(f"the thinking of {name}", 0, None)
-                thinking = await fingerprinter.record_thinking(
-                    PLAIN, _THINKING_SHARE * self._room(), session.client.load
-                )
+                most, room = _THINKING_SHARE * self._room(), min(session.caller.most_answer, self._room() // 8)
+                thinking = await fingerprinter.record_thinking(PLAIN, most, session.client.load, room)
                 head = head.model_copy(update={"thinking": (thinking,) if thinking else ()})
             draft.models[name] = ModelDraft(head=head)
             self.on_answer()

@@ -76,7 +76,7 @@ class Caller:
         self.crossings = Crossings(clock)
 
     @property
-    def _most_answer(self) -> int:
+    def most_answer(self) -> int:
         return min(self._settings.probes.max_answer_tokens, self._sender.budget.limit // 4)
 
     def affordable_tokens(self, capabilities: Capabilities) -> int:
@@ -111,9 +111,9 @@ class Caller:
         if question.shape:
             result.target = aimed(result.target, question.shape)
         _require_place(question.prompt, result.target)
-        if question.prompt.as_written and question.clipped and (question.prompt.max_tokens or 0) > self._most_answer:
+        if question.prompt.as_written and question.clipped and (question.prompt.max_tokens or 0) > self.most_answer:
             # A cut at Sentinel's own limit is no longer the task's.
-            question = replace(question, prompt=replace(question.prompt, max_tokens=self._most_answer), clipped=False)
+            question = replace(question, prompt=replace(question.prompt, max_tokens=self.most_answer), clipped=False)
         counted, is_fixed = self._count_prompt(question.prompt), allowance is not None
         if _has_code(result):
             self.crossings.sent(question.expected.value)
@@ -240,7 +240,7 @@ class Caller:
         )
 
     def _allowance(self, needed: int, counted: int, target: Target, capabilities: Capabilities) -> int:
-        raised = min(needed + capabilities.spare, self._most_answer)
+        raised = min(needed + capabilities.spare, self.most_answer)
         if raised > needed and (window := capabilities.window(target)):
             raised = min(raised, _room(window, counted, capabilities))
         return max(needed, raised)
@@ -322,8 +322,8 @@ class Caller:
             if capabilities.refused_fields.last(like, error.parameter) is None:
                 log.info("%s refuses the field %r, so such probes will do without it", target.model, error.parameter)
             capabilities.refused_fields.learn(like, error.parameter)
-        elif error.kind == "too_few" and not is_fixed and most < self._most_answer:
-            capabilities.limits.learn(scope_of(target), FEWEST, min(max(4 * most, _MIN_TO_FINISH), self._most_answer))
+        elif error.kind == "too_few" and not is_fixed and most < self.most_answer:
+            capabilities.limits.learn(scope_of(target), FEWEST, min(max(4 * most, _MIN_TO_FINISH), self.most_answer))
         elif error.kind == "too_many" and not is_fixed and 0 < (lower := error.tokens or most // 2) < most:
             capabilities.limits.learn(scope_of(target), MOST, lower)
         elif window and not is_fixed and most > _most_within(window, request.counted, capabilities):

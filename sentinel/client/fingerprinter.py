@@ -117,14 +117,15 @@ class Fingerprinter:
             return Finding()
         return await self._explained(Finding(bool(change), change, result.calls[-1]))
 
-    async def record_thinking(self, setting: str, max_tokens: float, at_once: int) -> Thinking | None:
-        """None if too few questions were answered. The first goes alone, to show what they cost."""
+    async def record_thinking(self, setting: str, max_tokens: float, at_once: int, room: int) -> Thinking | None:
+        """None if too few questions were answered within their `room`. The first goes alone, to show what they cost."""
         tokens, began, seeds = dict[int, int](), self.tokens, list(range(QUESTIONS))
         while seeds:
             left, asked = max_tokens - (spent := self.tokens - began), QUESTIONS - len(seeds)
             count = min(max(int(left * asked / max(spent, 1)), FEWEST_ASKED - asked), at_once) if asked else 1
             batch, seeds = seeds[: max(count, 0)], seeds[count:] if count > 0 else []
-            for seed, result in zip(batch, await all_of([self._think(setting, it) for it in batch]), strict=True):
+            results = await all_of([self._think(setting, it, room) for it in batch])
+            for seed, result in zip(batch, results, strict=True):
                 if not result.problem and (reply := result.calls[-1].reply) and reply.finish != "length":
                     tokens[seed] = thinking_tokens(reply)
             if not tokens and self.results[-1].problem:
@@ -155,11 +156,9 @@ class Fingerprinter:
                 break
         return Finding(replay.changed, replay.change(), call)
 
-    async def _think(self, setting: str, seed: int, most: int = 0) -> Result:
+    async def _think(self, setting: str, seed: int, room: int) -> Result:
         question = replace(needing_thought(Random(seed)), shape=shape_named(setting))
-        if most:
-            question = replace(question, prompt=replace(question.prompt, max_tokens=most), clipped=True, graded=False)
-        return await self._send(THINKING, question)
+        return await self._send(THINKING, _unanswered(question, room))
 
     async def look_for_cache(self) -> None:
         """Repeat a prompt, and if its reply has the same id, enough others for `CacheSigns` to be sure."""
@@ -240,5 +239,6 @@ def _rebuilt(long: LongFingerprint) -> Question | None:
     return None
 
 
-def _unanswered(question: Question) -> Question:
-    return replace(question, prompt=replace(question.prompt, max_tokens=1), clipped=True, graded=False)
+def _unanswered(question: Question, max_tokens: int = 1) -> Question:
+    """Only its counts of tokens matter."""
+    return replace(question, prompt=replace(question.prompt, max_tokens=max_tokens), clipped=True, graded=False)
