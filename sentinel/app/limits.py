@@ -65,7 +65,10 @@ class FindLimits:
 
     @property
     def is_complete(self) -> bool:
-        return sum(it.limit.is_known for it in self._climbs) == len(self._axes) and not self._stopped
+        return (
+            sum(it.limit.is_known and not it.search.is_starved for it in self._climbs) == len(self._axes)
+            and not self._stopped
+        )
 
     def report(self) -> Report:
         session, climbs = self.session, {it.axis.name: it for it in self._climbs}
@@ -73,7 +76,7 @@ class FindLimits:
         notices = [f"Stopped early, so these are the results so far: {stopped.rstrip('.')}."] * bool(stopped)
         for name, climb in climbs.items():
             if climb.limit.fails_at is None and (why := climb.why_no_higher):
-                notices.append(f"The search on {name} went no higher: {why.rstrip('.')}.")
+                notices.append(f"The search on {name} was cut short: {why.rstrip('.')}.")
         return Report(
             mode="limits",
             time=session.clock(),

@@ -24,6 +24,7 @@ from sentinel.baseline.level_search import (
     LevelSearch,
     in_order,
 )
+from sentinel.baseline.limit_search import refined
 from sentinel.baseline.merge import other_settings
 from sentinel.baseline.prompts import PROMPTS
 from sentinel.baseline.task_level import TaskLevel
@@ -131,7 +132,8 @@ class Recorder:
             with contextlib.suppress(GiveUpError):
                 most = min(_LONG_LIMIT_SHARE * self._session.budget.max_tokens, self._room() / 2)
                 await self._find_limits(most, long=True)
-        recorded = {"levels": tuple(levels), "limits": self.limits, "left_out": self._left_out, "created": time.time()}
+        recorded = {"levels": tuple(levels), "left_out": self._left_out, "created": time.time()}
+        recorded["limits"] = refined(self.limits, levels)
         return head.model_copy(update=recorded) if levels else None
 
     @property
@@ -153,8 +155,8 @@ class Recorder:
             head = await fingerprinter.record(self.families, _TRACES_SHARE * self._room(), session.client.load)
             if self.model.capabilities.thinks and head.fingerprints:
                 session.progress(f"the thinking of {name}", 0, None)
-                most, room = _THINKING_SHARE * self._room(), min(session.caller.most_answer, self._room() // 8)
-                thinking = await fingerprinter.record_thinking(PLAIN, most, session.client.load, room)
+                most = _THINKING_SHARE * self._room()
+                thinking = await fingerprinter.record_thinking(PLAIN, most, session.client.load)
                 head = head.model_copy(update={"thinking": (thinking,) if thinking else ()})
             draft.models[name] = ModelDraft(head=head)
             self.on_answer()

@@ -12,6 +12,7 @@ from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.file import BaselineLevel, Fingerprints, ModelBaseline, is_all_but_never_missed
 from sentinel.baseline.history import History
 from sentinel.baseline.level_search import LevelSearch, in_order
+from sentinel.baseline.limit_search import refined
 from sentinel.baseline.wordings import Wordings
 from sentinel.core.limit import Limit
 from sentinel.core.live import Target
@@ -215,7 +216,8 @@ class ActiveBaseline:
             self.shapes = (*(kept for kept in self.shapes if kept.probe != level.probe), level)
         elif self.learnt and level not in self.learnt.levels:
             others = [kept for kept in self.learnt.levels if kept.probe != level.probe]
-            self.learnt = self.learnt.model_copy(update={"levels": (*others, level)})
+            limits = refined(self.learnt.limits, [level])
+            self.learnt = self.learnt.model_copy(update={"levels": (*others, level), "limits": limits})
         else:
             return
         counts = level.right, level.trials

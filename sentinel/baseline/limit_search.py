@@ -1,11 +1,13 @@
 """Finds a model's limit on one axis, by a staircase. It says which sizes to ask, and does no I/O."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
+from sentinel.baseline.file import BaselineLevel
 from sentinel.core.limit import Limit, Rung
-from sentinel.probes.axes import Axis
+from sentinel.probes.axes import BY_FAMILY, Axis
 from sentinel.stats.staircase import Staircase
 
 _EXACT, _NEAR, _SURE = 0.96, 0.84, 0.9
@@ -19,6 +21,7 @@ _REQUEST = 30
 _STRIDE = 2
 """How far past the highest right answer a trial may go, since what a rung costs is only known by trying it."""
 _BLOCK, _BLOCK_TOKENS = 4, 1200
+_NO_TOKENS = "it has too few tokens to go on"
 
 
 class LimitSearch:
@@ -37,11 +40,11 @@ class LimitSearch:
         while self._top and self._owed(self._top - 1) * self._cost(self._top - 1) > left:
             if self._stairs.trials[self._top - 1]:
                 break
-            self.end_before(self.sizes[self._top - 1], "larger sizes take more tokens than it may spend")
+            self.end_before(self.sizes[self._top - 1], _NO_TOKENS)
         if not self._top or (rung := self._next()) is None:
             return []
         if self._cost(rung) > left:
-            self.why_short = "its tokens ran out"
+            self.why_short = _NO_TOKENS
             return []
         most = min(_BLOCK_TOKENS, left) // self._cost(rung) if self._stairs.trials[rung] else 1
         return [self.sizes[rung]] * int(min(max(most, 1), _BLOCK))
@@ -51,8 +54,7 @@ class LimitSearch:
         rung = self.sizes.index(size)
         self.tokens += tokens
         self._costs[rung].append(tokens)
-        for right in rights:
-            self._stairs.add(rung, right=right)
+        self._stairs.add(rung, sum(rights), len(rights))
 
     def unanswered(self, size: int, tokens: int, why: str) -> None:
         """It says nothing of the model. A size that mostly ends so is given up."""
@@ -60,6 +62,11 @@ class LimitSearch:
         self._ungraded[size] += 1
         if self._ungraded[size] > self._stairs.trials[self.sizes.index(size)] + 2:
             self.end_before(size, why)
+
+    @property
+    def is_starved(self) -> bool:
+        """Whether more tokens would have told more."""
+        return self.why_short == _NO_TOKENS and self.limit.fails_at is None
 
     def cost_of(self, size: int) -> float:
         return self._cost(self.sizes.index(size))
@@ -89,8 +96,9 @@ class LimitSearch:
         return self.sizes[rungs - 1] if rungs else None
 
     def _shown(self, rungs: int) -> int:
-        """The most of so many rungs that right answers bear out, on the last of them or higher."""
-        return next((it for it in range(rungs, 0, -1) if sum(self._stairs.right[it - 1 :]) >= _TO_HOLD), 0)
+        """The most of so many rungs that right answers bear out, on the last of them and higher."""
+        right = self._stairs.right
+        return next((it for it in range(rungs, 0, -1) if right[it - 1] and sum(right[it - 1 :]) >= _TO_HOLD), 0)
 
     def _wrong(self, first: int, last: int) -> int:
         return sum(self._stairs.trials[first : last + 1]) - sum(self._stairs.right[first : last + 1])
@@ -121,3 +129,18 @@ class LimitSearch:
             return holds
         is_unproven = fails_at is None and chances[:top].sum() >= _SURE
         return min(stairs.quantile(_SURE, top), reach - 1) if is_unproven else None
+
+
+def refined(limits: Mapping[str, Limit], levels: Iterable[BaselineLevel]) -> dict[str, Limit]:
+    """With the answers of the levels that were recorded at them, which are many more than the search's own."""
+    found = dict(limits)
+    for level in levels:
+        if level.at_limit and (axis := BY_FAMILY.get(level.probe)) and (limit := found.get(axis.name)):
+            own = (Rung(size, level.trials, level.right) for size, name in axis.levels.items() if name == level.level)
+            rungs = [*limit.curve, *own]
+            sizes = [size for size in axis.levels if size <= max(it.size for it in rungs)]
+            search = LimitSearch(axis, sizes, [0] * len(sizes), 0)
+            for rung in rungs:
+                search.answered(rung.size, [at < rung.right for at in range(rung.trials)], 0)
+            found[axis.name] = replace(search.limit, edge=limit.edge)
+    return found

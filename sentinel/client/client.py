@@ -54,7 +54,8 @@ class Client:
 
     def fingerprinter(self, model: Model, baseline: ModelBaseline | None = None) -> Fingerprinter:
         """By default it asks with the settings of the model's own baseline."""
-        return Fingerprinter(self.trials, self.endpoint, model, baseline or model.reference.baseline)
+        most = min(self.caller.most_answer, self.budget.left() // 4)
+        return Fingerprinter(self.trials, self.endpoint, model, baseline or model.reference.baseline, most)
 
     def stored_target(self, model: Model) -> Target:
         """The model's settings as a baseline keeps them: with the fields that shape a reply, and no caller's path."""

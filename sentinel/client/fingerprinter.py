@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
@@ -18,9 +19,10 @@ from sentinel.client.results import Call, Result
 from sentinel.client.send import MAX_YIELDS
 from sentinel.client.trials import Trials
 from sentinel.core.cancel import all_of
+from sentinel.core.chat import Reply
 from sentinel.core.shape import shape_named
 from sentinel.probes.catalogue import FAMILIES, FINGERPRINTING
-from sentinel.probes.grading.visible import thinking_tokens
+from sentinel.probes.grading.visible import thinking_tokens, visible_text
 from sentinel.probes.shapes.effort import needing_thought
 from sentinel.probes.trial import Family, Question, UnsuitableError
 from sentinel.wire.identity import PAGES, plain_facts, read_identity
@@ -46,7 +48,10 @@ class Finding:
 class Fingerprinter:
     """For one model, with the settings of one baseline. `results` has all that it has asked."""
 
-    def __init__(self, trials: Trials, endpoint: Endpoint, model: Model, baseline: ModelBaseline | None) -> None:
+    def __init__(
+        self, trials: Trials, endpoint: Endpoint, model: Model, baseline: ModelBaseline | None, most_answer: int
+    ) -> None:
+        self._most_answer = most_answer
         self.results: list[Result] = []
         self._trials, self._endpoint, self._model, self._baseline = trials, endpoint, model, baseline
 
@@ -117,16 +122,16 @@ class Fingerprinter:
             return Finding()
         return await self._explained(Finding(bool(change), change, result.calls[-1]))
 
-    async def record_thinking(self, setting: str, max_tokens: float, at_once: int, room: int) -> Thinking | None:
-        """None if too few questions were answered within their `room`. The first goes alone, to show what they cost."""
+    async def record_thinking(self, setting: str, max_tokens: float, at_once: int) -> Thinking | None:
+        """None if too few questions were answered in time. The first goes alone, to show what they cost."""
         tokens, began, seeds = dict[int, int](), self.tokens, list(range(QUESTIONS))
         while seeds:
             left, asked = max_tokens - (spent := self.tokens - began), QUESTIONS - len(seeds)
             count = min(max(int(left * asked / max(spent, 1)), FEWEST_ASKED - asked), at_once) if asked else 1
             batch, seeds = seeds[: max(count, 0)], seeds[count:] if count > 0 else []
-            results = await all_of([self._think(setting, it, room) for it in batch])
+            results = await all_of([self._think(setting, it, sys.maxsize) for it in batch])
             for seed, result in zip(batch, results, strict=True):
-                if not result.problem and (reply := result.calls[-1].reply) and reply.finish != "length":
+                if not result.problem and (reply := result.calls[-1].reply) and _has_thought(reply):
                     tokens[seed] = thinking_tokens(reply)
             if not tokens and self.results[-1].problem:
                 return None
@@ -151,14 +156,16 @@ class Fingerprinter:
             result = await self._think(recorded.setting, seed, _ROOM * before + _ANSWER)
             if result.problem or (call := result.calls[-1]).reply is None:
                 return Finding()
-            replay.add(before, thinking_tokens(call.reply))
+            # One that was cut for want of room says only that it is no shorter.
+            if (now := thinking_tokens(call.reply)) > before or _has_thought(call.reply):
+                replay.add(before, now)
             if replay.is_done:
                 break
         return Finding(replay.changed, replay.change(), call)
 
     async def _think(self, setting: str, seed: int, room: int) -> Result:
         question = replace(needing_thought(Random(seed)), shape=shape_named(setting))
-        return await self._send(THINKING, _unanswered(question, room))
+        return await self._send(THINKING, _unanswered(question, min(room, self._most_answer)))
 
     async def look_for_cache(self) -> None:
         """Repeat a prompt, and if its reply has the same id, enough others for `CacheSigns` to be sure."""
@@ -223,6 +230,11 @@ def fingerprint_of(prompt: str, result: Result) -> Fingerprint:
     reply = result.calls[-1].reply
     assert reply is not None
     return fingerprint_from(prompt, reply)
+
+
+def _has_thought(reply: Reply) -> bool:
+    """To the end, even if its answer was then cut off."""
+    return reply.finish != "length" or bool(visible_text(reply))
 
 
 def _read(result: Result) -> int:

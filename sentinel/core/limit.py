@@ -34,6 +34,12 @@ class Limit:
     def is_known(self) -> bool:
         return bool(self.holds_to or self.fails_at)
 
+    @property
+    def in_doubt_to(self) -> int:
+        """The largest size that is not past it. Sizes that were too near 80% to call get the benefit of the doubt."""
+        fails_at = self.fails_at or 0
+        return max([self.holds_to or 0, *(it.size for it in self.curve if it.size < fails_at)]) or fails_at - 1
+
     def is_under(self, other: "Limit") -> bool:
         """Whether it surely fails at a size to which the other holds."""
         surely = other.low or 0

@@ -67,8 +67,13 @@ class Climb:
     @property
     def why_no_higher(self) -> str:
         """Empty if nothing kept it from the top of the axis."""
-        is_whole = max(self.axis.levels) in self.search.sizes
-        return self.search.why_short or ("" if is_whole else "the window or probes.max_context_tokens has no more room")
+        if self.search.why_short or max(self.axis.levels) in self.search.sizes:
+            return self.search.why_short
+        capabilities, caller = self._model.capabilities, self._client.caller
+        window, allowed = capabilities.window(self._model.baseline_target), caller.affordable_tokens(capabilities)
+        if window and caller.max_prompt_tokens(capabilities, window) < allowed:
+            return f"the model's window of {window:,} tokens has no room for the next size"
+        return f"the next size is past {allowed:,} tokens; raise probes.max_context_tokens"
 
     @property
     def upcoming(self) -> Sequence[int]:

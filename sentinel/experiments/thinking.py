@@ -61,8 +61,7 @@ class Thinking(Experiment):
     async def _record(self, setting: str) -> list[Result]:
         server, accepted = self._server, self._server.accepted
         asker = self._client.fingerprinter(self._model, accepted)
-        most, room = _SHARE * self._client.budget.limit, self._client.caller.most_answer
-        recorded = await asker.record_thinking(setting, most, 1, room)
+        recorded = await asker.record_thinking(setting, _SHARE * self._client.budget.limit, 1)
         if recorded and self._is_settled and accepted is server.accepted:
             kept = sorted(server.thinking, key=lambda it: it.setting in self._used)[-_MAX_SETTINGS:]
             server.thinking = (*kept, recorded)

@@ -49,9 +49,9 @@ class Axis:
 
     def traffic_words(self, limit: Limit, share: float) -> str:
         """Such as `18% of requests are longer than the 16,000 tokens that this model recalls from`."""
-        if limit.holds_to:
-            return f"{share:.0%} of requests {self.beyond.format(self.amount(limit.holds_to))}"
-        return f"{share:.0%} of requests have {self.amount(limit.fails_at or 0)} or more, at which this model fails"
+        if limit.holds_to == limit.in_doubt_to:
+            return f"{share:.0%} of requests {self.beyond.format(self.amount(limit.in_doubt_to))}"
+        return f"{share:.0%} of requests have over {self.amount(limit.in_doubt_to)}, and it fails at {limit.fails_at:,}"
 
     def baseline_family(self, family: Family, limit: Limit | None) -> Family:
         """With the levels up to the edge added, unless the settings have chosen its levels."""
@@ -81,7 +81,7 @@ _TABLE = (
         arithmetic.plain,
         "Multiplies",
         "digit",
-        "multiply numbers of more than the {} that this model can",
+        "have a factor longer than the {} that this model multiplies reliably",
         most_routine=12,
     ),
     Axis(

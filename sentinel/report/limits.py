@@ -12,14 +12,14 @@ def limit_results(limits: Mapping[str, Limit], live: SizeTally | None = None) ->
     results, live = {}, live or SizeTally()
     for name, axis in AXES.items():
         if limit := limits.get(name):
-            past = live.share_past(name, limit)
+            past, lately = live.share_past(name, limit), f"{live.requests:,.0f} lately"
             results[name] = LimitResult(
                 *(limit.holds_to, limit.fails_at, limit.low, limit.high, limit.curve),
                 words=axis.words(limit),
                 interval_words=axis.interval_words(limit) if limit.is_known else "",
                 traffic_over=live.shares_over(name),
                 traffic_past=past,
-                traffic_words=f"{axis.traffic_words(limit, past)}." if past else "",
+                traffic_words=f"{axis.traffic_words(limit, past)}, of about {lately}." if past else "",
             )
     return results
 

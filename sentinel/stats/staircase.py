@@ -42,10 +42,12 @@ class Staircase:
         self.trials, self.right = [0] * rungs, [0] * rungs
         self._accuracy, self._weights = _curves(rungs, chance)
 
-    def add(self, rung: int, *, right: bool) -> None:
-        self.trials[rung] += 1
+    def add(self, rung: int, right: int, trials: int = 1) -> None:
+        self.trials[rung] += trials
         self.right[rung] += right
-        weights = self._weights * (self._accuracy[:, rung] if right else 1 - self._accuracy[:, rung])
+        accuracy = self._accuracy[:, rung]
+        logs = np.log(self._weights + 1e-300) + right * np.log(accuracy) + (trials - right) * np.log1p(-accuracy)
+        weights = np.exp(logs - logs.max())
         self._weights = weights / weights.sum()
 
     def chances(self, rungs: int, accuracy: float = RELIABLE) -> _Floats:

@@ -38,7 +38,7 @@ class SizeTally:
             self.requests, self._halved = self.requests * kept, now
 
     def share_over(self, axis: str, size: int) -> float:
-        """`size` is one of the axis's, or 0. The share is 0 while there are too few requests."""
+        """`size` ends a band. The share is 0 while there are too few requests."""
         if axis not in _EDGES or self.requests < _MIN_REQUESTS:
             return 0.0
         return min(sum(self._counts[axis][bisect_left(_EDGES[axis], size) + 1 :]) / self.requests, 1.0)
@@ -47,7 +47,7 @@ class SizeTally:
         """None if that isn't known."""
         if axis not in _EDGES or self.requests < _MIN_REQUESTS or limit.fails_at is None:
             return None
-        share = self.share_over(axis, limit.holds_to or limit.fails_at - 1)
+        share = self.share_over(axis, limit.in_doubt_to)
         return None if 0 < share * self.requests < _MIN_PAST and self.requests < _MANY_REQUESTS else round(share, 4)
 
     def shares_over(self, axis: str) -> dict[int, float]:

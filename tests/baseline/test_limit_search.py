@@ -4,9 +4,12 @@ from random import Random
 
 import pytest
 
-from sentinel.baseline.limit_search import LimitSearch
-from sentinel.core.limit import Limit
+from sentinel.baseline.file import BaselineLevel
+from sentinel.baseline.limit_search import LimitSearch, refined
+from sentinel.core.limit import Limit, Rung
+from sentinel.core.live import Sizes
 from sentinel.probes.axes import AXES
+from sentinel.traffic.sizes import SizeTally
 
 DIGITS = AXES["digits"]
 SIZES = [*DIGITS.levels]
@@ -31,6 +34,7 @@ def test_a_cliff_is_found_exactly_whatever_a_trial_costs(rungs, cost):
 def test_a_slope_is_found_within_one_level_and_inside_its_interval():
     limits = [searched(lambda size: 0.98 / (1 + (size / 4.4) ** 6 / 4), seed).limit for seed in range(30)]
     assert sum(it.holds_to in (3, 4, 5) for it in limits) >= 28
+    assert all(any(rung.size == it.holds_to and rung.right for rung in it.curve) for it in limits)
     assert sum(it.low <= 4 <= it.high for it in limits) >= 25
 
 
@@ -86,3 +90,32 @@ def test_a_limit_in_words(limit, words):
 def test_a_limit_has_moved_only_past_the_doubt_in_both(now, before, has_moved):
     assert now.is_under(before) is has_moved
     assert not before.is_under(now)
+
+
+UNSURE = Limit(2, 4, 2, 3, 3, (Rung(2, 20, 20), Rung(3, 14, 11), Rung(4, 6, 2), Rung(5, 2, 0)))
+
+
+@pytest.mark.parametrize(("right", "found"), [(881, (3, 4)), (700, (2, 3))])
+def test_the_answers_of_a_baseline_settle_the_size_that_was_in_doubt(right, found):
+    counts = {"trials": 1000, "right": right, "tokens": 1, "allowance": 1}
+    level = BaselineLevel(probe="arithmetic", level="mul3x3", generator="1", at_limit=True, **counts)
+    limit = refined({"digits": UNSURE}, [level])["digits"]
+    assert (limit.holds_to, limit.fails_at) == found
+
+
+@pytest.mark.parametrize(
+    ("digits", "limit", "share"),
+    [
+        ([3] * 60 + [6] * 40, UNSURE, 0.4),
+        ([0] * 60 + [3] * 40, Limit(2, 3), 0.4),
+        ([0] * 60 + [1] * 40, Limit(None, 1), 0.4),
+        ([30] * 100, Limit(20), None),
+        ([6] * 9, Limit(2, 3), None),
+        ([0] * 18 + [6] * 2, Limit(2, 3), None),
+    ],
+)
+def test_only_enough_requests_past_a_size_that_failed_have_a_share(digits, limit, share):
+    tally = SizeTally()
+    for each in digits:
+        tally.add(Sizes(digits=each), 0)
+    assert tally.share_past("digits", limit) == share

@@ -57,7 +57,7 @@ def _sweep(mind, axis, sizes, trials, rng):
     """`holds_to`, read plainly and by the fit."""
     stairs = Staircase(len(sizes), AXES[axis].chance)
     for rung, size in enumerate(sizes * trials):
-        stairs.add(rung % len(sizes), right=rng.random() < able.accuracy_at(mind, axis, size))
+        stairs.add(rung % len(sizes), rng.random() < able.accuracy_at(mind, axis, size))
     plain = next((at for at, right in enumerate(stairs.right) if right < 0.8 * trials), len(sizes))
     return [[None, *sizes][it] for it in (plain, stairs.quantile(0.5, len(sizes)))]
 

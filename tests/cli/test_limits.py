@@ -39,7 +39,7 @@ async def test_it_prints_a_line_and_draws_a_curve_for_each_axis(tmp_path):
         ],
     )
     assert re.search(r"\n +3 #{20} +\d+ of \d+ +<- limit\n +4 \.{20} +0 of", done.stdout)
-    assert "The search on context went no higher: the window" in done.stdout
+    assert "The search on context was cut short: the model's window of 4,096 tokens" in done.stdout
     found = {name: (it["holds_to"], it["fails_at"]) for name, it in json.loads(paths[0].read_text())["limits"].items()}
     assert found == {"digits": (3, 4), "steps": (95, None), "hops": (24, None), "context": (3000, None)}
     page = paths[1].read_text()
@@ -54,6 +54,12 @@ async def test_too_few_tokens_leave_a_limit_unknown_and_are_not_overspent(tmp_pa
     assert (done.returncode, [*report["limits"]]) == (3, ["digits", "context"])
     assert "Recalls: the limit is not known." in done.stdout
     assert report["tokens_spent"] <= 600
+
+
+async def test_a_ladder_that_the_tokens_cut_short_is_no_whole_answer():
+    async with serving() as server:
+        done = await sentinel("limits", "--upstream", server.url, "--axes", "steps", "--max-tokens", 6000)
+    assert (done.returncode, "at least" in done.stdout, "too few tokens" in done.stdout) == (3, True, True)
 
 
 async def test_a_failure_replaces_an_earlier_report(tmp_path):

@@ -50,6 +50,7 @@ def baseline(tmp_path_factory):
         (Reply("\u732b" * 300, usage=Usage(9, 900)), 0),
         (Reply("12", "word " * 400), 500),
         (Reply(f"<think>{'word ' * 400}</think>12"), 500),
+        (Reply(f"{'more ' * 800}</think>12", "word " * 400, usage=Usage(9, 1500)), 500),
         (Reply("12", usage=Usage(9, 502)), 500),
         (Reply("12", "In short, I added.", usage=Usage(9, 502)), 500),
         (Reply(finish="length", usage=Usage(9, 16)), 16),

@@ -38,9 +38,12 @@ def was_cut(reply: Reply, still_thinking: bool) -> bool:
 
 def thinking_tokens(reply: Reply) -> int:
     """About how many it spent on thinking. Where that is hidden or summed up, the server's count of tokens shows it."""
-    said = visible_text(reply)
-    shown = estimate_tokens(reply.reasoning.strip())
-    shown += max(estimate_tokens(_TAG.sub("", reply.text).strip()) - estimate_tokens(said), 0)
+    if shown := estimate_tokens(reply.reasoning.strip()):
+        # A model whose thinking the server has ended may go on in its text, which would hide that the budget is cut.
+        said = reply.text
+    else:
+        said = visible_text(reply)
+        shown = max(estimate_tokens(_TAG.sub("", reply.text).strip()) - estimate_tokens(said), 0)
     said += "".join(call.name + call.arguments for call in reply.tool_calls)
     written = reply.usage.output if reply.usage else 0
     # No tokenizer takes more than a token for a byte.
