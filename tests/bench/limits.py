@@ -32,6 +32,7 @@ from statistics import fmean, median
 
 from sentinel.app.limits import FindLimits, axes_named
 from sentinel.app.probing import open_endpoint
+from sentinel.baseline.limit_search import LimitSearch
 from sentinel.baseline.thinking import QUESTIONS, ThinkingReplay
 from sentinel.experiments.climbing import Climb
 from sentinel.experiments.listed import in_turn
@@ -183,6 +184,7 @@ async def _real(url, trials):
             print(f"{found.axis.words(found.limit)} ({found.search.tokens:,} tokens): {found.limit}", flush=True)
             even = Climb(session.client, found._model, found.axis, math.inf)
             sizes = found.search.sizes[: sum(it <= (found.limit.holds_to or 0) for it in found.search.sizes) + 2]
+            even.search = LimitSearch(found.axis, sizes, sizes, math.inf)
             await session.work_through(found._model, in_turn(even._step(it) for it in sizes * trials))
             cells = (f"{it.size}: {it.right} of {it.trials}" for it in even.limit.curve)
             print(f"  Sweep ({even.search.tokens:,} tokens): {', '.join(cells)}", flush=True)
