@@ -1,7 +1,9 @@
 """Asks the questions of a `LimitSearch`. Their sizes are chosen by their results, so they score no series."""
 
 import sys
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 from random import Random
 
@@ -59,6 +61,7 @@ class Climb:
         sizes = sizes_for(client, model, axis)
         self.search = LimitSearch(axis, sizes, [_guess(axis.name, it)[1] for it in sizes], max_tokens)
         self._planned, self._open, self._takes_sheets = list[int](), 0, True
+        self._turns = Counter[int]()
 
     @property
     def limit(self) -> Limit:
@@ -99,6 +102,7 @@ class Climb:
         axis, model, client = self.axis, self._model, self._client
         rng, level = Random(client.trials.next_seed(model, f"{axis.name} limit")), axis.levels[size]
         scene = Scene(max_prompt_tokens=sys.maxsize, count_tokens=client.caller.counter(model.capabilities))
+        scene, self._turns[size] = replace(scene, level_turn=self._turns[size]), self._turns[size] + 1
         is_short = not axis.family.needs_long_prompts and _guess(axis.name, size)[1] <= _SHEET_TOKENS
         count = _SHEET if model.capabilities.thinks and is_short and self._takes_sheets else 1
         questions = [axis.ask(rng, level, scene) for _ in range(count)]

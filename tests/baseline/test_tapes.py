@@ -26,7 +26,7 @@ async def test_each_taped_server_gets_its_cause_and_its_verdict(model, name, hid
     assert 2 * sum(found.cause == cause for found in runs) > len(runs)
 
 
-MAX_TOKENS = {"template": 2000, "penalty": 2000, "q2": 2900, "q4": 8000, "rope": 4818, "cut": 50_000}
+MAX_TOKENS = {"template": 2000, "penalty": 2000, "q2": 2900, "q3": 8000, "q4": 8000, "rope": 4818, "cut": 50_000}
 
 
 @pytest.mark.parametrize("name", taped.SERVERS)

@@ -74,6 +74,13 @@ async def test_a_failure_replaces_an_earlier_report(tmp_path):
     assert (down.returncode, server.url in down.stderr) == (2, True)
 
 
+async def test_a_model_that_loses_the_middle_is_never_said_to_recall():
+    async with serving(faults={"context"}) as server:
+        for seed in range(3):
+            found = await asyncio.to_thread(package.limits, server.url, axes=["context"], seed=seed)
+            assert found["context"].holds_to is None
+
+
 async def test_python_gives_the_same():
     async with serving() as server:
         found = await asyncio.to_thread(package.limits, server.url, axes=["digits"], seed=1)

@@ -107,12 +107,13 @@ def _aim(level: str, scene: Scene) -> tuple[str, tuple[str, ...]]:
 
 
 def among_look_alikes(rng: Random, level: str, scene: Scene, position: str = "") -> Question:
-    """By default the fact's position is drawn."""
+    """By default the positions go in turn, the middle first, so that even three trials leave none out."""
     given, family = invented.people(rng, _NAMES), invented.places(rng, _NAMES)
     needle = _needle(rng, f"{given.pop()} {family.pop()}")
     lent = scene.sample.prompt if scene.sample else None
+    position = position or POSITIONS[(scene.level_turn + 1) % len(POSITIONS)]
     filler = _look_alikes(rng, needle, given, family)
-    return _build(rng, level, scene, needle, position or rng.choice(POSITIONS), filler, lent)
+    return _build(rng, level, scene, needle, position, filler, lent)
 
 
 def _trial(rng: Random, level: str, scene: Scene) -> Trial:
