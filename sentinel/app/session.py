@@ -39,7 +39,7 @@ from sentinel.tasks.file import load_tasks
 
 MAX_FAILURES = 8
 """In a row, after which the endpoint is taken to be down."""
-_AGAIN = 45_000
+_AGAIN = 75_000
 """The most tokens for seeing whether the limits have moved."""
 
 OnProgress = Callable[[str, int, int | None], None]

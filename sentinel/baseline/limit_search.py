@@ -12,7 +12,7 @@ from sentinel.stats.staircase import Staircase
 
 _EXACT, _NEAR, _SURE = 0.96, 0.84, 0.9
 """It ends when it is this sure of the rung, or, once it has spent `_PATIENCE`, this sure of it to within one."""
-_PATIENCE, _MAX_TRIALS = 8000, 160
+_PATIENCE, _PATIENCE_IF_LONG, _MAX_TRIALS = 8000, 30_000, 160
 _TO_HOLD, _TO_FAIL = 3, 2
 """Right answers at the size that holds, and wrong ones at the size that fails. A curve's shape alone proves neither."""
 _EDGE = 0.75
@@ -117,7 +117,8 @@ class LimitSearch:
         chances, holds = stairs.chances(top), stairs.quantile(0.5, top)
         highest = max((it for it, right in enumerate(stairs.right) if right), default=-_STRIDE)
         reach = min(highest + _STRIDE + 1, top)
-        is_near = chances[max(holds - 1, 0) : holds + 2].sum() >= _NEAR and self.tokens >= _PATIENCE
+        patience = _PATIENCE_IF_LONG if self.axis.family.needs_long_prompts else _PATIENCE
+        is_near = chances[max(holds - 1, 0) : holds + 2].sum() >= _NEAR and self.tokens >= patience
         if sum(stairs.trials) >= _MAX_TRIALS:
             return None
         if not (chances[holds] >= _EXACT or is_near):

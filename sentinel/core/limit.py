@@ -1,9 +1,11 @@
 """How far a model can be trusted along one axis, such as the digits of a product."""
 
 from dataclasses import dataclass
+from math import sqrt
 
 RELIABLE = 0.8
 """A model holds at a size if it gets this share right."""
+_STANDARD_ERRORS = 2.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,16 @@ class Limit:
         return max([self.holds_to or 0, *(it.size for it in self.curve if it.size < fails_at)]) or fails_at - 1
 
     def is_under(self, other: "Limit") -> bool:
-        """Whether it surely fails at a size to which the other holds."""
-        surely = other.low or 0
-        is_outside = (self.holds_to or 0) < surely or (self.high or self.fails_at or 0) < (other.holds_to or 0)
-        return is_outside and self.fails_at is not None and self.fails_at <= (other.holds_to or 0)
+        """Whether it is lower, and its answers are surely worse at the sizes that both tried (Mantel and Haenszel).
+
+        Two searches of one model often differ by a level that is near 80%, so the limits alone prove nothing.
+        """
+        if self.fails_at is None or (self.holds_to or 0) >= (other.holds_to or 0):
+            return False
+        shortfall = variance = 0.0
+        for own, theirs in ((own, it) for own in self.curve for it in other.curve if it.size == own.size):
+            trials = own.trials + theirs.trials
+            share = (own.right + theirs.right) / trials
+            shortfall += share * own.trials - own.right
+            variance += share * (1 - share) * own.trials * theirs.trials / (trials - 1)
+        return shortfall > _STANDARD_ERRORS * sqrt(variance)

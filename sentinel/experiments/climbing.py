@@ -24,6 +24,7 @@ _SHEET, _SHEET_TOKENS = 4, 1000
 """A model that thinks is asked so many questions in one request, if each is no longer than this."""
 _USED_SHARE = 0.3
 """Of a question's token limit, about what its answer takes."""
+_AGAIN = 8
 _USUAL_TRIALS = 4
 """Of the largest size, which is what a whole search comes to."""
 _DOUBLINGS = 256, 512, *(1000 * 2**it for it in range(8))
@@ -62,6 +63,10 @@ class Climb:
         self.search = LimitSearch(axis, sizes, [_guess(axis.name, it)[1] for it in sizes], max_tokens)
         self._planned, self._open, self._takes_sheets = list[int](), 0, True
         self._turns = Counter[int]()
+        # Whether a limit has moved shows best on both sides of where it was.
+        if (old := model.reference.recorded_limits.get(axis.name)) and axis.most_routine:
+            again = [it for it in (old.edge or old.holds_to, old.fails_at) if it in sizes and it] * _AGAIN
+            self._planned = sorted(again) if 2 * sum(map(self.search.cost_of, again)) <= max_tokens else []
 
     @property
     def limit(self) -> Limit:

@@ -18,7 +18,7 @@ _HOURS, _HOURS_IF_LONG = 0.25, 2.0
 """The most that one axis may take, in hours of the budget."""
 _SHARE, _ADVANCE = 0.15, 0.1
 """Of the budget, for a limit that no level waits for. Bursts that prove an alert draw on the same spare tokens."""
-_WEIGHT, _MIN_COST = 16, 200
+_WEIGHT, _MIN_COST, _BATCH = 16, 200, 4
 _REVIEW, _RETRY = 5.0, 6 * HOUR
 _OUTGROWN = 0.05
 
@@ -48,7 +48,7 @@ class Limits(Experiment):
         if (climb := self._climb) and climb.is_done:
             self._end(climb)
         elif climb and climb.upcoming:
-            cost = sum(map(climb.search.cost_of, climb.upcoming))
+            cost = sum(map(climb.search.cost_of, climb.upcoming[:_BATCH]))
             if awaited:
                 weight = _WEIGHT / math.sqrt(max(cost, _MIN_COST))
                 yield Demand(Purpose.ROUTINE, cost=cost, weight=weight, is_exclusive=True)
@@ -58,7 +58,7 @@ class Limits(Experiment):
                 yield Demand(purpose, cost=cost, due=due, is_exclusive=True)
 
     def next(self, demand: Demand) -> Batch:
-        steps = self._climb.steps(len(self._climb.upcoming)) if self._climb else []
+        steps = self._climb.steps(_BATCH) if self._climb else []
         return Batch([partial(_take, step) for step in steps])
 
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:

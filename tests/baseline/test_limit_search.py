@@ -77,14 +77,17 @@ def test_a_limit_in_words(limit, words):
     assert DIGITS.words(limit) == words
 
 
+FOUR = Limit(4, 5, curve=(Rung(4, 200, 170), Rung(5, 6, 2)))
+
+
 @pytest.mark.parametrize(
     ("now", "before", "has_moved"),
     [
-        (Limit(3, 4, 3, 3), Limit(4, 5, 4, 4), True),
-        (Limit(3, 4, 2, 4), Limit(4, 5, 3, 5), False),
-        (Limit(None, 1), Limit(20, None, 16), True),
-        (Limit(3, None, 3), Limit(8, 12, 8, 8), False),
-        (Limit(), Limit(8, 12, 8, 8), False),
+        (Limit(3, 4, curve=(Rung(3, 9, 9), Rung(4, 12, 5))), FOUR, True),
+        (Limit(3, 4, curve=(Rung(3, 9, 9), Rung(4, 12, 8))), FOUR, False),
+        (Limit(None, 1, curve=(Rung(1, 5, 0), Rung(20, 8, 0))), Limit(20, curve=(Rung(20, 6, 6),)), True),
+        (Limit(3, curve=(Rung(3, 9, 9),)), FOUR, False),
+        (Limit(), FOUR, False),
     ],
 )
 def test_a_limit_has_moved_only_past_the_doubt_in_both(now, before, has_moved):
