@@ -21,9 +21,11 @@ OWN_FAULTS = "Faults in Sentinel", "A"
 MARKS = ("Pages", "mark"), ("Server changes", "mark")
 PODS = "Each pod against its baseline"
 # Prometheus runs these too, but their data comes from made-up series, below.
+PAST_LIMIT = "How far the model can be trusted", "B"
 NOT_IN_THE_DEMO = {
     FAULTY_TENANTS: "a tenant has a line only while its replies are at fault",
     OWN_FAULTS: "Sentinel has none",
+    PAST_LIMIT: "its model has no limit for the traffic to pass",
     **dict.fromkeys([*MARKS, ("Regressions", "A")], "the demo's regression may be over between two scrapes"),
     **{("Your own tasks", ref): "it has no tasks file" for ref in "ABCD"},
 }
@@ -76,6 +78,7 @@ def test_every_panel_has_data_from_the_demo(demo):
     await_data(demo, {name: filled(expr) for name, expr in TARGETS.items() if name not in NOT_IN_THE_DEMO})
     answers = {name: query(demo, filled(TARGETS[name])) for name in NOT_IN_THE_DEMO}
     assert answers[OWN_FAULTS] == []
+    assert has_data(demo, filled(TARGETS[PAST_LIMIT].replace("traffic_past_limit", "reply_truncated")))
     await_evaluation(demo)
 
 
