@@ -183,7 +183,7 @@ async def test_an_interrupted_comparison_leaves_nothing_in_flight(baseline):
 @in_virtual_time
 async def test_crossed_replies_never_launch_with_a_baseline_or_without(baseline):
     def once(caller, prompt):
-        others = [it for it in caller.writing if it.text.startswith("QX") and it.text not in prompt.last_user_text]
+        others = [it for it in caller.writing if "QX" in it.text and it.text not in prompt.last_user_text]
         if not (others and "QX" in prompt.last_user_text):
             return complete(prompt, caller.mind)
         caller.fault = None
