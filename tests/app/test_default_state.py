@@ -56,9 +56,10 @@ async def test_a_page_and_its_self_learnt_baseline_outlast_a_restart_but_reach_n
 
 async def test_the_cap_on_an_hours_tokens_holds_across_restarts(run):
     def spent_in_starts(url):
-        for _ in range(3):
+        # The spend counts what a request in flight has reserved, so the first start waits for tokens that were used.
+        for metric in ("sentinel_probe_tokens_total", *["sentinel_probe_budget_spent_tokens"] * 2):
             with run(url, {"probes": {"enabled": ["spatial"], "interval": 0.01, "tokens_per_hour": 3000}}) as running:
-                until(lambda: running.total("sentinel_probe_budget_spent_tokens") > 1200)
+                until(lambda metric=metric: running.total(metric) > 1200)
                 yield running.total("sentinel_probe_tokens_total")
 
     async with scripted() as endpoint:

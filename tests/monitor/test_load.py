@@ -100,8 +100,8 @@ async def test_garbage_in_one_reply_of_twenty_pages_with_proof_and_ends_with_the
 async def test_a_models_own_slips_are_no_corruption(pinned):
     def slipping(prompt, mind):
         reply = complete(prompt, mind)
-        is_slip = reply.text.startswith("QX") and Random(reply.text).random() < 0.04
-        return replace(reply, text=reply.text[:-1]) if is_slip else reply
+        is_slip = "QX" in reply.text and Random(reply.text).random() < 0.04
+        return replace(reply, text=reply.text[:-2]) if is_slip else reply
 
     async with pod(pinned, server(respond=slipping)) as running:
         await running.wait(120 * MINUTE)
