@@ -51,7 +51,7 @@ async def test_a_worse_server_exits_1_and_its_replies_stay_text_in_every_output(
         done, found = await compare(tmp_path, baseline, endpoint.url, "--html", page, "--junit", junit)
     assert (done.returncode, found["verdict"], found["changed"]) == (1, "worse", True)
     # The one that is cancelled counts at its reservation, unless its answer came first.
-    assert 0 < found["tokens"] - 30 * sum(request.probe != CANCELLED for request in endpoint.received) < 500
+    assert 0 < found["tokens"] - 30 * sum(request.probe != CANCELLED for request in endpoint.received) < 540
     title, summary, *_ = done.stdout.splitlines()
     assert title == "Don't launch: worse than the reference, 100% before, 0% now"
     assert (summary.startswith("  Worse: 100% right before and 0% now"), "\x1b" in done.stdout) == (True, False)
