@@ -44,6 +44,10 @@ _HEADROOM = 1.5
 _INTERRUPTED = "it was interrupted"
 
 
+def default_max_tokens(settings: Settings) -> int:
+    return LOOPBACK_MAX_TOKENS if settings.upstream.is_loopback else REMOTE_MAX_TOKENS
+
+
 class Check:
     """Making one reads its files, so that a bad one is refused before a token is spent."""
 
@@ -73,7 +77,7 @@ class Check:
         self._families = enabled_families(settings, pinned)
         if self._families and all(it.path and it.path.needs_samples for it in self._families):
             raise InputError("probes.enabled", f"{self._families[0].name} needs live traffic, so only `run` asks it")
-        max_tokens = max_tokens or (LOOPBACK_MAX_TOKENS if settings.upstream.is_loopback else REMOTE_MAX_TOKENS)
+        max_tokens = max_tokens or default_max_tokens(settings)
         self.session = Session(settings, self._families, endpoint, clock, max_tokens=max_tokens)
         self._models: list[Model] = []
         self._compared: dict[str, Compared] = {}

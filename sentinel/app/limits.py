@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Iterable, Sequence
 
-from sentinel.app.check import LOOPBACK_MAX_TOKENS, REMOTE_MAX_TOKENS
+from sentinel.app.check import default_max_tokens
 from sentinel.app.probing import open_endpoint
 from sentinel.app.session import GiveUpError, Session, only_model
 from sentinel.client.endpoint import Endpoint
@@ -41,7 +41,7 @@ class FindLimits:
     ) -> None:
         self.failure = "it was interrupted"
         """Why it could not run to its end, unless its tokens ran out."""
-        max_tokens = max_tokens or (LOOPBACK_MAX_TOKENS if settings.upstream.is_loopback else REMOTE_MAX_TOKENS)
+        max_tokens = max_tokens or default_max_tokens(settings)
         self.session = Session(settings, [it.family for it in axes], endpoint, clock, max_tokens=max_tokens)
         self._axes, self._climbs, self._model, self._stopped = axes, list[Climb](), "", ""
 
@@ -53,7 +53,7 @@ class FindLimits:
         try:
             for axes in ([it for it in self._axes if it not in long], long):
                 share = _CHEAP_SHARE if long and axes is not long else 1.0
-                left = min(session.budget.left(), session.budget.limit - session.budget.spent())
+                left = session.budget.room()
                 climbs = [Climb(session.client, model, it, _MARGIN * share * left / len(axes)) for it in axes]
                 self._climbs += climbs
                 await session.work_through(model, side_by_side(climbs))

@@ -186,7 +186,7 @@ class Session:
     async def _find_limits_again(self, compared: Compared) -> None:
         """Those that the baseline sits at. The verdict stands, whatever becomes of this."""
         model, at_limit = compared.subject.model, {it.family.name for it in compared.items if it.at_limit}
-        most = min(_AGAIN, self.budget.limit - self.budget.spent(), self.budget.left())
+        most = min(_AGAIN, self.budget.room())
         axes = [it for it in AXES.values() if it.family.name in at_limit]
         with contextlib.suppress(GiveUpError):
             for climb in await self.find_limits(model, axes, most / max(len(axes), 1)):

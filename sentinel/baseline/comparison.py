@@ -293,8 +293,8 @@ class Comparison:
             pairs = stratum.counted
             return (pairs.lost - pairs.gained) / (pairs.trials + _DOUBT) / max(self._slots[stratum.order[0]].cost, 1)
 
-        losing = (it for it in self.strata if it.family and it.counted.lost > it.counted.gained and not it.is_spent)
-        chased = [it for it in losing if it.counted.fall >= _CHASED and (self.failed or self.holds_up(it))]
+        losing = (it for it in self.strata if it.family and it.counted.fall >= _CHASED and not it.is_spent)
+        chased = [it for it in losing if self.failed or self.holds_up(it)]
         index = self._first_unasked(sorted(chased, key=pace, reverse=True))
         return self.next() if index is None else self._take(index)
 

@@ -37,9 +37,7 @@ class LimitSearch:
     def plan(self) -> list[int]:
         """The sizes to ask together, whose answers must all come before the next plan. None when it is over."""
         left = self._max_tokens - self.tokens
-        while self._top and self._owed(self._top - 1) * self._cost(self._top - 1) > left:
-            if self._stairs.trials[self._top - 1]:
-                break
+        while self._top and not self._stairs.trials[self._top - 1] and _TO_HOLD * self._cost(self._top - 1) > left:
             self.end_before(self.sizes[self._top - 1], _NO_TOKENS)
         if not self._top or (rung := self._next()) is None:
             return []
@@ -102,9 +100,6 @@ class LimitSearch:
 
     def _wrong(self, first: int, last: int) -> int:
         return sum(self._stairs.trials[first : last + 1]) - sum(self._stairs.right[first : last + 1])
-
-    def _owed(self, rung: int) -> int:
-        return max(_TO_HOLD - self._stairs.right[rung], 1)
 
     def _cost(self, rung: int) -> float:
         """A rung that is untried costs as much more than its guess as the nearest that was tried."""

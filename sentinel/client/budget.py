@@ -81,8 +81,12 @@ class Budget:
     def spent(self) -> int:
         return self._settled.total() + self._reserved
 
+    def room(self) -> int:
+        """What may be spent now, by both caps."""
+        return min(self.limit - self.spent(), self.left())
+
     def has_room(self, tokens: int) -> bool:
-        return self.spent() + tokens <= self.limit and tokens <= self.left()
+        return tokens <= self.room()
 
     @property
     def is_settled(self) -> bool:

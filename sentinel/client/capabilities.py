@@ -172,7 +172,7 @@ class Capabilities:
         if was_cut_thinking(reply, sent):
             self.spare = max(self.spare, min(max(2 * sent, _WORDY_SPARE), most))
         else:
-            self.spare = max(self.spare, min(max(2 * spare, 64), max(_WORDY_SPARE, 2 * needed, spare), most))
+            self.spare = max(self.spare, min(max(2 * spare, 64), max(_WORDY_SPARE, 2 * needed), most))
 
 
 def was_cut_thinking(reply: Reply, allowance: int) -> bool:

@@ -29,6 +29,11 @@ def _prose(tokens: float) -> str:
     return text[: text.rfind(".") + 1]
 
 
+def effort_asked(prompt: Prompt) -> str:
+    """Text that holds its name, in whichever field the request has it."""
+    return prompt.effort if prompt.reasoning and prompt.effort else json.dumps(dict(prompt.reasoning))
+
+
 def with_working(reply: Reply, prompt: Prompt, mind: Mind) -> Reply:
     if not mind.wordiness or reply.tool_calls or reply.tokens or prompt.wants_json:
         return reply
@@ -39,7 +44,7 @@ def with_thinking(reply: Reply, prompt: Prompt, mind: Mind) -> Reply:
     """Its length depends on the effort, and a little on the question."""
     if not mind.thinking:
         return reply
-    asked = prompt.effort if prompt.reasoning and prompt.effort else json.dumps(dict(prompt.reasoning))
+    asked = effort_asked(prompt)
     effort = next((share for name, share in _EFFORTS.items() if name in asked), 1.0)
     spread = mind.luck(f"thinking {prompt.last_user_text[-200:]}").uniform(1 - _SPREAD, 1 + _SPREAD)
     return replace(reply, reasoning=_prose(mind.thinking * effort * spread))

@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache, partial
 from random import Random
 
@@ -106,8 +105,9 @@ class Climb:
     def _step(self, size: int) -> Step:
         axis, model, client = self.axis, self._model, self._client
         rng, level = Random(client.trials.next_seed(model, f"{axis.name} limit")), axis.levels[size]
-        scene = Scene(max_prompt_tokens=sys.maxsize, count_tokens=client.caller.counter(model.capabilities))
-        scene, self._turns[size] = replace(scene, level_turn=self._turns[size]), self._turns[size] + 1
+        counter = client.caller.counter(model.capabilities)
+        scene = Scene(max_prompt_tokens=sys.maxsize, count_tokens=counter, level_turn=self._turns[size])
+        self._turns[size] += 1
         is_short = not axis.family.needs_long_prompts and _guess(axis.name, size)[1] <= _SHEET_TOKENS
         count = _SHEET if model.capabilities.thinks and is_short and self._takes_sheets else 1
         questions = [axis.ask(rng, level, scene) for _ in range(count)]

@@ -159,7 +159,7 @@ class Fresh(Experiment):
 
     def _thinnest(self, pooled: Sequence[BaselineLevel]) -> BaselineLevel | None:
         """The level whose accuracy is least surely known, if one needs more trials. Costly ones come last."""
-        epoch, known = self._server.epoch, self._model.reference.history.known
+        known = self._model.reference.history.known
         if self._subject.client.settings.probes.interval is None or self._server.fallen:
             return None
         thin = [
@@ -168,7 +168,7 @@ class Fresh(Experiment):
             if known(it) < (_FIRM_IF_COSTLY if it.cost > COSTLY else _FIRM)
             if not (self._family(it.probe).needs_tasks or (it.probe, it.level) in self._model.problems)
         ]
-        if not thin or (epoch and epoch.progress == "running"):
+        if not thin or self._server.is_comparing:
             return None
         return min(thin, key=lambda level: (level.cost > COSTLY, known(level)))
 

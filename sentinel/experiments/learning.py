@@ -28,10 +28,10 @@ class Learning(Experiment):
 
     def demands(self, now: float) -> Iterator[Demand]:
         if search := self._search():
-            weight, epoch = _WEIGHT / math.sqrt(max(self._cost, _MIN_COST)), self._subject.server.epoch
+            weight = _WEIGHT / math.sqrt(max(self._cost, _MIN_COST))
             yield Demand(Purpose.ROUTINE, cost=self._cost * self._batch(), weight=weight)
             is_timed = self._client.settings.probes.interval is not None
-            if is_timed and not search.family.needs_long_prompts and not (epoch and epoch.progress == "running"):
+            if is_timed and not search.family.needs_long_prompts and not self._subject.server.is_comparing:
                 yield Demand(Purpose.LEARNING, cost=self._cost)
 
     def next(self, demand: Demand) -> Batch:

@@ -52,8 +52,7 @@ class Limits(Experiment):
             if awaited:
                 weight = _WEIGHT / math.sqrt(max(cost, _MIN_COST))
                 yield Demand(Purpose.ROUTINE, cost=cost, weight=weight, is_exclusive=True)
-            is_comparing = server.epoch and server.epoch.progress == "running"
-            if self._client.settings.probes.interval is not None and not is_comparing:
+            if self._client.settings.probes.interval is not None and not server.is_comparing:
                 purpose, due = (Purpose.LEARNING, 0.0) if awaited else (Purpose.SPARE, self._pace.due)
                 yield Demand(purpose, cost=cost, due=due, is_exclusive=True)
 

@@ -46,8 +46,7 @@ class Thinking(Experiment):
     @property
     def _is_settled(self) -> bool:
         server = self._server
-        is_comparing = server.epoch and server.epoch.progress == "running"
-        return bool(server.checked_at) and not (server.change or server.fallen or is_comparing)
+        return bool(server.checked_at) and not (server.change or server.fallen or server.is_comparing)
 
     def _settings(self) -> list[str]:
         """The commonest first, after the baseline's own."""

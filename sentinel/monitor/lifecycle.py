@@ -170,6 +170,10 @@ class Lifecycle:
         return bool(self.fallen or (self.change and self.epoch))
 
     @property
+    def is_comparing(self) -> bool:
+        return bool(self.epoch and self.epoch.progress == "running")
+
+    @property
     def is_worse(self) -> bool:
         return bool(self.fallen or (self.epoch and self.epoch.progress == "worse"))
 

@@ -125,12 +125,10 @@ def _print_limits(report: Report, console: Console) -> None:
     _say(console, *(f"{limit.words}." for limit in report.limits.values()), style="bold")
     for name, limit in ((name, it) for name, it in report.limits.items() if it.curve):
         _say(console, "", f"{name} (90% interval of the limit: {limit.interval_words or 'not known'})")
-        rungs = {it.size: it for it in limit.curve}
-        for size in sorted({*rungs, *filter(None, [limit.holds_to])}):
-            right, trials = (rungs[size].right, rungs[size].trials) if size in rungs else (0, 0)
-            filled = round(_BAR * right / max(trials, 1))
-            bar = f"{'#' * filled}{'.' * (_BAR - filled)} {right:>3} of {trials:<3}" if trials else " " * (_BAR + 11)
-            _say(console, f"{size:>9,} {bar}{'  <- limit' * (size == limit.holds_to)}".rstrip())
+        for rung in limit.curve:
+            filled = round(_BAR * rung.right / rung.trials)
+            bar = f"{'#' * filled}{'.' * (_BAR - filled)} {rung.right:>3} of {rung.trials:<3}"
+            _say(console, f"{rung.size:>9,} {bar}{'  <- limit' * (rung.size == limit.holds_to)}".rstrip())
     spent = f"{''.join(report.models)} at {report.upstream}: {plural(report.tokens, 'token')}."
     _say(console, "", *report.notices, spent)
 

@@ -7,6 +7,7 @@ import zlib
 from typing import Any
 
 from sentinel.core.chat import Prompt, Reply, ToolCall
+from sentinel.demo.manner import effort_asked
 from sentinel.demo.mind import Mind, Solver
 
 _NAMES = r"([A-Z][a-z]{5}(?:(?:, | and )[A-Z][a-z]{5}){0,30})"
@@ -77,7 +78,7 @@ def _answer(prompt: Prompt) -> Reply | None:
 
 def _count_multiples(asked: re.Match[str], prompt: Prompt) -> Reply:
     last, step = map(int, asked.groups())
-    effort = prompt.effort if prompt.reasoning and prompt.effort else json.dumps(dict(prompt.reasoning))
+    effort = effort_asked(prompt)
     thought = "I count each, and take away those that are in both. " * (8 if "high" in effort else 2)
     return Reply(str(sum(not (number % 7 and number % step) for number in range(1, last + 1))), thought)
 
