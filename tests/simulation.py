@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry
 
 from sentinel.app.check import Check
 from sentinel.app.compare import Compare
+from sentinel.app.compare_requests import CompareRequests
 from sentinel.app.monitor import Monitor
 from sentinel.app.probing import open_endpoint
 from sentinel.client.endpoint import CallError
@@ -206,5 +207,13 @@ async def recorded(path, config, caller, max_tokens=None):
 async def compared(reference, config, caller, **terms):
     """What `sentinel compare` would find. The reference is a path, or a live server's caller."""
     running = Compare(config, caller, reference if isinstance(reference, Path) else (config, reference), clock, **terms)
+    await running.run()
+    return running.report()
+
+
+async def compared_requests(path, reference, candidate, config=None, **terms):
+    """What `sentinel compare --requests` would find."""
+    config = config or settings()
+    running = CompareRequests(config, candidate, (config, reference), clock, path, **terms)
     await running.run()
     return running.report()

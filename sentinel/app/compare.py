@@ -56,10 +56,9 @@ class Compare:
         families = enabled_families(settings, opened if isinstance(opened, BaselineFile) else None)
         if settings.probes.enabled is None and settings.files.tasks and not isinstance(reference, Path):
             families = [family for family in families if family.needs_tasks]
-        # With its clock stopped, an hour's budget is one for the whole run.
-        max_tokens = max_tokens or DEFAULT_MAX_TOKENS * (1 if isinstance(reference, Path) else 2)
-        hourly = settings.probes.tokens_per_hour
-        self._budget = Budget(min(max_tokens, sys.maxsize if hourly is None else hourly), lambda: 0.0)
+        self._budget = whole_budget(
+            settings, max_tokens or DEFAULT_MAX_TOKENS * (1 if isinstance(reference, Path) else 2)
+        )
         self._candidate = Session(settings, families, endpoint, clock, self._budget)
         self._reference: Session | BaselineFile
         if isinstance(opened, BaselineFile):
@@ -161,7 +160,7 @@ class Compare:
     async def _against_server(self, model: Model, session: Session) -> None:
         await session.registry.list_models()
         if self._wanted is None and (model.name in session.registry.listed or len(session.registry.listed) != 1):
-            _require_reach(session)
+            require_reach(session, is_reference=True)
             self._wanted = model.name
         own = (
             session.registry.model(self._wanted)
@@ -228,6 +227,12 @@ class Compare:
         return self._compared
 
 
+def whole_budget(settings: Settings, max_tokens: int) -> Budget:
+    """With its clock stopped, an hour's budget is one for the whole run."""
+    hourly = settings.probes.tokens_per_hour
+    return Budget(min(max_tokens, sys.maxsize if hourly is None else hourly), lambda: 0.0)
+
+
 def _rule(limit: float) -> Rule:
     return Rule(name="AccuracyDrop", signal="accuracy_drop", above=limit)
 
@@ -242,7 +247,7 @@ def without_others_secrets(reference: Settings, candidate: Upstream, *, has_own_
     return reference.model_copy(update={"upstream": own.model_copy(update={"headers": {}, "query": query, **key})})
 
 
-def _require_reach(session: Session) -> None:
+def require_reach(session: Session, *, is_reference: bool) -> None:
     if (error := session.registry.listing_error) and error.status not in (404, 405):
-        own_key = ". On another host than the candidate's, pass --reference-key-file" if error.kind == "auth" else ""
-        raise InputError(session.settings.upstream.url, error.cause + own_key)
+        own_key = ". On another host than the candidate's, pass --reference-key-file"
+        raise InputError(session.settings.upstream.url, error.cause + own_key * (is_reference and error.kind == "auth"))

@@ -28,7 +28,7 @@ def compare_report(
     notices: Sequence[str],
 ) -> Report:
     """`failure` or `out_of_tokens` says why it stopped early, which is of no account once there is a verdict."""
-    gate, flips = (found.gate, found.flips()) if found else (None, [])
+    gate, flips = (found.gate, comparison.flips(found.pairs, found.subject.client.caller)) if found else (None, [])
     verdict = gate.verdict if gate else "undecided"
     if verdict != "undecided":
         failure = out_of_tokens = ""

@@ -7,7 +7,6 @@ from sentinel.alerting.event import ask_command
 from sentinel.app.findings import cache_notice
 from sentinel.baseline.bank import Item
 from sentinel.baseline.comparison import Comparison
-from sentinel.client.results import excerpt
 from sentinel.core.covered import Covered
 from sentinel.experiments.alone import Alone
 from sentinel.experiments.baseline_questions import Pair
@@ -16,7 +15,7 @@ from sentinel.experiments.comparing import Comparing
 from sentinel.monitor.cause import CROSSED
 from sentinel.monitor.subject import Subject
 from sentinel.report.limits import moves
-from sentinel.report.view import Flip, SmallestFailure
+from sentinel.report.view import SmallestFailure
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,14 +73,3 @@ class Compared:
         unable = f"Not compared, since the baseline had to leave them out: {', '.join(left_out)}."
         moved = moves(subject.model.reference.recorded_limits, subject.model.reference.own_limits)
         return moved + [cached] * bool(cached) + (epoch.notices() if epoch else []) + [unable] * bool(left_out)
-
-    def flips(self) -> list[Flip]:
-        return [self._flip(pair) for pair in self.pairs if pair.was_right != pair.is_right and pair.item.is_paired]
-
-    def _flip(self, pair: Pair) -> Flip:
-        item, failure = pair.item, pair.result.observations[0].example
-        shown = failure or self.subject.client.caller.example(pair.result.calls[-1], "")
-        name = item.task.id if item.task else f"{item.seed:012x}"
-        before = excerpt(pair.reference.reply_text) if pair.reference else ""
-        texts = shown.question, shown.expected, shown.reply, before, shown.note, shown.curl
-        return Flip(pair.was_right, item.family.name, item.level, name, *texts)

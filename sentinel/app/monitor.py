@@ -16,6 +16,7 @@ from sentinel.app.announce import Announcer
 from sentinel.app.findings import cache_notice
 from sentinel.app.history import AlertHistory
 from sentinel.app.live import LiveTraffic
+from sentinel.app.mirror import Mirror
 from sentinel.app.probing import enabled_families
 from sentinel.app.status import Status
 from sentinel.app.trends import Trends
@@ -104,6 +105,8 @@ class Monitor:
             on_withheld=WithheldLog(),
             on_reply=client.caller.crossings.stray_code,
         )
+        self.borrowers = self._inspector.borrowers
+        self.mirror: Mirror | None = None
         self._live_metrics, self._probe_metrics = LiveMetrics(metrics), ProbeMetrics(metrics)
         takers = self.observe, self.prober.offer, sender.live_answered
         self.live = LiveTraffic(
@@ -114,18 +117,23 @@ class Monitor:
         self._probe_metrics.watch_paging(lambda: [(name, label) for name, (label, _) in status.unpaged().items()])
         self._probe_metrics.watch_comparisons(status.comparisons)
         self._probe_metrics.watch_canaries(status.canaries)
+        self._probe_metrics.watch_mirror(lambda: self.mirror.states() if self.mirror else {})
         self._probe_metrics.watch_coverage(status.covered_shares)
         self._probe_metrics.watch_limits(status.limit_sizes)
         watch_engine(metrics, self.engine, settings.upstream.url, lambda: skew(clock, wall))
 
     async def probe(self) -> None:
         """Until it is cancelled."""
+        work = [self.mirror.run(self.guard.failed)] if self.mirror else []
         if self.families:
-            await asyncio.gather(
-                self.prober.loop.run(self.prober.plan, self.guard.failed),
-                self._watchdog.run(self.guard.failed),
-                watch_queue(self.client.endpoint, self.sender),
-            )
+            work += self.prober.loop.run(self.prober.plan, self.guard.failed), self._watchdog.run(self.guard.failed)
+        if work:
+            await asyncio.gather(*work, watch_queue(self.client.endpoint, self.sender))
+
+    def mirror_to(self, candidate: Endpoint) -> None:
+        """Call it before `probe`."""
+        self.mirror = Mirror(self.client, candidate, self.prober, self.engine, self._probe_metrics)
+        self.borrowers.append(self.mirror.offer)
 
     def observe(self, observation: Observation) -> None:
         shown = observation
@@ -139,6 +147,8 @@ class Monitor:
 
     def tick(self) -> None:
         self.registry.expire()
+        if self.mirror:
+            self.mirror.waiting.expire()
         for name in self.registry.retire():
             log.info("model %s has left the traffic and the endpoint, or has another name; its alerts end", name)
             self._changed(self.engine.retire(name))
@@ -224,7 +234,8 @@ class Monitor:
             server_changes=self.history.changes(),
             trends=self.trends.view(),
         )
-        return gather.run_report(snapshot, self.engine, behind)
+        mirror = self.mirror and self.mirror.status(behind)
+        return gather.run_report(snapshot, self.engine, behind).model_copy(update={"mirror": mirror})
 
     def _observe_traffic(self) -> None:
         now = self._clock()

@@ -74,7 +74,7 @@ class Run:
         edits = list(self.files.errors.values())
         if self._unapplied:
             edits.append(f"A restart is needed to apply {self._unapplied}.")
-        return self.monitor.report([*self._state.errors.values()], edits)
+        return self.monitor.report(self._state.notices(), edits)
 
     def _start(self, start: Start, keep: Callable[[str, bytes], None], stack: contextlib.AsyncExitStack) -> None:
         settings, paths = start.settings, start.settings.files
@@ -82,7 +82,7 @@ class Run:
         self._probing: asyncio.Task[None] | None = None
         health = HealthMetrics(self._registry)
         files = self.files = OperatorFiles(health, start.kept, keep)
-        read = partial(files.open, strict=start.is_first and paths.on_error == "stop")
+        read = partial(files.open, strict=(strict := start.is_first and paths.on_error == "stop"))
         rules = read("rules", paths.rules or default_rules_path(), load_rules_and_warn, None)
         tasks = read("tasks", paths.tasks, partial(_read_tasks, read_as=paths.tasks_read_as), None)
         baseline = read("baseline", paths.baseline, load_baselines, None)
@@ -93,6 +93,11 @@ class Run:
         stack.push_async_callback(monitor.tracing.close)
         self._state = SavedState(paths, monitor, health, keep, self._clock)
         self._state.restore(start.kept)
+        self._state.capture(settings, strict=strict)
+        if candidate := settings.mirror.upstream:
+            theirs = open_endpoint(settings.model_copy(update={"upstream": candidate}))
+            stack.push_async_callback(theirs.aclose)
+            monitor.mirror_to(theirs)
         monitor.set_tasks(tasks or ())
         monitor.pin(baseline)
         if config := start.config:

@@ -14,8 +14,10 @@ from typing import Any
 from sentinel.alerting.views import Transition
 from sentinel.app.monitor import Monitor
 from sentinel.baseline.migrations import EARLIER_MODELS
+from sentinel.core.errors import InputError
 from sentinel.core.observation import Clock
-from sentinel.core.settings import Files
+from sentinel.core.settings import Files, Settings
+from sentinel.store.capture import Capture
 from sentinel.store.lock import IN_USE
 from sentinel.store.observations import ObservationLog
 from sentinel.store.state import StateFolder
@@ -29,6 +31,7 @@ _AT_STAKE: dict[WrittenFile, str] = {
     "state": "A restart would lose the alerts, their history, the hour's spend and any self-learnt baseline, and "
     "would then learn a broken model as normal.",
     "observations": "Results may be missing from that log.",
+    "capture": "Requests may be missing from it.",
 }
 
 
@@ -40,6 +43,7 @@ class SavedState:
         self._monitor, self._health, self._keep, self._clock = monitor, health, keep, clock
         self._folder = StateFolder(files.state_dir) if files.state_dir else None
         self._log = ObservationLog(files.observations, files.observations_max_mib) if files.observations else None
+        self._capture: Capture | None = None
         self._latest: dict[str, dict[str, Any]] = {}
         self._written: dict[str, dict[str, Any]] = {}
         self._evidence_due = -math.inf
@@ -53,6 +57,27 @@ class SavedState:
         monitor.budget.on_reserve = lambda: self._note("budget", monitor.budget.dump())
         if self._log:
             monitor.on_observation.append(self._log.append)
+
+    def capture(self, settings: Settings, *, strict: bool) -> None:
+        """If it is `strict`, a file that can't be used raises InputError."""
+        if (path := settings.files.capture) is None:
+            return
+        if settings.sampling.content == "shape" and "content" in settings.sampling.model_fields_set:
+            log.warning("nothing is captured, since sampling.content is shape")
+            return
+        try:
+            self._capture = Capture(path, settings.files.capture_max_mib)
+        except InputError as error:
+            if strict:
+                raise
+            self._fail("capture", f"{error}. Nothing is captured until a restart.")
+        else:
+            self._monitor.borrowers.append(self._capture.offer)
+            log.info("a sample of live requests, with their text, is written to %s", path)
+
+    def notices(self) -> list[str]:
+        is_full = self._capture is not None and self._capture.is_full
+        return [*self.errors.values(), *["The capture has reached files.capture_max_mib, and has stopped."] * is_full]
 
     def restore(self, kept: Mapping[str, bytes]) -> None:
         """What the relay `kept` is never older than the folder."""
@@ -114,6 +139,8 @@ class SavedState:
         with self._monitor.guard.stage("save"):
             if self._log:
                 await self._write("observations", self._log.flush)
+            if self._capture:
+                await self._write("capture", self._capture.flush)
             if self._folder:
                 await self._write("state", self._write_changed, self._folder, dict(self._latest))
 

@@ -50,6 +50,8 @@ class ModelComparison(NamedTuple):
     """In a check, those of the rules that it judged. They give it a severity."""
     smallest: str = ""
     """The smallest request that fails, in sentences."""
+    words: Sequence[str] = ()
+    """If it was not on questions with known answers: the end of the verdict's title, and then its sentences."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ def _reasons(results: Results, policy: LaunchPolicy) -> list[VerdictReason]:
     if results.is_running:
         return [VerdictReason("unfinished")]
     undecided = [
-        VerdictReason("undecided", model, comparison=it.comparison, detail=results.out_of_tokens or results.failure)
+        VerdictReason("undecided", model, (), it.comparison, (), results.out_of_tokens or results.failure, it.words)
         for model, it in results.comparisons.items()
         if _verdict_of(it) == "undecided"
     ]
@@ -131,7 +133,7 @@ def _faults(results: Results, policy: LaunchPolicy) -> Iterator[VerdictReason]:
         failing = [it for it in compared.alerts if it.severity in policy.failing]
         if _verdict_of(compared) == "worse" and (failing or not compared.alerts):
             proven = [it for it in failing if it.state == "crossed"]
-            yield VerdictReason("worse", model, proven, compared.comparison, detail=compared.smallest)
+            yield VerdictReason("worse", model, proven, compared.comparison, (), compared.smallest, compared.words)
     crossed = defaultdict[tuple[str, str], list[Alert]](list)
     for alert in sorted(results.alerts, key=lambda it: (it.severity != "critical", it.signal != "accuracy_drop")):
         if alert.state == "crossed" and alert.severity in policy.failing:
@@ -144,7 +146,7 @@ def _grounds(results: Results, policy: LaunchPolicy) -> Iterator[VerdictReason]:
     """What a launch rests on."""
     for model, compared in results.comparisons.items():
         if _verdict_of(compared) == "no_worse":
-            yield VerdictReason("no_worse", model, comparison=compared.comparison)
+            yield VerdictReason("no_worse", model, comparison=compared.comparison, words=compared.words)
     if results.models:
         failing = [it for it in results.alerts if it.severity in policy.failing]
         counts = [NamedCount(it.family, it.graded, it.trials) for it in results.coverage if it.graded]

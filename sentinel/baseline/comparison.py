@@ -3,7 +3,7 @@
 `Comparison` is the gate. It sets a candidate's answers against the reference's, question by question. A server passes
 on showing that its fall is under the limit, and fails on showing that it has fallen by what looks like half the limit
 or more. Between the two, either verdict will do. An average can hide one dead part, so every stratum (a family, a
-path, a wording or a group of tasks) must also clear a threshold of its own.
+path, a wording, a group of tasks or a feature of users' requests) must also clear a threshold of its own.
 
 `PageTest` weighs the same answers, and fresh ones for as long as Sentinel runs. It needs far more evidence, since it
 wakes somebody and a fleet gives it hundreds of millions of chances a year.
@@ -55,6 +55,8 @@ THRESHOLDS = {
     "sure code": Threshold(100, fall=0.03, streak=64, spot_check=1),
     # Each of these has many features, and there are several, so together they rule out more than one does.
     "large shape": Threshold(100, fall=0.975, streak=1, spot_check=0),
+    # Users' requests that have one feature, such as their length, and whose replies hold a decision.
+    "feature": Threshold(200, fall=0.25, streak=19),
     # Odds that there is a fall. A warning holds up a pass until more answers settle it.
     "warning": Threshold(10),
     "fail": Threshold(1000),
@@ -83,7 +85,7 @@ BUSY = 16
 """Requests in flight."""
 _GRAVE = 0.25
 """A stratum that runs out of questions with a fall this large never passes."""
-_FEW = 4
+_FEW, _DEAD = 4, 2
 _CHASED, _DOUBT = 0.3, 2
 """A stratum with so large a fall is asked out of turn. Its pace counts so many more answers, all kept."""
 _MAX_TRIES = 8
@@ -138,15 +140,23 @@ class Stratum:
     place: int = 0
     unanswered: int = 0
     owed: int = 0
-    """Those of the unanswered that were the operator's tasks, and that the reference did answer."""
+    """Those of the unanswered that were the operator's own, and that the reference did answer."""
+    is_open: bool = False
+    """Its questions aren't listed, and more may come."""
+    is_awaited: bool = True
+    """If too few of them can be had, it holds up a pass only when it looks bad."""
 
     @property
     def is_spent(self) -> bool:
-        return self.place == len(self.order)
+        return not self.is_open and self.place == len(self.order)
 
     @property
     def is_unseen(self) -> bool:
         return self.unanswered > self.seen.trials
+
+    @property
+    def has_streak(self) -> bool:
+        return not self.seen.lost and 0 < self.streak <= self.seen.kept
 
     @property
     def most_fall(self) -> float:
@@ -155,7 +165,10 @@ class Stratum:
 
 
 class Comparison:
-    """The gate. `next` says which question to ask, and each comes back through `record`, `drop` or `retry`."""
+    """The gate. `next` says which question to ask, and each comes back through `record`, `drop` or `retry`.
+
+    Questions that can't be listed beforehand, as users' requests can't, have `open` strata, and come through `count`.
+    """
 
     def __init__(
         self,
@@ -236,6 +249,8 @@ class Comparison:
             return True
         if stratum.is_clear:
             return False
+        if not stratum.is_awaited:
+            return stratum.seen.lost >= _DEAD and not stratum.seen.now
         if stratum is self.pool or not stratum.is_spent or stratum.is_unseen:
             return True
         return stratum.counted.fall >= min(stratum.limit, max(_GRAVE, self.limit))
@@ -246,7 +261,8 @@ class Comparison:
 
     def has_fallen(self, stratum: Stratum, limit: float) -> bool:
         """Whether it has surely fallen, and by enough to fail at this limit."""
-        pairs = stratum.counted
+        # A twin gains as many as it loses on any choice of requests, so to show a fall they need be no fair sample.
+        pairs = stratum.seen if stratum.is_open else stratum.counted
         # The pool passes only well under the limit, so it would never end if it failed only above it.
         if pairs.fall < (limit / 2 if stratum is self.pool and limit <= self.limit else limit):
             return False
@@ -266,7 +282,7 @@ class Comparison:
         """The questions that `next` will give if no answer is lost, so that they can be sent before their turn."""
         planned = set(self._open)
         for stratum in () if self.failed else self._unsettled():
-            wanted = self._least_to_clear(stratum)
+            wanted = self.least_to_clear(stratum, len(stratum.order) - stratum.place)
             wanted -= sum(stratum in self._strata_of[it] and self._slots[it].was_right is not False for it in planned)
             for index in (it for it in self._to_ask(stratum) if it not in planned):
                 if wanted <= 0:
@@ -325,6 +341,51 @@ class Comparison:
             self._errors[self._slots[index].family] = _MAX_TRIES
             self.drop(index)
 
+    def open(self, family: str | None = None, wording: str | None = None, row: str = "pool") -> Stratum:
+        """The stratum, which is made if it is new."""
+        stratum = next((it for it in self.strata if (it.family, it.wording) == (family, wording)), None)
+        if stratum is None:
+            self.strata.append(stratum := self._stratum(family, wording, row, self.limit))
+            self.families += [stratum] * (wording is None)
+        stratum.is_open = True
+        self._review([])
+        return stratum
+
+    def count(self, before: bool, now: bool, seen: Collection[Stratum], fair: Collection[Stratum]) -> None:
+        """Add a question to the strata that have not `seen` it yet, and to those of which it is a `fair` sample."""
+        for pairs in (*(it.seen for it in seen), *(it.counted for it in fair)):
+            pairs.add(before, now)
+        self._review([*seen, *fair])
+
+    def owe(self, strata: Iterable[Stratum]) -> None:
+        for stratum in strata:
+            stratum.owed += 1
+        self._review([])
+
+    def wait_for(self, strata: Collection[Stratum]) -> None:
+        for stratum in self.strata:
+            stratum.is_awaited = stratum is self.pool or stratum.is_spent or stratum in strata
+        self._review([])
+
+    def close(self, strata: Collection[Stratum]) -> None:
+        """Their questions have run out, so they get the last look."""
+        for stratum in strata:
+            stratum.is_open = False
+        self._review(strata)
+
+    def least_to_clear(self, stratum: Stratum, most: int) -> int:
+        """The right answers that it takes. One that is clear, and holds up a pass all the same, gets a few."""
+        if stratum.is_clear:
+            return _FEW
+        if stratum.streak and not stratum.seen.lost:
+            return stratum.streak - stratum.seen.kept
+
+        def clears(more: int) -> bool:
+            pairs = replace(stratum.counted, kept=stratum.counted.kept + more)
+            return pairs.odds_under(stratum.limit) >= stratum.threshold.odds
+
+        return bisect_left(range(most), True, 1, key=clears)
+
     def _stratum(self, family: str | None, wording: int | str | None, row: str, limit: float) -> Stratum:
         threshold = THRESHOLDS[row]
         spot_check = threshold.spot_check if self._is_spot_check else None
@@ -359,19 +420,6 @@ class Comparison:
         for is_late in (False, True):
             yield from (it for it in self._unasked(stratum) if (self._slots[it].was_right is False) is is_late)
 
-    def _least_to_clear(self, stratum: Stratum) -> int:
-        """The right answers that it takes. One that is clear, and holds up a pass all the same, gets a few."""
-        if stratum.is_clear:
-            return _FEW
-        if stratum.streak and not stratum.seen.lost:
-            return stratum.streak - stratum.seen.kept
-
-        def clears(more: int) -> bool:
-            pairs = replace(stratum.counted, kept=stratum.counted.kept + more)
-            return pairs.odds_under(stratum.limit) >= stratum.threshold.odds
-
-        return bisect_left(range(len(stratum.order) - stratum.place), True, 1, key=clears)
-
     def _first_unasked(self, strata: Iterable[Stratum]) -> int | None:
         return next((index for stratum in strata for index in self._unasked(stratum)), None)
 
@@ -397,17 +445,25 @@ class Comparison:
 
     def _settle(self, index: int, answer: tuple[bool, bool] | None) -> None:
         self._answers[index] = answer
-        for cached in ("is_cleared", "_odds_together"):
-            vars(self).pop(cached, None)
         for stratum in self._strata_of[index]:
             while not stratum.is_spent and stratum.order[stratum.place] in self._answers:
                 pair, stratum.place = self._answers[stratum.order[stratum.place]], stratum.place + 1
                 if pair:
                     stratum.counted.add(*pair)
-                    stratum.is_clear |= stratum.counted.odds_under(stratum.limit) >= stratum.threshold.odds
-                if not self.failed and self.has_fallen(stratum, stratum.fails_at):
-                    self.failed = stratum
-            stratum.is_clear |= not stratum.seen.lost and 0 < stratum.streak <= stratum.seen.kept
+                self._weigh(stratum)
+            stratum.is_clear |= stratum.has_streak
+        self._review([])
+
+    def _review(self, changed: Iterable[Stratum]) -> None:
+        for cached in ("is_cleared", "_odds_together"):
+            vars(self).pop(cached, None)
+        for stratum in changed:
+            self._weigh(stratum)
+
+    def _weigh(self, stratum: Stratum) -> None:
+        stratum.is_clear |= stratum.has_streak or stratum.counted.odds_under(stratum.limit) >= stratum.threshold.odds
+        if not self.failed and self.has_fallen(stratum, stratum.fails_at):
+            self.failed = stratum
 
 
 class PageTest:

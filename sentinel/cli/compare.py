@@ -11,6 +11,8 @@ import uvloop
 from rich.console import Console
 
 from sentinel.app.compare import DEFAULT_MAX_TOKENS, Compare, without_others_secrets
+from sentinel.app.compare_requests import DEFAULT_MAX_TOKENS as REQUESTS_MAX_TOKENS
+from sentinel.app.compare_requests import CompareRequests
 from sentinel.app.probing import open_endpoint
 from sentinel.cli import options
 from sentinel.cli.outputs import exit_with, showing_progress
@@ -24,7 +26,11 @@ from sentinel.store.config import load_settings
 from sentinel.telemetry.logs import log_to_stderr
 
 COMMAND_CLASS = reporting_command("compare")
-_MAX_TOKENS = f"The most to spend in all. By default {DEFAULT_MAX_TOKENS:,} for each server that is asked."
+_MAX_TOKENS = (
+    f"The most to spend in all. By default {DEFAULT_MAX_TOKENS:,} for each server that is asked, or "
+    f"{REQUESTS_MAX_TOKENS:,} with --requests."
+)
+_REQUESTS = "Your own requests, with no answers, as JSON Lines: bodies, a batch, a capture, LiteLLM's or Langfuse's."
 _LIMIT = "The fall in accuracy to rule out, as a share of the reference's. Default: that of the rules."
 _REFERENCE_KEY = "The API key of a live reference. Default: the candidate's, if both are on one host."
 _REFERENCE_MODEL = "The reference's model. Default: the candidate's, or else its only one."
@@ -37,6 +43,7 @@ def compare(
     model: options.Model = None,
     probes: options.Probes = None,
     tasks: options.Tasks = None,
+    requests: Annotated[Path | None, typer.Option(metavar="FILE", help=_REQUESTS)] = None,
     read_as: options.ReadAs = None,
     rules: options.Rules = None,
     limit: Annotated[str | None, typer.Option(metavar="SHARE", help=_LIMIT)] = None,
@@ -50,7 +57,7 @@ def compare(
 ) -> None:
     """Say whether a server is worse than a reference. Exits 0 if it is not, 1 if it is, and 3 if that isn't settled."""
     with ReportFiles(
-        "compare", (config, rules, tasks, reference, reference_key_file), json=json, html=html, junit=junit
+        "compare", (config, rules, tasks, requests, reference, reference_key_file), json=json, html=html, junit=junit
     ) as files:
         share = None if limit is None else options.parse_share("--limit", limit)
         if share is not None and not 0 < share < 1:
@@ -70,9 +77,12 @@ def compare(
             source = _settings("REFERENCE", reference, config, flags | own)
             source = without_others_secrets(source, settings.upstream, has_own_key=bool(reference_key_file))
         theirs = files_read(source) if isinstance(source, Settings) else [source]
-        files.claim([config, *files_read(settings), *theirs])
+        files.claim([config, requests, *files_read(settings), *theirs])
+        if requests and (tasks or probes):
+            raise InputError("--requests", "it can't go with --tasks or --probes; run compare once for each")
 
-        done = uvloop.run(_run(settings, source, reference_model=reference_model, limit=share, max_tokens=max_tokens))
+        terms = {"reference_model": reference_model, "limit": share, "max_tokens": max_tokens}
+        done = uvloop.run(_run(settings, source, requests, **terms))
         report = done.report()
         print_report(report, Console(highlight=False))
         files.write(report)
@@ -88,12 +98,20 @@ def _settings(argument: str, url: str, config: Path | None, flags: dict[str, Any
         raise
 
 
-async def _run(settings: Settings, source: Path | Settings, **terms: Any) -> Compare:
+async def _run(
+    settings: Settings, source: Path | Settings, requests: Path | None, **terms: Any
+) -> Compare | CompareRequests:
+    if requests and isinstance(source, Path):
+        raise InputError("--requests", "the reference must be a server's URL, since a baseline has no replies to them")
+    running: Compare | CompareRequests
     async with contextlib.AsyncExitStack() as stack:
         endpoint = await stack.enter_async_context(contextlib.aclosing(open_endpoint(settings)))
         if isinstance(source, Settings):
             reference = source, await stack.enter_async_context(contextlib.aclosing(open_endpoint(source)))
-        running = Compare(settings, endpoint, source if isinstance(source, Path) else reference, steady, **terms)
+        if requests:
+            running = CompareRequests(settings, endpoint, reference, steady, requests, **terms)
+        else:
+            running = Compare(settings, endpoint, source if isinstance(source, Path) else reference, steady, **terms)
         running.progress = stack.enter_context(showing_progress())
         await until_stopped(running.run())
     return running

@@ -45,6 +45,12 @@ def run(
         typer.Option(metavar="DIR", help="Keeps baselines, alerts and spend. Default: in your state folder."),
     ] = None,
     observations: options.Observations = None,
+    capture: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write a sample of live requests, with their text, to this file.")
+    ] = None,
+    mirror: Annotated[
+        str | None, typer.Option(metavar="URL", help="Send sampled requests to this candidate too, and compare.")
+    ] = None,
 ) -> None:
     """Relay traffic to an endpoint, probe its model and raise alerts."""
     flags = {
@@ -57,6 +63,8 @@ def run(
         "files.baseline": baseline,
         "files.state_dir": state_dir,
         "files.observations": observations,
+        "files.capture": capture,
+        "mirror.url": mirror,
     }
     settings, stderr = load_run_settings(config, flags), LogWriter()
     _allow_many_connections()

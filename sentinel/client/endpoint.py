@@ -4,7 +4,7 @@ import json
 import shlex
 import ssl
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import parse_qsl, quote, urlencode
@@ -78,6 +78,8 @@ class Request:
     """Body fields that this model has refused."""
     reserved: int = 0
     """The tokens that are set aside for it."""
+    body: Mapping[str, Any] | None = None
+    """A user's own, which is sent in place of one that is built from the prompt."""
 
 
 class Endpoint:
@@ -150,7 +152,10 @@ class Endpoint:
     def _body(self, request: Request) -> dict[str, Any]:
         fields = body_for(self._upstream.body, request.target.body)
         extra = {name: value for name, value in fields.items() if name not in request.refused}
-        return extra | build_request(DIALECTS[request.target.dialect], request.prompt, request.refused)
+        return {
+            **extra,
+            **(request.body or build_request(DIALECTS[request.target.dialect], request.prompt, request.refused)),
+        }
 
     def _headers(self, target: Target) -> dict[str, str]:
         headers = {"Content-Type": "application/json"}

@@ -48,8 +48,7 @@ class Call:
 
     @property
     def reply_text(self) -> str:
-        reply = self.reply or Reply()
-        return "\n".join(filter(None, [reply.text, *(f"{call.name}({call.arguments})" for call in reply.tool_calls)]))
+        return reply_text(self.reply or Reply())
 
 
 @dataclass(slots=True)
@@ -103,6 +102,10 @@ class Result:
         if self.error is None:
             return self.skipped or self.halted
         return f"{self.error.cause}: {self.error.said}" if self.error.said and not self.is_private else self.error.cause
+
+
+def reply_text(reply: Reply) -> str:
+    return "\n".join(filter(None, [reply.text, *(f"{call.name}({call.arguments})" for call in reply.tool_calls)]))
 
 
 def excerpt(text: str) -> str:

@@ -7,6 +7,7 @@ What a request costs, if it:
 - May have been billed: no usage, any 5xx, a timeout, a broken connection, or it was cancelled: its reservation.
 - Runs past its reservation, with no usage: what Sentinel counts in the reply, which is graded as if cut at the
   reservation.
+- Is a user's own, sent again, and is answered with no usage: what Sentinel counts in it and in its reply.
 
 Sentinel closes the connection once a reply is longer than any within its reservation could be: 8 KiB, twice the request
 and 24 bytes for each token, and more when streamed or with log-probabilities. So an endpoint that ignores the token
@@ -174,7 +175,7 @@ class Sender:
             async with self._while_loaded(model):
                 reply = await (self._endpoint.ask(asked) if is_spared else self._ask_yielding(asked))
             has_spoken = True
-            reply, cost = self._account(reply, cost, counted, model)
+            reply, cost = self._account(reply, cost, request, model)
         except CallError as error:
             has_spoken = not error.is_silence
             cost = Usage(cost.input, max(allowance, error.read - cost.input)) if error.may_be_billed else Usage(0, 0)
@@ -305,15 +306,17 @@ class Sender:
             self._yields, self._held_since = self._yields + 1, min(self._held_since, self._clock())
             raise HaltedError(_NO_SLOT) from None
 
-    def _account(self, reply: Reply, reserved: Usage, counted: int, model: Model) -> tuple[Reply, Usage]:
+    def _account(self, reply: Reply, reserved: Usage, request: Request, model: Model) -> tuple[Reply, Usage]:
         """The reply and its cost. With no usage to go by, one that passes its reservation is cut off there."""
-        capabilities = model.capabilities
+        capabilities, counted = model.capabilities, request.counted
         if reply.usage and reply.usage.input:
             capabilities.learn_cost(counted, reserved.output, sum(reply.usage))
             return reply, reply.usage
         read = math.ceil(counted * capabilities.scale)
         thought, said, room = self.count(reply.reasoning), self.count(reply.text), sum(reserved) - read
         capabilities.learn_cost(counted, reserved.output, read + thought + said)
+        if request.body:
+            return reply, Usage(read, thought + said + sum(self.count(call.arguments) for call in reply.tool_calls))
         if thought + said <= room:
             return reply, reserved
         kept = len(reply.text) * max(room - thought, 0) // max(said, 1)

@@ -155,7 +155,8 @@ class Server(Section):
 
 class Sampling(Section):
     rate: float = Field(0.01, ge=0, le=1)
-    """The share of live requests that shape a probe, as `0.1` or `10%`."""
+    """The share of live requests that shape a probe, as `0.1` or `10%`. If you set it, a capture and a mirror draw
+    only from that share too."""
     content: Literal["text", "shape"] | None = Field(
         None, json_schema_extra={DEFAULT_IN_WORDS: "`text` for a loopback endpoint, else `shape`"}
     )
@@ -239,6 +240,23 @@ class Probes(Section):
     """Makes the questions repeatable. A start that restores evidence from the state folder asks new ones."""
 
 
+class Mirror(Section):
+    url: Annotated[str, AfterValidator(_endpoint_url)] | None = None
+    """A candidate server, to which sampled requests are sent again. It gets none of `upstream`'s keys or headers."""
+    model: str | None = Field(None, json_schema_extra={DEFAULT_IN_WORDS: "the request's, or else its only one"})
+    """The candidate's model."""
+    api_key: SecretStr | None = None
+    """The candidate's key."""
+    api_key_file: Path | None = None
+    """A file that holds that key, in place of `api_key`. It is read again when it changes."""
+    ca_file: Path | None = None
+    """Certificates to trust for an https candidate, in place of the system's."""
+
+    @property
+    def upstream(self) -> Upstream | None:
+        return Upstream.model_validate(self.model_dump(exclude={"model"})) if self.url else None
+
+
 class Baselining(Section):
     learn: bool = True
     """Learn a baseline for a model that has no pinned one."""
@@ -267,6 +285,10 @@ class Files(Section):
     """A log to which every observation is appended."""
     observations_max_mib: int | None = Field(None, ge=1, json_schema_extra={DEFAULT_IN_WORDS: "no limit"})
     """The most that this log and its rotated file, `NAME.1`, take on disk together."""
+    capture: Path | None = None
+    """A file to which a sample of live requests is appended, with their text, for `compare --requests`."""
+    capture_max_mib: int = Field(100, ge=1)
+    """The size at which the capture stops."""
     on_error: Literal["stop", "relay"] = "stop"
     """With `relay`, a bad or missing rules, tasks or baseline file at start is an alert; with `stop`, an exit."""
 
@@ -277,6 +299,7 @@ class Settings(Section):
     sampling: Sampling = Field(Sampling(), validate_default=True)
     traffic: Traffic = Traffic()
     probes: Probes = Probes()
+    mirror: Mirror = Mirror()
     baseline: Baselining = Baselining()
     files: Files = Files()
 

@@ -1,11 +1,14 @@
 """A `Comparison` as the report's rows, and in words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from sentinel.baseline.comparison import Comparison, Stratum
+from sentinel.baseline.comparison import Comparison, Stratum, Verdict
+from sentinel.client.call import Caller
+from sentinel.client.results import excerpt
+from sentinel.experiments.baseline_questions import Pair
 from sentinel.probes.lookup import path_named
 from sentinel.report.phrases import listed
-from sentinel.report.view import FamilyResult, Report
+from sentinel.report.view import FamilyResult, Flip, Report
 from sentinel.report.wording import plural, shares_words
 from sentinel.stats.pairs import Pairs
 
@@ -17,12 +20,28 @@ _MIN_TO_BLAME = 3
 
 def family_results(gate: Comparison, levels: Mapping[str, str]) -> tuple[FamilyResult, ...]:
     """The worst first. `levels` are by family."""
-    rows = []
-    for stratum in gate.families:
-        name, seen = stratum.family or "", stratum.seen
-        counts = seen.trials, seen.before, seen.now, seen.lost, seen.gained
-        rows.append(FamilyResult(name, levels[name], *counts, gate.verdict_on(name), could_have_missed(stratum)))
+    rows = (row(it, levels.get(it.family or "", ""), gate.verdict_on(it.family or "")) for it in gate.families)
     return tuple(sorted(rows, key=lambda family: min(family.gained - family.lost, 0)))
+
+
+def row(stratum: Stratum, level: str, verdict: Verdict) -> FamilyResult:
+    seen = stratum.seen
+    counts = seen.trials, seen.before, seen.now, seen.lost, seen.gained
+    return FamilyResult(stratum.family or "", level, *counts, verdict, could_have_missed(stratum))
+
+
+def flips(pairs: Iterable[Pair], caller: Caller) -> list[Flip]:
+    return [_flip(pair, caller) for pair in pairs if pair.was_right != pair.is_right and pair.item.is_paired]
+
+
+def _flip(pair: Pair, caller: Caller) -> Flip:
+    item, call = pair.item, pair.result.calls[-1]
+    failure = next((it.example for it in pair.result.observations[:1]), None)
+    shown = failure or caller.example(call, call.grade.fault or pair.result.problem)
+    name = item.task.id if item.task else f"{item.seed:012x}"
+    before = excerpt(pair.reference.reply_text) if pair.reference else ""
+    texts = shown.question, shown.expected, shown.reply, before, shown.note, shown.curl
+    return Flip(pair.was_right, item.family.name, item.level, name, *texts)
 
 
 def could_have_missed(stratum: Stratum) -> float | None:

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from sentinel.alerting.views import Alert
 from sentinel.report import comparison
 from sentinel.report.phrases import finding
-from sentinel.report.terminal import example_lines, flip_lines
+from sentinel.report.terminal import comparison_table, difference_lines, example_lines, flip_lines, table_words
 from sentinel.report.view import LaunchVerdict, Report
 from sentinel.report.wording import printable
 
@@ -52,10 +52,14 @@ def _add_verdict(suite: Element, report: Report, launch: LaunchVerdict) -> None:
 
 
 def _comparison_lines(report: Report) -> Iterator[str]:
-    yield comparison.change_words(report)
-    for family in report.families:
-        yield ", ".join(map(": ".join, zip(comparison.HEADERS, comparison.cells(family), strict=True)))
-    yield from (comparison.missed_words(report), *report.notices)
+    if report.requests:
+        yield from difference_lines(report.requests.differences, _MAX_FLIPS, 3)
+    else:
+        yield comparison.change_words(report)
+    headers, rows = comparison_table(report)
+    for cells in rows:
+        yield ", ".join(map(": ".join, zip(headers, cells, strict=True)))
+    yield from (table_words(report), *report.notices)
     for flip in report.lost[:_MAX_FLIPS]:
         yield from ("", *flip_lines(flip))
 

@@ -34,6 +34,8 @@ class VerdictReason:
     counts: Sequence[NamedCount] = ()
     detail: str = ""
     """An error's message, why trials got no grade, or the smallest request that fails."""
+    words: Sequence[str] = ()
+    """The end of a title, and sentences, that stand in for the code's."""
 
     @property
     def names(self) -> str:
@@ -50,6 +52,9 @@ class VerdictReason:
 
 def explain(reasons: Sequence[VerdictReason], command: Command, *, names_models: bool) -> tuple[str, tuple[str, ...]]:
     """A title from the first reason, and a sentence for each of the first few."""
+    if words := reasons[0].words:
+        opening = {"worse": "Don't launch", "no_worse": "Launch"}.get(reasons[0].code, "Not known")
+        return f"{opening}: {words[0]}", tuple(words[1:])
     prefixed = ((f"{it.model}: " if names_models and it.model else "") + _SENTENCES[it.code](it) for it in reasons)
     sentences = list(dict.fromkeys(prefixed))
     if len(sentences) > _MAX_SENTENCES + 1:

@@ -12,10 +12,10 @@ from sentinel.alerting.verdicts import CHANGES
 from sentinel.alerting.views import Alert
 from sentinel.core.observation import ALL, Example
 from sentinel.core.signals import EVERY_FAMILY, SIGNALS
-from sentinel.report import comparison
+from sentinel.report import comparison, requests
 from sentinel.report.noise_curve import ACCURACY, CURVES, ENTROPY, noise_curve
 from sentinel.report.phrases import at_slice, listed, reading_words, share_words
-from sentinel.report.view import Flip, LaunchVerdict, Report
+from sentinel.report.view import Difference, Flip, LaunchVerdict, Report
 from sentinel.report.wording import command_note, interval_words, plural, printable, value_words
 
 _STYLES = {"crossed": "bold red", "firing": "bold red", "within": "green", "ok": "green", "pending": "yellow"}
@@ -23,7 +23,7 @@ _VERDICT_STYLES = {"launch": "bold green", "dont_launch": "bold red", "not_known
 _WORDS = {"inconclusive": "not settled", "no_data": "no data"}
 _WORST_FIRST = ("crossed", "inconclusive", "within")
 _MAX_FINDINGS, _LONGEST_TEXT = 3, 400
-_MAX_FLIPS, _LONGEST_FIELD = 3, 240
+_MAX_FLIPS, _MAX_DIFFERENCES, _LONGEST_FIELD = 3, 5, 240
 _WIDTH_IN_A_LOG, _BAR = 130, 20
 
 
@@ -103,12 +103,17 @@ def _say(console: Console, *lines: str, style: str = "") -> None:
 
 
 def _print_comparison(report: Report, console: Console) -> None:
-    _say(console, comparison.change_words(report))
+    if report.requests:
+        _say(console, *difference_lines(report.requests.differences, _MAX_DIFFERENCES, 1))
+    else:
+        _say(console, comparison.change_words(report))
     if (change := report.change) and change.before != change.after:
         _say(console, *_fields({"Asked": change.prompt, "Before": change.before, "Now": change.after}))
-    table = _table_of(*comparison.HEADERS)
-    for family in report.families:
-        table.add_row(*map(Text, comparison.cells(family)))
+    headers, rows = comparison_table(report)
+    table = _table_of(*headers)
+    table.columns[0].no_wrap = not report.requests
+    for cells in rows:
+        table.add_row(*map(Text, cells))
     console.print(table if report.trials else "")
     for title, flips in (("Lost", report.lost), ("Gained", report.gained)):
         if flips:
@@ -118,7 +123,27 @@ def _print_comparison(report: Report, console: Console) -> None:
             _say(console, *flip_lines(flip), "")
     sides = " against ".join(f"{it.model} at {it.source}" for it in (report.candidate, report.reference) if it)
     spent = f"{sides}: {plural(report.trials, 'question')}, {plural(report.tokens, 'token')}."
-    _say(console, comparison.missed_words(report), *report.notices, spent)
+    _say(console, table_words(report), *report.notices, spent)
+
+
+def comparison_table(report: Report) -> tuple[Sequence[str], list[tuple[str, ...]]]:
+    if report.requests:
+        return requests.HEADERS, requests.rows(report.requests, report.families)
+    return comparison.HEADERS, [*map(comparison.cells, report.families)]
+
+
+def table_words(report: Report) -> str:
+    return requests.LEGEND * bool(report.trials) if report.requests else comparison.missed_words(report)
+
+
+def difference_lines(differences: Sequence[Difference], most: int, examples: int) -> Iterator[str]:
+    for difference in differences[:most]:
+        yield difference.words
+        for it in difference.examples[:examples]:
+            shown = {"Request": f"{it.request}: {it.before} became {it.now}", "Asked": it.asked}
+            yield from (*_fields(shown | {"Before": it.reference_reply, "Now": it.reply}), "")
+    if more := len(differences[most:]):
+        yield f"And {plural(more, 'more part')}. --json and --html have all, with more replies."
 
 
 def _print_limits(report: Report, console: Console) -> None:

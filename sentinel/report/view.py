@@ -12,6 +12,7 @@ from sentinel.baseline.comparison import Verdict
 from sentinel.core.covered import Covered
 from sentinel.core.limit import Rung
 from sentinel.core.observation import Example, Outcome
+from sentinel.traffic.closed import PartKind
 
 _CONFIG = ConfigDict(use_attribute_docstrings=True)
 _STORED = ConfigDict(use_attribute_docstrings=True, allow_inf_nan=False)
@@ -245,6 +246,79 @@ class SmallestFailure:
 
 
 @dataclass(frozen=True, config=_CONFIG)
+class ReplyPair:
+    """A request on which the reference agreed with itself, and the candidate didn't."""
+
+    request: str
+    """Its line in the file."""
+    asked: str
+    """Its last two messages."""
+    reference_reply: str
+    reply: str
+    before: str
+    now: str
+    """The part's value in each."""
+
+
+@dataclass(frozen=True, config=_CONFIG)
+class Difference:
+    """A part of the replies in which the candidate has differed from the reference's first."""
+
+    kind: PartKind
+    name: str
+    """Such as `refund.amount`. From `run`, only a live check has one, unless `sampling.text_in_evidence` is on."""
+    words: str
+    compared: int
+    differs: int
+    reference_differs: int
+    """In its own second reply."""
+    is_wording: bool
+    """The reference often words it otherwise too, so it doesn't count."""
+    examples: tuple[ReplyPair, ...]
+
+
+@dataclass(frozen=True, config=_CONFIG)
+class RequestsResult:
+    """A comparison on users' own requests. A right answer is one that agrees with the reference's first."""
+
+    total: int
+    """The requests that were read, or from `run`, drawn."""
+    compared: int
+    speaks_for: float
+    """The share of them whose replies have a closed part, as estimated from those that were drawn at random."""
+    prose: float
+    """The share that were judged only by how their replies end, the live checks and shaped probes."""
+    skipped: dict[str, int]
+    """By the reason."""
+    unreadable: int
+    """Lines. The notices name the first."""
+    feature: str | None
+    """Of a failure: what the requests that differ have, and the others lack, such as `over 8,000 tokens`."""
+    differences: tuple[Difference, ...]
+    """The largest first."""
+    strata: tuple[FamilyResult, ...]
+    """Each `level` is a feature."""
+
+
+MirrorState = Literal["running", "no_worse", "worse", "undecided", "unanswered", "idle", "paused"]
+
+
+@dataclass(frozen=True, config=_CONFIG)
+class MirrorStatus:
+    candidate: Side
+    model: str
+    """The one whose requests are mirrored. Empty until there has been one."""
+    state: MirrorState
+    title: str
+    reasons: tuple[str, ...]
+    """Whole sentences, the most important first."""
+    decided: float | None
+    """When the last comparison ended. The next begins at once."""
+    requests: RequestsResult | None
+    """That comparison, or until there is one, the first so far."""
+
+
+@dataclass(frozen=True, config=_CONFIG)
 class LaunchVerdict:
     """The verdict of `check` or `compare`."""
 
@@ -300,6 +374,7 @@ class Report(BaseModel):
     history: tuple[PastAlert, ...] = ()
     """Newest first, as are the changes."""
     server_changes: tuple[ServerChange, ...] = ()
+    mirror: MirrorStatus | None = None
     trends: tuple[Trend, ...] = ()
 
     verdict: Verdict | None = None
@@ -308,6 +383,8 @@ class Report(BaseModel):
     reference: Side | None = None
     candidate: Side | None = None
     limit: float | None = None
+    requests: RequestsResult | None = None
+    """With `--requests`."""
     smallest: SmallestFailure | None = None
     could_have_missed: float | None = None
     """The smallest fall over all the cheap questions that is ruled out."""

@@ -21,7 +21,7 @@ def printable(text: str) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else re.sub(r'(?<=[^aeiou])y$', 'ie', noun) + 's'}"
 
 
 def span(seconds: float) -> str:

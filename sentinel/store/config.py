@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import platformdirs
 
 from sentinel.core.errors import InputError, unknown_name
-from sentinel.core.settings import Probes, Settings, Upstream
+from sentinel.core.settings import Probes, Settings
 from sentinel.probes.catalogue import FAMILIES
 from sentinel.probes.enabled import by_name
 from sentinel.store.credentials import KEY_RULE, fits_header, header_fault
@@ -39,6 +39,8 @@ FLAGS = {
     "files.baseline": "--baseline",
     "files.state_dir": "--state-dir",
     "files.observations": "--observations",
+    "files.capture": "--capture",
+    "mirror.url": "--mirror",
 }
 """The flag for each setting that has one, in the commands that take `--config`."""
 
@@ -66,7 +68,7 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
         return origin.place(location[2:]) if origin else (str(config or "settings"), None)
 
     settings = validate(Settings, data, locate)
-    for location, cause in (*_upstream_faults(settings.upstream), *_probe_faults(settings.probes)):
+    for location, cause in (*_credential_faults(settings), *_probe_faults(settings.probes)):
         source, line = locate(location)
         raise InputError(source, f"{location[0]}.{location[1]}: {cause}", line)
     return settings
@@ -145,12 +147,12 @@ def _convert(name: str, given: GivenSetting, folder: Path) -> Any:
 def _single(name: str, given: GivenSetting) -> Any:
     text = given.value.strip()
     try:
-        if name == "upstream.url":
+        if name.endswith(".url"):
             _ = urlsplit(text).port  # Its own error would quote part of the URL, which may be a password.
         if name == "sampling.rate" and text.endswith("%"):
             return float(text[:-1]) / 100
     except ValueError:
-        wanted = "a URL such as http://127.0.0.1:8000" if name == "upstream.url" else "a share such as 0.1 or 10%"
+        wanted = "a URL such as http://127.0.0.1:8000" if name.endswith(".url") else "a share such as 0.1 or 10%"
         raise given.error(f"{name}: expected {wanted}") from None
     return text
 
@@ -173,10 +175,11 @@ def _json(given: GivenSetting) -> Any:
         return json.loads(given.value, object_pairs_hook=unique_keys)
 
 
-def _upstream_faults(upstream: Upstream) -> Iterator[_Fault]:
-    if upstream.api_key and not fits_header(upstream.api_key.get_secret_value()):
-        yield ("upstream", "api_key"), KEY_RULE
-    for name, value in upstream.headers.items():
+def _credential_faults(settings: Settings) -> Iterator[_Fault]:
+    for section, key in (("upstream", settings.upstream.api_key), ("mirror", settings.mirror.api_key)):
+        if key and not fits_header(key.get_secret_value()):
+            yield (section, "api_key"), KEY_RULE
+    for name, value in settings.upstream.headers.items():
         if fault := header_fault(name, value.get_secret_value()):
             yield ("upstream", "headers", name), fault
 

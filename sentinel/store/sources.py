@@ -13,7 +13,7 @@ from sentinel.store.environment import FIELDS, PREFIX, refuse_misspelt_variables
 from sentinel.store.validation import Location
 from sentinel.store.yaml_tree import Node
 
-_KEYS = ("upstream.api_key", "upstream.api_key_file")
+_KEYS = [(f"{section}.api_key", f"{section}.api_key_file") for section in ("upstream", "mirror")]
 
 
 class Origin(IntEnum):
@@ -76,9 +76,9 @@ def _as_fields(by_setting: Mapping[str, Any]) -> dict[str, Any]:
 
 def _with_one_key(given: dict[str, GivenSetting]) -> dict[str, GivenSetting]:
     """The key and its file are two ways to give one setting, so either overrides both."""
-    if all(name in given for name in _KEYS):
-        lower, higher = sorted(_KEYS, key=lambda name: given[name].origin)
+    for keys in (it for it in _KEYS if all(name in given for name in it)):
+        lower, higher = sorted(keys, key=lambda name: given[name].origin)
         if given[lower].origin == given[higher].origin:
-            raise given[higher].error("set upstream.api_key or upstream.api_key_file, not both")
+            raise given[higher].error(f"set {' or '.join(keys)}, not both")
         del given[lower]
     return given

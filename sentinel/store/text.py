@@ -6,11 +6,11 @@ import json
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import cast
+from typing import NoReturn, cast
 
 from charset_normalizer import from_bytes
 
@@ -38,6 +38,7 @@ _NOT_WESTERN = re.compile(
 _SAVE_AS_UTF8 = "this is not valid UTF-8, UTF-16 or Windows-1252 text; save the file as UTF-8"
 _MARK_BAD_BYTES, _BAD_BYTES = "sentinel.mark", "\udcff"
 """An error handler, and what it puts for bytes that don't decode. Unlike U+FFFD, no valid file can hold that."""
+_UNDECODED = re.compile("[\udc80-\udcff]")
 codecs.register_error(_MARK_BAD_BYTES, lambda error: (_BAD_BYTES, cast(UnicodeDecodeError, error).end))
 
 
@@ -67,20 +68,42 @@ def read_text(path: Path, limit: int) -> str:
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
 
 
-def read_lines(path: Path, line_limit: int) -> Iterator[tuple[int, str]]:
-    """Stream a JSON log, from a file or a pipe of any size, as numbered lines. All but the last end in LF."""
+def read_lines(
+    path: Path, line_limit: int, on_fault: Callable[[InputError], None] | None = None
+) -> Iterator[tuple[int, str]]:
+    """Stream a JSON log, from a file or a pipe of any size, as numbered lines. All but the last end in LF.
+
+    With `on_fault`, it goes on past a line that is too long, or that `read_text` could not decode either.
+    """
     source = str(path)
     with _opened(path, pipes=True) as file:
         head = file.peek(8)
         _refuse_other_formats(head, source)
-        with io.TextIOWrapper(file, json.detect_encoding(head), errors=_MARK_BAD_BYTES) as stream:
-            for number, line in enumerate(iter(lambda: stream.readline(line_limit + 1), ""), 1):
-                if len(line) > line_limit:
-                    raise InputError(source, f"the line is longer than the limit of {format_size(line_limit)}", number)
-                # A last line may be cut off inside a character. Whether that matters is for the caller to say.
-                if _BAD_BYTES in line and line.endswith("\n"):
-                    raise InputError(source, "this is not valid UTF-8 or UTF-16 text; save the log as UTF-8", number)
-                yield number, line.lstrip("\ufeff").removesuffix("\x1a")
+        is_utf8 = (encoding := json.detect_encoding(head)).startswith("utf-8")
+        with io.TextIOWrapper(file, encoding, errors="surrogateescape" if is_utf8 else _MARK_BAD_BYTES) as stream:
+            pieces = iter(lambda: stream.readline(line_limit + 1), "")
+            for number, line in enumerate(pieces, 1):
+                try:
+                    yield number, _checked(line, line_limit, source, may_decode=is_utf8 and bool(on_fault))
+                except InputError as error:
+                    (on_fault or _throw)(InputError(source, error.cause, number))
+                    next((it for it in chain([line], pieces) if it.endswith("\n")), None)
+
+
+def _checked(line: str, limit: int, source: str, *, may_decode: bool) -> str:
+    if len(line) > limit:
+        raise InputError(source, f"the line is longer than the limit of {format_size(limit)}")
+    if not line.isascii() and _UNDECODED.search(line):
+        if may_decode:
+            return _decode(line.encode(errors="surrogateescape"), source)
+        # A last line may be cut off inside a character. Whether that matters is for the caller to say.
+        if line.endswith("\n"):
+            raise InputError(source, "this is not valid UTF-8 or UTF-16 text; save the log as UTF-8")
+    return line.lstrip("\ufeff").removesuffix("\x1a")
+
+
+def _throw(error: InputError) -> NoReturn:
+    raise error from None
 
 
 @contextmanager

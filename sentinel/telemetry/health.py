@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry
 from sentinel.telemetry.instruments import gauge
 
 ReadFile = Literal["rules", "config", "tasks", "baseline"]
-WrittenFile = Literal["state", "observations"]
+WrittenFile = Literal["state", "observations", "capture"]
 
 
 class HealthMetrics:
@@ -19,7 +19,10 @@ class HealthMetrics:
             "file",
         )
         self._writes = gauge(
-            registry, "sentinel_store_write_failed", "1 while `state` or `observations` can't be written", "file"
+            registry,
+            "sentinel_store_write_failed",
+            "1 while `state`, `observations` or `capture` can't be written",
+            "file",
         )
         self._reloads.update({(file,): 0 for file in get_args(ReadFile)})
         self._writes.update({(file,): 0 for file in get_args(WrittenFile)})

@@ -1,6 +1,7 @@
 """Metrics of probes."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import product
 
 from prometheus_client import CollectorRegistry, Metric
 from prometheus_client.core import GaugeMetricFamily
@@ -29,7 +30,7 @@ class ProbeMetrics(Instruments):
             registry,
             "sentinel_probe_tokens_total",
             "Tokens spent on probes, `input` and `output`. The probe is a family, a built-in shape, `shape` for any "
-            "other, or `ping`",
+            "other, `ping`, or `requests` for mirrored ones",
             "probe",
             "model",
             "direction",
@@ -67,6 +68,20 @@ class ProbeMetrics(Instruments):
             "level",
             "outcome",
         )
+        self._mirrored = counter(
+            registry,
+            "sentinel_mirror_requests_total",
+            "Mirrored requests, by whether the reference's second reply and the candidate's each `agrees` with the "
+            "live reply or `differs`",
+            "model",
+            "reference",
+            "candidate",
+        )
+
+    def mirrored(self, model: str, before: bool, now: bool) -> None:
+        for reference, candidate in product((True, False), repeat=2):
+            labels = model, *("agrees" if it else "differs" for it in (reference, candidate))
+            self._mirrored[labels] += (reference, candidate) == (before, now)
 
     def answered(self, probe: str, model: str, level: str, outcome: str, input_tokens: int, output_tokens: int) -> None:
         self._answers[probe, model, level, str(outcome)] += 1
@@ -106,43 +121,42 @@ class ProbeMetrics(Instruments):
 
     def watch_paging(self, unpaged: Callable[[], Iterable[tuple[str, str]]]) -> None:
         """Takes the models that could not be paged for, each with the reason."""
-
-        def collect() -> Iterable[Metric]:
-            meaning = (
-                "1 while a collapse of the model would not page within an hour, and absent otherwise: `no_rule` (no "
-                "critical rule covers it), `no_baseline` (no level of one is in force), `budget` (too small to "
-                "prove a collapse) or `giving_way` (the server has no room for probes)"
-            )
-            family = GaugeMetricFamily("sentinel_cannot_page", meaning, labels=("model", "reason"))
-            for labels in unpaged():
-                family.add_metric(labels, 1)
-            return [family]
-
-        Collected(self._registry, collect)
+        meaning = (
+            "1 while a collapse of the model would not page within an hour, and absent otherwise: `no_rule` (no "
+            "critical rule covers it), `no_baseline` (no level of one is in force), `budget` (too small to "
+            "prove a collapse) or `giving_way` (the server has no room for probes)"
+        )
+        self._watch_states("sentinel_cannot_page", meaning, unpaged, "reason")
 
     def watch_comparisons(self, states: Callable[[], Mapping[str, str]]) -> None:
-        def collect() -> Iterable[Metric]:
-            meaning = (
-                "1 for where the comparison with the baseline's bank stands: `running`, `no_worse`, `as_learnt` "
-                "(the same, of a self-learnt baseline), `worse`, `uncovered` (no worse, but `CoverageLow` fires), "
-                "`undecided` (the bank ran out) or `cached` (a cache "
-                "answers repeats)"
-            )
-            family = GaugeMetricFamily("sentinel_comparison_state", meaning, labels=("model", "state"))
-            for labels in states().items():
-                family.add_metric(labels, 1)
-            return [family]
-
-        Collected(self._registry, collect)
+        meaning = (
+            "1 for where the comparison with the baseline's bank stands: `running`, `no_worse`, `as_learnt` "
+            "(the same, of a self-learnt baseline), `worse`, `uncovered` (no worse, but `CoverageLow` fires), "
+            "`undecided` (the bank ran out) or `cached` (a cache answers repeats)"
+        )
+        self._watch_states("sentinel_comparison_state", meaning, lambda: states().items())
 
     def watch_canaries(self, states: Callable[[], Mapping[str, str]]) -> None:
+        meaning = (
+            "1 for what a rollout's gate may conclude about each probed model: the state of its comparison with a"
+            " pinned baseline, or else `not_pinned`, `mismatched`, `paused`, `unanswered` or `not_compared`"
+        )
+        self._watch_states("sentinel_canary_state", meaning, lambda: states().items())
+
+    def watch_mirror(self, states: Callable[[], Mapping[str, str]]) -> None:
+        meaning = (
+            "With `--mirror`, 1 for the verdict on the candidate: `running`, `no_worse`, `worse`, `undecided`, "
+            "`unanswered` (it or the reference gives no answer), `idle` (nothing was compared in the last hour) or "
+            "`paused`"
+        )
+        self._watch_states("sentinel_mirror_state", meaning, lambda: states().items())
+
+    def _watch_states(
+        self, name: str, meaning: str, states: Callable[[], Iterable[tuple[str, str]]], label: str = "state"
+    ) -> None:
         def collect() -> Iterable[Metric]:
-            meaning = (
-                "1 for what a rollout's gate may conclude about each probed model: the state of its comparison with a"
-                " pinned baseline, or else `not_pinned`, `mismatched`, `paused`, `unanswered` or `not_compared`"
-            )
-            family = GaugeMetricFamily("sentinel_canary_state", meaning, labels=("model", "state"))
-            for labels in states().items():
+            family = GaugeMetricFamily(name, meaning, labels=("model", label))
+            for labels in states():
                 family.add_metric(labels, 1)
             return [family]
 

@@ -10,15 +10,13 @@ from sentinel.core.chat import Prompt, Reply
 from sentinel.core.live import Exchange, Inspection, Sample, Sizes, Target
 from sentinel.core.observation import ALL, OTHER, UNKNOWN, Example, Observation
 from sentinel.core.settings import Sampling
-from sentinel.probes.grading import visible_text
 from sentinel.traffic.checks.catalogue import CHECKS
 from sentinel.traffic.checks.finding import SOUND, CheckResult, InspectedTurn, ReplyCheck
 from sentinel.traffic.labels import MAX_MODEL_LENGTH, ModelLabels, deployment, fits_a_label, other_route, probe_path
-from sentinel.traffic.lending import WithheldError, lend
+from sentinel.traffic.lending import Offer, WithheldError, lend
 from sentinel.traffic.prompt_size import prompt_tokens
 from sentinel.traffic.prompt_sums import measure_sums
 from sentinel.traffic.shapes import shape_of
-from sentinel.traffic.slices import BLOCK
 from sentinel.traffic.tenants import Tenants
 from sentinel.wire.catalogue import recognise
 from sentinel.wire.codec import parse_reply, parse_request
@@ -56,6 +54,8 @@ class Inspector:
         `on_withheld` is told why a sample lends no text, though `sampling.content` would let it. `on_reply` is shown
         each request's last message and its reply, and must keep neither.
         """
+        self.borrowers: list[Callable[[Offer], object]] = []
+        """Each is offered the requests that were answered well, and that may be sampled."""
         self._sampling = sampling
         self._rng = rng
         self._checks = checks
@@ -88,9 +88,8 @@ class Inspector:
         model = self._model(exchange, prompt, reply)
         if model == OTHER:
             return self._unjudged(exchange, dialect, bodies)
-        has_template = dialect.has_tools or (dialect.templates_prompts and prompt.replayable)
-        answer = _answer(reply)
-        findings = self._measure(InspectedTurn(prompt, reply, answer, dialect.has_tools, has_template))
+        turn = InspectedTurn.of(dialect, prompt, reply)
+        findings = self._measure(turn)
         now, reply_id, load = exchange.started + exchange.duration, _reply_id(reply), exchange.load
         self._on_reply(prompt.last_user_text, reply.text)
         observations = [
@@ -106,7 +105,9 @@ class Inspector:
         # A probe would load the model that this caller has just had unloaded.
         if model != UNKNOWN and not exchange.skip and not prompt.unloads:
             target = self._target(model, dialect, exchange, prompt)
-            shape = shape_of(prompt, reply, read, answer, _api(target.path, dialect))
+            shape = shape_of(prompt, reply, read, turn.answer, _api(target.path, dialect))
+            for borrower in self.borrowers:
+                self._offer(borrower, Offer(exchange, target, prompt, reply, shape, read))
             digits, steps = findings.get("prompt_digits", SOUND)[0], findings.get("prompt_steps", SOUND)[0]
             sizes = Sizes(read, int(digits), int(steps), prompt.temperature, prompt.sampler)
         drawn = self._drawn(exchange)
@@ -258,6 +259,14 @@ class Inspector:
             target, sizes, exchange.started + exchange.duration, lent, reply if lent else None, exchange.trace
         )
 
+    def _offer(self, borrower: Callable[[Offer], object], offer: Offer) -> None:
+        """Unless the operator has set a rate, each takes as many as it needs."""
+        try:
+            if "rate" not in self._sampling.model_fields_set or self._drawn(offer.exchange):
+                borrower(offer)
+        except Exception as error:
+            self._failed("borrow", error)
+
     def _failed(self, stage: str, error: Exception) -> None:
         if self._on_failure:
             self._on_failure(stage, error)
@@ -287,11 +296,6 @@ def _error(exchange: Exchange, reply: Reply | None) -> str:
 def _unfit(prompt: Prompt | None, otherwise: str) -> str:
     """Why a request that was answered well is no sample."""
     return "load_or_unload" if prompt and (prompt.asks_nothing or prompt.unloads) else otherwise
-
-
-def _answer(reply: Reply) -> str:
-    text = reply.text[-BLOCK:]
-    return visible_text(Reply(text)) if "<" in text or "[" in text else text
 
 
 def _reply_id(reply: Reply) -> str:

@@ -2,12 +2,18 @@
 
 import logging
 from dataclasses import replace
+from typing import NamedTuple
 from urllib.parse import parse_qsl
 
 from sentinel.core.chat import Prompt, Reply
 from sentinel.core.live import Exchange, Target
+from sentinel.core.shape import Shape
 from sentinel.traffic.prompt_size import sample_characters
-from sentinel.wire.codec import parse_handling
+from sentinel.traffic.requests import UserRequest
+from sentinel.wire.acting import why_it_acts
+from sentinel.wire.catalogue import DIALECTS
+from sentinel.wire.codec import load_request, parse_handling
+from sentinel.wire.handling import opt_out
 
 log = logging.getLogger(__name__)
 
@@ -25,13 +31,13 @@ class WithheldError(Exception):
 class WithheldLog:
     """Logs each reason once. Callers choose the names of headers, so it stops after a few dozen."""
 
-    def __init__(self) -> None:
-        self._logged: set[str] = set()
+    def __init__(self, what: str = "a sampled request lends probes its sizes and settings but no text") -> None:
+        self._what, self._logged = what, set[str]()
 
     def __call__(self, reason: str) -> None:
         if reason not in self._logged and len(self._logged) < _LOGGED_REASONS:
             self._logged.add(reason)
-            log.info("a sampled request lends probes its sizes and settings but no text, since %s", reason)
+            log.info("%s, since %s", self._what, reason)
 
 
 def lend(exchange: Exchange, target: Target, prompt: Prompt, reply: Reply) -> Prompt:
@@ -55,6 +61,28 @@ def lend(exchange: Exchange, target: Target, prompt: Prompt, reply: Reply) -> Pr
     if sample_characters(lent, reply) > MAX_SAMPLE_CHARACTERS:
         raise WithheldError(f"it holds over {MAX_SAMPLE_CHARACTERS:,} characters")
     return lent
+
+
+class Offer(NamedTuple):
+    """An answered request, for the capture or the mirror. Its body is read again only if one of them takes it."""
+
+    exchange: Exchange
+    target: Target
+    prompt: Prompt
+    reply: Reply
+    shape: Shape
+    tokens: int
+    """Of the prompt."""
+
+    def lent(self, *, is_stored: bool) -> UserRequest:
+        """Raises WithheldError if it may not leave its own way, or be stored."""
+        handling = lend(self.exchange, self.target, self.prompt, self.reply).handling
+        body = load_request(self.exchange.request or b"", self.exchange.request_encoding)
+        if field := opt_out(handling) or ("store" if is_stored and handling.get("store") is False else ""):
+            raise WithheldError(f"its field {field} restricts what is done with its text")
+        if why := why_it_acts(body, self.prompt):
+            raise WithheldError(f"it {why}")
+        return UserRequest(DIALECTS[self.target.dialect], body, self.prompt, self.tokens)
 
 
 def _query(path: str) -> list[tuple[str, str]]:

@@ -33,20 +33,20 @@ _KEY_HEADER = re.compile(r"authorization|[a-z0-9-]{0,60}key")
 
 
 def parse_request(dialect: Dialect, body: bytes, encoding: str = "") -> Prompt:
-    return dialect.read_request(_load_request(body, encoding))
+    return dialect.read_request(load_request(body, encoding))
 
 
 def parse_handling(body: bytes, encoding: str = "") -> JsonObject | None:
     """What `Prompt.handling` must hold for a probe to borrow this request's text, or None if none may."""
     try:
-        handling = read_handling(_load_request(body, encoding))
+        handling = read_handling(load_request(body, encoding))
         dump(handling)  # It may nest too deep to be written again.
     except UnreadableError:
         return None
     return handling
 
 
-def _load_request(body: bytes, encoding: str) -> JsonObject:
+def load_request(body: bytes, encoding: str) -> JsonObject:
     if encoding:
         body = inflate((body,), encoding)[0]
     return load(body.removeprefix(BOM))

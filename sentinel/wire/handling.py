@@ -5,6 +5,7 @@ The lists serve every dialect, since gateways take one API's fields on another's
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 from sentinel.wire.dialect import JsonObject
 
@@ -101,6 +102,14 @@ def read_handling(body: JsonObject) -> JsonObject | None:
         # A probe must not join the user's stored completions, and OpenAI takes `metadata` only on those.
         return None if "metadata" in carried else carried
     return carried if store is None else carried | {"store": store}
+
+
+def opt_out(handling: Mapping[str, Any]) -> str:
+    """A field that keeps the text out of logs or in one place. Only the server that it was sent to would heed it."""
+    provider, cache = (it if isinstance(it := handling.get(name), dict) else {} for name in ("provider", "cache"))
+    found = {name: handling.get(name) for name in ("no-log", "turn_off_message_logging", "inference_geo", "guardrails")}
+    found |= {"provider": provider.get("zdr") or provider.get("only") or provider.get("data_collection") == "deny"}
+    return next((name for name, is_set in (found | {"cache": cache.get("no-store")}).items() if is_set), "")
 
 
 def _all_known(value: object, fields: _Fields) -> bool:

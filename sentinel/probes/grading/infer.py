@@ -62,8 +62,7 @@ def _read(text: str, kind: AnswerKind | None, prompt: str) -> Expected:
         lettered = _choice(text, options) if options else None
         # Leading zeros make it a code, such as a postcode, and "7" is then not the same.
         number = None if re.match(r"0\d", text) else _number(text)
-        container = _json(text) if text.startswith(("{", "[", "```")) else None
-        return lettered or _yes_no(text) or number or container or Expected("text", text)
+        return lettered or _yes_no(text) or number or whole_json(text) or Expected("text", text)
     readers: dict[AnswerKind, tuple[Callable[[str], Expected | None], str]] = {
         "number": (_number, "a number in digits, such as 42 or -2.5"),
         "yes_no": (_yes_no, "yes, no, true or false"),
@@ -89,8 +88,18 @@ def closed_form(prompt: Prompt, reply: Reply) -> Expected | None:
         return _closed_part(expected, prompt) if expected else None
     if not text or len(text) > MAX_EXPECTED_CHARS:
         return None
-    if text.startswith(("{", "[", "```")) and (expected := _json(text)):
+    if expected := whole_json(text):
         return _closed_part(expected, prompt)
+    return short_answer(prompt, text)
+
+
+def whole_json(text: str) -> Expected | None:
+    """An object or a list, bare or fenced, that is all of the text."""
+    return _json(text) if text.startswith(("{", "[", "```")) else None
+
+
+def short_answer(prompt: Prompt, text: str) -> Expected | None:
+    """A choice, a yes or no, a number or a label, that is all of the text."""
     label = _bare_answer(text)
     if not label or len(label) > MAX_LABEL_CHARS or says_unknown(label):
         return None
@@ -101,8 +110,7 @@ def closed_form(prompt: Prompt, reply: Reply) -> Expected | None:
 
 def _closed_part(expected: Expected, prompt: Prompt) -> Expected | None:
     """JSON or a tool call, with the paths to compare as its options."""
-    offered = [message.text for message in prompt.messages] + [str(tool.parameters) for tool in prompt.tools]
-    paths = closed_paths(expected.value, "\n".join(offered))
+    paths = closed_paths(expected.value, prompt)
     return replace(expected, options=paths) if paths else None
 
 

@@ -2,8 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sentinel.core.chat import Prompt
 
 MAX_LABEL_CHARS = 60
 MAX_LABEL_WORDS = 3
@@ -19,12 +22,40 @@ _OPEN_FIELD = re.compile(
 )
 
 
-def closed_paths(value: str, offered: str) -> tuple[str, ...]:
-    """Where JSON text holds a number, a boolean or a label, each as a JSON list of keys.
+class Leaf(NamedTuple):
+    form: str
+    """The value as text, in which case and the order of keys don't count."""
+    is_closed: bool
 
-    A label is one token, or a few words that stand in `offered`, the text of the request.
-    """
-    return tuple(json.dumps(path) for path in _paths(json.loads(value), (), offered.casefold()))
+
+class Offered:
+    """What a request puts before the model. A label is one token, a few words of its text, or a value of an enum."""
+
+    def __init__(self, prompt: Prompt) -> None:
+        self._prompt = prompt
+
+    @cached_property
+    def text(self) -> str:
+        texts = [it.text for it in self._prompt.messages] + [str(it.parameters) for it in self._prompt.tools]
+        return "\n".join(texts).casefold()
+
+    @cached_property
+    def enums(self) -> set[str]:
+        return set(_enums([self._prompt.json_schema, *(it.parameters for it in self._prompt.tools)]))
+
+
+def leaves(value: Any, offered: Offered, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Leaf]]:
+    """By their keys. A list is one leaf, and an empty value is none."""
+    if isinstance(value, dict) and len(path) < MAX_DEPTH:
+        for key, inner in value.items():
+            yield from leaves(inner, offered, (*path, key))
+    elif value not in (None, "", []):
+        yield path, Leaf(_form(value), _is_closed(value, "".join(path[-1:]), len(path), offered))
+
+
+def closed_paths(value: str, prompt: Prompt) -> tuple[str, ...]:
+    """Where JSON text holds a number, a boolean or a label, each as a JSON list of keys."""
+    return tuple(json.dumps(path) for path, leaf in leaves(json.loads(value), Offered(prompt)) if leaf.is_closed)
 
 
 def same_at(paths: Sequence[str], expected: str, given: str) -> bool:
@@ -36,14 +67,12 @@ def same_at(paths: Sequence[str], expected: str, given: str) -> bool:
         return False
 
 
-def _paths(value: Any, path: tuple[str, ...], offered: str) -> Iterator[tuple[str, ...]]:
-    if not isinstance(value, dict):
-        if _is_closed(value, len(path), offered):
-            yield path
-    elif len(path) < MAX_DEPTH:
-        for key, inner in value.items():
-            if isinstance(inner, dict) or not _is_open_field(key):
-                yield from _paths(inner, (*path, key), offered)
+def _enums(schema: Any) -> Iterator[str]:
+    if isinstance(schema, Mapping):
+        yield from map(_form, listed) if isinstance(listed := schema.get("enum"), list) else ()
+        schema = list(schema.values())
+    for inner in schema if isinstance(schema, list) else ():
+        yield from _enums(inner)
 
 
 def _is_open_field(key: str) -> bool:
@@ -51,18 +80,20 @@ def _is_open_field(key: str) -> bool:
     return bool(words and _OPEN_FIELD.fullmatch(words[-1].lower()))
 
 
-def _is_closed(value: Any, depth: int, offered: str) -> bool:
+def _is_closed(value: Any, key: str, depth: int, offered: Offered) -> bool:
     """A list counts whole or not at all: with free text in it, even its length is the model's choice."""
     if value is None or depth > MAX_DEPTH:
         return False
-    if isinstance(value, str):
-        is_short = 0 < len(value) <= MAX_LABEL_CHARS and len(value.split()) <= MAX_LABEL_WORDS
-        return is_short and bool(_TOKEN.fullmatch(value) or value.casefold() in offered)
     if isinstance(value, dict):
-        return not any(map(_is_open_field, value)) and _is_closed(list(value.values()), depth, offered)
+        return bool(value) and all(_is_closed(inner, name, depth + 1, offered) for name, inner in value.items())
     if isinstance(value, list):
-        return bool(value) and all(_is_closed(item, depth + 1, offered) for item in value)
-    return True
+        return bool(value) and all(_is_closed(item, key, depth + 1, offered) for item in value)
+    if isinstance(value, bool) or _form(value) in offered.enums:
+        return True
+    if isinstance(value, str) and not _is_open_field(key):
+        is_short = 0 < len(value) <= MAX_LABEL_CHARS and len(value.split()) <= MAX_LABEL_WORDS
+        return is_short and bool(_TOKEN.fullmatch(value) or value.casefold() in offered.text)
+    return not _is_open_field(key)
 
 
 def _at(value: Any, keys: list[str]) -> Any:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sentinel.alerting.event import ask_command
 from sentinel.core.observation import ALL
 from sentinel.core.signals import SIGNALS
-from sentinel.report import comparison
+from sentinel.report import comparison, requests
 from sentinel.report.page import bars, failure_map, plots, poor, runbook, scope, standing, trend
 from sentinel.report.page.model_view import ModelPage, model_link
 from sentinel.report.view import Report
@@ -96,7 +96,7 @@ def _environment() -> "Environment":
     environment.globals.update(bar=bars.draw, tone=standing.tone, word=standing.word)
     environment.tests.update(poor=poor.is_poor)
     environment.globals.update(standing=standing, failure_map=failure_map, plots=plots, trend=trend)
-    environment.globals.update(comparison=comparison)
+    environment.globals.update(comparison=comparison, requests=requests)
     environment.globals.update(value_words=value_words, interval_words=interval_words, result_words=result_words)
     environment.globals.update(shares_words=shares_words, command_note=command_note)
     environment.globals.update(ask_command=ask_command, model_link=model_link)

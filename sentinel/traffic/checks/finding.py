@@ -1,10 +1,12 @@
 """What a check on live traffic is given, and what it returns."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from sentinel.core.chat import Prompt, Reply
-from sentinel.traffic.slices import SLICE, blocks, mentions
+from sentinel.probes.grading import visible_text
+from sentinel.traffic.slices import BLOCK, SLICE, blocks, mentions
+from sentinel.wire.dialect import Dialect
 
 ASKS_REPETITION = ("repeat", "repetit", "repit", " times", "wiederhol", "重复", "繰り返", "遍", "回")
 
@@ -18,6 +20,12 @@ class InspectedTurn(NamedTuple):
     """False for a plain completion, where the model only continues a text."""
     has_template: bool
     """The server, not the caller, puts the prompt in the model's chat template."""
+
+    @classmethod
+    def of(cls, dialect: Dialect, prompt: Prompt, reply: Reply) -> Self:
+        text, has_template = reply.text[-BLOCK:], dialect.has_tools or (dialect.templates_prompts and prompt.replayable)
+        answer = visible_text(Reply(text)) if "<" in text or "[" in text else text
+        return cls(prompt, reply, answer, dialect.has_tools, has_template)
 
     @property
     def ended_by_itself(self) -> bool:

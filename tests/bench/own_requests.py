@@ -1,0 +1,74 @@
+"""`compare --requests` on simulated models, many times over, and the file of requests for real ones.
+
+python -m tests.bench.own_requests simulate [RUNS [FIRST_SEED]]
+python -m tests.bench.own_requests write FILE COUNT
+"""
+
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from random import Random
+from statistics import median
+
+from tests import shop
+from tests.shop import Clerk
+from tests.simulation import compared_requests
+from tests.virtual_time import run
+
+
+def _mixed(seed, long=0.0, count=1000):
+    rng = Random(seed)
+    sizes = (
+        rng.randrange(9000, 15_000) if rng.random() < long else rng.choice([0, 0, 0, 3000, 6000]) * bool(long)
+        for _ in range(count)
+    )
+    kinds = "tools", "tools", "json", "prose"
+    return [shop.request(rng, rng.choice(kinds), tokens=it, stream=rng.random() < 0.3) for it in sizes]
+
+
+CASES = {
+    "other wording": (_mixed, {}, {"style": 1}),
+    "twin, 10% noise": (_mixed, {"noise": 0.1}, {"noise": 0.1}),
+    "twin, 50% noise": (_mixed, {"noise": 0.5}, {"noise": 0.5}),
+    "twin, 10% noise, long prompts": (lambda seed: _mixed(seed, 0.1), {"noise": 0.1}, {"noise": 0.1}),
+    "a quarter changed, tools only": (lambda seed: shop.requests(1000, seed=seed), {}, {"changes": 0.25}),
+    "a quarter changed, mixed": (_mixed, {}, {"changes": 0.25}),
+    "the same past 8,000 tokens, 10% long": (lambda seed: _mixed(seed, 0.1), {}, {"changes": 0.25, "past": 8000}),
+    "the same, 50% long": (lambda seed: _mixed(seed, 0.5), {}, {"changes": 0.25, "past": 8000}),
+}
+
+
+def simulate(runs=100, first=0):
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (bodies, before, now) in CASES.items():
+            reports = []
+            for seed in range(first, first + runs):
+                path = shop.write(Path(folder) / "requests.jsonl", bodies(seed))
+                sides = (
+                    Clerk(2 * seed, **before).caller(keep_requests=False),
+                    Clerk(2 * seed + 1, **now).caller(keep_requests=False),
+                )
+                reports.append(run(compared_requests(path, *sides)))
+            asked = sorted(it.requests.compared for it in reports)
+            print(
+                f"{name}: {dict(Counter(it.verdict for it in reports))}; requests: median {median(asked):.0f}, "
+                f"most {asked[-1]}, over 100 in {sum(it > 100 for it in asked)}; "
+                f"median tokens {median(it.tokens for it in reports):,.0f}; "
+                f"named: {dict(Counter(it.requests.feature for it in reports if it.verdict == 'worse'))}",
+                flush=True,
+            )
+
+
+def write(path, count):
+    """Two in three are greedy, and the rest sampled. A fifth are streamed."""
+    rng = Random(1)
+    settings = ({"temperature": rng.choice([0, 0, 0.7]), "stream": rng.random() < 0.2} for _ in range(count))
+    shop.write(Path(path), [shop.request(rng, rng.choice(["tools", "json"]), **it) for it in settings])
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "write":
+        write(sys.argv[2], int(sys.argv[3]))
+    else:
+        simulate(*map(int, sys.argv[2:]))
