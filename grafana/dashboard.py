@@ -2,7 +2,7 @@
 
 import json
 
-from grafana import health, regressions
+from grafana import health, mirror, regressions
 from grafana import queries as q
 from grafana.panels import (
     BAR,
@@ -249,6 +249,7 @@ def dashboard() -> Json:
     folded = {
         "Limits and readings": [(12, [shares]), (8, [numbers, _rule_over_time()])],
         "Where the model fails": [(9, [_recall(), digits, steps]), (8, _calibration()), (13, [_noise()])],
+        "Mirror": [(8, [mirror.verdicts(), mirror.agreement()])],
         "Sentinel's health": [(7, [health.faults()]), (7, health.resources())],
         "Probe spend": [(9, _spend())],
     }

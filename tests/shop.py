@@ -101,10 +101,8 @@ class Clerk:
 
     def __call__(self, prompt, mind):
         asked = prompt.last_user_text
-        if (
-            not (found := re.search(r"[Oo]rder (\d{5,6})", asked))
-            or "shop" not in prompt.messages[0].text
-            and not prompt.wants_json
+        if not (found := re.search(r"[Oo]rder (\d{5,6})", asked)) or (
+            "shop" not in prompt.messages[0].text and not prompt.wants_json
         ):
             return simulated.answer(prompt, mind)
         order, size = int(found[1]), sum(len(it.text) for it in prompt.messages) // 4

@@ -13,6 +13,7 @@ from grafana.dashboard import render
 from sentinel.alerting.export.render import export_rules
 from sentinel.app.canary import CanaryState
 from sentinel.monitor.lifecycle import ComparisonState
+from sentinel.report.view import MirrorState
 from tests.alerting.cases import default_rules, read_yaml
 from tests.processes import ROOT
 
@@ -89,6 +90,11 @@ def test_every_selector_of_the_dashboard_follows_the_namespace():
 def test_the_dashboard_has_a_word_for_every_state_of_a_comparison():
     shown = re.findall(r'comparison_state\{state="(\w+)"', dashboard_queries()["Each pod against its baseline", "A"])
     assert set(shown) == {state for part in get_args(CanaryState | ComparisonState) for state in get_args(part)}
+
+
+def test_the_dashboard_has_a_word_for_every_state_of_a_mirror():
+    shown = re.findall(r'mirror_state\{state="(\w+)"', dashboard_queries()["The mirrored candidate", "A"])
+    assert set(shown) == set(get_args(MirrorState))
 
 
 def test_each_step_of_an_alert_and_the_contact_points_fit_grafanas_schemas(schema):

@@ -26,7 +26,6 @@ from sentinel.report.view import Report, Side
 from sentinel.report.wording import plural
 from sentinel.store.rules import load_rules
 from sentinel.tasks.request_file import RequestFile
-from sentinel.traffic.requests import ANY
 
 DEFAULT_MAX_TOKENS = 10_000_000
 _FIRST = 4
@@ -168,7 +167,7 @@ class CompareRequests:
                     break
         finally:
             await stop_tasks([task for _, task in flying])
-        found.finish(has_run_out=ANY not in self._file.on_offer())
+        found.finish(self._file.on_offer())
 
     def _next(self, found: Replaying, flying: list[str]) -> Turn | None:
         while wants := found.agreement.wanted(self._file.on_offer()):

@@ -186,7 +186,7 @@ class Mirror:
         return self._current
 
     def _end(self, found: Replaying) -> None:
-        found.finish(has_run_out=False)
+        found.finish(self.waiting.on_offer())
         state, result = found.gate.verdict, self._result(found)
         # Only a pass ends a failure.
         if not (state == "undecided" and self._last and self._last[0] == "worse"):

@@ -85,7 +85,9 @@ BUSY = 16
 """Requests in flight."""
 _GRAVE = 0.25
 """A stratum that runs out of questions with a fall this large never passes."""
-_FEW, _DEAD = 4, 2
+_FEW = 4
+_BAD, _DEAD = 3, 2
+"""Answers lost on balance, from which a few look bad: with some still right, and with none."""
 _CHASED, _DOUBT = 0.3, 2
 """A stratum with so large a fall is asked out of turn. Its pace counts so many more answers, all kept."""
 _MAX_TRIES = 8
@@ -250,7 +252,8 @@ class Comparison:
         if stratum.is_clear:
             return False
         if not stratum.is_awaited:
-            return stratum.seen.lost >= _DEAD and not stratum.seen.now
+            pairs = stratum.seen
+            return pairs.fall >= stratum.limit and pairs.lost - pairs.gained >= (_BAD if pairs.now else _DEAD)
         if stratum is self.pool or not stratum.is_spent or stratum.is_unseen:
             return True
         return stratum.counted.fall >= min(stratum.limit, max(_GRAVE, self.limit))
@@ -364,13 +367,14 @@ class Comparison:
 
     def wait_for(self, strata: Collection[Stratum]) -> None:
         for stratum in self.strata:
-            stratum.is_awaited = stratum is self.pool or stratum.is_spent or stratum in strata
+            stratum.is_awaited = stratum is self.pool or stratum in strata
         self._review([])
 
     def close(self, strata: Collection[Stratum]) -> None:
         """Their questions have run out, so they get the last look."""
         for stratum in strata:
             stratum.is_open = False
+            stratum.is_awaited |= stratum.wording is None
         self._review(strata)
 
     def least_to_clear(self, stratum: Stratum, most: int) -> int:

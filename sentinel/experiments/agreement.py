@@ -24,8 +24,8 @@ _COMMON, _COMMON_OVERALL = 0.25, 0.1
 """A kind of reply can't be asked for. It is waited for only if it is this share of a feature's replies, or of all."""
 _LOSING, _CHASE, _MOST_AHEAD = 2, 8, 64
 _HOPELESS = 8
-_PROOF, _PLAUSIBLE, _MOST_TO_EXPLAIN = 4.0, 3, 24
-"""A feature is named on this log-likelihood ratio. If it only loses so many times as often, so many more are asked."""
+_PROOF, _PLAUSIBLE, _MOST_TO_EXPLAIN = 4.0, 3, 32
+"""A feature is named on this log-likelihood ratio. One that loses so many times as often gets so many controls."""
 
 
 class Want(NamedTuple):
@@ -138,11 +138,10 @@ class Agreement:
             whole, *parts = self._strata(owed_in, features)
             self.gate.owe([self.gate.pool, whole, *parts] if turn.draw == ANY else parts)
 
-    def finish(self, hold: str, *, has_run_out: bool) -> None:
+    def finish(self, hold: str, on_offer: Collection[str]) -> None:
         """Nothing more is wanted that can be had."""
         self.gate.hold = hold
-        if has_run_out:
-            self.gate.close([self.gate.pool, *(it for it in self.strata if it.wording is None)])
+        self.gate.close([it for it in (*self.strata, self.gate.pool) if _draw_for(it) not in on_offer])
 
     def split(self) -> Split | None:
         """Of a failure: the feature that best tells the losses from the rest, if that is more than chance."""
@@ -167,7 +166,7 @@ class Agreement:
         best = self._best_split()
         if not best or not 0 < best.evidence < _PROOF or NOT + best.feature not in on_offer or self._to_explain <= 0:
             return []
-        is_plausible = best.inside.fall > _PLAUSIBLE * best.outside.fall
+        is_plausible = best.inside.fall > _PLAUSIBLE * best.outside.fall and best.outside.trials < _MOST_TO_EXPLAIN
         return [Want(NOT + best.feature, min(self._to_explain, _CHASE))] * is_plausible
 
     def _is_common(self, stratum: Stratum) -> bool:

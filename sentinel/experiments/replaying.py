@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from sentinel.client.endpoint import CallError
@@ -92,9 +93,9 @@ class Replaying:
         self._note_shape(turn, first)
         return judged
 
-    def finish(self, *, has_run_out: bool) -> None:
+    def finish(self, on_offer: Collection[str]) -> None:
         is_known = self.shapes.has_judged or any(it.is_clear for it in self.gate.families if it.family == CLOSED)
-        self.agreement.finish("" if is_known else _NOTHING_KNOWN, has_run_out=has_run_out)
+        self.agreement.finish("" if is_known else _NOTHING_KNOWN, on_offer)
 
     def words(self, error: CallError) -> str:
         """The server's own may quote the request."""

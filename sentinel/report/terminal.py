@@ -122,7 +122,8 @@ def _print_comparison(report: Report, console: Console) -> None:
         for flip in flips[:_MAX_FLIPS]:
             _say(console, *flip_lines(flip), "")
     sides = " against ".join(f"{it.model} at {it.source}" for it in (report.candidate, report.reference) if it)
-    spent = f"{sides}: {plural(report.trials, 'question')}, {plural(report.tokens, 'token')}."
+    asked = plural(report.requests.compared, "request") if report.requests else plural(report.trials, "question")
+    spent = f"{sides}: {asked}, {plural(report.tokens, 'token')}."
     _say(console, table_words(report), *report.notices, spent)
 
 

@@ -18,7 +18,7 @@ from sentinel.traffic.requests import UserRequest
 MAX_WAITING = 8 * MIB
 """Captured requests that wait in memory for the disk. Later ones are not drawn."""
 _START = b'{"method":"POST","url":'
-_WHOLE, _SHARE_OF_CAP, _MAX_SHAPES = 100, 1 / 32, 4096
+_WHOLE, _SHARE_OF_CAP, _MAX_SHAPES = 100, 1 / 16, 4096
 """A shape's first so many requests are all taken, unless they take this share of the cap. Then ever fewer are."""
 _NAMES_A_CALLER = frozenset({"metadata", "user", "safety_identifier", "prompt_cache_key", "request_id"})
 

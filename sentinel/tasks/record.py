@@ -119,6 +119,7 @@ class TaskRow:
             cause += f"; if one of {', '.join(repr(it[:40]) for it in others[:6])} is, pass --read-as NAME={field}"
         if field == "expected" and not nearest:
             cause += "; answers that are in a file of their own must be joined to the rows"
+            cause += "; for requests that have no answers, use sentinel compare --requests"
         return InputError(self._fields.source, cause, self.row.header_line or self.row.line)
 
     def _may_be_note(self, picked: Picked) -> bool:

@@ -17,7 +17,7 @@ from tests.simulation import compared_requests
 from tests.virtual_time import run
 
 
-def _mixed(seed, long=0.0, count=1000):
+def mixed(seed, long=0.0, count=1000):
     rng = Random(seed)
     sizes = (
         rng.randrange(9000, 15_000) if rng.random() < long else rng.choice([0, 0, 0, 3000, 6000]) * bool(long)
@@ -28,14 +28,15 @@ def _mixed(seed, long=0.0, count=1000):
 
 
 CASES = {
-    "other wording": (_mixed, {}, {"style": 1}),
-    "twin, 10% noise": (_mixed, {"noise": 0.1}, {"noise": 0.1}),
-    "twin, 50% noise": (_mixed, {"noise": 0.5}, {"noise": 0.5}),
-    "twin, 10% noise, long prompts": (lambda seed: _mixed(seed, 0.1), {"noise": 0.1}, {"noise": 0.1}),
+    "other wording": (mixed, {}, {"style": 1}),
+    "twin, 10% noise": (mixed, {"noise": 0.1}, {"noise": 0.1}),
+    "twin, 20% noise, 100 requests": (lambda seed: mixed(seed, 0.1, 100), {"noise": 0.2}, {"noise": 0.2}),
+    "twin, 50% noise": (mixed, {"noise": 0.5}, {"noise": 0.5}),
+    "twin, 10% noise, long prompts": (lambda seed: mixed(seed, 0.1), {"noise": 0.1}, {"noise": 0.1}),
     "a quarter changed, tools only": (lambda seed: shop.requests(1000, seed=seed), {}, {"changes": 0.25}),
-    "a quarter changed, mixed": (_mixed, {}, {"changes": 0.25}),
-    "the same past 8,000 tokens, 10% long": (lambda seed: _mixed(seed, 0.1), {}, {"changes": 0.25, "past": 8000}),
-    "the same, 50% long": (lambda seed: _mixed(seed, 0.5), {}, {"changes": 0.25, "past": 8000}),
+    "a quarter changed, mixed": (mixed, {}, {"changes": 0.25}),
+    "the same past 8,000 tokens, 10% long": (lambda seed: mixed(seed, 0.1), {}, {"changes": 0.25, "past": 8000}),
+    "the same, 50% long": (lambda seed: mixed(seed, 0.5), {}, {"changes": 0.25, "past": 8000}),
 }
 
 

@@ -22,12 +22,14 @@ MARKS = ("Pages", "mark"), ("Server changes", "mark")
 PODS = "Each pod against its baseline"
 # Prometheus runs these too, but their data comes from made-up series, below.
 PAST_LIMIT = "How far the model can be trusted", "B"
+MIRROR = ("The mirrored candidate", "A"), ("Agreement with the live reply", "A"), ("Agreement with the live reply", "B")
 NOT_IN_THE_DEMO = {
     FAULTY_TENANTS: "a tenant has a line only while its replies are at fault",
     OWN_FAULTS: "Sentinel has none",
     PAST_LIMIT: "its model has no limit for the traffic to pass",
     **dict.fromkeys([*MARKS, ("Regressions", "A")], "the demo's regression may be over between two scrapes"),
     **{("Your own tasks", ref): "it has no tasks file" for ref in "ABCD"},
+    **dict.fromkeys(MIRROR, "it has no mirror, so test_mirror_gate.py runs these"),
 }
 
 

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from tests.cli.commands import running_sentinel, sentinel
-from tests.endpoint import chat, scripted
+from tests.endpoint import chat, eventually, scripted
 from tests.store.conftest import example
 from tests.test_manual_links import WRITTEN
 
@@ -39,7 +39,12 @@ async def test_the_pages_commands_work(page, tmp_path, monkeypatch):
             words = [servers.get(word, word) for word in shlex.split(line, comments=True)[1:]]
             if words[:3] == ["run", "--upstream", endpoint.url]:
                 async with running_sentinel(endpoint.url, *words[3:]) as running:
-                    assert (await chat(running.url, "Hello"))[0] == 200
+                    for number in range(70 if "--capture" in words else 1):
+                        assert (await chat(running.url, f"What is {number} + 3?"))[0] == 200
+                    if "--capture" in words:
+                        await eventually(lambda: (tmp_path / "requests.jsonl").read_text().count("\n") == 70)
+                    if "--mirror" in words:
+                        await eventually(candidate.probes)
             else:
                 done = await sentinel(*words)
                 assert (done.returncode, bool(done.stdout)) == (0, True), f"{line}\n{done.stdout}{done.stderr}"

@@ -42,6 +42,14 @@ _LIMITS: dict[str, list[tuple[str, str, Callable[[Any], str]]]] = {
         ("probes.demands", "MAX_PATTERN", _count),
         ("probes.demands", "MATCH_SECONDS", _seconds),
     ],
+    "Your own requests": [
+        ("tasks.request_file", "MAX_LINE", _bytes),
+        ("tasks.request_file", "MAX_FAIR MAX_OF_A_KIND", _count),
+        ("tasks.request_file", "MAX_NAMED", _count),
+        ("traffic.differences", "MAX_PARTS", _count),
+        ("traffic.differences", "MAX_EXAMPLES", _count),
+        ("store.capture", "MAX_WAITING", _bytes),
+    ],
     "What is relayed": [
         ("relay.proxy.endpoint", "MAX_LINE_BYTES", _bytes),
         ("relay.proxy.endpoint", "MAX_HEADERS", _count),
