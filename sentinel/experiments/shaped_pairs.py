@@ -19,7 +19,7 @@ from sentinel.traffic.shapes import kinds
 
 _COMMONEST, _RARE = 6, 0.02
 _SCREENED, _MOST_ERRORS, _AT_ONCE = 3, 3, 6
-"""A shape is left out if the reference fails so many probes before it gets one right."""
+"""A shape is left out if the reference fails so many probes before it gets one right, or so many more than it does."""
 
 
 @dataclass(eq=False)
@@ -77,7 +77,8 @@ class ShapedPairs:
     def _has_more(self, probed: _Probed) -> bool:
         if probed.stratum is None:
             return probed.misses < _SCREENED
-        return probed.misses < _MOST_ERRORS and probed.stratum.seen.trials < 2 * (probed.family.baseline_trials or 0)
+        seen, most = probed.stratum.seen, 2 * (probed.family.baseline_trials or 0)
+        return probed.misses < _MOST_ERRORS and seen.trials < min(most, 2 * seen.before + _SCREENED)
 
     def _needs(self, probed: _Probed) -> int:
         return max(min(self._gate.least_to_clear(probed.stratum, _AT_ONCE), _AT_ONCE), 1) if probed.stratum else 1

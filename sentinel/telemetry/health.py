@@ -25,7 +25,7 @@ class HealthMetrics:
             "file",
         )
         self._reloads.update({(file,): 0 for file in get_args(ReadFile)})
-        self._writes.update({(file,): 0 for file in get_args(WrittenFile)})
+        self._writes.update({(file,): 0 for file in ("state", "observations")})
 
     def reload_failed(self, file: ReadFile, failed: bool) -> None:
         self._reloads[file,] = float(failed)
