@@ -28,6 +28,11 @@ def refund(**changes):
     return "refund", {"order": 7, "amount": 20, "note": "It came broken."} | changes
 
 
+def rows(about="A few words about it", **column):
+    ((name, values),) = column.items()
+    return Reply(json.dumps({"items": [{name: it, "about": about} for it in values]}))
+
+
 TOOLS, PLAIN = say("Refund me.", tools=shop.TOOLS), say("Is this review positive or negative? How many stars?")
 REASONS = {"type": "object", "properties": {"reason": {"enum": ["late", "damaged"]}}}
 ENUM = say("Why?", response_format={"type": "json_schema", "json_schema": {"schema": REASONS}})
@@ -48,6 +53,10 @@ ENUM = say("Why?", response_format={"type": "json_schema", "json_schema": {"sche
         (PLAIN, Reply('{"a": {"b": 1}, "c": null}'), Reply('Here:\n```json\n{"a": {"b": 1}}\n```'), []),
         (PLAIN, Reply('{"a": {"b": 1}, "c": []}'), Reply('{"a": {"b": 2}, "c": [3]}'), ["a.b", "c"]),
         (PLAIN, Reply('{"a": 1}'), Reply("I would rather not."), ["json"]),
+        (PLAIN, rows(qty=[2, 5]), rows(qty=[2, 5], about="Put in some other words"), []),
+        (PLAIN, rows(qty=[2, 5]), rows(qty=[2, 6]), ["items.qty"]),
+        (PLAIN, rows(qty=[2, 5]), rows(qty=[2]), ["items.qty"]),
+        (PLAIN, rows(step=[1, 2]), rows(step=[1, 2, 3]), []),
         (ENUM, Reply('{"reason": "late"}'), Reply('{"reason": "damaged"}'), ["reason"]),
         (PLAIN, Reply("Positive."), Reply("I would say that it is positive."), []),
         (PLAIN, Reply("Positive."), Reply("Negative"), ["answer"]),

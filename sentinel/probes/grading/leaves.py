@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ _OPEN_FIELD = re.compile(
     r"|thought|comment|note|message|text|content|suggestion|score)s?|summary|reasoning|rationale|reply"
     r"|confidence|probability|certainty|likelihood"
 )
+_NUMBERING = re.compile(r"(?:step|index|position)(?:_?(?:number|no|id))?", re.IGNORECASE)
 
 
 class Leaf(NamedTuple):
@@ -45,12 +47,12 @@ class Offered:
 
 
 def leaves(value: Any, offered: Offered, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Leaf]]:
-    """By their keys. A list is one leaf, and an empty value is none."""
-    if isinstance(value, dict) and len(path) < MAX_DEPTH:
-        for key, inner in value.items():
+    """By their keys. A list of objects has a leaf for each column, and any other is one. An empty value is none."""
+    if (fields := _fields(value)) and len(path) < MAX_DEPTH:
+        for key, inner in fields.items():
             yield from leaves(inner, offered, (*path, key))
-    elif value not in (None, "", []):
-        yield path, Leaf(_form(value), _is_closed(value, "".join(path[-1:]), len(path), offered))
+    elif values := [*_scalars(value)]:
+        yield path, Leaf(_form(value), all(_is_closed(it, "".join(path[-1:]), offered) for it in values))
 
 
 def closed_paths(value: str, prompt: Prompt) -> tuple[str, ...]:
@@ -80,25 +82,41 @@ def _is_open_field(key: str) -> bool:
     return bool(words and _OPEN_FIELD.fullmatch(words[-1].lower()))
 
 
-def _is_closed(value: Any, key: str, depth: int, offered: Offered) -> bool:
-    """A list counts whole or not at all: with free text in it, even its length is the model's choice."""
-    if value is None or depth > MAX_DEPTH:
-        return False
-    if isinstance(value, dict):
-        return bool(value) and all(_is_closed(inner, name, depth + 1, offered) for name, inner in value.items())
-    if isinstance(value, list):
-        return bool(value) and all(_is_closed(item, key, depth + 1, offered) for item in value)
+def _is_closed(value: Any, key: str, offered: Offered) -> bool:
     if isinstance(value, bool) or _form(value) in offered.enums:
         return True
-    if isinstance(value, str) and not _is_open_field(key):
-        is_short = 0 < len(value) <= MAX_LABEL_CHARS and len(value.split()) <= MAX_LABEL_WORDS
-        return is_short and bool(_TOKEN.fullmatch(value) or value.casefold() in offered.text)
-    return not _is_open_field(key)
+    if isinstance(value, dict) or _is_open_field(key):
+        return False
+    if not isinstance(value, str):
+        return True
+    is_short = len(value) <= MAX_LABEL_CHARS and len(value.split()) <= MAX_LABEL_WORDS
+    return is_short and bool(_TOKEN.fullmatch(value) or value.casefold() in offered.text)
+
+
+def _scalars(value: Any, depth: int = MAX_DEPTH) -> Iterator[Any]:
+    if isinstance(value, list) and depth:
+        for item in value:
+            yield from _scalars(item, depth - 1)
+    elif value not in (None, "", {}):
+        yield value
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    """Of an object, or the columns of a list of objects, less one that only numbers its rows."""
+    if not isinstance(value, list):
+        return value if isinstance(value, dict) else {}
+    rows = [*_scalars(value)]
+    if not all(isinstance(row, dict) for row in rows):
+        return {}
+    columns = defaultdict[str, list[Any]](list)
+    for key, inner in (field for row in rows for field in row.items()):
+        columns[key].append(inner)
+    return {key: column for key, column in columns.items() if not _NUMBERING.fullmatch(key)}
 
 
 def _at(value: Any, keys: list[str]) -> Any:
     for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
+        value = _fields(value).get(key)
     return value
 
 
