@@ -39,6 +39,7 @@ class Turn(NamedTuple):
 
     request: UserRequest
     draw: str
+    key: int
     counted_in: set[str]
     """The draws and features that its conversation has been counted in. Each takes one turn of it."""
     is_first: bool
@@ -81,7 +82,8 @@ class Agreement:
         """Those of the latter that were of a conversation that had been counted."""
         self.probed: list[Stratum] = []
         """The strata of shaped probes that are waited for."""
-        self._out_of_turn: dict[int, _Trial] = {}
+        self._asked, self._fair = dict[int, _Trial | None](), set[int]()
+        """By their digests: all requests, each with its trial once it has one, and those that were drawn at random."""
         self._to_explain = _MOST_TO_EXPLAIN
 
     @property
@@ -108,27 +110,32 @@ class Agreement:
 
     def admit(self, request: UserRequest, draw: str) -> Turn | None:
         """None if it would be no new evidence."""
-        counted_in = self.conversations.of(request)
+        counted_in, key = self.conversations.of(request), digest(request)
         if draw in counted_in or (draw.startswith(NOT) and counted_in):
             self.repeats += draw == ANY
             return None
-        counted_in.add(draw)
-        if draw == ANY and (trial := self._out_of_turn.get(digest(request))):
-            self._count_fairly(trial)
-            return None
-        self._to_explain -= draw.startswith(NOT)
-        return Turn(request, draw, counted_in, len(counted_in) == 1)
+        if key not in self._asked:
+            self._asked[key], self._to_explain = None, self._to_explain - draw.startswith(NOT)
+            counted_in.add(draw)
+            self._fair.update([key] * (draw == ANY))
+            return Turn(request, draw, key, counted_in, len(counted_in) == 1)
+        if draw == ANY:
+            # It was asked out of turn, and its turn has come.
+            counted_in.add(draw)
+            self._fair.add(key)
+            if trial := self._asked[key]:
+                self._count_fairly(trial)
+        return None
 
     def record(self, turn: Turn, family: str, judged: Judged) -> None:
-        self.trials.append(trial := _Trial(family, turn.request.features, judged))
+        trial = self._asked[turn.key] = _Trial(family, turn.request.features, judged)
+        self.trials.append(trial)
         features = self._claim(turn)
         self.answered.update(features)
         whole, *parts = self._strata(family, features)
         self.gate.count(*judged, [*parts, *[whole] * turn.is_first], parts)
-        if turn.draw == ANY:
+        if turn.key in self._fair:
             self._count_fairly(trial)
-        else:
-            self._out_of_turn[digest(turn.request)] = trial
 
     def drop(self, turn: Turn, owed_in: str = "") -> None:
         """If it was only the candidate that gave no answer, that is `owed_in` the family of the reference's."""

@@ -68,7 +68,8 @@ def words(found: Replaying, result: RequestsResult, stopped: str) -> tuple[str, 
     if verdict == "worse":
         title, *sentences = _failure(found, result)
     elif verdict == "no_worse":
-        title, *sentences = f"no worse than the reference on the closed parts of {share}", *_pass(found)
+        where = f"on the closed parts of {share}" if result.speaks_for else "as far as prose can be judged"
+        title, *sentences = f"no worse than the reference {where}", *_pass(found)
     else:
         title, *sentences = "too few replies to prove a difference or rule it out", _doubt(found, stopped)
     return title, *[_reach(found, result)] * bool(result.compared), *sentences
@@ -139,7 +140,8 @@ def _failure(found: Replaying, result: RequestsResult) -> list[str]:
     if split := found.agreement.split():
         inside = f"Differs: {_agreements(split.inside, f' {split.feature}')}."
         outside = f"Of the others, it agrees on {split.outside.now:,} of {split.outside.trials:,}."
-        return [f"it differs from the reference on requests {split.feature}", f"{inside} {outside}", *worst]
+        where = f"{', most of all' * (split.outside.fall >= found.gate.limit)} on requests {split.feature}"
+        return [f"it differs from the reference{where}", f"{inside} {outside}", *worst]
     whole = next((it for it in found.gate.families if it.family == failed.family), failed)
     return ["it differs from the reference", f"Differs: {_counts(whole if whole.seen.fall > 0 else failed)}.", *worst]
 

@@ -141,7 +141,7 @@ def difference_lines(differences: Sequence[Difference], most: int, examples: int
     for difference in differences[:most]:
         yield difference.words
         for it in difference.examples[:examples]:
-            shown = {"Request": f"{it.request}: {it.before} became {it.now}", "Asked": it.asked}
+            shown = {"Request": f"{it.request}: {it.before} → {it.now}", "Asked": it.asked}
             yield from (*_fields(shown | {"Before": it.reference_reply, "Now": it.reply}), "")
     if more := len(differences[most:]):
         yield f"And {plural(more, 'more part')}. --json and --html have all, with more replies."

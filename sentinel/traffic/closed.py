@@ -3,14 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from sentinel.core.chat import Reply
 from sentinel.core.observation import Outcome
-from sentinel.core.task import Expected
 from sentinel.probes.grading import grade, visible_text
-from sentinel.probes.grading.infer import MAX_EXPECTED_CHARS, final_answer, short_answer, whole_json
+from sentinel.probes.grading.infer import final_decision, whole_json
 from sentinel.probes.grading.leaves import Leaf, Offered, leaves
 from sentinel.probes.grading.structured import canonical, stated_json
 from sentinel.traffic.checks.catalogue import CHECKS
@@ -42,7 +40,7 @@ class ClosedParts:
         text = "" if first.tool_calls else visible_text(first)
         self._is_json = bool(whole_json(text) or (request.prompt.wants_json and _json_in(text)))
         self._values, self._faults = self._values_of(first), self._faults_of(first)
-        self._answer = None if self._is_json else self._final(text)
+        self._answer = None if self._is_json else final_decision(request.prompt, first)
         self.has_calls = bool(first.tool_calls)
         self.free_text = [part for part, leaf in self._values.items() if not leaf.is_closed]
         self.parts = [Part("refusal"), Part("finish"), *(Part("check", signal) for signal in CHECKS)]
@@ -73,12 +71,6 @@ class ClosedParts:
             forms = own.form if own else _NOTHING, other.form if other else _NOTHING
             if forms[0] != forms[1] and (own or theirs[part]).is_closed:
                 yield part, forms
-
-    def _final(self, text: str) -> Expected | None:
-        is_whole = text and len(text) <= MAX_EXPECTED_CHARS and self._first.finish == "stop"
-        found = short_answer(self._request.prompt, final_answer(text)) if is_whole else None
-        found = found and replace(found, asked=(self._request.prompt.last_user_text[-MAX_EXPECTED_CHARS:],))
-        return found if found and grade(found, self._first).outcome is Outcome.CORRECT else None
 
     def _values_of(self, reply: Reply) -> dict[Part, Leaf]:
         if not reply.tool_calls:

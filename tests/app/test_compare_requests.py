@@ -61,7 +61,7 @@ async def test_a_quarter_of_the_arguments_changed_fails_within_100_requests(comp
     candidate = Clerk(seed, changes=0.25).caller()
     report = await compare(shop.requests(1000, seed=seed), candidate)
     assert (report.launch.title, report.launch.exit_status) == ("Don't launch: it differs from the reference", 1)
-    assert len(candidate.requests) <= 100
+    assert len({request.prompt.messages for _, request in candidate.requests}) == len(candidate.requests) <= 100
     (found,) = report.requests.differences
     counts = f"{found.differs} of {found.compared}"
     assert found.words == f"`refund.amount` differs in {counts} calls; the reference differs from itself in 0."

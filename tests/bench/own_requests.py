@@ -1,17 +1,28 @@
 """`compare --requests` on simulated models, many times over, and the file of requests for real ones.
 
 python -m tests.bench.own_requests simulate [RUNS [FIRST_SEED]]
+python -m tests.bench.own_requests memory
 python -m tests.bench.own_requests write FILE COUNT
 """
 
+import asyncio
+import json
+import os
+import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
+from itertools import product
 from pathlib import Path
 from random import Random
 from statistics import median
+from subprocess import DEVNULL
 
+from sentinel.demo.mind import Mind
+from sentinel.demo.server import SimulatedServer
 from tests import shop
+from tests.processes import SENTINEL
 from tests.shop import Clerk
 from tests.simulation import compared_requests
 from tests.virtual_time import run
@@ -68,8 +79,29 @@ def write(path, count):
     shop.write(Path(path), [shop.request(rng, rng.choice(["tools", "json"]), **it) for it in settings])
 
 
+async def memory():
+    """Of the command, on small requests and on agents' sizes."""
+    async with SimulatedServer(Mind(), answer=Clerk(), window=10**6) as server:
+        for tokens, size in product((0, 20_000), (10**7, 10**9)):
+            with tempfile.NamedTemporaryFile("w") as file:
+                rng = Random(0)
+                while file.tell() < size:
+                    file.writelines(json.dumps(shop.request(rng, tokens=tokens)) + "\n" for _ in range(10))
+                file.flush()
+                words, began = [*SENTINEL, "compare", server.url, server.url, "--requests", file.name], time.monotonic()
+                process = await asyncio.to_thread(subprocess.Popen, words, stdout=DEVNULL, stderr=DEVNULL)
+                _, status, used = await asyncio.to_thread(os.wait4, process.pid, 0)
+            took = f"{time.monotonic() - began:.0f} s, {used.ru_utime + used.ru_stime:.0f} s of CPU"
+            print(
+                f"{size:,} bytes, {tokens:,} more tokens: exit {status >> 8}, {used.ru_maxrss >> 10} MiB, {took}",
+                flush=True,
+            )
+
+
 if __name__ == "__main__":
     if sys.argv[1] == "write":
         write(sys.argv[2], int(sys.argv[3]))
+    elif sys.argv[1] == "memory":
+        asyncio.run(memory())
     else:
         simulate(*map(int, sys.argv[2:]))

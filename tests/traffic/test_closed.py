@@ -34,6 +34,7 @@ def rows(about="A few words about it", **column):
 
 
 TOOLS, PLAIN = say("Refund me.", tools=shop.TOOLS), say("Is this review positive or negative? How many stars?")
+CHOICE = say("Which purrs?\n(A) dog\n(B) cat")
 REASONS = {"type": "object", "properties": {"reason": {"enum": ["late", "damaged"]}}}
 ENUM = say("Why?", response_format={"type": "json_schema", "json_schema": {"schema": REASONS}})
 
@@ -62,6 +63,11 @@ ENUM = say("Why?", response_format={"type": "json_schema", "json_schema": {"sche
         (PLAIN, Reply("Positive."), Reply("Negative"), ["answer"]),
         (PLAIN, Reply("Two and two.\n\nAnswer: 4"), Reply("<think>3?</think>It has **four** stars."), []),
         (PLAIN, Reply("Two and two.\n\nAnswer: 4"), Reply("Answer: 5"), ["answer"]),
+        (PLAIN, Reply("I add 2 and 2, so it has 4 stars."), Reply("Four."), []),
+        (PLAIN, Reply("2 + 2 = 4"), Reply("2 + 2 = 5"), ["answer"]),
+        (say("Write a slogan."), Reply("The price is 4 dollars."), Reply("Yours for a song."), []),
+        (CHOICE, Reply("Cats purr, so I pick (B)."), Reply("The cat."), []),
+        (CHOICE, Reply("Cats purr, so I pick (B)."), Reply("A"), ["answer"]),
         (PLAIN, Reply("It reads well to me."), Reply("A fine review, on the whole."), []),
         (PLAIN, Reply("It reads well to me."), Reply("It reads", finish="length"), ["finish"]),
         (PLAIN, Reply("It reads", finish="length"), Reply("It reads well to me."), []),

@@ -6,15 +6,17 @@ from dataclasses import replace
 from string import ascii_uppercase
 
 from sentinel.core.chat import Prompt, Reply
+from sentinel.core.observation import Outcome
 from sentinel.core.task import AnswerKind, Expected
 from sentinel.probes.grading.dressing import undress
+from sentinel.probes.grading.grader import grade
 from sentinel.probes.grading.leaves import MAX_LABEL_CHARS, MAX_LABEL_WORDS, closed_paths
 from sentinel.probes.grading.markers import marked_spans
 from sentinel.probes.grading.masking import UNKNOWN, says_unknown
 from sentinel.probes.grading.names import phrase_mentions, plain_phrase
 from sentinel.probes.grading.numbers import number_mentions
 from sentinel.probes.grading.structured import called, canonical
-from sentinel.probes.grading.visible import split_thinking
+from sentinel.probes.grading.visible import split_thinking, visible_text
 from sentinel.probes.grading.yes_no import yes_no_mentions
 
 MAX_EXPECTED_CHARS = 20_000
@@ -25,6 +27,8 @@ _LETTER = re.compile(r"(?:option )?\(?([a-z])(?:[).:](?: .*)?)?", re.IGNORECASE 
 _WHOLE_FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 _AFTER_WORKING = re.compile(r"(?<!\S)#### +([^#\n]{1,80})\Z")
 _MAX_FINAL_WORDS = 5
+_ASKS_FOR_NUMBER = re.compile(r"\b(?:how (?:many|much)|calculate|compute|solve|what(?: is|'s)[^?\n]{0,40}\d)", re.I)
+_LAST_NUMBER = re.compile(r"(?:=|\b(?:is|are|of|has|have|be)) [$€£]?(-?\d[\d,]*(?:\.\d+)?)%?(?: \w+){0,3}\W{0,3}\Z")
 _LABEL = re.compile(r"\w[\w /&'-]*")
 
 
@@ -90,7 +94,7 @@ def closed_form(prompt: Prompt, reply: Reply) -> Expected | None:
         return None
     if expected := whole_json(text):
         return _closed_part(expected, prompt)
-    return short_answer(prompt, text)
+    return _short_answer(prompt, text)
 
 
 def whole_json(text: str) -> Expected | None:
@@ -98,7 +102,21 @@ def whole_json(text: str) -> Expected | None:
     return _json(text) if text.startswith(("{", "[", "```")) else None
 
 
-def short_answer(prompt: Prompt, text: str) -> Expected | None:
+def final_decision(prompt: Prompt, reply: Reply) -> Expected | None:
+    """What a reply is or marks as its answer, or else the number or option that it ends on, if one is asked for."""
+    text, asked = visible_text(reply), prompt.last_user_text[-MAX_EXPECTED_CHARS:]
+    if reply.tool_calls or reply.finish != "stop" or not 0 < len(text) <= MAX_EXPECTED_CHARS:
+        return None
+    found = _short_answer(prompt, final_answer(text))
+    if not found and (options := _options(asked)):
+        found = _choice(grade(Expected("choice", "A", options), Reply(text.rpartition("\n")[2])).given, options)
+    elif not found and _ASKS_FOR_NUMBER.search(asked) and (last := _LAST_NUMBER.search(undress(text[-200:]).strip())):
+        found = _number(last[1])
+    found = found and replace(found, asked=(asked,))
+    return found if found and grade(found, reply).outcome is Outcome.CORRECT else None
+
+
+def _short_answer(prompt: Prompt, text: str) -> Expected | None:
     """A choice, a yes or no, a number or a label, that is all of the text."""
     label = _bare_answer(text)
     if not label or len(label) > MAX_LABEL_CHARS or says_unknown(label):
