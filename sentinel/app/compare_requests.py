@@ -12,7 +12,7 @@ from sentinel.app.session import MAX_FAILURES, GiveUpError, OnProgress, Session,
 from sentinel.app.verdict import ModelComparison, Results, decide
 from sentinel.client.endpoint import Endpoint
 from sentinel.client.model import Model
-from sentinel.client.replay import Replayer
+from sentinel.client.replay import Replayer, is_refusal
 from sentinel.client.send import HaltedError
 from sentinel.core.cancel import stop_tasks
 from sentinel.core.chat import Reply
@@ -26,8 +26,10 @@ from sentinel.report.view import Report, Side
 from sentinel.report.wording import plural
 from sentinel.store.rules import load_rules
 from sentinel.tasks.request_file import RequestFile
+from sentinel.traffic.requests import ANY
 
 DEFAULT_MAX_TOKENS = 10_000_000
+_PATIENCE = 15.0
 _FIRST = 4
 """So many are in flight at first, and one more for each that is answered, so that a gross fault wastes few."""
 
@@ -158,8 +160,12 @@ class CompareRequests:
                     flying.append((turn, asyncio.create_task(found.ask(turn.request))))
                 if flying:
                     self.progress("comparing requests", len(found.agreement.trials), None)
-                    replies = await flying[0][1]
-                    self._take(found, flying.popleft()[0], replies)
+                    while not (await asyncio.wait([flying[0][1]], timeout=_PATIENCE))[0]:
+                        self.progress(
+                            f"waiting for replies to {flying[0][0].request.name}", len(found.agreement.trials), None
+                        )
+                    turn, task = flying.popleft()
+                    self._take(found, turn, task.result())
                 elif found.shapes.next_cost:
                     self.progress("probing the requests' shapes", len(found.shapes.pairs), None)
                     await found.shapes.ask()
@@ -187,12 +193,16 @@ class CompareRequests:
         ):
             self._estimated, self._read = self._estimated + turn.request.tokens, self._read + first.usage.input
             self._file.scale = self._read / max(self._estimated, 1)
-        if isinstance(trouble := found.take(turn, replies), Trouble):
-            self._failures += 1
-            is_lost = self._failures >= 2 * MAX_FAILURES and not found.agreement.trials
-            if is_lost or trouble.error.kind in ("auth", "billing", "unreachable"):
-                session = self._candidate if trouble.side == CANDIDATE else self._reference
-                raise GiveUpError(session.settings.upstream.url, found.words(trouble.error))
+        if not isinstance(trouble := found.take(turn, replies), Trouble):
+            self._failures = 0
+            return
+        # A server that answers some requests may turn down all those of one kind, and is not down.
+        error = trouble.error
+        is_choosy = found.agreement.trials and error.status and (turn.draw != ANY or is_refusal(error))
+        self._failures += 0 if is_choosy else MAX_FAILURES if error.is_silence else 1
+        if self._failures >= 2 * MAX_FAILURES or error.kind in ("auth", "billing", "unreachable"):
+            session = self._candidate if trouble.side == CANDIDATE else self._reference
+            raise GiveUpError(session.settings.upstream.url, found.words(error))
 
 
 async def _model(session: Session, names: list[str], flag: str) -> Model:

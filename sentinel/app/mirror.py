@@ -108,7 +108,8 @@ class Mirror:
             result = last[2] if last and shown is last[1] else self._result(shown)
             first, *reasons = requests.words(shown, result, "" if last and shown is last[1] else "it is still going on")
             title += f": {first}" * (state in ("no_worse", "worse", "undecided"))
-            reasons += requests.notices(shown, result)
+            reasons[:0] = ["What follows is from before."] * (state in ("unanswered", "idle", "paused"))
+            reasons = [*reasons, *(it for it in requests.notices(shown, result) if it not in " ".join(reasons))]
         if self._client.settings.sampling.content != "text":
             reasons.insert(0, _NO_TEXT)
         candidate = Side(self._candidate.settings.upstream.url, current.candidate.model.name if current else "")
@@ -178,7 +179,8 @@ class Mirror:
         own = own or next((it for it in busy if it.name in ([given] if given else theirs.listed)), busy[0])
         name = given or (next(iter(theirs.listed)) if len(theirs.listed) == 1 else own.name)
         limits = limits_for(self._engine.rules, own.name, ())
-        self._model, self.waiting.drawn, self.waiting.withheld = own.name, 1, 0
+        self._model = own.name
+        self.waiting.count_anew()
         reference = Replayer(self._client, self._twin(own), self._spend)
         candidate = Replayer(self._candidate, theirs.model(name), self._spend)
         shows_text = self._client.settings.sampling.text_in_evidence
@@ -191,7 +193,11 @@ class Mirror:
         # Only a pass ends a failure.
         if not (state == "undecided" and self._last and self._last[0] == "worse"):
             if not self._last or state != self._last[0]:
-                log.log(logging.INFO if state == "no_worse" else logging.WARNING, "the mirror's verdict is %s", state)
+                level, title = (
+                    logging.INFO if state == "no_worse" else logging.WARNING,
+                    requests.words(found, result, "")[0],
+                )
+                log.log(level, "the mirror's verdict is %s: %s", state, title)
             self._last = state, found, result, self._clock()
         self._current = None
 
@@ -202,8 +208,8 @@ class Mirror:
         return twin
 
     def _result(self, found: Replaying) -> RequestsResult:
-        skipped = {_WITHHELD: self.waiting.withheld} if self.waiting.withheld else {}
-        return requests.result(found, requests.Source(self.waiting.drawn, skipped))
+        total, withheld = self.waiting.counts()
+        return requests.result(found, requests.Source(total, {_WITHHELD: withheld} if withheld else {}))
 
     def _can_afford(self, tokens: float) -> bool:
         """One request may pass its share, or a long one would never be asked."""

@@ -17,6 +17,8 @@ from sentinel.traffic.requests import ANY, NOT, Conversations, UserRequest, dige
 
 CLOSED, PROSE = "closed parts", "prose"
 """The families. Prose nearly always agrees, so it must not water down the other."""
+UNSTEADY = "unsteady values"
+"""Numbers and choices that the reference often changes itself. They would drown the rest, so they are weighed apart."""
 _UNFINISHED = "the requests' features and shapes were not all tried"
 _TRIED = 10
 """Requests with a feature, which show what kinds of reply it gets."""
@@ -89,7 +91,7 @@ class Agreement:
     @property
     def strata(self) -> list[Stratum]:
         """Those of users' requests, less the pool."""
-        return [it for it in self.gate.strata if it.family in (CLOSED, PROSE)]
+        return [it for it in self.gate.strata if it.family in (CLOSED, PROSE, UNSTEADY)]
 
     def wanted(self, on_offer: Collection[str]) -> list[Want]:
         """The most useful first."""
@@ -127,13 +129,16 @@ class Agreement:
                 self._count_fairly(trial)
         return None
 
-    def record(self, turn: Turn, family: str, judged: Judged) -> None:
+    def record(self, turn: Turn, family: str, judged: Judged, unsteady: Judged | None) -> None:
         trial = self._asked[turn.key] = _Trial(family, turn.request.features, judged)
         self.trials.append(trial)
         features = self._claim(turn)
         self.answered.update(features)
         whole, *parts = self._strata(family, features)
         self.gate.count(*judged, [*parts, *[whole] * turn.is_first], parts)
+        if unsteady and turn.is_first:
+            apart = [self.gate.open(UNSTEADY, None, "feature")]
+            self.gate.count(*unsteady, apart, apart)
         if turn.key in self._fair:
             self._count_fairly(trial)
 
@@ -157,8 +162,8 @@ class Agreement:
 
     def _best_split(self) -> Split | None:
         """Among the trials of the family that has lost most. Of equals, the narrowest feature."""
-        family = max((it for it in self.strata if it.wording is None), key=_net_loss, default=None)
-        if family is None or self.gate.failed not in (self.gate.pool, *self.strata):
+        family = max((it for it in self.gate.families if it.family in (CLOSED, PROSE)), key=_net_loss, default=None)
+        if not (family and self.gate.failed) or self.gate.failed.family not in (None, CLOSED, PROSE):
             return None
         trials = [it for it in self.trials if it.family == family.family]
         features = sorted({feature for it in trials for feature in it.features}, key=lambda it: (rank(it), it))

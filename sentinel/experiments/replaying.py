@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 from sentinel.client.endpoint import CallError
@@ -88,8 +89,8 @@ class Replaying:
         assert isinstance(again, Reply)
         assert isinstance(theirs, Reply)
         shown = _shown(turn.request, first, theirs) if self.shows_text else None
-        judged = self.differences.judge(parts, parts.departures(again), parts.departures(theirs), shown)
-        self.agreement.record(turn, family, judged)
+        judged, unsteady = self.differences.judge(parts, parts.departures(again), parts.departures(theirs), shown)
+        self.agreement.record(turn, family, judged, unsteady)
         self._note_shape(turn, first)
         return judged
 
@@ -125,7 +126,11 @@ class Replaying:
         request, answer = turn.request, visible_text(reply)
         api = "" if request.dialect.name == self.reference.model.target.dialect else request.dialect.name
         self.shapes.saw(shape_of(request.prompt, reply, request.tokens, answer, api), is_fair=turn.draw == ANY)
-        sizes = estimate_tokens(answer), len(request.prompt.messages), len(reply.tool_calls)
+        sizes = (
+            estimate_tokens(reply_text(replace(reply, text=answer))),
+            len(request.prompt.messages),
+            len(reply.tool_calls),
+        )
         self.covered |= Covered(request.tokens, *sizes, self.candidate.load)
 
 

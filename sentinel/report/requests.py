@@ -1,11 +1,13 @@
 """A comparison on users' requests, as the report's rows and in words. It says "differs", not knowing which is right."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from sentinel.baseline.comparison import Stratum, Verdict
-from sentinel.experiments.agreement import CLOSED, PROSE
-from sentinel.experiments.replaying import Replaying
+from sentinel.experiments.agreement import CLOSED, PROSE, UNSTEADY
+from sentinel.experiments.replaying import CANDIDATE, Replaying
 from sentinel.probes.lookup import path_named
 from sentinel.report import comparison
 from sentinel.report.view import Difference, FamilyResult, ReplyPair, RequestsResult
@@ -19,6 +21,7 @@ HEADERS = "Replies", "Asked", "Reference", "Candidate", "Lost", "Gained", "Could
 LEGEND = (
     "Reference and Candidate are how often each agreed with the reference's first reply, or got a shaped probe right."
 )
+_TOO_FEW = "too few replies to prove a difference or rule it out"
 _SUBJECTS: Mapping[PartKind, tuple[str, str]] = {
     "refusal": ("Whether the request is accepted", "request"),
     "finish": ("How the reply finishes", "reply"),
@@ -68,18 +71,15 @@ def words(found: Replaying, result: RequestsResult, stopped: str) -> tuple[str, 
     if verdict == "worse":
         title, *sentences = _failure(found, result)
     elif verdict == "no_worse":
-        where = f"on the closed parts of {share}" if result.speaks_for else "as far as prose can be judged"
-        title, *sentences = f"no worse than the reference {where}", *_pass(found)
+        where = f"for {share}" if result.speaks_for else "as far as prose can be judged"
+        title, *sentences = f"no worse than the reference, {where}", *_pass(found)
     else:
-        title, *sentences = "too few replies to prove a difference or rule it out", _doubt(found, stopped)
+        title, *sentences = _unanswered(found, stopped) or (_TOO_FEW, _doubt(found, stopped))
     return title, *[_reach(found, result)] * bool(result.compared), *sentences
 
 
 def notices(found: Replaying, result: RequestsResult) -> Iterator[str]:
-    for why, count in result.skipped.items():
-        yield f"Skipped {plural(count, 'request')}, since {'it' if count == 1 else 'each'} {why}."
-    for (side, why), count in found.troubles.most_common():
-        yield f"The {side} gave no answer to {plural(count, 'request')}: {why.rstrip('.')}."
+    yield from _left_out(found, result)
     if repeats := found.agreement.repeats:
         yield f"Passed over {plural(repeats, 'request')}, as repeats, or turns of conversations that were counted."
     if left_out := found.shapes.left_out:
@@ -91,10 +91,11 @@ def notices(found: Replaying, result: RequestsResult) -> Iterator[str]:
 def rows(result: RequestsResult, families: tuple[FamilyResult, ...] = ()) -> list[tuple[str, ...]]:
     """Each family, and under it its features."""
     listed = []
-    for name in dict.fromkeys([CLOSED, PROSE, *(it.probe for it in families)]):
+    for name in dict.fromkeys([CLOSED, PROSE, *(it.probe for it in families if it.probe != UNSTEADY)]):
         for it in (it for it in (*families, *result.strata) if it.probe == name):
             label = f"probes: {path.how}" if (path := path_named(name)) else ", ".join(filter(None, (name, it.level)))
-            listed.append((label, *comparison.cells(it)[1:]))
+            has_fallen = it.verdict != "no_worse" and it.lost - it.gained > 2
+            listed.append((label, *comparison.cells(replace(it, verdict="worse") if has_fallen else it)[1:]))
     return listed
 
 
@@ -119,15 +120,45 @@ def _difference(found: Replaying, part: Part, tally: PartTally) -> Difference:
 
 def _reach(found: Replaying, result: RequestsResult) -> str:
     whole = f"{result.speaks_for:.0%} of the {plural(result.total, 'request')}"
-    judges = (
-        "how it ends, the live checks and shaped probes"
-        if found.shapes.has_judged
-        else "how it ends and the live checks"
+    said = [
+        f"It speaks for {whole}: those whose replies have closed parts, such as a tool call, JSON or a short answer."
+    ]
+    if result.prose:
+        said += [
+            f"The replies to {result.prose:.0%} are prose, in which it can find a broken server but not a duller model."
+        ]
+        said += ["For that, run compare without --requests too."] * (result.prose > result.speaks_for)
+    if (rest := 1 - result.speaks_for - result.prose) >= 0.005:
+        said += [f"The other {rest:.0%} were not compared.", *islice(_left_out(found, result), 2)]
+    return " ".join(said)
+
+
+def _left_out(found: Replaying, result: RequestsResult) -> Iterator[str]:
+    for why, count in sorted(result.skipped.items(), key=lambda it: -it[1]):
+        yield f"Skipped {plural(count, 'request')}, since {'it' if count == 1 else 'each'} {why}."
+    for (side, why), count in found.troubles.most_common():
+        yield f"The {side} gave no answer to {plural(count, 'request')}: {why.rstrip('.')}."
+
+
+def _unanswered(found: Replaying, stopped: str) -> tuple[str, ...]:
+    """The title and sentences, if errors are why there is no verdict."""
+    owing = [it for it in found.gate.strata if found.gate.owes_too_many(it)]
+    side = (
+        CANDIDATE if owing else "reference" if found.gate.pool.counted.trials < found.agreement.unanswered[ANY] else ""
     )
-    prose = f" Another {result.prose:.0%} get prose, which is judged only by {judges}." * bool(result.prose)
-    rest = 1 - result.speaks_for - result.prose
-    unjudged = f" The other {rest:.0%} were skipped, or got no answer." * (rest >= 0.005)
-    return f"It speaks for {whole}: those whose replies have closed parts.{prose}{unjudged}"
+    causes = [(why, count) for (own, why), count in found.troubles.most_common() if own == side]
+    if stopped or not causes:
+        return ()
+    total, worst = sum(count for _, count in causes), max(owing, key=_owed_share, default=None)
+    said = [f"Undecided: the {side} gave no answer to {plural(total, 'request')}: {causes[0][0].rstrip('.')}."]
+    if worst and worst.wording and _owed_share(worst) > 2 * _owed_share(found.gate.pool):
+        said += [f"They include {worst.owed:,} of {plural(worst.owed + worst.seen.trials, 'request')}{_where(worst)}."]
+    return f"the {side} gave no answer to too many requests", *said
+
+
+def _owed_share(stratum: Stratum) -> float:
+    """A few count for less."""
+    return stratum.owed / (stratum.owed + stratum.seen.trials + 2)
 
 
 def _failure(found: Replaying, result: RequestsResult) -> list[str]:
@@ -137,6 +168,13 @@ def _failure(found: Replaying, result: RequestsResult) -> list[str]:
         title = f"worse than the reference on probes in the requests' shape, {path.how}"
         return [title, f"Worse: {_counts(failed)}.", f"Look at {path.shape.suspects}."]
     worst = [it.words for it in result.differences[:1]]
+    if failed.family == UNSTEADY:
+        counts = f"the candidate changed more in {failed.seen.lost:,} replies, and fewer in {failed.seen.gained:,}"
+        return [
+            "it differs from the reference",
+            f"Differs: the reference often changes some values itself, but {counts}.",
+            *worst,
+        ]
     if split := found.agreement.split():
         inside = f"Differs: {_agreements(split.inside, f' {split.feature}')}."
         outside = f"Of the others, it agrees on {split.outside.now:,} of {split.outside.trials:,}."
@@ -160,10 +198,6 @@ def _doubt(found: Replaying, stopped: str) -> str:
     gate = found.gate
     if not found.agreement.trials:
         return f"Undecided before any request was compared{': ' * bool(stopped)}{stopped}."
-    doubted = next((it for it in gate.strata if gate.owes_too_many(it)), None)
-    if doubted and not stopped:
-        asked = plural(doubted.owed + doubted.seen.trials, "request") + _where(doubted)
-        return f"Undecided: the candidate gave no answer to {doubted.owed:,} of {asked}, which could hide a difference."
     if (doubted := next((it for it in gate.strata if gate.holds_up(it)), None)) is None:
         return f"Undecided: {stopped or gate.hold}. So far, {_counts(gate.pool)}."
     why = stopped or f"the requests ran out, and the limit of {100 * gate.limit:g}% takes more conversations to settle"
@@ -173,7 +207,9 @@ def _doubt(found: Replaying, stopped: str) -> str:
 def _where(stratum: Stratum) -> str:
     if path := path_named(stratum.family or ""):
         return f" that are probes {path.how}"
-    kind = {CLOSED: " with closed parts", PROSE: " for prose"}.get(stratum.family or "", "")
+    kind = {CLOSED: " with closed parts", PROSE: " for prose", UNSTEADY: " with unsteady values"}.get(
+        stratum.family or "", ""
+    )
     return f"{kind}, {stratum.wording}" if stratum.wording else kind
 
 

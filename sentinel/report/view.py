@@ -282,7 +282,7 @@ class RequestsResult:
     """A comparison on users' own requests. A right answer is one that agrees with the reference's first."""
 
     total: int
-    """The requests that were read, or from `run`, drawn."""
+    """The requests that were read, or from `run`, that came while it was compared."""
     compared: int
     speaks_for: float
     """The share of them whose replies have a closed part, as estimated from those that were drawn at random."""

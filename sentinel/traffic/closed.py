@@ -1,6 +1,7 @@
 """The closed parts of a reply, which have one right form, and where another reply departs from them."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
@@ -20,6 +21,7 @@ VALUES = "argument", "field", "answer"
 """The kinds of part that may turn out to be wording."""
 _NOTHING = "nothing"
 _LONGEST_NAME = 120
+_YES_OR_NO = re.compile(r"\W{0,2}(yes|no)\**[,.!:]", re.IGNORECASE)
 
 
 class Part(NamedTuple):
@@ -41,17 +43,20 @@ class ClosedParts:
         self._is_json = bool(whole_json(text) or (request.prompt.wants_json and _json_in(text)))
         self._values, self._faults = self._values_of(first), self._faults_of(first)
         self._answer = None if self._is_json else final_decision(request.prompt, first)
+        self._opening = "" if self._answer else _opening(text)
         self.has_calls = bool(first.tool_calls)
         self.free_text = [part for part, leaf in self._values.items() if not leaf.is_closed]
         self.parts = [Part("refusal"), Part("finish"), *(Part("check", signal) for signal in CHECKS)]
         self.parts += [Part("tools")] * bool(request.prompt.tools) + [Part("json")] * self._is_json
         self.parts += [part for part, leaf in self._values.items() if leaf.is_closed]
-        self.parts += [Part("answer")] * bool(self._answer)
+        self.parts += [Part("answer")] * bool(self._answer or self._opening)
+        self.wordless = {part for part, leaf in self._values.items() if leaf.is_wordless}
+        self.wordless |= {Part("answer")} if self._opening or (self._answer and self._answer.kind != "text") else set()
 
     def departures(self, other: Reply) -> Departures:
         """Of parts that rest on another, only the first is named: a call that is not made has no wrong argument."""
         if other.error is not None:
-            return {Part("refusal"): ("a reply", other.error)}
+            return {Part("refusal"): ("accepted", "refused")}
         faults = self._faults_of(other).items()
         found = {Part("check", signal): ("sound", note) for signal, note in faults if signal not in self._faults}
         # A reply that ends by itself, where the reference's ran out of tokens, has decided nothing otherwise.
@@ -63,6 +68,8 @@ class ClosedParts:
             return found | {Part("json"): ("JSON", "no JSON")}
         if self._answer and (given := grade(self._answer, other)).outcome is not Outcome.CORRECT:
             found[Part("answer")] = self._answer.value, given.given or _NOTHING
+        if self._opening and (opening := _opening(visible_text(other))) not in ("", self._opening):
+            found[Part("answer")] = self._opening, opening
         return found | dict(self._other_values(self._values_of(other)))
 
     def _other_values(self, theirs: dict[Part, Leaf]) -> Iterator[tuple[Part, tuple[str, str]]]:
@@ -84,9 +91,8 @@ class ClosedParts:
         each = defaultdict[Part, list[Leaf]](list)
         for part, leaf in (it for call in calls for it in call.items()):
             each[part].append(leaf)
-        return {
-            part: Leaf(", ".join(it.form for it in own), all(it.is_closed for it in own)) for part, own in each.items()
-        }
+        columns = {part: [*zip(*own, strict=True)] for part, own in each.items()}
+        return {part: Leaf(", ".join(it[0]), all(it[1]), all(it[2])) for part, it in columns.items()}
 
     def _named(self, kind: PartKind, outer: tuple[str, ...], value: Any) -> dict[Part, Leaf]:
         found = leaves(value, self._offered)
@@ -101,6 +107,11 @@ class ClosedParts:
 
 def _json_in(text: str) -> str:
     return "".join(stated_json(text, cut=False, scalar=False)[:1])
+
+
+def _opening(text: str) -> str:
+    """A yes or no before the reasons. A reply that opens otherwise may mean the same, so only the opposite differs."""
+    return found[1].lower() if (found := _YES_OR_NO.match(text)) else ""
 
 
 def _ending(reply: Reply) -> str:

@@ -14,7 +14,7 @@ ANY, NOT = "", "not "
 _LENGTHS, _DEPTHS = (128_000, 64_000, 32_000, 16_000, 8000, 4000, 2000), (100, 30, 10, 3)
 _LONG = {size: f"over {size:,} tokens" for size in _LENGTHS}
 _DEEP = {size: f"over {size} messages" for size in _DEPTHS}
-_OTHERS = "with images", "with tools", "for JSON", "streamed"
+_OTHERS = "with images", "with tools", "for JSON", "with streaming"
 _READ = "messages", "input", "prompt", "system", "instructions", "tools", "images"
 
 

@@ -20,8 +20,8 @@ class Held(NamedTuple):
 
 class Waiting:
     def __init__(self, max_age: float, clock: Clock) -> None:
-        self.drawn = self.withheld = 0
-        """Of those that were drawn at random."""
+        self._offered = self._drawn = self._withheld = 0
+        """The last two are of those that were drawn at random."""
         self._max_age, self._clock = max_age, clock
         self._held, self._awaited_until = dict[str, Held](), dict[str, float]()
         self._log = WithheldLog("a request is not mirrored")
@@ -30,18 +30,27 @@ class Waiting:
         """Return whether it was kept. It is kept `also` for any of those draws that it suits."""
         features = UserRequest(DIALECTS[offer.target.dialect], {}, offer.prompt, offer.tokens).features
         draws = [it for it in (ANY, *features, *also) if it not in self._held and suits(features, it)]
+        self._offered += 1
         if not draws:
             return False
-        self.drawn += ANY in draws
+        self._drawn += ANY in draws
         try:
             request = offer.lent(is_stored=False)
         except WithheldError as error:
-            self.withheld += ANY in draws
+            self._withheld += ANY in draws
             self._log(str(error))
             return False
         self._held |= dict.fromkeys(draws, Held(request, offer, self._clock() + self._max_age))
         self._awaited_until |= dict.fromkeys(features, self._clock() + _PATIENCE)
         return True
+
+    def count_anew(self) -> None:
+        self._offered = len({id(it) for it in self._held.values()})
+        self._drawn, self._withheld = int(ANY in self._held), 0
+
+    def counts(self) -> tuple[int, int]:
+        """The requests since, and about how many of them could not have been mirrored."""
+        return self._offered, round(self._offered * self._withheld / max(self._drawn, 1))
 
     def on_offer(self) -> set[str]:
         now = self._clock()

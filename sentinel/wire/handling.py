@@ -16,6 +16,8 @@ CARRIED = frozenset(
 )
 """Copied as they are. So is `store`, unless it is true."""
 
+_OPT_OUTS = "no-log", "turn_off_message_logging", "mask_input", "inference_geo", "guardrails"
+
 _Fields = Mapping[str, "_Fields | None"]
 """The fields of an object, or of each object in a list. None stands for a value that is the caller's own data."""
 
@@ -106,8 +108,9 @@ def read_handling(body: JsonObject) -> JsonObject | None:
 
 def opt_out(handling: Mapping[str, Any]) -> str:
     """A field that keeps the text out of logs or in one place. Only the server that it was sent to would heed it."""
-    provider, cache = (it if isinstance(it := handling.get(name), dict) else {} for name in ("provider", "cache"))
-    found = {name: handling.get(name) for name in ("no-log", "turn_off_message_logging", "inference_geo", "guardrails")}
+    inner = (handling.get(name) for name in ("provider", "cache", "metadata"))
+    provider, cache, metadata = (it if isinstance(it, dict) else {} for it in inner)
+    found = {name: handling.get(name) or metadata.get(name) for name in _OPT_OUTS}
     found |= {"provider": provider.get("zdr") or provider.get("only") or provider.get("data_collection") == "deny"}
     return next((name for name, is_set in (found | {"cache": cache.get("no-store")}).items() if is_set), "")
 

@@ -181,3 +181,35 @@ async def test_many_are_in_flight_and_the_limit_is_the_users(compare):
     assert (await compare(shop.requests(300))).covered.load >= 16
     alone = await compare(shop.requests(300), config=settings(probes={"concurrency": 1}), limit=0.05)
     assert (alone.verdict, alone.covered.load, alone.requests.compared > 100) == ("no_worse", 1, True)
+
+
+@pytest.mark.parametrize("noise", [0.2, 0.5])
+@in_virtual_time
+async def test_a_number_that_the_reference_often_changes_still_counts_if_the_candidate_always_does(compare, noise):
+    for seed in range(5):
+        report = await compare(shop.requests(500, seed=seed), Clerk(seed, changes=1), Clerk(seed, noise))
+        (found,) = report.requests.differences
+        assert (report.verdict, found.name, found.is_wording) == ("worse", "refund.amount", False)
+
+
+@in_virtual_time
+async def test_errors_on_one_kind_of_request_are_named_by_it(compare):
+    report = await compare(mixed(0, 0.05), failing(CallError("other", "it answered 500", status=500), 8000))
+    assert report.launch.title == "Not known: the candidate gave no answer to too many requests"
+    assert "over 8,000 tokens" in report.summary
+
+
+@pytest.mark.parametrize("kind", ["broken", "timeout"])
+@in_virtual_time
+async def test_a_server_that_dies_midway_is_given_up(compare, kind):
+    candidate = Clerk().caller()
+    ask = candidate.ask
+
+    async def dying(request):
+        if len(candidate.requests) >= 20:
+            raise CallError(kind, "it is gone")
+        return await ask(request)
+
+    candidate.ask = dying
+    report = await compare(shop.requests(1000), candidate)
+    assert (report.launch.exit_status, report.launch.reasons[0].endswith("it is gone.")) == (2, True)

@@ -35,7 +35,7 @@ async def test_requests_go_as_written_to_each_servers_model_and_none_that_acts(t
     async with scripted(answer=Clerk()) as reference, scripted(answer=Clerk(style=1), model="new") as candidate:
         done = await sentinel("compare", reference.url, candidate.url, "--requests", path)
     assert done.returncode == 0, done.stdout
-    assert done.stdout.startswith("Launch: no worse than the reference on the closed parts of 90% of the requests")
+    assert done.stdout.startswith("Launch: no worse than the reference, for 90% of the requests")
     assert f"Not read: {path}:101: this is not valid JSON" in done.stdout
     assert "Skipped 10 requests, since each reads or writes state" in done.stdout
     assert all(it.body["model"] == "new" and it.body | {"model": "alias"} in bodies for it in users(candidate))

@@ -58,6 +58,7 @@ async def test_a_verdict_forms_and_follows_the_candidate_and_lapses_with_the_tra
         assert await running.reaches("running", 60) is not None
         assert await running.reaches("no_worse")
         assert running.monitor.report().mirror.title.startswith("Launch: no worse")
+        assert 50 < running.monitor.report().mirror.requests.compared <= running.monitor.report().mirror.requests.total
         clerk.changes = 0.25
         assert await running.reaches("worse", 2 * HOUR)
         counts = {
@@ -105,6 +106,7 @@ async def test_users_text_reaches_the_page_only_if_that_is_asked_for(is_shown, c
         ({"unknown_header": "openai-project"}, {}, {}),
         ({"ending": "client_left"}, {}, {}),
         ({}, {"no-log": True}, {}),
+        ({}, {"metadata": {"turn_off_message_logging": True}}, {}),
         ({}, {"provider": {"zdr": True}}, {}),
         ({}, {"unheard_of": 1}, {}),
         ({}, {"store": True}, {}),

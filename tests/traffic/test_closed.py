@@ -67,6 +67,11 @@ ENUM = say("Why?", response_format={"type": "json_schema", "json_schema": {"sche
         (PLAIN, Reply("2 + 2 = 4"), Reply("2 + 2 = 5"), ["answer"]),
         (say("Write a slogan."), Reply("The price is 4 dollars."), Reply("Yours for a song."), []),
         (CHOICE, Reply("Cats purr, so I pick (B)."), Reply("The cat."), []),
+        (say("Tag it."), Reply("billing"), Reply("shipping"), ["answer"]),
+        (say("Tag it."), Reply("billing"), Reply("Billing."), []),
+        (say("Hi there"), Reply("Hello!"), Reply("Hi!"), []),
+        (say("May I?"), Reply("Yes, since you have paid for it."), Reply("No, since you are late."), ["answer"]),
+        (say("May I?"), Reply("Yes, since you have paid for it."), Reply("Of course, as you have paid."), []),
         (CHOICE, Reply("Cats purr, so I pick (B)."), Reply("A"), ["answer"]),
         (PLAIN, Reply("It reads well to me."), Reply("A fine review, on the whole."), []),
         (PLAIN, Reply("It reads well to me."), Reply("It reads", finish="length"), ["finish"]),
@@ -82,7 +87,7 @@ def test_only_a_decision_is_a_difference(request_, first, other, parts):
 
 def judge(differences, first, again, theirs):
     parts = ClosedParts(TOOLS, first)
-    return differences.judge(parts, parts.departures(again), parts.departures(theirs), None)
+    return differences.judge(parts, parts.departures(again), parts.departures(theirs), None)[0]
 
 
 def test_a_value_that_the_reference_often_changes_becomes_wording_but_only_for_later_replies():

@@ -29,6 +29,10 @@ _AFTER_WORKING = re.compile(r"(?<!\S)#### +([^#\n]{1,80})\Z")
 _MAX_FINAL_WORDS = 5
 _ASKS_FOR_NUMBER = re.compile(r"\b(?:how (?:many|much)|calculate|compute|solve|what(?: is|'s)[^?\n]{0,40}\d)", re.I)
 _LAST_NUMBER = re.compile(r"(?:=|\b(?:is|are|of|has|have|be)) [$€£]?(-?\d[\d,]*(?:\.\d+)?)%?(?: \w+){0,3}\W{0,3}\Z")
+_ONE_WORD = re.compile(
+    r"(?!(?:hello|hi|hey|ok|okay|sure|done|finished|noted|understood|thanks|certainly|sorry|goodbye|bye)$)[\w-]{1,40}",
+    re.IGNORECASE | re.ASCII,
+)
 _LABEL = re.compile(r"\w[\w /&'-]*")
 
 
@@ -107,7 +111,9 @@ def final_decision(prompt: Prompt, reply: Reply) -> Expected | None:
     text, asked = visible_text(reply), prompt.last_user_text[-MAX_EXPECTED_CHARS:]
     if reply.tool_calls or reply.finish != "stop" or not 0 < len(text) <= MAX_EXPECTED_CHARS:
         return None
-    found = _short_answer(prompt, final_answer(text))
+    found = _short_answer(prompt, final := final_answer(text))
+    if not found and (word := _ONE_WORD.fullmatch(_bare_answer(final))):
+        found = Expected("text", word[0])
     if not found and (options := _options(asked)):
         found = _choice(grade(Expected("choice", "A", options), Reply(text.rpartition("\n")[2])).given, options)
     elif not found and _ASKS_FOR_NUMBER.search(asked) and (last := _LAST_NUMBER.search(undress(text[-200:]).strip())):

@@ -28,6 +28,8 @@ class Leaf(NamedTuple):
     form: str
     """The value as text, in which case and the order of keys don't count."""
     is_closed: bool
+    is_wordless: bool
+    """It is a number, a boolean or a value of an enum, so no other wording could change it."""
 
 
 class Offered:
@@ -52,7 +54,9 @@ def leaves(value: Any, offered: Offered, path: tuple[str, ...] = ()) -> Iterator
         for key, inner in fields.items():
             yield from leaves(inner, offered, (*path, key))
     elif values := [*_scalars(value)]:
-        yield path, Leaf(_form(value), all(_is_closed(it, "".join(path[-1:]), offered) for it in values))
+        is_closed = all(_is_closed(it, "".join(path[-1:]), offered) for it in values)
+        is_wordless = is_closed and all(not isinstance(it, str) or _form(it) in offered.enums for it in values)
+        yield path, Leaf(_form(value), is_closed, is_wordless)
 
 
 def closed_paths(value: str, prompt: Prompt) -> tuple[str, ...]:
