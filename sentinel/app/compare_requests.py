@@ -54,10 +54,8 @@ class CompareRequests:
         self._rules, self._limit = () if limit else load_rules(settings.files.rules), limit or DEFAULT_LIMIT
         self._file, self._wanted = RequestFile(requests, settings.probes.seed), reference_model
         self._found: Replaying | None = None
-        self._failure, self._is_spent = (
-            f"{settings.upstream.url}: the comparison didn't finish: it was interrupted",
-            False,
-        )
+        self._failure = f"{settings.upstream.url}: the comparison didn't finish: it was interrupted"
+        self._is_spent = False
         self._estimated = self._read = self._failures = 0
 
     async def run(self) -> None:
@@ -98,10 +96,9 @@ class CompareRequests:
             return report
         gate, result = found.gate, requests.result(found, requests.Source(file.total, file.skipped, file.unreadable))
         failure, spent = (self._failure, spent) if gate.verdict == "undecided" else ("", "")
-        words, flips = (
-            requests.words(found, result, spent or failure),
-            comparison.flips(found.shapes.pairs, self._candidate.caller),
-        )
+        words = requests.words(found, result, spent or failure)
+        flips = comparison.flips(found.shapes.pairs, self._candidate.caller)
+        levels = {it.item.family.name: it.item.level for it in found.shapes.pairs}
         covered = self._candidate.sustained(found.covered) if result.compared else None
         compared = {names[1]: ModelComparison(gate, words=(*words, *self._unread()))}
         return report.model_copy(
@@ -113,9 +110,7 @@ class CompareRequests:
                 "requests": result,
                 "covered": covered,
                 "could_have_missed": comparison.could_have_missed(gate.pool),
-                "families": comparison.family_results(
-                    gate, {it.item.family.name: it.item.level for it in found.shapes.pairs}
-                ),
+                "families": comparison.family_results(gate, levels),
                 "lost": tuple(it for it in flips if it.is_lost),
                 "gained": tuple(it for it in flips if not it.is_lost),
             }
@@ -138,7 +133,8 @@ class CompareRequests:
             await session.registry.list_models()
             require_reach(session, is_reference=session is reference)
         named = [self._wanted] if self._wanted else []
-        for _ in file.scan({*reference.registry.listed, *named}, lambda count: self.progress("reading", count, None)):
+        for _ in file.scan({*reference.registry.listed, *named}):
+            self.progress("reading the requests", file.total, None)
             await asyncio.sleep(0)
         given = [it.name for it in candidate.registry.probed() if candidate.settings.probes.models]
         own = await _model(

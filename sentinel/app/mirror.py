@@ -8,6 +8,7 @@ import contextlib
 import logging
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 from sentinel.alerting.engine import Engine
 from sentinel.alerting.regression import limits_for
@@ -22,6 +23,7 @@ from sentinel.client.send import HaltedError
 from sentinel.core.chat import Usage
 from sentinel.core.observation import UNKNOWN
 from sentinel.core.settings import Files
+from sentinel.core.tokens import estimate_tokens
 from sentinel.experiments.replaying import CANDIDATE, Live, Replaying, Trouble
 from sentinel.monitor.prober import Prober
 from sentinel.report import requests
@@ -50,6 +52,13 @@ _TITLES: dict[MirrorState, str] = {
 }
 
 
+class _Ended(NamedTuple):
+    state: MirrorState
+    found: Replaying
+    result: RequestsResult
+    time: float
+
+
 class Mirror:
     """For one model: the first in the traffic that the candidate has too, or else the busiest that is probed."""
 
@@ -65,9 +74,9 @@ class Mirror:
         self._spent, self._wake = HourlySum(clock), asyncio.Event()
         self._model, self._explaining = "", list[str]()
         self._current: Replaying | None = None
-        self._last: tuple[MirrorState, Replaying, RequestsResult, float] | None = None
+        self._last: _Ended | None = None
         self._trouble, self._rest, self._compared_at = "", 0.0, -math.inf
-        self._has_stopped = False
+        self._has_stopped, self._held_up = False, ""
 
     @property
     def _is_paused(self) -> bool:
@@ -86,8 +95,8 @@ class Mirror:
                 self._wake.clear()
                 try:
                     has_more = not self._is_paused and await self._step()
-                except HaltedError:
-                    has_more, self._rest = False, max(self._rest, _POLL)
+                except HaltedError as error:
+                    has_more, self._rest, self._held_up = False, max(self._rest, _POLL), f"It is held up: {error}."
                 except Exception as error:
                     on_failure("mirror", error)
                     has_more, self._rest = False, _LONGEST_REST
@@ -103,22 +112,22 @@ class Mirror:
 
     def status(self, behind: float) -> MirrorStatus:
         state, current, last = self._state(), self._current, self._last
-        title, reasons, result = _TITLES[state], list[str](), None
-        if shown := last[1] if last and not (current and current.gate.failed) else current:
-            result = last[2] if last and shown is last[1] else self._result(shown)
-            first, *reasons = requests.words(shown, result, "" if last and shown is last[1] else "it is still going on")
+        title, said, result = _TITLES[state], list[str](), None
+        ended = None if current and current.gate.failed else last
+        if shown := ended.found if ended else current:
+            result = ended.result if ended else self._result(shown)
+            first, *said = requests.words(shown, result, "" if ended else "it is still going on")
             title += f": {first}" * (state in ("no_worse", "worse", "undecided"))
-            reasons[:0] = ["What follows is from before."] * (state in ("unanswered", "idle", "paused"))
-            reasons = [*reasons, *(it for it in requests.notices(shown, result) if it not in " ".join(reasons))]
-        if self._client.settings.sampling.content != "text":
-            reasons.insert(0, _NO_TEXT)
-        candidate = Side(self._candidate.settings.upstream.url, current.candidate.model.name if current else "")
-        reasons = [*filter(None, [self._trouble]), *reasons]
-        return MirrorStatus(candidate, self._model, state, title, tuple(reasons), last and last[3] + behind, result)
+            said += [it for it in requests.notices(shown, result) if it not in " ".join(said)]
+            said.insert(0, "What follows is from before." * (state in ("unanswered", "idle", "paused")))
+        has_no_text = self._client.settings.sampling.content != "text"
+        reasons = filter(None, [_NO_TEXT * has_no_text, self._trouble, self._held_up * (not ended), *said])
+        candidate = Side(self._candidate.settings.upstream.url, shown.candidate.model.name if shown else "")
+        return MirrorStatus(candidate, self._model, state, title, tuple(reasons), last and last.time + behind, result)
 
     def _state(self) -> MirrorState:
         """A pass holds only while requests are being compared."""
-        if (self._current and self._current.gate.failed) or (self._last and self._last[0] == "worse"):
+        if (self._current and self._current.gate.failed) or (self._last and self._last.state == "worse"):
             return "worse"
         if self._is_paused:
             return "paused"
@@ -126,7 +135,7 @@ class Mirror:
             return "unanswered"
         if self._clock() > self._compared_at + HOUR:
             return "idle"
-        return self._last[0] if self._last else "running"
+        return self._last.state if self._last else "running"
 
     async def _step(self) -> bool:
         """Return whether there may be more to do at once."""
@@ -152,9 +161,8 @@ class Mirror:
 
     async def _mirror(self, found: Replaying, held: Held, draw: str) -> bool:
         reply = held.offer.reply
-        if not self._can_afford(
-            2 * (held.request.tokens + (reply.usage.output if reply.usage else len(reply.text) // 4))
-        ):
+        written = reply.usage.output if reply.usage else estimate_tokens(reply.text)
+        if not self._can_afford(2 * (held.request.tokens + written)):
             return False
         self.waiting.take(draw)
         if held.offer.target.model != self._model or not (turn := found.agreement.admit(held.request, draw)):
@@ -189,17 +197,14 @@ class Mirror:
 
     def _end(self, found: Replaying) -> None:
         found.finish(self.waiting.on_offer())
-        state, result = found.gate.verdict, self._result(found)
-        # Only a pass ends a failure.
-        if not (state == "undecided" and self._last and self._last[0] == "worse"):
-            if not self._last or state != self._last[0]:
-                level, title = (
-                    logging.INFO if state == "no_worse" else logging.WARNING,
-                    requests.words(found, result, "")[0],
-                )
-                log.log(level, "the mirror's verdict is %s: %s", state, title)
-            self._last = state, found, result, self._clock()
+        state, result, before = found.gate.verdict, self._result(found), self._last and self._last.state
         self._current = None
+        if state == "undecided" and before == "worse":
+            return  # Only a pass ends a failure.
+        if state != before:
+            level = logging.INFO if state == "no_worse" else logging.WARNING
+            log.log(level, "the mirror's verdict is %s: %s", state, requests.words(found, result, "")[0])
+        self._last = _Ended(state, found, result, self._clock())
 
     def _twin(self, model: Model) -> Model:
         """What users' requests teach of costs and errors must not bear on the model's probes."""
@@ -213,17 +218,17 @@ class Mirror:
 
     def _can_afford(self, tokens: float) -> bool:
         """One request may pass its share, or a long one would never be asked."""
-        is_decided = self._last is not None and self._last[0] != "undecided"
+        is_decided = self._last is not None and self._last.state != "undecided"
         share = _SHARE_ONCE_DECIDED if is_decided else _SHARE
         subject = self._prober.subject(self._client.registry.model(self._model))
-        return self._spent.total() < share * self._client.budget.pace and subject.can_afford(tokens)
+        can_afford = self._spent.total() < share * self._client.budget.pace and subject.can_afford(tokens)
+        self._held_up = "" if can_afford else "It waits for room in the budget (probes.tokens_per_hour)."
+        return can_afford
 
     def _note_trouble(self, side: str, error: CallError) -> None:
-        cause = (
-            error.cause.replace("upstream.", "mirror.").replace("UPSTREAM", "MIRROR")
-            if side == CANDIDATE
-            else error.cause
-        )
+        cause = error.cause
+        if side == CANDIDATE:
+            cause = cause.replace("upstream.", "mirror.").replace("SENTINEL_UPSTREAM", "SENTINEL_MIRROR")
         if not self._trouble:
             log.warning("the mirror's %s gives no answer: %s", side, cause)
         self._trouble, self._rest = f"The {side} gives no answer: {cause}.", min(2 * self._rest or _POLL, _LONGEST_REST)

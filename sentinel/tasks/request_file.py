@@ -1,10 +1,11 @@
 """A file of users' requests, of any size. One pass draws a sample, whose lines wait in a file that has no name."""
 
+import contextlib
 import heapq
 import math
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -28,7 +29,7 @@ MAX_FAIR, MAX_OF_A_KIND = 3000, 200
 """Requests that are drawn from such a file: at random, and for each combination of features. No other is asked."""
 MAX_NAMED = 20
 """Unreadable lines that are named. The rest are counted."""
-_OPENING, _PROGRESS = 1000, 20_000
+_OPENING = 1000
 """Lines. A file is refused if so many at its start can't be read."""
 _CAUSES = {
     "not_json": "this is not valid JSON; write one whole object on each line",
@@ -66,16 +67,29 @@ class RequestFile:
         """By the reason, which goes on from "it"."""
         self.scale = 1.0
         """The server's count of a prompt's tokens, over the estimate."""
-        self._rng, self._spool = Random(seed or 0), tempfile.TemporaryFile()  # noqa: SIM115
+        self._rng, self._files = Random(seed or 0), contextlib.ExitStack()
         self._samples, self._sample = defaultdict[str, _Sample](_Sample), _Sample()
         self._decks: dict[str, Iterator[_Entry]] = {}
         self._spent: set[str] = set()
 
     def close(self) -> None:
-        self._spool.close()
+        self._files.close()
 
-    def scan(self, models: Collection[str], on_progress: Callable[[int], object]) -> Iterator[None]:
+    def scan(self, models: Collection[str]) -> Iterator[None]:
         """It yields now and then, so that it can be stopped. Requests to any other model than these go together."""
+        try:
+            self._spool = self._files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            yield from self._scan(models)
+            self._spool.flush()
+        except OSError as error:
+            with contextlib.suppress(OSError):
+                self.close()
+            raise InputError("TMPDIR", f"can't keep a sample of the requests there: {error.strerror}") from None
+        if not self._samples:
+            raise self._why_empty()
+
+    def _scan(self, models: Collection[str]) -> Iterator[None]:
+        read = 0
         for line_number, line in read_lines(self.path, MAX_LINE, self._fault):
             try:
                 if line.strip() and (found := self._read(line_number, line)):
@@ -86,12 +100,10 @@ class RequestFile:
             except InputError as error:
                 self._fault(error)
             if self.unreadable >= _OPENING and not self.total:
-                break
-            if line_number % _PROGRESS == 0 or len(line) > MIB // 16:
-                on_progress(self.total)
+                return
+            if (read := read + len(line)) > MIB:
+                read = 0
                 yield
-        if not self._samples:
-            raise self._why_empty()
 
     @property
     def models(self) -> list[str]:

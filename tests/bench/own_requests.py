@@ -44,6 +44,7 @@ CASES = {
     "twin, 20% noise, 100 requests": (lambda seed: mixed(seed, 0.1, 100), {"noise": 0.2}, {"noise": 0.2}),
     "twin, 50% noise": (mixed, {"noise": 0.5}, {"noise": 0.5}),
     "twin, 10% noise, long prompts": (lambda seed: mixed(seed, 0.1), {"noise": 0.1}, {"noise": 0.1}),
+    "20% noise, and every amount changed": (mixed, {"noise": 0.2}, {"changes": 1}),
     "a quarter changed, tools only": (lambda seed: shop.requests(1000, seed=seed), {}, {"changes": 0.25}),
     "a quarter changed, mixed": (mixed, {}, {"changes": 0.25}),
     "the same past 8,000 tokens, 10% long": (lambda seed: mixed(seed, 0.1), {}, {"changes": 0.25, "past": 8000}),

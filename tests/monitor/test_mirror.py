@@ -135,6 +135,7 @@ async def test_it_stays_within_its_share_of_the_budget_and_stops_when_paused():
         assert 90_000 < spent[True] < 110_000
         assert 2 * candidate.tokens == spent[True]
         assert sum(spent.values()) <= 200_000
+        assert "waits for room in the budget" in running.monitor.report().mirror.reasons[0]
         running.monitor.prober.set_paused(True)
         before = len(candidate.requests)
         await running.wait(HOUR)

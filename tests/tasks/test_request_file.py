@@ -1,6 +1,7 @@
 import json
 import tracemalloc
 from contextlib import closing
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -19,7 +20,7 @@ FORMAT = {"type": "json_object"}
 
 def read(path, model="m", draw=ANY):
     with closing(RequestFile(path, None)) as file:
-        list(file.scan([model], lambda count: None))
+        list(file.scan([model]))
         file.choose(model)
         return file, list(iter(lambda: file.draw(draw), None))
 
@@ -182,3 +183,9 @@ def test_a_captured_line_is_drawn_by_its_weight(written):
         {"url": "/v1/chat/completions", "weight": (1, 9)[n % 2], "body": BODY | {"seed": n % 2}} for n in range(2000)
     ]
     assert 80 <= sum(it.body["seed"] for it in read(written(*lines))[1][:100]) <= 97
+
+
+def test_a_full_disk_is_a_clear_error(written, monkeypatch):
+    monkeypatch.setattr(request_file.tempfile, "TemporaryFile", lambda: Path("/dev/full").open("w+b"))  # noqa: SIM115
+    with pytest.raises(InputError, match="TMPDIR: can't keep a sample of the requests there: No space"):
+        read(written(BODY))
