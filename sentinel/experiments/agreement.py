@@ -69,6 +69,8 @@ class _Trial(NamedTuple):
     family: str
     features: Sequence[str]
     judged: Judged
+    overall: Judged
+    """With the unsteady values too."""
 
 
 class Agreement:
@@ -130,7 +132,8 @@ class Agreement:
         return None
 
     def record(self, turn: Turn, family: str, judged: Judged, unsteady: Judged | None) -> None:
-        trial = self._asked[turn.key] = _Trial(family, turn.request.features, judged)
+        overall = Judged(*map(min, judged, unsteady or judged))
+        trial = self._asked[turn.key] = _Trial(family, turn.request.features, judged, overall)
         self.trials.append(trial)
         features = self._claim(turn)
         self.answered.update(features)
@@ -170,7 +173,7 @@ class Agreement:
         splits = [Split(feature, Pairs(), Pairs()) for feature in features]
         for split in splits:
             for trial in trials:
-                (split.inside if split.feature in trial.features else split.outside).add(*trial.judged)
+                (split.inside if split.feature in trial.features else split.outside).add(*trial.overall)
         return max(splits, key=lambda it: it.evidence, default=None)
 
     def _explaining(self, on_offer: Collection[str]) -> list[Want]:

@@ -1,6 +1,6 @@
 """A comparison on users' requests, as the report's rows and in words. It says "differs", not knowing which is right."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -51,7 +51,7 @@ def result(found: Replaying, source: Source) -> RequestsResult:
     shares = {it.family: round(sendable * it.counted.trials / drawn, 4) for it in found.gate.families}
     differing = [it for it in found.differences.tallies.items() if it[1].differs]
     differences = (_difference(found, *it) for it in differing)
-    strata = sorted((it for it in agreement.strata if it.wording), key=lambda it: (it.family, rank(str(it.wording))))
+    strata = sorted((it for it in agreement.strata if it.family != UNSTEADY), key=_place)
     return RequestsResult(
         total=source.total,
         compared=len(agreement.trials),
@@ -61,7 +61,7 @@ def result(found: Replaying, source: Source) -> RequestsResult:
         unreadable=source.unreadable,
         feature=split.feature if split else None,
         differences=tuple(sorted(differences, key=lambda it: (it.is_wording, it.reference_differs - it.differs))),
-        strata=tuple(comparison.row(it, str(it.wording), _verdict_on(found, it)) for it in strata),
+        strata=tuple(comparison.row(it, str(it.wording or ""), _verdict_on(found, it)) for it in strata),
     )
 
 
@@ -88,15 +88,21 @@ def notices(found: Replaying, result: RequestsResult) -> Iterator[str]:
         yield f"Left out as wording: {', '.join(names[:20])}{', and more' * (len(names) > 20)}."
 
 
-def rows(result: RequestsResult, families: tuple[FamilyResult, ...] = ()) -> list[tuple[str, ...]]:
-    """Each family, and under it its features."""
-    listed = []
-    for name in dict.fromkeys([CLOSED, PROSE, *(it.probe for it in families if it.probe != UNSTEADY)]):
-        for it in (it for it in (*families, *result.strata) if it.probe == name):
-            label = f"probes: {path.how}" if (path := path_named(name)) else ", ".join(filter(None, (name, it.level)))
-            has_fallen = it.verdict != "no_worse" and it.lost - it.gained > 2
-            listed.append((label, *comparison.cells(replace(it, verdict="worse") if has_fallen else it)[1:]))
-    return listed
+def rows(result: RequestsResult, families: Sequence[FamilyResult] = ()) -> list[tuple[str, ...]]:
+    """The strata, and then those of the families that are shapes."""
+    named = [(", ".join(filter(None, (it.probe, it.level))), it) for it in result.strata]
+    named += ((f"probes: {path.how}", it) for it in families if (path := path_named(it.probe)))
+    return [(name, *_cells(it)) for name, it in named]
+
+
+def _cells(row: FamilyResult) -> tuple[str, ...]:
+    """Where there was a fall, what could have been missed is beside the point."""
+    has_fallen = row.verdict != "no_worse" and row.lost - row.gained > 2
+    return comparison.cells(replace(row, verdict="worse") if has_fallen else row)[1:]
+
+
+def _place(stratum: Stratum) -> tuple[bool, int]:
+    return stratum.family == PROSE, rank(str(stratum.wording)) if stratum.wording else -1
 
 
 def _verdict_on(found: Replaying, stratum: Stratum) -> Verdict:

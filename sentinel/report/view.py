@@ -297,7 +297,7 @@ class RequestsResult:
     differences: tuple[Difference, ...]
     """The largest first."""
     strata: tuple[FamilyResult, ...]
-    """Each `level` is a feature."""
+    """`probe` is `closed parts` or `prose`, and `level` is a feature, or empty for all such requests."""
 
 
 MirrorState = Literal["running", "no_worse", "worse", "undecided", "unanswered", "idle", "paused"]
