@@ -1,6 +1,7 @@
 """Real processes on loopback, for the tests and benchmarks that need them."""
 
 import contextlib
+import itertools
 import json
 import os
 import shutil
@@ -20,12 +21,15 @@ from tests.conftest import missing
 ROOT = Path(__file__).parent.parent
 SENTINEL = [sys.executable, "-m", "sentinel"]
 OLLAMA = Path(os.environ.get("REAL_MODEL_CACHE", Path.home() / ".cache/real-model")) / "ollama/bin/ollama"
+_PORTS = itertools.count(os.getpid() * 997)
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Under 32768, since the kernel may give any higher one to a connection before the server has started."""
+    while True:
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", 10_000 + next(_PORTS) % 22_000))
+            return probe.getsockname()[1]
 
 
 def program(name):
