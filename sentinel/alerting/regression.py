@@ -15,6 +15,8 @@ from sentinel.stats.intervals import Reading, read_sums
 
 FAILING = ("warning", "critical")
 """The severities that fail a gate, unless `check --fail-on` names others."""
+DEFAULT_LIMIT = 0.1
+"""A gate's, where no rule covers the model."""
 _NARROWEST, _WIDEST = 0.001, 0.99
 
 
@@ -42,6 +44,11 @@ def limits_for(
             own[family.name] = min(pool, *limits)
     corrupted = (it for it in rules if it.is_on_corruption and it.judges(model) and it.severity in failing)
     return Limits(pool, own, unjudged, min(map(limit_of, corrupted), default=1.0))
+
+
+def pool_limit(rules: Sequence[Rule], model: str) -> float:
+    limits = limits_for(rules, model, ())
+    return limits.pool if limits else DEFAULT_LIMIT
 
 
 def shares_right(trials: Sequence[Observation]) -> tuple[float, float]:

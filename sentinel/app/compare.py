@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from urllib.parse import urlsplit
 
-from sentinel.alerting.regression import limits_for
+from sentinel.alerting.regression import DEFAULT_LIMIT, limits_for
 from sentinel.alerting.rules import Rule
 from sentinel.app.compare_report import compare_report
 from sentinel.app.compared import Compared
@@ -27,7 +27,7 @@ from sentinel.report.view import Report, Side
 from sentinel.store.baselines import lacks_model, load_baselines
 from sentinel.store.rules import load_rules
 
-DEFAULT_LIMIT, DEFAULT_MAX_TOKENS = 0.1, 500_000
+DEFAULT_MAX_TOKENS = 500_000
 """The tokens are for each server that is asked."""
 _BANKS = 4
 """A live reference costs nothing until it is asked, so it offers this many times a baseline's questions."""
@@ -248,6 +248,6 @@ def without_others_secrets(reference: Settings, candidate: Upstream, *, has_own_
 
 
 def require_reach(session: Session, *, is_reference: bool) -> None:
-    if (error := session.registry.listing_error) and error.status not in (404, 405):
+    if error := session.registry.listing_fault:
         own_key = ". On another host than the candidate's, pass --reference-key-file"
         raise InputError(session.settings.upstream.url, error.cause + own_key * (is_reference and error.kind == "auth"))

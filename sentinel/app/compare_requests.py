@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
-from sentinel.alerting.regression import limits_for
-from sentinel.app.compare import DEFAULT_LIMIT, require_reach, whole_budget
+from sentinel.alerting.regression import DEFAULT_LIMIT, pool_limit
+from sentinel.app.compare import require_reach, whole_budget
 from sentinel.app.session import MAX_FAILURES, GiveUpError, OnProgress, Session, only_model
 from sentinel.app.verdict import ModelComparison, Results, decide
 from sentinel.client.endpoint import Endpoint
@@ -62,8 +62,8 @@ class CompareRequests:
         """Raises InputError if there is nothing to compare. When cancelled, `report` has what was measured."""
         with contextlib.closing(self._file):
             own, theirs = await self._read_file()
-            limits = limits_for(self._rules, theirs.name, ())
-            self._limit = limits.pool if limits else self._limit
+            if self._rules:
+                self._limit = pool_limit(self._rules, theirs.name)
             sides = Replayer(self._reference.client, own), Replayer(self._candidate.client, theirs)
             found = self._found = Replaying(*sides, self._limit, shows_text=True)
             try:

@@ -11,8 +11,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sentinel.alerting.engine import Engine
-from sentinel.alerting.regression import limits_for
-from sentinel.app.compare import DEFAULT_LIMIT
+from sentinel.alerting.regression import pool_limit
 from sentinel.client.budget import HOUR, HourlySum
 from sentinel.client.client import Client
 from sentinel.client.endpoint import CallError, Endpoint
@@ -22,7 +21,6 @@ from sentinel.client.results import Call
 from sentinel.client.send import HaltedError
 from sentinel.core.chat import Usage
 from sentinel.core.observation import UNKNOWN
-from sentinel.core.settings import Files
 from sentinel.core.tokens import estimate_tokens
 from sentinel.experiments.replaying import CANDIDATE, Live, Replaying, Trouble
 from sentinel.monitor.prober import Prober
@@ -69,7 +67,7 @@ class Mirror:
         self.waiting = Waiting(settings.sampling.max_age, clock)
         self._client, self._prober, self._engine, self._metrics, self._clock = client, prober, engine, metrics, clock
         probes = settings.probes.model_copy(update={"models": (), "slots": None, "paused": False})
-        theirs = settings.model_copy(update={"upstream": settings.mirror.upstream, "probes": probes, "files": Files()})
+        theirs = settings.model_copy(update={"upstream": settings.mirror.upstream, "probes": probes})
         self._candidate = Client(theirs, (), endpoint, client.budget, clock, lambda _: None, self._called, once=False)
         self._spent, self._wake = HourlySum(clock), asyncio.Event()
         self._model, self._explaining = "", list[str]()
@@ -180,19 +178,18 @@ class Mirror:
             return None
         theirs, given = self._candidate.registry, self._client.settings.mirror.model
         await theirs.list_models()
-        if (error := theirs.listing_error) and error.status not in (404, 405):
+        if error := theirs.listing_fault:
             self._note_trouble(CANDIDATE, error)
             return None
         own = next((it for it in busy if it.name == self._model), None)
         own = own or next((it for it in busy if it.name in ([given] if given else theirs.listed)), busy[0])
         name = given or (next(iter(theirs.listed)) if len(theirs.listed) == 1 else own.name)
-        limits = limits_for(self._engine.rules, own.name, ())
         self._model = own.name
         self.waiting.count_anew()
         reference = Replayer(self._client, self._twin(own), self._spend)
         candidate = Replayer(self._candidate, theirs.model(name), self._spend)
         shows_text = self._client.settings.sampling.text_in_evidence
-        self._current = Replaying(reference, candidate, limits.pool if limits else DEFAULT_LIMIT, shows_text=shows_text)
+        self._current = Replaying(reference, candidate, pool_limit(self._engine.rules, own.name), shows_text=shows_text)
         return self._current
 
     def _end(self, found: Replaying) -> None:

@@ -98,9 +98,9 @@ class Session:
         await registry.list_models()
         if models := registry.probed():
             return models
-        error, listed = registry.listing_error, ", ".join(list(registry.listed)[:10])
-        if error and error.status not in (404, 405):
+        if error := registry.listing_fault:
             raise InputError(url, error.cause)
+        listed = ", ".join(list(registry.listed)[:10])
         raise InputError(url, f"name the model to check with {flag}" + (f"; it lists {listed}" if listed else ""))
 
     def tasks_for(self, *names: str) -> Sequence[Task]:

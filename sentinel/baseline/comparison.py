@@ -253,7 +253,7 @@ class Comparison:
             return False
         if not stratum.is_awaited:
             pairs = stratum.seen
-            return pairs.fall >= stratum.limit and pairs.lost - pairs.gained >= (_BAD if pairs.now else _DEAD)
+            return pairs.fall >= stratum.limit and pairs.net_loss >= (_BAD if pairs.now else _DEAD)
         if stratum is self.pool or not stratum.is_spent or stratum.is_unseen:
             return True
         return stratum.counted.fall >= min(stratum.limit, max(_GRAVE, self.limit))
@@ -310,7 +310,7 @@ class Comparison:
 
         def pace(stratum: Stratum) -> float:
             pairs = stratum.counted
-            return (pairs.lost - pairs.gained) / (pairs.trials + _DOUBT) / max(self._slots[stratum.order[0]].cost, 1)
+            return pairs.net_loss / (pairs.trials + _DOUBT) / max(self._slots[stratum.order[0]].cost, 1)
 
         losing = (it for it in self.strata if it.family and it.counted.fall >= _CHASED and not it.is_spent)
         chased = [it for it in losing if self.failed or self.holds_up(it)]

@@ -51,6 +51,12 @@ class ModelRegistry:
     def listed(self) -> dict[str, ModelInfo]:
         return self.names.listed
 
+    @property
+    def listing_fault(self) -> CallError | None:
+        """The listing's error, unless that only shows that the endpoint has no such route."""
+        error = self.listing_error
+        return error if error and error.status not in (404, 405) else None
+
     def model(self, name: str) -> Model:
         if name not in self.known:
             self.known[name] = Model(self._url, replace(self._route, model=name), self._baselines, self._clock)
@@ -63,8 +69,7 @@ class ModelRegistry:
 
     def names_in_doubt(self) -> list[str]:
         """None until the endpoint has listed its models or shown that it can't. Ollama lists all that it has."""
-        error = self.listing_error
-        is_up = error.status in (404, 405) if error else self.has_listed
+        is_up = not self.listing_fault if self.listing_error else self.has_listed
         return self.names.in_doubt(self._clock()) if is_up and not self._ollama.is_there else []
 
     def stand_in(self, name: str) -> Model:

@@ -122,6 +122,10 @@ class Shape(NamedTuple):
         """Whether it has all of the other's features, and is as large."""
         return self.features >= other.features and all(map(int.__ge__, self[:-1], other[:-1]))
 
+    def stands_for(self, other: "Shape") -> bool:
+        """Whether it has just the other's features, and is as large."""
+        return self.features == other.features and self.contains(other)
+
     @property
     def parts(self) -> list[str]:
         """The names of what sets it apart from a plain request, the commonest first."""

@@ -105,7 +105,7 @@ class Agreement:
         drawn = [it for it in (gate.pool, *self.strata) if _draw_for(it) in on_offer]
         gate.wait_for([*filter(self._is_common, drawn), *self.probed])
         unsettled = [it for it in drawn if gate.holds_up(it) and not (it.owed >= _HOPELESS and gate.owes_too_many(it))]
-        losing = (it for it in unsettled if it.counted.lost - it.counted.gained >= _LOSING)
+        losing = (it for it in unsettled if it.counted.net_loss >= _LOSING)
         chased = sorted((it for it in losing if it.counted.fall >= gate.limit), key=lambda it: -it.counted.fall)
         wants = [Want(_draw_for(it), max(gate.least_to_clear(it, _MOST_AHEAD), 1)) for it in unsettled]
         wants += [Want(it, _TRIED - self.answered[it]) for it in on_offer if self.answered[it] < _TRIED]
@@ -114,7 +114,8 @@ class Agreement:
 
     def admit(self, request: UserRequest, draw: str) -> Turn | None:
         """None if it would be no new evidence."""
-        counted_in, key = self.conversations.of(request), digest(request)
+        key = digest(request)
+        counted_in = self.conversations.of(key, request.prompt)
         if draw in counted_in or (draw.startswith(NOT) and counted_in):
             self.repeats += draw == ANY
             return None
@@ -165,7 +166,8 @@ class Agreement:
 
     def _best_split(self) -> Split | None:
         """Among the trials of the family that has lost most. Of equals, the narrowest feature."""
-        family = max((it for it in self.gate.families if it.family in (CLOSED, PROSE)), key=_net_loss, default=None)
+        families = (it for it in self.gate.families if it.family in (CLOSED, PROSE))
+        family = max(families, key=lambda it: it.seen.net_loss, default=None)
         if not (family and self.gate.failed) or self.gate.failed.family not in (None, CLOSED, PROSE):
             return None
         trials = [it for it in self.trials if it.family == family.family]
@@ -205,10 +207,6 @@ class Agreement:
 
 def _draw_for(stratum: Stratum) -> str:
     return ANY if stratum.wording is None else str(stratum.wording)
-
-
-def _net_loss(stratum: Stratum) -> int:
-    return stratum.seen.lost - stratum.seen.gained
 
 
 def _log_likelihood(*counts: int) -> float:

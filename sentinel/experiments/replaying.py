@@ -20,13 +20,14 @@ from sentinel.probes.grading import visible_text
 from sentinel.probes.trial import UnsuitableError
 from sentinel.traffic.closed import ClosedParts
 from sentinel.traffic.differences import Differences, Judged, Shown
+from sentinel.traffic.prompt_size import prompt_tokens
 from sentinel.traffic.requests import ANY, UserRequest
 from sentinel.traffic.shapes import shape_of
 
 _CACHED = "a cache in front of it gave the same reply twice, with one id, so it hides the model"
 _NOTHING_KNOWN = "too few replies had a closed part, and the reference could answer no probe in the requests' shapes"
 _MAX_CAUSES = 8
-_REFERENCE, CANDIDATE = "reference", "candidate"
+REFERENCE, CANDIDATE = "reference", "candidate"
 
 
 class Live(NamedTuple):
@@ -76,9 +77,8 @@ class Replaying:
     def take(self, turn: Turn, replies: Replies) -> Judged | Trouble:
         first, again, theirs = replies
         if isinstance(first, CallError):
-            return self._drop(turn, Trouble(_REFERENCE, first))
-        read = first.usage.input if first.usage and first.usage.input else turn.request.tokens
-        turn = turn._replace(request=turn.request._replace(tokens=read))
+            return self._drop(turn, Trouble(REFERENCE, first))
+        turn = turn._replace(request=turn.request._replace(tokens=prompt_tokens(turn.request.prompt, first)))
         parts = ClosedParts(turn.request, first)
         family = CLOSED if self.differences.holds_decision(parts) else PROSE
         if isinstance(theirs, CallError) and is_refusal(theirs):
@@ -107,7 +107,7 @@ class Replaying:
     ) -> Trouble | None:
         # Some servers give every reply the same id.
         is_unique, self._last_id = first.id not in ("", self._last_id), first.id
-        for side, other in ((_REFERENCE, again), (CANDIDATE, theirs)):
+        for side, other in ((REFERENCE, again), (CANDIDATE, theirs)):
             if isinstance(other, CallError):
                 return Trouble(side, other)
             if is_unique and other == first:

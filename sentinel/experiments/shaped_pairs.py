@@ -92,7 +92,7 @@ class ShapedPairs:
         model.capabilities.longest_live = max((it.context for it in counts), default=0)
         room, chosen = self._reference.client.caller.room_for_shapes(model.capabilities), list[Shape]()
         for shape in (it.within(room) for it in shapes):
-            chosen += [shape] * (not any(it.contains(shape) and it.features == shape.features for it in chosen))
+            chosen += [shape] * (not any(it.stands_for(shape) for it in chosen))
         return chosen
 
     def _item(self, family: Family) -> Item:

@@ -141,7 +141,7 @@ class Shapes(Experiment):
             largest = [(as_probed(self._subject, shape), _RARE) for shape in self._model.traffic.largest]
             chosen = dict[Shape, float]()
             for shape, share in (*common, *largest):
-                if not any(other.contains(shape) and other.features == shape.features for other in chosen):
+                if not any(other.stands_for(shape) for other in chosen):
                     chosen[shape] = share
             self._wanted = {self._probe_for(shape, now): share for shape, share in chosen.items()}
             # A gap is far smaller than the requests that have it, so it is learnt soon.
@@ -159,7 +159,7 @@ class Shapes(Experiment):
         alike = (
             name
             for name, other in known.items()
-            if other.features == shape.features and other.contains(shape) and other.tokens <= 1.6 * shape.tokens
+            if other.stands_for(shape) and other.tokens <= 1.6 * shape.tokens
             if bool(other.calls) == bool(shape.calls)
         )
         self._seen[name := next(alike, from_traffic(shape).name)] = now
@@ -203,12 +203,12 @@ class Shapes(Experiment):
                 yield Demand(Purpose.EARLY_COMPARISON, (_Job.OWED, level.probe), level.cost, is_exclusive=True)
 
     def _purpose(self, name: str, now: float) -> Purpose | None:
-        misses, epoch = self._server.misses[name], self._server.epoch
+        misses = self._server.misses[name]
         if self._reference.level(name) or misses >= _MAX_MISSES:
             return None
         if misses:
             return None if self._is_settled(name) else Purpose.ALARM if misses == 1 else Purpose.WARNING
-        if not self._may_join(name, now) or (epoch and epoch.progress == "running"):
+        if not self._may_join(name, now) or self._server.is_comparing:
             return None
         return (
             Purpose.EARLY_COMPARISON if name in self._uncovered else Purpose.LEARNING if name in self._wanted else None

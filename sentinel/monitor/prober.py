@@ -163,9 +163,7 @@ class Prober:
         await registry.list_models()
         if not registry.probed():
             # The listing is then all that can show a hang.
-            pulse, error = self._client.sender.pulse, registry.listing_error
+            pulse, error = self._client.sender.pulse, registry.listing_fault
             (pulse.ask if error and error.is_silence else pulse.hear)()
-            for observation in (
-                self._client.trials.listing_failed(error) if error and error.status not in (404, 405) else ()
-            ):
+            for observation in self._client.trials.listing_failed(error) if error else ():
                 self._observe(observation)

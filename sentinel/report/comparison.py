@@ -132,7 +132,7 @@ def _losers(gate: Comparison, failed: Stratum) -> list[Stratum]:
     """The worst first. Of paths that fell as far, the gate has the simplest first, which is the likeliest cause."""
     if failed.family:
         return [failed]
-    losers = (it for it in gate.families if it.seen.lost - it.seen.gained >= _MIN_TO_BLAME)
+    losers = (it for it in gate.families if it.seen.net_loss >= _MIN_TO_BLAME)
     return sorted(losers, key=lambda stratum: -stratum.seen.fall)
 
 

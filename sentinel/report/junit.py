@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from sentinel.alerting.views import Alert
-from sentinel.report import comparison
 from sentinel.report.phrases import finding
 from sentinel.report.terminal import comparison_table, difference_lines, example_lines, flip_lines, table_words
 from sentinel.report.view import LaunchVerdict, Report
@@ -52,10 +51,7 @@ def _add_verdict(suite: Element, report: Report, launch: LaunchVerdict) -> None:
 
 
 def _comparison_lines(report: Report) -> Iterator[str]:
-    if report.requests:
-        yield from difference_lines(report.requests.differences, _MAX_FLIPS, 3)
-    else:
-        yield comparison.change_words(report)
+    yield from difference_lines(report, _MAX_FLIPS, 3)
     headers, rows = comparison_table(report)
     for cells in rows:
         yield ", ".join(map(": ".join, zip(headers, cells, strict=True)))

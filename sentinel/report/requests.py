@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sentinel.baseline.comparison import Stratum, Verdict
 from sentinel.experiments.agreement import CLOSED, PROSE, UNSTEADY
-from sentinel.experiments.replaying import CANDIDATE, Replaying
+from sentinel.experiments.replaying import CANDIDATE, REFERENCE, Replaying
 from sentinel.probes.lookup import path_named
 from sentinel.report import comparison
 from sentinel.report.view import Difference, FamilyResult, ReplyPair, RequestsResult
@@ -149,9 +149,7 @@ def _left_out(found: Replaying, result: RequestsResult) -> Iterator[str]:
 def _unanswered(found: Replaying, stopped: str) -> tuple[str, ...]:
     """The title and sentences, if errors are why there is no verdict."""
     owing = [it for it in found.gate.strata if found.gate.owes_too_many(it)]
-    side = (
-        CANDIDATE if owing else "reference" if found.gate.pool.counted.trials < found.agreement.unanswered[ANY] else ""
-    )
+    side = CANDIDATE if owing else REFERENCE if found.gate.pool.counted.trials < found.agreement.unanswered[ANY] else ""
     causes = [(why, count) for (own, why), count in found.troubles.most_common() if own == side]
     if stopped or not causes:
         return ()

@@ -15,7 +15,7 @@ from sentinel.core.signals import EVERY_FAMILY, SIGNALS
 from sentinel.report import comparison, requests
 from sentinel.report.noise_curve import ACCURACY, CURVES, ENTROPY, noise_curve
 from sentinel.report.phrases import at_slice, listed, reading_words, share_words
-from sentinel.report.view import Difference, Flip, LaunchVerdict, Report
+from sentinel.report.view import Flip, LaunchVerdict, Report
 from sentinel.report.wording import command_note, interval_words, plural, printable, value_words
 
 _STYLES = {"crossed": "bold red", "firing": "bold red", "within": "green", "ok": "green", "pending": "yellow"}
@@ -103,10 +103,7 @@ def _say(console: Console, *lines: str, style: str = "") -> None:
 
 
 def _print_comparison(report: Report, console: Console) -> None:
-    if report.requests:
-        _say(console, *difference_lines(report.requests.differences, _MAX_DIFFERENCES, 1))
-    else:
-        _say(console, comparison.change_words(report))
+    _say(console, *difference_lines(report, _MAX_DIFFERENCES, 1))
     if (change := report.change) and change.before != change.after:
         _say(console, *_fields({"Asked": change.prompt, "Before": change.before, "Now": change.after}))
     headers, rows = comparison_table(report)
@@ -137,7 +134,12 @@ def table_words(report: Report) -> str:
     return requests.LEGEND * bool(report.trials) if report.requests else comparison.missed_words(report)
 
 
-def difference_lines(differences: Sequence[Difference], most: int, examples: int) -> Iterator[str]:
+def difference_lines(report: Report, most: int, examples: int) -> Iterator[str]:
+    """In the replies to users' requests, or else in the server."""
+    if not report.requests:
+        yield comparison.change_words(report)
+        return
+    differences = report.requests.differences
     for difference in differences[:most]:
         yield difference.words
         for it in difference.examples[:examples]:

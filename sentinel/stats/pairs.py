@@ -52,9 +52,13 @@ class Pairs:
         return self.kept + self.gained
 
     @property
+    def net_loss(self) -> int:
+        return self.lost - self.gained
+
+    @property
     def fall(self) -> float:
         """The accuracy lost, as a share of the reference's."""
-        return (self.lost - self.gained) / max(self.before, 1)
+        return self.net_loss / max(self.before, 1)
 
     def odds_under(self, limit: float) -> float:
         """The evidence that the true fall is under `limit`. It may be looked at after every answer."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import NoReturn, cast
+from typing import cast
 
 from charset_normalizer import from_bytes
 
@@ -86,7 +86,11 @@ def read_lines(
                 try:
                     yield number, _checked(line, line_limit, source, may_decode=is_utf8 and bool(on_fault))
                 except InputError as error:
-                    (on_fault or _throw)(InputError(source, error.cause, number))
+                    fault = InputError(source, error.cause, number)
+                    if on_fault is None:
+                        raise fault from None
+                    on_fault(fault)
+                    # Pass over the rest of a line that is too long.
                     next((it for it in chain([line], pieces) if it.endswith("\n")), None)
 
 
@@ -100,10 +104,6 @@ def _checked(line: str, limit: int, source: str, *, may_decode: bool) -> str:
         if line.endswith("\n"):
             raise InputError(source, "this is not valid UTF-8 or UTF-16 text; save the log as UTF-8")
     return line.lstrip("\ufeff").removesuffix("\x1a")
-
-
-def _throw(error: InputError) -> NoReturn:
-    raise error from None
 
 
 @contextmanager

@@ -75,10 +75,10 @@ class Conversations:
         """The digests that it holds."""
         return len(self._same) + len(self._latest) + len(self._earlier)
 
-    def of(self, request: UserRequest) -> set[str]:
-        """The conversation's own set, for noting where it has been counted."""
-        if (key := digest(request)) not in self._same:
-            self._same[key] = self._find(*_turns(request.prompt))
+    def of(self, key: int, prompt: Prompt) -> set[str]:
+        """The conversation's own set, for noting where it has been counted. `key` is the request's `digest`."""
+        if key not in self._same:
+            self._same[key] = self._find(*_turns(prompt))
         return self._same[key]
 
     def _find(self, earlier: list[int], whole: int) -> set[str]:

@@ -62,7 +62,7 @@ class Waiting:
 
     def take(self, draw: str) -> None:
         if self._held.pop(draw, None) and draw in self._awaited_until:
-            self._awaited_until[draw] = max(self._awaited_until[draw], self._clock() + _PATIENCE)
+            self._awaited_until[draw] = self._clock() + _PATIENCE
 
     def expire(self) -> None:
         self._held = {draw: it for draw, it in self._held.items() if it.expires > self._clock()}

@@ -6,7 +6,7 @@ import pytest
 from sentinel.core.chat import Reply, ToolCall
 from sentinel.traffic.closed import ClosedParts, Part
 from sentinel.traffic.differences import MAX_PARTS, Differences
-from sentinel.traffic.requests import Conversations, UserRequest
+from sentinel.traffic.requests import Conversations, UserRequest, digest
 from sentinel.wire.catalogue import DIALECTS
 from tests import shop
 
@@ -118,7 +118,7 @@ def test_keys_without_end_take_bounded_memory():
 
 def count(requests):
     conversations = Conversations()
-    found = [conversations.of(it) for it in requests]
+    found = [conversations.of(digest(it), it.prompt) for it in requests]
     return len(set(map(id, found)))
 
 
