@@ -21,11 +21,11 @@ route:
     - matchers: &about_answers
         - severity=~"warning|info"
         - scope=~"pod|fleet"
-        - alertname!~"Sentinel.*|EndpointUnresponsive|ProbeErrorsHigh|ProbesAbsent"
+        - alertname!~"Sentinel.*|EndpointUnresponsive|ProbeErrorsHigh|ProbesAbsent|PodEjected"
       group_wait: 10m
 
 inhibit_rules:
-  # A regression explains the warnings about that model's answers, but never a loss of sight.
+  # A regression explains the warnings about that model's answers, but never a loss of sight or an ejection.
   - source_matchers: [scope="revision", severity="critical"]
     target_matchers: *about_answers
     equal: [namespace, job, revision, model]

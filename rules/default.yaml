@@ -17,6 +17,9 @@ rules:
     evidence: 1e8
     severity: critical
 
+  # With fleet.max_ejected, a pod that pages has left its Service.
+  - {name: PodEjected, signal: pod_ejected, above: 0%, evidence: none, window: 15s, severity: warning}
+
   # The core probes.
   - name: CompositionRatioHigh  # accuracy on the hops alone, over accuracy on the whole question
     signal: composition_ratio

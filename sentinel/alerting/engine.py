@@ -233,6 +233,11 @@ class Engine:
         firing = (it for it in self._regressions(model) if it.state == "firing")
         return [(it.rule.name, it.series.slice) for it in firing if signal in (None, it.rule.signal)]
 
+    def pages(self, model: str) -> list[bool]:
+        """For each of those that is critical, whether its fault seems to need load."""
+        firing = (it for it in self._regressions(model) if it.state == "firing")
+        return [bool(it.load) for it in firing if it.rule.severity == "critical"]
+
     def resolve(self, model: str, reason: str, only: Collection[tuple[str, str]] | None = None) -> list[Transition]:
         """End those alerts, or `only` some: their evidence is of a server that has gone."""
         now = self._clock()

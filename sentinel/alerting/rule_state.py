@@ -11,7 +11,7 @@ from sentinel.alerting.views import Alert, AlertState
 from sentinel.alerting.windowed import Windowed
 from sentinel.core.duration import format_duration
 from sentinel.core.observation import ALL, UNKNOWN, Recorded
-from sentinel.core.signals import CORRUPTION, PAST_LIMIT, Kind
+from sentinel.core.signals import CORRUPTION, EJECTED, PAST_LIMIT, Kind
 from sentinel.stats.intervals import Reading
 
 
@@ -84,7 +84,7 @@ class RuleState:
             return f"Accuracy of {series.model}: {shares}; the alert is for a fall {rule.limit_words}"
         if rule.signal == "traffic_covered":
             return f"The baseline covers {shown} of requests to {series.model}; the alert is for {rule.limit_words}"
-        if rule.signal == PAST_LIMIT and self.state == "firing" and series.examples:
+        if rule.signal in (PAST_LIMIT, EJECTED) and self.state == "firing" and series.examples:
             return f"{series.model}: {series.examples[0].note.rstrip('.')}; the alert is for {rule.limit_words}"
         if (rule.signal, series.slice, self.state) == ("server_change", "adapter", "firing"):
             return f"The adapter {series.model} replies as its base model does, so it is not being applied"

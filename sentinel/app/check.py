@@ -36,16 +36,11 @@ from sentinel.store.rules import load_rules
 from sentinel.wire.catalogue import DIALECTS
 
 DEFAULT_TRIALS = 20
-LOOPBACK_MAX_TOKENS, REMOTE_MAX_TOKENS = 2_000_000, 500_000
 _USUAL_PAIRS = 6
 """About how many of each family's recorded questions settle a comparison."""
 _HEADROOM = 1.5
 """The thinnest recording can't be thinned further if its estimate proves low."""
 _INTERRUPTED = "it was interrupted"
-
-
-def default_max_tokens(settings: Settings) -> int:
-    return LOOPBACK_MAX_TOKENS if settings.upstream.is_loopback else REMOTE_MAX_TOKENS
 
 
 class Check:
@@ -77,7 +72,7 @@ class Check:
         self._families = enabled_families(settings, pinned)
         if self._families and all(it.path and it.path.needs_samples for it in self._families):
             raise InputError("probes.enabled", f"{self._families[0].name} needs live traffic, so only `run` asks it")
-        max_tokens = max_tokens or default_max_tokens(settings)
+        max_tokens = max_tokens or settings.max_tokens
         self.session = Session(settings, self._families, endpoint, clock, max_tokens=max_tokens)
         self._models: list[Model] = []
         self._compared: dict[str, Compared] = {}

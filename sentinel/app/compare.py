@@ -40,7 +40,7 @@ class Compare:
         self,
         settings: Settings,
         endpoint: Endpoint,
-        reference: Path | tuple[Settings, Endpoint],
+        reference: Path | BaselineFile | tuple[Settings, Endpoint],
         clock: Clock,
         *,
         reference_model: str | None = None,
@@ -54,15 +54,15 @@ class Compare:
         self.failed_at = settings.upstream.url
         opened = load_baselines(reference) if isinstance(reference, Path) else reference
         families = enabled_families(settings, opened if isinstance(opened, BaselineFile) else None)
-        if settings.probes.enabled is None and settings.files.tasks and not isinstance(reference, Path):
+        if settings.probes.enabled is None and settings.files.tasks and isinstance(reference, tuple):
             families = [family for family in families if family.needs_tasks]
         self._budget = whole_budget(
-            settings, max_tokens or DEFAULT_MAX_TOKENS * (1 if isinstance(reference, Path) else 2)
+            settings, max_tokens or DEFAULT_MAX_TOKENS * (2 if isinstance(reference, tuple) else 1)
         )
         self._candidate = Session(settings, families, endpoint, clock, self._budget)
         self._reference: Session | BaselineFile
         if isinstance(opened, BaselineFile):
-            self._reference, self._source = opened, str(reference)
+            self._reference, self._source = opened, str(reference) if isinstance(reference, Path) else "the baseline"
         else:
             self._reference = Session(opened[0], families, opened[1], clock, self._budget)
             self._source = opened[0].upstream.url

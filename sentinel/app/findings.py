@@ -29,7 +29,8 @@ def comparison_notice(server: Lifecycle, now: float) -> str:
     if epoch.progress == "running" and server.change:
         return f"{lead} has changed, and is being compared with the baseline. {counts}"
     if epoch.progress != "undecided":
-        return f"{lead} has changed, and {as_good(model)}. {counts} Record a new baseline when it is here to stay."
+        accept = f"When it is here to stay, run: {model.reference.accept_command}"
+        return f"{lead} has changed, and {as_good(model)}. {counts} {accept}"
     return (
         f"{lead} has changed, and the baseline's questions ran out before it proved no worse. {counts} Fresh ones go "
         "on. A baseline recorded with more --trials would settle it."

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, TypeAdapter
 
 from sentinel.alerting.views import Alert, Transition
 from sentinel.core.observation import Example
-from sentinel.report.view import PastAlert, ServerChange
+from sentinel.report.view import BY_HAND, PastAlert, ServerChange
 
 MAX_ALERTS = 50
 """Resolved ones, of each severity, so that a flapping `info` rule can't push out a critical one."""
@@ -58,9 +58,10 @@ class AlertHistory:
                     self._resolve(key, alert.since + behind, alert.reason)
 
     def note_change(self, change: ServerChange) -> None:
-        """A repeat of the last change is left out, since each restart sees it again."""
+        """A repeat of the server's last change is left out, since each restart sees it again."""
         last = next((it for it in self.changes() if it.model == change.model), None)
-        if (change.kind, change.cause) != ((last.kind, last.cause) if last else ("restored", "")):
+        before = (last.kind, last.cause) if last and last.kind not in BY_HAND else ("restored", "")
+        if (change.kind, change.cause) != before:
             self._records.changes = [*self._records.changes, change][-MAX_CHANGES:]
             self._dumped = None
 

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 from collections.abc import Iterable, Sequence
 
-from sentinel.app.check import default_max_tokens
 from sentinel.app.probing import open_endpoint
 from sentinel.app.session import GiveUpError, Session, only_model
 from sentinel.client.endpoint import Endpoint
@@ -41,7 +40,7 @@ class FindLimits:
     ) -> None:
         self.failure = "it was interrupted"
         """Why it could not run to its end, unless its tokens ran out."""
-        max_tokens = max_tokens or default_max_tokens(settings)
+        max_tokens = max_tokens or settings.max_tokens
         self.session = Session(settings, [it.family for it in axes], endpoint, clock, max_tokens=max_tokens)
         self._axes, self._climbs, self._model, self._stopped = axes, list[Climb](), "", ""
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -14,6 +15,7 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.views import Transition
 from sentinel.app.announce import Announcer
 from sentinel.app.findings import cache_notice
+from sentinel.app.fleet import FleetPod, Hooks
 from sentinel.app.history import AlertHistory
 from sentinel.app.live import LiveTraffic
 from sentinel.app.mirror import Mirror
@@ -33,9 +35,10 @@ from sentinel.core.chat import Usage
 from sentinel.core.clock import skew
 from sentinel.core.observation import ALL, UNKNOWN, Clock, Example, Observation
 from sentinel.core.settings import Settings
-from sentinel.core.signals import CORRUPTION, EVERY_FAMILY, LIVE, PAST_LIMIT, PATHS, SHAPES, SIGNALS
+from sentinel.core.signals import CORRUPTION, EJECTED, EVERY_FAMILY, LIVE, PAST_LIMIT, PATHS, SHAPES, SIGNALS
 from sentinel.core.task import Task
 from sentinel.experiments.catalogue import EXPERIMENTS
+from sentinel.fleet.api import Api
 from sentinel.monitor import saved
 from sentinel.monitor.lifecycle import Lifecycle, News
 from sentinel.monitor.prober import Prober
@@ -44,6 +47,7 @@ from sentinel.probes.lookup import is_learnt
 from sentinel.probes.paths import codes
 from sentinel.probes.shapes import ANY_SHAPE
 from sentinel.report import gather
+from sentinel.report.origin import origin_words
 from sentinel.report.view import Report, ServerChange
 from sentinel.telemetry.alerts import watch_engine
 from sentinel.telemetry.guard import Guard
@@ -107,6 +111,7 @@ class Monitor:
         )
         self.borrowers = self._inspector.borrowers
         self.mirror: Mirror | None = None
+        self.fleet: FleetPod | None = None
         self._live_metrics, self._probe_metrics = LiveMetrics(metrics), ProbeMetrics(metrics)
         takers = self.observe, self.prober.offer, sender.live_answered
         self.live = LiveTraffic(
@@ -118,12 +123,17 @@ class Monitor:
         self._probe_metrics.watch_comparisons(status.comparisons)
         self._probe_metrics.watch_canaries(status.canaries)
         self._probe_metrics.watch_mirror(lambda: self.mirror.states() if self.mirror else {})
+        self._probe_metrics.watch_accept(status.accept_commands)
+        self._probe_metrics.watch_fleet(lambda: bool(self.fleet and self.fleet.member.trouble))
+        self.engine.explain(EJECTED, "" if settings.fleet.max_ejected else "fleet.max_ejected is 0")
         self._probe_metrics.watch_coverage(status.covered_shares)
         self._probe_metrics.watch_limits(status.limit_sizes)
         watch_engine(metrics, self.engine, settings.upstream.url, lambda: skew(clock, wall))
 
     async def probe(self) -> None:
         """Until it is cancelled."""
+        if self.fleet:
+            await self.fleet.first_look()
         work = [self.mirror.run(self.guard.failed)] if self.mirror else []
         if self.families:
             work += self.prober.loop.run(self.prober.plan, self.guard.failed), self._watchdog.run(self.guard.failed)
@@ -134,6 +144,12 @@ class Monitor:
         """Call it before `probe`."""
         self.mirror = Mirror(self.client, candidate, self.prober, self.engine, self._probe_metrics)
         self.borrowers.append(self.mirror.offer)
+
+    def join_fleet(self, api: Api) -> FleetPod:
+        """Call it before the state is restored."""
+        hooks = Hooks(self.pin, self.observe, self._called)
+        self.fleet = FleetPod(self.client, self.prober, self.engine, self.status, hooks, api, self._wall)
+        return self.fleet
 
     def observe(self, observation: Observation) -> None:
         shown = observation
@@ -155,6 +171,8 @@ class Monitor:
             self.prober.drop(name)
             for labelled in (self._inspector, self._live_metrics, self._probe_metrics):
                 labelled.forget(name)
+        if self.fleet:
+            self.fleet.tick()
         self._forget_outdated()
         self._observe_traffic()
         self._explain()
@@ -168,7 +186,8 @@ class Monitor:
 
     def dump(self) -> dict[str, dict[str, Any]]:
         """The state's documents that are cheap to make, by name."""
-        return {"budget": self.budget.dump(), **saved.dump(self.client, self.prober), "history": self.history.dump()}
+        own = {"budget": self.budget.dump(), **saved.dump(self.client, self.prober), "history": self.history.dump()}
+        return own | {"fleet": self.fleet.dump()} if self.fleet else own
 
     def restorers(self) -> dict[str, Callable[[dict[str, Any]], None]]:
         """By name and in order, what takes up each document of the state, or raises ValueError."""
@@ -178,6 +197,7 @@ class Monitor:
             **saved.restorers(self.client, self.prober),
             "history": self.history.restore,
             "trends": self.trends.restore,
+            **({"fleet": self.fleet.restore} if self.fleet else {}),
         }
 
     def _restore_evidence(self, document: object) -> None:
@@ -207,18 +227,21 @@ class Monitor:
                     self._changed(self.engine.forget(series.signal, series.model, [series.slice]))
 
     def pin(self, file: BaselineFile | None) -> None:
+        before = self.client.baselines.pinned_at
         for model, kept in self.registry.pin(file).items():
+            forget = partial(self.engine.forget, reason=self._note_pinned(model, before.get(model.name)))
             void = {it.slice for it in self.engine.series() if (it.signal, it.model) == ("accuracy_drop", model.name)}
-            self._changed(self.engine.forget("accuracy_drop", model.name, void - kept))
-            self._changed(self.engine.forget(CORRUPTION, model.name, () if codes.PATH in kept else None))
-            self._changed(self.engine.forget("server_change", model.name))
+            self._changed(forget("accuracy_drop", model.name, void - kept))
+            self._changed(forget(CORRUPTION, model.name, () if codes.PATH in kept else None))
+            self._changed(forget("server_change", model.name))
             self.prober.drop(model.name)
 
     def report(self, notices: Sequence[str] = (), edits: Sequence[str] = ()) -> Report:
         self._explain()
         status, behind = self.status, skew(self._clock, self._wall)
         states = status.models(behind)
-        own = [*filter(None, [status.why_no_probes()]), *(notice for state in states for notice in state.notices)]
+        general = status.why_no_probes(), *(self.fleet.notices() if self.fleet else ())
+        own = [*filter(None, general), *(notice for state in states for notice in state.notices)]
         snapshot = gather.Snapshot(
             time=self._clock() + behind,
             upstream=self._settings.upstream.url,
@@ -234,8 +257,8 @@ class Monitor:
             server_changes=self.history.changes(),
             trends=self.trends.view(),
         )
-        mirror = self.mirror and self.mirror.status(behind)
-        return gather.run_report(snapshot, self.engine, behind).model_copy(update={"mirror": mirror})
+        parts = {"mirror": self.mirror and self.mirror.status(behind), "fleet": self.fleet and self.fleet.view()}
+        return gather.run_report(snapshot, self.engine, behind).model_copy(update=parts)
 
     def _observe_traffic(self) -> None:
         now = self._clock()
@@ -305,6 +328,20 @@ class Monitor:
     def _noted(self, server: Lifecycle, news: News) -> None:
         cause, words = (server.change.cause, server.change.words) if server.change else ("", "")
         self.history.note_change(ServerChange(self._wall(), server.model.name, news, cause, words))
+
+    def _note_pinned(self, model: Model, before: float | None) -> str:
+        """`before` is when the pinned baseline that it replaces was made. Return why the old one's alerts end."""
+        new, learnt = model.reference.pinned, model.reference.learnt
+        origin, has_learnt = new and new.origin, bool(learnt and learnt.levels)
+        if before is not None and (new.created < before if new else has_learnt):
+            self.history.note_change(ServerChange(self._wall(), model.name, "undone"))
+            return "the earlier baseline was brought back"
+        is_by_hand = origin.is_accepted if origin else before is not None or has_learnt
+        # A pod that starts after an acceptance has seen no change.
+        if new and is_by_hand and new.created != before and (before is not None or has_learnt or model.answers):
+            self.history.note_change(ServerChange(self._wall(), model.name, "accepted", summary=origin_words(new)))
+            return "a new baseline was accepted"
+        return "its evidence was dropped"
 
     def _shown(self, observation: Observation) -> None:
         """A probe that was in flight must not bring a retired model back."""

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sentinel.baseline.file import BaselineFile
 from sentinel.client.endpoint import Endpoint
@@ -12,6 +13,9 @@ from sentinel.probes.enabled import by_name
 from sentinel.probes.trial import Family
 from sentinel.relay.proxy.endpoint import load_trust
 from sentinel.store.credentials import read_api_key
+
+if TYPE_CHECKING:
+    from sentinel.fleet.kube import Kube
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +41,13 @@ def _at_levels(family: Family, levels: Collection[str] | None) -> Family:
 def open_endpoint(settings: Settings) -> Endpoint:
     upstream = settings.upstream
     return Endpoint(upstream, settings.probes.timeout, _rotating_key(upstream), load_trust(upstream.ca_file))
+
+
+def open_kube() -> "Kube":
+    """Its library is loaded only for a fleet."""
+    from sentinel.fleet.kube import Kube
+
+    return Kube()
 
 
 def _rotating_key(upstream: Upstream) -> Callable[[], str | None]:

@@ -12,9 +12,10 @@ from typing import Any
 
 from prometheus_client import CollectorRegistry
 
+from sentinel.app.accept_command import accept_command
 from sentinel.app.files import OperatorFiles
 from sentinel.app.monitor import Monitor
-from sentinel.app.probing import open_endpoint
+from sentinel.app.probing import open_endpoint, open_kube
 from sentinel.app.state import SavedState
 from sentinel.core.cancel import stop_task
 from sentinel.core.clock import steady
@@ -26,8 +27,9 @@ from sentinel.core.task import Task
 from sentinel.relay.pipe import Finish, Get, Keep, Page, Pipe, Refused, Start, Update
 from sentinel.report import routes
 from sentinel.report.view import Report
-from sentinel.store.baselines import load_baselines
+from sentinel.store.baselines import ACCEPTED, load_baselines, load_if_saved
 from sentinel.store.config import load_run_settings
+from sentinel.store.lock import IN_USE
 from sentinel.store.rule_file import default_rules_path
 from sentinel.store.rules import load_rules, load_rules_and_warn
 from sentinel.tasks.file import load_tasks
@@ -58,9 +60,7 @@ class Run:
                     self._start(await pipe.receive(), lambda *kept: pipe.send(Keep(*kept)), stack)
                     pipe.send(None)
                     while not isinstance(message := await pipe.receive(), Finish):
-                        if isinstance(message, Update):
-                            self._update(message, stack)
-                        pipe.send(self._page(message) if isinstance(message, Get) else None)
+                        pipe.send(self._page(message) if isinstance(message, Get) else self._update(message, stack))
                         if self.monitor.guard.out_of_memory:
                             # Only a new process is sure to have room again.
                             raise MemoryError
@@ -85,12 +85,16 @@ class Run:
         read = partial(files.open, strict=(strict := start.is_first and paths.on_error == "stop"))
         rules = read("rules", paths.rules or default_rules_path(), load_rules_and_warn, None)
         tasks = read("tasks", paths.tasks, partial(_read_tasks, read_as=paths.tasks_read_as), None)
-        baseline = read("baseline", paths.baseline, load_baselines, None)
+        if paths.baseline or settings.fleet.name or not paths.state_dir or IN_USE in start.kept:
+            baseline = read("baseline", paths.baseline, load_baselines, None)
+        else:
+            baseline = files.open("baseline", paths.state_dir / ACCEPTED, load_if_saved, None, strict=False)
         endpoint = open_endpoint(settings)
         stack.push_async_callback(endpoint.aclose)
         rules = load_rules(None) if rules is None else rules
         monitor = self.monitor = Monitor(settings, rules, endpoint, self._registry, self._clock, self._wall, baseline)
         stack.push_async_callback(monitor.tracing.close)
+        self._join_fleet(start, stack)
         self._state = SavedState(paths, monitor, health, keep, self._clock)
         self._state.restore(start.kept)
         self._state.capture(settings, strict=strict)
@@ -99,12 +103,26 @@ class Run:
             stack.push_async_callback(theirs.aclose)
             monitor.mirror_to(theirs)
         monitor.set_tasks(tasks or ())
-        monitor.pin(baseline)
+        if paths.baseline or not monitor.fleet:
+            monitor.pin(baseline)
+        if monitor.fleet:
+            monitor.fleet.adopt(monitor.fleet.member.record)
         if config := start.config:
             load = partial(load_run_settings, flags=config.flags)
             self._reconfigure(files.open("config", config.path, load, settings, strict=False))
 
-    def _update(self, update: Update, stack: contextlib.AsyncExitStack) -> None:
+    def _join_fleet(self, start: Start, stack: contextlib.AsyncExitStack) -> None:
+        settings, kube = start.settings, None
+        if settings.fleet.name:
+            kube = open_kube()
+            stack.push_async_callback(kube.aclose)
+            self.monitor.join_fleet(kube)
+        elif settings.fleet.max_ejected:
+            log.warning("fleet.max_ejected has no effect without fleet.name")
+        command = partial(accept_command, settings, start.config, lambda: kube.namespace if kube else "")
+        self.monitor.client.baselines.accept_command = command
+
+    def _update(self, update: Update, stack: contextlib.AsyncExitStack) -> float:
         if self._probing is None:
             self._probing = self._begin(stack)
         if not update.probing:
@@ -114,6 +132,9 @@ class Run:
         self.monitor.sender.see(update.load)
         for fields in update.exchanges:
             self.monitor.live.take(Exchange._make(fields))
+        if fleet := self.monitor.fleet:
+            fleet.recorder.see(update.load)
+        return fleet.seconds_out if fleet else 0.0
 
     def _begin(self, stack: contextlib.AsyncExitStack) -> asyncio.Task[None]:
         """Start the timers, and return the task that probes. What is started last stops first."""
@@ -127,6 +148,9 @@ class Run:
             "config": self._reconfigure,
         }
         stack.push_async_callback(self._save_last)
+        if monitor.fleet:
+            stack.push_async_callback(monitor.fleet.member.leave)
+            stack.push_async_callback(stop_task, asyncio.create_task(monitor.fleet.member.run(monitor.guard.failed)))
         for work in (
             self._repeat("tick", monitor.tick),
             self._repeat("reload", partial(self.files.poll, apply)),

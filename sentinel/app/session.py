@@ -68,6 +68,7 @@ class Session:
         self.settings, self.families, self.clock = settings, families, clock
         self.results: list[Result] = []
         self.progress: OnProgress = lambda doing, done, total: None
+        self.on_call: Callable[[Call], None] = lambda call: None
         self.changes: list[Observation] = []
         """What the fingerprints showed."""
         # The default budget is meant for a sidecar that runs for ever.
@@ -208,6 +209,7 @@ class Session:
 
     def _called(self, call: Call) -> None:
         self._answered_at = call.ended if call.reply else self._answered_at
+        self.on_call(call)
 
     def _is_down(self, result: Result) -> bool:
         """Requests that fail together may share a cause that spares others, so it waits to see what follows them."""

@@ -2,12 +2,13 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sentinel.alerting.engine import Engine
 from sentinel.app.blind_spots import (
     BUDGET,
     GIVING_WAY,
+    NO_BASELINE,
     NO_RULE,
     silent_cut,
     why_no_page,
@@ -25,6 +26,7 @@ from sentinel.monitor.coverage import TrafficCoverage
 from sentinel.monitor.lifecycle import Lifecycle
 from sentinel.monitor.prober import Prober
 from sentinel.report.limits import limit_results, moves
+from sentinel.report.origin import origin_words
 from sentinel.report.view import LimitResult, ModelStatus, ProbeHealth
 
 log = logging.getLogger(__name__)
@@ -43,6 +45,8 @@ class Status:
         self.is_drained, self._told_of_giving_way = False, -math.inf
         self._settings, self._families, self._clock = client.settings, client.families, client.clock
         self._registry, self._sender, self._prober, self._engine = client.registry, client.sender, prober, engine
+        self.why_awaited: Callable[[Model], str] = lambda model: ""
+        """What a fleet is doing about a baseline that the model lacks."""
 
     def probed(self) -> list[Model]:
         return self._registry.probed() if self._families else []
@@ -70,6 +74,14 @@ class Status:
             it.name: canary_state(self._server(it), self._standing(it), is_paused=is_paused, is_unanswered=it in blind)
             for it in probed
         }
+
+    def answering(self) -> list[Model]:
+        """Those whose last probe was answered, lately."""
+        probed = self.probed()
+        return [it for it in probed if it.answered_at and self._sight(it, probed)[0] in ("fresh", "starting")]
+
+    def accept_commands(self) -> dict[str, str]:
+        return {model.name: model.reference.accept_command for model in self.probed()}
 
     def covered_shares(self) -> dict[str, float]:
         shares = {model.name: self._coverage(model).share for model in self.probed()}
@@ -146,6 +158,8 @@ class Status:
     def _why_no_page(self, model: Model) -> tuple[str, str]:
         rules = self._engine.rules
         label, sentence = why_no_page(model, rules, self._sender.budget, is_stopped=bool(self._why_stopped()))
+        if label == NO_BASELINE and (awaited := self.why_awaited(model)):
+            return label, f"Sentinel can't page for {model.name!r} yet: {awaited}."
         if label or self._server(model).fallen:
             return label, sentence
         if why := self._sender.why_giving_way():
@@ -165,6 +179,7 @@ class Status:
             return "out_of_sight", ""
         kind, epoch = "pinned" if model.reference.pinned else "self-learnt", self._server(model).epoch
         words = f"Sentinel can page for {model.name!r}: it sets the answers against a {kind} baseline."
+        words = f"{words} {origin_words(model.reference.pinned)}".strip()
         if epoch and epoch.comparison and epoch.progress == "running" and not self._server(model).fallen:
             words += f" It is asking the baseline's questions again ({epoch.comparison.total.trials:,} so far)."
         return "ready", words
@@ -186,6 +201,8 @@ class Status:
             covered=covered if covered.turns else None,
             traffic_covered=traffic.share,
             limits=self._limits(model),
+            origin=origin_words(model.reference.pinned),
+            accept=model.reference.accept_command,
             can_page=stage == "ready",
             paging=words,
             notices=tuple(filter(None, [*notices, "" if stage == "ready" else words])),

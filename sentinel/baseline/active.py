@@ -1,6 +1,5 @@
 """The baseline in force for a model: the pinned one, or else one that is learnt here."""
 
-import json
 import logging
 import math
 import time
@@ -68,6 +67,10 @@ class ActiveBaseline:
         return self._baselines.recorded_tasks.get(self.model) or self._baselines.tasks_for(
             self.model, self._baselines.recorded_as.get(self.model, self.model)
         )
+
+    @property
+    def accept_command(self) -> str:
+        return self._baselines.accept_command(self.model)
 
     @property
     def is_learning(self) -> bool:
@@ -228,11 +231,11 @@ class ActiveBaseline:
         """What in the pinned file can't be compared with this model."""
         if self._baselines.pinned and not self.pinned:
             names = ", ".join(map(repr, self._baselines.pinned))
-            how = f"""If it is one of them renamed, add "stands_for": [{json.dumps(self.model)}] to that one."""
+            how = f"If it is one of them renamed, run: {self.accept_command}"
             return [f"The pinned baseline is for {names}, so model {self.model!r} is not compared with it. {how}"]
         return [
             f"The pinned baseline's {level.probe} level {level.level} was measured on other questions "
-            f"({difference}) and is not compared. Save a new baseline."
+            f"({difference}) and is not compared. Record it again with: {self.accept_command}"
             for level in (self.pinned.levels if self.pinned else ())
             if (difference := self._baselines.difference(level))
         ]

@@ -1,7 +1,7 @@
 """What the baselines of all models share: the pinned file, the families and the tasks."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 
 from sentinel.baseline import bank
@@ -42,6 +42,8 @@ class BaselineSet:
         """Names the tasks on which there is evidence; empty if that isn't known."""
         self.retired: dict[str, ModelBaseline] = {}
         """The self-learnt baselines of the last few models to be retired, in case they come back."""
+        self.accept_command: Callable[[str], str] = lambda model: "sentinel baseline accept"
+        """For a model, the command that makes its present server the baseline."""
         self.set_tasks(())
 
     def family(self, name: str) -> Family:

@@ -36,7 +36,8 @@ class Threshold(NamedTuple):
     streak: int = 0
     """This many right answers kept, before any is lost, do in place of the odds."""
     spot_check: int | None = None
-    """The streak that does for a server which passed before a restart. None leaves it as it is, and 0 asks nothing."""
+    """The streak that does for a server which passed before a restart, or whose twin has. None leaves it as it is, and
+    0 asks nothing."""
 
 
 THRESHOLDS = {
@@ -83,6 +84,8 @@ LARGE = 4000
 """A question of more tokens is asked so seldom that it has rows of its own."""
 BUSY = 16
 """Requests in flight."""
+_SPOT_LONGEST = 16_000
+"""A spot check asks one large shape: the longest, up to so many tokens."""
 _GRAVE = 0.25
 """A stratum that runs out of questions with a fall this large never passes."""
 _FEW = 4
@@ -183,7 +186,7 @@ class Comparison:
         load: int = 1,
     ) -> None:
         """The families that are suspected come `first`. Up to `load` questions will be in flight."""
-        self.limit, self._is_spot_check, self._load = limits.pool, is_spot_check, load
+        self.limit, self.is_spot_check, self._load = limits.pool, is_spot_check, load
         self.failed: Stratum | None = None
         self.hold = ""
         """Why it can't pass, whatever the answers show."""
@@ -212,6 +215,10 @@ class Comparison:
                 parts[key].order.append(index)
                 self._strata_of[index].append(parts[key])
         costs = {slot.family: slot.cost for slot in slots}
+        large = [slot for slot in slots if slot.path == "large shape" and slot.cost <= _SPOT_LONGEST]
+        if is_spot_check and large:
+            longest = parts[max(large, key=lambda slot: slot.cost).family, None]
+            longest.streak, longest.is_clear = longest.threshold.streak, False
         cheapest = sorted(parts.values(), key=lambda stratum: _place(slots[stratum.order[0]], costs))
         self.strata = sorted([self.pool, *cheapest], key=lambda stratum: stratum.family not in first)
         self.families = [stratum for stratum in self.strata if stratum.family and stratum.wording is None]
@@ -392,7 +399,7 @@ class Comparison:
 
     def _stratum(self, family: str | None, wording: int | str | None, row: str, limit: float) -> Stratum:
         threshold = THRESHOLDS[row]
-        spot_check = threshold.spot_check if self._is_spot_check else None
+        spot_check = threshold.spot_check if self.is_spot_check else None
         streak = (
             max(threshold.streak, self._load if row == "shared prefix" else 0) if spot_check is None else spot_check
         )

@@ -34,7 +34,7 @@ class Epoch:
     comparison: Comparison | None = None
     items: Sequence[Item] = ()
     omitted: set[str] = field(default_factory=set)
-    """The shapes that were too long to ask, until this server has answered one rightly."""
+    """The shapes that were too long to ask or came later, until this server has answered one rightly."""
     suspects: Collection[str] = ()
     """The families that the server's change would hurt first."""
     asked: set[str] = field(default_factory=set)

@@ -198,6 +198,19 @@ class Thinking(_Record):
         return name
 
 
+class Origin(_Record):
+    """How a baseline came to be in force, if a fleet recorded it by itself or `sentinel baseline accept` did."""
+
+    by: str = Field(max_length=300)
+    """The pod or host."""
+    revision: str = Field("", max_length=253)
+    """Of that pod, which needs no proof against its own recording."""
+    is_accepted: bool = False
+    was: str = ""
+    """The model's earlier name."""
+    gave_up: str = Field("", max_length=2000)
+
+
 class ModelBaseline(_Record):
     model: str
     stands_for: tuple[str, ...] = ()
@@ -209,6 +222,7 @@ class ModelBaseline(_Record):
     """The fields of `upstream.body` that shaped its requests. None if they aren't known, so today's are sent."""
     created: float = Field(ge=0, le=1e11)
     """Unix time, in seconds."""
+    origin: Origin | None = None
     levels: tuple[BaselineLevel, ...] = ()
     left_out: dict[str, str] = {}
     """The paths and shapes that were tried and have no level, each with the reason."""

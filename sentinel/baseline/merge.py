@@ -1,5 +1,7 @@
 """Lays a new recording over a model's old baseline, family by family."""
 
+from collections.abc import Collection, Iterable
+
 from sentinel.baseline.file import BaselineLevel, ModelBaseline
 
 
@@ -32,9 +34,27 @@ def merged(old: ModelBaseline, new: ModelBaseline) -> ModelBaseline:
         update={
             "stands_for": old.stands_for,
             "created": new.created,
+            "origin": new.origin,
             "levels": tuple(by_family.values()),
             "left_out": {name: why for name, why in left_out.items() if name not in by_family},
             "limits": (old.limits if kept else {}) | new.limits,
             "grader": min(graders, default=None),
         }
     )
+
+
+def superseded(old: ModelBaseline, new: ModelBaseline, asked: Collection[str]) -> ModelBaseline:
+    """For a server that is accepted as it is: only the families that it wasn't `asked` keep their old levels."""
+    kept = (level for level in kept_levels(old, new) if level.probe not in asked)
+    stands_for = old.stands_for if old.model == new.model else ()
+    return new.model_copy(update={"levels": (*new.levels, *kept), "stands_for": stands_for})
+
+
+def without_alias(models: Iterable[ModelBaseline], name: str) -> list[ModelBaseline]:
+    """For a name that only stood for another model, and now gets a baseline of its own."""
+    return [it.model_copy(update={"stands_for": tuple(n for n in it.stands_for if n != name)}) for it in models]
+
+
+def with_model(models: Iterable[ModelBaseline], new: ModelBaseline) -> list[ModelBaseline]:
+    """In the place of that model's, or else last."""
+    return [*({it.model: it for it in without_alias(models, new.model)} | {new.model: new}).values()]

@@ -14,7 +14,7 @@ import uvloop
 from rich.console import Console
 
 from sentinel.alerting.views import SEVERITIES
-from sentinel.app.check import DEFAULT_TRIALS, LOOPBACK_MAX_TOKENS, REMOTE_MAX_TOKENS, Check
+from sentinel.app.check import DEFAULT_TRIALS, Check
 from sentinel.app.probing import open_endpoint
 from sentinel.app.verdict import LaunchPolicy
 from sentinel.baseline.file import ModelBaseline
@@ -25,7 +25,7 @@ from sentinel.cli.report_files import ReportFiles, files_read, reporting_command
 from sentinel.cli.runtime import until_stopped
 from sentinel.core.clock import steady
 from sentinel.core.errors import InputError
-from sentinel.core.settings import Settings
+from sentinel.core.settings import LOOPBACK_MAX_TOKENS, REMOTE_MAX_TOKENS, Settings
 from sentinel.report.phrases import listed
 from sentinel.report.terminal import print_report
 from sentinel.report.wording import printable

@@ -16,6 +16,7 @@ _COMMANDS = {
     "run": ("run", "run"),
     "check": ("check", "check"),
     "compare": ("compare", "compare"),
+    "baseline": ("baseline", "baseline_app"),
     "limits": ("limits", "limits"),
     "ask": ("evidence", "ask"),
     "explain": ("evidence", "explain"),

@@ -23,6 +23,10 @@ ReadAs = Annotated[
 Baseline = Annotated[
     str | None, Option(metavar="PATH", help="A file that `check --save-baseline` wrote, or a folder of them.")
 ]
+Fleet = Annotated[str | None, Option(metavar="NAME", help="A fleet, whose pods share a baseline through Kubernetes.")]
+StateDir = Annotated[
+    str | None, Option(metavar="DIR", help="Keeps baselines, alerts and spend. Default: in your state folder.")
+]
 Observations = Annotated[str | None, Option(metavar="FILE", help="Append every observation to this log.")]
 Model = Annotated[str | None, Option(metavar="NAME", help="Default: the endpoint's only model.")]
 Probes = Annotated[str | None, Option(metavar="a,b", help="Families and paths; 'paths' is every path. Default: all.")]

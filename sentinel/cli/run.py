@@ -40,10 +40,8 @@ def run(
     tasks: options.Tasks = None,
     read_as: options.ReadAs = None,
     baseline: options.Baseline = None,
-    state_dir: Annotated[
-        str | None,
-        typer.Option(metavar="DIR", help="Keeps baselines, alerts and spend. Default: in your state folder."),
-    ] = None,
+    fleet: options.Fleet = None,
+    state_dir: options.StateDir = None,
     observations: options.Observations = None,
     capture: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write a sample of live requests, with their text, to this file.")
@@ -61,6 +59,7 @@ def run(
         "files.tasks": tasks,
         "files.tasks_read_as": options.parse_read_as(read_as),
         "files.baseline": baseline,
+        "fleet.name": fleet,
         "files.state_dir": state_dir,
         "files.observations": observations,
         "files.capture": capture,

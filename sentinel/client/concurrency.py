@@ -14,6 +14,8 @@ from sentinel.client.slots import Slots
 from sentinel.core.chat import Usage
 
 DEFAULT_MOST, _FIRST = 32, 4
+BESIDE_TRAFFIC = 8
+"""The most on a server that has users."""
 _REFUSALS, _OUTCOMES, _FEWER = 5, 20, 0.75
 """So many refusals among so many requests lower the limit by this factor."""
 _SLOWDOWN, _JITTER = 3.0, 0.1
@@ -131,7 +133,8 @@ class ConcurrencyLimit:
         self._refusals.clear()
 
     def _admit(self) -> None:
-        while self._waiting and self._open < self.limit:
+        most = min(self.limit, self._slots.room_for(BESIDE_TRAFFIC)) if self._slots.load.generating else self.limit
+        while self._waiting and self._open < most:
             if not (ready := self._waiting.popleft()).done():
                 self._open += 1
                 ready.set_result(None)

@@ -57,6 +57,11 @@ class HaltedError(Exception):
     """Sentinel itself broke the trial off, and it ends with no score."""
 
 
+class _GaveWayError(HaltedError):
+    def __init__(self) -> None:
+        super().__init__(_NO_SLOT)
+
+
 @dataclass(slots=True, eq=False)
 class Bill:
     """What some requests cost: as reported, or else the most that it can have been."""
@@ -132,7 +137,7 @@ class Sender:
             return await self._send(model, request, bill, expires, ping=ping)
         async with self.concurrency.turn() as step:
             try:
-                reply = await self._send(model, request, bill, expires, ping=ping)
+                reply = await self._send_when_free(model, request, bill, expires, ping=ping)
             except CallError as error:
                 if error.is_overload:
                     self.concurrency.refused(step, is_timeout=error.is_silence)
@@ -148,6 +153,12 @@ class Sender:
             with contextlib.suppress(TimeoutError, CallError):
                 async with asyncio.timeout(min(max(usual / 2, _SOONEST_CANCEL), _LATEST_CANCEL)):
                     await self._send(model, request, bill, math.inf, ping=False)
+
+    async def _send_when_free(self, model: Model, request: Request, bill: Bill, expires: float, *, ping: bool) -> Reply:
+        """A fleet's recording gives way to live traffic as any probe does, but can't do without the answer."""
+        while True:
+            with contextlib.suppress(_GaveWayError):
+                return await self._send(model, request, bill, expires, ping=ping)
 
     def _note_load(self) -> None:
         load = self.slots.load.generating + len(self._bills)
@@ -219,7 +230,7 @@ class Sender:
                 self._held_since = min(self._held_since, now) if is_held else self._held_since
                 if ping or not (is_held or now < model.capabilities.busy_until):
                     if self.slots.is_full() and not is_brief:
-                        raise HaltedError(_NO_SLOT)
+                        raise _GaveWayError
                     if self.budget.has_room(tokens) and await self._is_loaded(model) and self.budget.reserve(tokens):
                         self._last_sent = self._last_sent if ping else now
                         return
@@ -304,7 +315,7 @@ class Sender:
                     slots.probes -= is_counted
         except TimeoutError:
             self._yields, self._held_since = self._yields + 1, min(self._held_since, self._clock())
-            raise HaltedError(_NO_SLOT) from None
+            raise _GaveWayError from None
 
     def _account(self, reply: Reply, reserved: Usage, request: Request, model: Model) -> tuple[Reply, Usage]:
         """The reply and its cost. With no usage to go by, one that passes its reservation is cut off there."""

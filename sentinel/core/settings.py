@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -25,6 +25,7 @@ from sentinel.core.duration import DURATION_SCHEMA, Duration, parse_duration
 
 LOOPBACK_TOKENS_PER_HOUR = 200_000
 REMOTE_TOKENS_PER_HOUR = 20_000
+LOOPBACK_MAX_TOKENS, REMOTE_MAX_TOKENS = 2_000_000, 500_000
 LOOPBACK_LIVE_SHARE = 0.01
 MIN_BASELINE_TRIALS = 20
 
@@ -259,9 +260,34 @@ class Mirror(Section):
 
 class Baselining(Section):
     learn: bool = True
-    """Learn a baseline for a model that has no pinned one."""
+    """Learn a baseline for a model that has no pinned one. In a fleet, only while the fleet can't give it one."""
     trials: int = Field(200, ge=MIN_BASELINE_TRIALS, le=100_000)
     """Trials for each level of a new baseline, or for each wording of a cheap one."""
+
+
+def _fleet_name(name: str) -> str | None:
+    if not re.fullmatch(r"([a-z0-9]([a-z0-9.-]{0,198}[a-z0-9])?)?", name) or re.search(r"\.[.-]|-\.", name):
+        raise ValueError("write a name as Kubernetes takes it: lower-case letters, digits and hyphens")
+    return name or None
+
+
+class Fleet(Section):
+    name: Annotated[str, AfterValidator(_fleet_name)] | None = None
+    """Pods that have the same name share a baseline, in the ConfigMap `NAME-baseline` of their namespace."""
+    max_ejected: int = Field(0, ge=0, le=100)
+    """How many of them may fail `/readyz` while they page."""
+    revision: str | None = Field(
+        None, max_length=253, json_schema_extra={DEFAULT_IN_WORDS: "`HOSTNAME`, up to its last hyphen"}
+    )
+    """What pods of one template have in common. Once one has proved no worse, the others take a spot check."""
+    recording_tokens: int | None = Field(
+        None,
+        ge=1,
+        json_schema_extra={
+            DEFAULT_IN_WORDS: "that of `check --max-tokens`; within `probes.tokens_per_hour`, if you set that"
+        },
+    )
+    """The most that the fleet's own recording of a model spends, beside the hourly budget."""
 
 
 class Files(Section):
@@ -301,6 +327,7 @@ class Settings(Section):
     probes: Probes = Probes()
     mirror: Mirror = Mirror()
     baseline: Baselining = Baselining()
+    fleet: Fleet = Fleet()
     files: Files = Files()
 
     @field_validator("sampling")
@@ -312,6 +339,10 @@ class Settings(Section):
         settled = sampling.model_copy(update={"content": "text" if info.data["upstream"].is_loopback else "shape"})
         settled.model_fields_set.discard("content")
         return settled
+
+    def with_(self, section: str, **values: object) -> Self:
+        """A copy, with these settings of one section changed."""
+        return self.model_copy(update={section: getattr(self, section).model_copy(update=values)})
 
     @property
     def withholds_text_by_default(self) -> bool:
@@ -325,6 +356,11 @@ class Settings(Section):
         if self.probes.tokens_per_hour is not None:
             return self.probes.tokens_per_hour
         return LOOPBACK_TOKENS_PER_HOUR if self.upstream.is_loopback else REMOTE_TOKENS_PER_HOUR
+
+    @property
+    def max_tokens(self) -> int:
+        """The default for a check or a recording."""
+        return LOOPBACK_MAX_TOKENS if self.upstream.is_loopback else REMOTE_MAX_TOKENS
 
     @property
     def live_share(self) -> float:

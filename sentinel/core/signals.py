@@ -26,6 +26,7 @@ SHAPES = "shapes"
 """The source of signals that the traffic's own shapes feed, each as its own slice."""
 CORRUPTION = "probe_corruption"
 PAST_LIMIT = "traffic_past_limit"
+EJECTED = "pod_ejected"
 LIVE_LEVEL = "live_"
 """Starts the `arithmetic_accuracy` slice of a size that live traffic asks for."""
 HARD_NEGATIVES = tuple(map(str, range(11)))
@@ -213,6 +214,8 @@ _CATALOGUE = (
     Signal(PAST_LIMIT, "rate", LIVE, "high", "Recent live requests that are larger than the model is reliable at",
            _FORMAL_FUNDAMENTAL, ("digits", "steps", "context"), continuous=True,
            remedy="Send such requests to a stronger model, or give this one a calculator or retrieval."),
+    Signal(EJECTED, "rate", LIVE, "high", "The pod pages, and has taken itself out of service",
+           remedy="It comes back once it has recovered. Mend or replace it, and watch the load on the rest."),
     Signal("prompt_digits", "count", LIVE, "high",
            "Digits in the largest operand of a multiplication that a user asks for", _FORMAL_FUNDAMENTAL,
            remedy=_CALCULATOR, buckets=_SMALL_COUNTS),

@@ -7,6 +7,7 @@ from random import Random
 
 from sentinel.baseline.change import MEANINGS, Change
 from sentinel.baseline.file import ModelBaseline
+from sentinel.baseline.proof import Proof
 from sentinel.baseline.thinking import FEWEST
 from sentinel.client.budget import HOUR
 from sentinel.client.fingerprinter import Finding, Fingerprinter
@@ -116,7 +117,7 @@ class Changes(Experiment):
             self._due = self._record_due = 0.0
             if reference.wants_fingerprints and not server.change:
                 reference.keep_fingerprints(recorded.fingerprints, recorded.server)
-                server.restore(None, None, server.passed)
+                server.restore(Proof(passed=server.passed))
             else:
                 bare: dict[str, object] = {"levels": (), "left_out": {}, "thinking": (), "limits": {}}
                 server.watch(recorded.model_copy(update=bare), server.change)
@@ -154,20 +155,13 @@ class Changes(Experiment):
                 found = long
         if found.changed is not None and self._clock() >= self._thinking_due:
             found = await self._check_thinking(asker, found)
-        results, is_original = asker.results, not server.accepted
-        if found.change and server.accepted and self._model.reference.fingerprints:
-            original = self._client.fingerprinter(self._model)
-            is_original = await self._is_original(original)
-            results, spacing = results + original.results, spacing + earn(original.tokens, share)
-            if is_original:
-                self._long_due = self._thinking_due = 0.0
-                self._forget_change()
-                server.watch(None, None)
+        others = await self._recognise() if found.change else []
+        results, spacing = asker.results + others, spacing + earn(sum(it.tokens for it in others), share)
         has_asked = any(result.tokens for result in results)
         interval = self._client.settings.probes.interval or 0.0
         self._due = self._clock() + (max(spacing, interval, _SOONEST) if has_asked else _RETRY)
         if found.changed is not None:
-            self._report(began, is_original=is_original)
+            self._report(began)
         elif server.checked_at and has_asked and not self._model.failing:
             self._observe(is_news=False)
         return results
@@ -188,18 +182,30 @@ class Changes(Experiment):
             return thought
         return thought if thought.change else found
 
-    async def _is_original(self, original: Fingerprinter) -> bool:
-        if (await original.check_short(Random(self._order), was=True)).changed is not False:
-            return False
-        baseline = self._model.reference.baseline
-        recorded = baseline.thinking if baseline and self._by_thinking.change else None
-        return recorded is None or (await original.check_thinking(recorded, was=True)).changed is False
+    async def _recognise(self) -> list[Result]:
+        """A server that differs from the watched one may be the baseline's again, or one that a twin has proved."""
+        server = self._server
+        twin = next((it for it in server.twins if it.accepted and server.may_inherit), None)
+        known = twin.accepted if twin else self._model.reference.baseline if server.accepted else None
+        if not (known and known.fingerprints):
+            return []
+        asker = self._client.fingerprinter(self._model, known)
+        is_same = (await asker.check_short(Random(self._order), was=True)).changed is False
+        if is_same and self._by_thinking.change:
+            # A twin's thinking isn't recorded, so it counts if it changed in that respect too.
+            its_cause = twin and _cause(twin.accepted_change)
+            is_same = its_cause == "thinking" or (await asker.check_thinking(known.thinking, was=True)).changed is False
+        if is_same:
+            self._long_due = self._thinking_due = 0.0
+            self._forget_change()
+            server.inherit(twin) if twin else server.watch(None, None)
+        return asker.results
 
     def _forget_change(self) -> None:
         self._by_short, self._by_long = Finding(False), replace(self._by_long, change=None)
         self._by_thinking = replace(self._by_thinking, change=None, changed=self._by_thinking.changed and False)
 
-    def _report(self, began: float, *, is_original: bool) -> None:
+    def _report(self, began: float) -> None:
         server, found = self._server, self.finding
         before, is_first = server.change, not server.checked_at
         server.change, server.checked_at = found.change, began
@@ -210,7 +216,7 @@ class Changes(Experiment):
                 replace(shown, expected=found.change.before, reply=found.change.after)
             )
         if found.change is None:
-            is_news = server.handle(Event.MATCHES_BASELINE if is_original else Event.MATCHES_ACCEPTED)
+            is_news = server.handle(Event.MATCHES_ACCEPTED if server.accepted else Event.MATCHES_BASELINE)
         else:
             is_news = _cause(before) != found.change.cause and server.handle(Event.DIFFERS)
         self._observe(is_news=is_news or is_first)

@@ -38,6 +38,8 @@ _LITTLE = 0.05
 _REVIEW, _GAP, _QUIET = 5.0, 15.0, 300.0
 _MAX_MISSES = 30
 """In a row. A rule that hasn't fired by then is not worth more."""
+_OWED_TRIES = 3
+"""After so many misses, it is the search for a page that asks."""
 _SIGNAL, _NO_FAULT = "shape_accuracy", ("reply_truncated", "reply_arithmetic_errors")
 
 
@@ -199,7 +201,7 @@ class Shapes(Experiment):
                 job = _Job.COSTLY_TRIAL if (cost := self._cost(name)) > COSTLY else _Job.TRIAL
                 yield Demand(purpose, (job, name), cost, due=self._paces[job].due, is_exclusive=True)
         for level in server.owed() if epoch and epoch.progress == "no_worse" else ():
-            if not server.misses[level.probe]:
+            if server.misses[level.probe] < _OWED_TRIES:
                 yield Demand(Purpose.EARLY_COMPARISON, (_Job.OWED, level.probe), level.cost, is_exclusive=True)
 
     def _purpose(self, name: str, now: float) -> Purpose | None:

@@ -19,6 +19,7 @@ from sentinel.baseline.change import MEANINGS, Change, suspects
 from sentinel.baseline.comparison import Limits
 from sentinel.baseline.epoch import Epoch, Progress
 from sentinel.baseline.file import BaselineLevel, ModelBaseline, Thinking
+from sentinel.baseline.proof import RECORDED, Proof
 from sentinel.client.budget import HOUR
 from sentinel.client.client import Client
 from sentinel.client.model import Model
@@ -148,6 +149,9 @@ class Lifecycle:
         """What was recorded on this server, with the settings that the watched baseline lacks."""
         self.passed = ""
         """Names the comparison that this server has passed. After a restart, a spot check confirms it."""
+        self.twins: Sequence[Proof] = ()
+        """Those of other pods of its revision."""
+        self._has_past = False
         self.epoch: Epoch | None = None
         """None while there is no baseline."""
         self.fallen: Sequence[tuple[str, str]] = ()
@@ -196,7 +200,7 @@ class Lifecycle:
         return OVER * shape.context <= self._client.caller.affordable_tokens(self.model.capabilities)
 
     def owed(self) -> list[BaselineLevel]:
-        """The shapes that the comparison left out as too long, and that the traffic has since come to need."""
+        """The shapes that the comparison left out, and that the traffic has since come to need."""
         levels = map(self.model.reference.level, sorted(self.epoch.omitted) if self.epoch else ())
         return [level for level in levels if level and self.can_ask(level.shape)]
 
@@ -233,10 +237,32 @@ class Lifecycle:
         self.model.forget_family(name)
         self._on_transitions(self._engine.retire_slice(self.model.name, name))
 
-    def restore(self, accepted: ModelBaseline | None, accepted_change: Change | None, passed: str) -> None:
-        self.accepted, self.accepted_change, self.passed = accepted, accepted_change, passed
+    @property
+    def proof(self) -> Proof:
+        return Proof(accepted=self.accepted, accepted_change=self.accepted_change, passed=self.passed)
+
+    def restore(self, proof: Proof) -> None:
+        self.accepted, self.accepted_change, self.passed = proof.accepted, proof.accepted_change, proof.passed
         if self.state not in _CHANGED:
-            self.state = State.ACCEPTED if accepted else State.UNCHECKED
+            self.state = State.ACCEPTED if self.accepted else State.UNCHECKED
+
+    @property
+    def may_inherit(self) -> bool:
+        """Whether a twin's proof would do for it. One that has changed, failed or recovered here needs its own."""
+        return not (self._has_past or self.accepted or self.is_worse or self.state in _CHANGED)
+
+    def inherit(self, proof: Proof) -> None:
+        """A spot check takes the place of the comparison so far."""
+        self.epoch, self.passed = None, proof.passed
+        if proof.accepted:
+            self.restore(proof)
+
+    def take_shape(self, level: BaselineLevel) -> None:
+        """One that a twin has learnt. A pass then waits until this server has answered it too."""
+        self.model.reference.keep(level)
+        self.forget_trial(level.probe)
+        if self.epoch:
+            self.epoch.omitted.add(level.probe)
 
     def watch(self, accepted: ModelBaseline | None, change: Change | None) -> None:
         """Take another server for the one that is here to stay. What was measured on the last no longer holds."""
@@ -269,7 +295,7 @@ class Lifecycle:
                     self._on_transitions(self._engine.resolve(self.model.name, why))
                     self.fallen = ()
                 case Action.COMPARE | Action.COMPARE_UNSCORED:
-                    self.epoch, self.passed, self._next = None, "", action
+                    self.epoch, self.passed, self._next, self._has_past = None, "", action, True
                     self._renew_epoch()
         return bool(actions)
 
@@ -280,6 +306,7 @@ class Lifecycle:
             self.handle(Event.RECOVERED)
         elif self.fallen and not before:
             self.fell_at = self._clock()
+        self._inherit_if_unchanged()
         self._renew_epoch()
         self._resolve_cleared()
         epoch = self.epoch
@@ -293,6 +320,13 @@ class Lifecycle:
             self.change and not (epoch or self.model.reference.fingerprints) and self._clock() > self._changed_at + HOUR
         ):
             self.handle(Event.NO_BASELINE)
+
+    def _inherit_if_unchanged(self) -> None:
+        """A changed server's proof is taken up only once its fingerprints have been compared."""
+        if not self.passed and (proof := next((it for it in self.twins if not it.accepted), None)):
+            comparison = self.epoch and self.epoch.comparison
+            if self.may_inherit and not (comparison and (comparison.total.lost or comparison.is_cleared)):
+                self.inherit(proof)
 
     def _note(self, news: News | None, why: str) -> None:
         """The rule's window would keep a warning firing long after its cause has gone."""
@@ -329,7 +363,7 @@ class Lifecycle:
             if action is Action.COMPARE_UNSCORED:
                 self.epoch.is_repeat, self.epoch.pages = True, set(self._engine.fallen(model.name, _DROP))
                 first = {slice_ for _, slice_ in self.fallen}
-            is_spot_check = name == self.passed and epoch is None
+            is_spot_check = self.passed in (name, RECORDED) and epoch is None
             self.epoch.compare(items, self._rng, first, is_spot_check=is_spot_check, load=self._client.load)
         model.reference.history.forget_bank()
 

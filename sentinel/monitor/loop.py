@@ -60,7 +60,10 @@ class Loop:
         self._wake.set()
 
     def forget(self, model: Model) -> None:
+        """Its batches in flight end too, since they would report on a baseline that has gone."""
         self.scheduler.forget(lambda key: isinstance(key, _Key) and key.model == model.key)
+        for task in (task for task, turn in self._running.items() if turn.model is model):
+            task.cancel()
 
     async def run(self, plan: Callable[[], Awaitable[Plan]], on_failure: Callable[[str, Exception], None]) -> None:
         """Until it is cancelled. The scheduler paces it."""
@@ -143,7 +146,8 @@ class Loop:
         self._wake.clear()
         for task in [task for task in self._running if task.done()]:
             del self._running[task]
-            task.result()
+            if not task.cancelled():
+                task.result()
 
     def _batches_of(self, model: Model) -> int:
         return sum(turn.model is model for turn in self._running.values())

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from sentinel.baseline.change import Change
 from sentinel.baseline.file import BaselineLevel, Limits, ModelBaseline, Thinking
+from sentinel.baseline.proof import Proof
 from sentinel.client.client import Client
 from sentinel.monitor.prober import Prober
 from sentinel.store.state import Restore
@@ -23,10 +23,7 @@ class _Retired(BaseModel):
     learnt: dict[str, ModelBaseline]
 
 
-class _Model(BaseModel):
-    accepted: ModelBaseline | None = None
-    accepted_change: Change | None = None
-    passed: str = ""
+class _Model(Proof, BaseModel):
     suspicions: list[tuple[str, int, Annotated[float, Field(ge=0, allow_inf_nan=False)]]] = []
     """Family, wording and suspicion."""
     shapes: tuple[BaselineLevel, ...] = ()
@@ -43,9 +40,7 @@ def dump(client: Client, prober: Prober) -> dict[str, dict[str, Any]]:
     learnt = [it for model in known.values() if (it := model.reference.learnt) and (it.levels or it.fingerprints)]
     models = {
         name: _Model(
-            accepted=subject.server.accepted,
-            accepted_change=subject.server.accepted_change,
-            passed=subject.server.passed,
+            **dict(subject.server.proof),
             suspicions=[(*key, it) for key, it in subject.model.reference.wordings.suspicions.items()],
             shapes=subject.model.reference.shapes,
             limits=subject.model.reference.own_limits,
@@ -61,6 +56,11 @@ def dump(client: Client, prober: Prober) -> dict[str, dict[str, Any]]:
         "models": _Models(models={name: model for name, model in models.items() if model != _Model()}),
     }
     return {name: document.model_dump(mode="json") for name, document in documents.items()}
+
+
+def self_learnt(baselines: Mapping[str, Any]) -> list[ModelBaseline]:
+    """Those in the document of that name. Raises ValueError."""
+    return [it for it in _Baselines.model_validate(baselines).learnt if it.levels]
 
 
 def restorers(client: Client, prober: Prober) -> dict[str, Restore]:
@@ -83,6 +83,6 @@ def restorers(client: Client, prober: Prober) -> dict[str, Restore]:
             subject.model.reference.shapes, subject.model.reference.own_limits = it.shapes, it.limits
             subject.server.thinking = it.thinking
             if it.accepted or it.passed:
-                subject.server.restore(it.accepted, it.accepted_change, it.passed)
+                subject.server.restore(it)
 
     return {"retired": retired, "baselines": baselines, "models": models}

@@ -31,9 +31,10 @@ class AdminPages:
         ask_monitor: Callable[[str, str], Awaitable[Page | None]],
         own_metrics: Callable[[bool], bytes],
         drain: Callable[[], None],
+        is_ejected: Callable[[], bool] = lambda: False,
     ) -> None:
         """`own_metrics` is told whether the monitor has answered."""
-        self.ready = False
+        self.ready, self._is_ejected = False, is_ejected
         self._ask_monitor, self._own_metrics, self._on_drain = ask_monitor, own_metrics, drain
         app = web.Application(middlewares=[self._check_host])
         app.add_routes(
@@ -86,7 +87,9 @@ class AdminPages:
         return web.Response(text="ok\n")
 
     async def _readyz(self, request: web.Request) -> web.Response:
-        """It never depends on the model, whose container waits for this one."""
+        """Only an ejection makes it depend on the model."""
+        if self._is_ejected():
+            return web.Response(status=503, text="ejected: this pod pages. The status page says why\n")
         return web.Response(text="ready\n") if self.ready else web.Response(status=503, text="not ready\n")
 
     async def _drain(self, request: web.Request) -> web.Response:

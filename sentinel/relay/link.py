@@ -34,7 +34,7 @@ class Link:
         self._queue: deque[tuple[Exchange, int]] = deque()
         self._pipe: Pipe | None = None
         self._answers: deque[asyncio.Future[Any]] = deque()
-        self._heard = 0.0
+        self._heard = self._ejected_until = 0.0
 
     def silence(self) -> float:
         """For how many seconds the monitor has owed an answer and given none."""
@@ -43,6 +43,10 @@ class Link:
     @property
     def is_up(self) -> bool:
         return self._pipe is not None and self.silence() < PATIENCE
+
+    def is_ejected(self) -> bool:
+        """It runs out by itself, as the pod's place does, so that a monitor which is down keeps no pod out."""
+        return monotonic() < self._ejected_until
 
     @property
     def has_backlog(self) -> bool:
@@ -140,7 +144,8 @@ class Link:
             total += size
         reload, self.reload = self.reload, False
         try:
-            await self._ask(Update(load, self.probing, reload, batch))
+            seconds = await self._ask(Update(load, self.probing, reload, batch))
+            self._ejected_until = monotonic() + seconds
         except asyncio.CancelledError:
             # Never sent again, since one of them may be what ended the monitor.
             self.uncounted += len(batch)

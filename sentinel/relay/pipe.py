@@ -41,7 +41,10 @@ class Refused(NamedTuple):
 
 
 class Update(NamedTuple):
-    """Until the first, which follows the opening of the ports, the monitor sends no probe and writes no file."""
+    """Until the first, which follows the opening of the ports, the monitor sends no probe and writes no file.
+
+    It is answered with the seconds for which the pod is to fail `/readyz`.
+    """
 
     load: Load
     probing: bool

@@ -49,8 +49,9 @@ class Sidecar:
             budget=copies,
             max_connections=settings.server.max_connections,
             slice_header=settings.traffic.slice_header,
+            is_ejected=self.link.is_ejected,
         )
-        self._admin = AdminPages(self.link.get, self._metrics, self.drain)
+        self._admin = AdminPages(self.link.get, self._metrics, self.drain, self.link.is_ejected)
         self._stack = contextlib.AsyncExitStack()
 
     async def __aenter__(self) -> Self:

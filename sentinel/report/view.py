@@ -142,6 +142,20 @@ class ModelStatus:
     """The share of recent live requests whose shape the baseline covers. None while there are too few."""
     limits: dict[str, LimitResult] = Field(default_factory=dict)
     """By axis, those that are known so far."""
+    origin: str = ""
+    """Who recorded or accepted its baseline, and when, if that is known."""
+    accept: str = ""
+    """The command that makes its present server the baseline."""
+
+
+@dataclass(frozen=True, config=_CONFIG)
+class FleetStatus:
+    name: str
+    pod: str
+    revision: str
+    ejected: bool
+    trouble: str
+    """Why the API server or the ConfigMap can't be used. Empty if they can."""
 
 
 @dataclass(frozen=True, config=_STORED)
@@ -164,12 +178,17 @@ class PastAlert:
     """Why it resolved, unless the readings came back."""
 
 
+BY_HAND = "accepted", "undone"
+"""The changes that are the baseline's, and not the server's."""
+
+
 @dataclass(frozen=True, config=_STORED)
 class ServerChange:
     time: float
     model: str
-    kind: Literal["changed", "restored", "no_worse", "as_learnt"]
-    """The last is `no_worse` against a self-learnt baseline, which vouches for nothing."""
+    kind: Literal["changed", "restored", "no_worse", "as_learnt", "accepted", "undone"]
+    """`as_learnt` is `no_worse` against a self-learnt baseline, which vouches for nothing. With the last two, a person
+    put a new baseline in force, or brought an earlier one back."""
     cause: str = ""
     """A slice of `server_change`."""
     summary: str = ""
@@ -375,6 +394,7 @@ class Report(BaseModel):
     """Newest first, as are the changes."""
     server_changes: tuple[ServerChange, ...] = ()
     mirror: MirrorStatus | None = None
+    fleet: FleetStatus | None = None
     trends: tuple[Trend, ...] = ()
 
     verdict: Verdict | None = None

@@ -1,6 +1,7 @@
 """How readings and model output are put into words."""
 
 import re
+from datetime import UTC, datetime
 
 from sentinel.alerting.views import Alert
 from sentinel.core.signals import SIGNALS
@@ -22,6 +23,10 @@ def printable(text: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else re.sub(r'(?<=[^aeiou])y$', 'ie', noun) + 's'}"
+
+
+def moment(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
 
 
 def span(seconds: float) -> str:

@@ -1,6 +1,7 @@
 """Baselines on disk: one file, or a folder of them."""
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Iterable
@@ -8,13 +9,16 @@ from pathlib import Path
 
 from sentinel.baseline.bank import bank_of, entries
 from sentinel.baseline.file import VERSION, BaselineFile, ModelBaseline
-from sentinel.baseline.merge import merged
+from sentinel.baseline.merge import merged, with_model, without_alias
 from sentinel.core.errors import InputError
 from sentinel.store.documents import load_json_model
 from sentinel.store.folders import files_in, is_folder
 from sentinel.store.state import write_atomic
 from sentinel.store.text import KIB
 
+ACCEPTED = "accepted.json"
+"""In the state folder: the baseline that `sentinel baseline accept` put in place of a self-learnt one."""
+NOTHING_TO_UNDO = "there is no earlier baseline to bring back"
 MAX_MODEL_BYTES = 240 * KIB
 """One model in a baseline that is being saved. Its largest banks are thinned at random, since `kubectl apply` keeps a
 copy of a ConfigMap, as a JSON string, in an annotation of at most 256 KiB."""
@@ -23,7 +27,7 @@ copy of a ConfigMap, as a JSON string, in an annotation of at most 256 KiB."""
 def load_baselines(path: Path) -> BaselineFile:
     if not is_folder(path):
         return load_json_model(path, BaselineFile)
-    files = _files(path)
+    files = baseline_files(path)
     if not files:
         raise InputError(str(path), "the folder has no .json file")
     sources: dict[str, Path] = {}
@@ -34,7 +38,11 @@ def load_baselines(path: Path) -> BaselineFile:
     return BaselineFile(version=VERSION, models=tuple(model for file in files.values() for model in file.models))
 
 
-def _files(path: Path) -> dict[Path, BaselineFile]:
+def load_if_saved(path: Path) -> BaselineFile | None:
+    return load_baselines(path) if os.path.isfile(path) else None  # noqa: PTH113 (Path raises on a closed folder)
+
+
+def baseline_files(path: Path) -> dict[Path, BaselineFile]:
     if is_folder(path):
         return {file: load_json_model(file, BaselineFile) for file in files_in(path, "JSON")}
     return {path: load_json_model(path, BaselineFile)} if path.is_file() and path.stat().st_size else {}
@@ -42,7 +50,7 @@ def _files(path: Path) -> dict[Path, BaselineFile]:
 
 def holds_baseline(path: Path) -> bool:
     try:
-        return path.is_file() and bool(_files(path))
+        return path.is_file() and bool(baseline_files(path))
     except (InputError, OSError):
         return False
 
@@ -50,38 +58,50 @@ def holds_baseline(path: Path) -> bool:
 def saved_models(path: Path) -> dict[str, ModelBaseline]:
     """The baselines already at `path`, by model. Raises InputError if a file there is unreadable."""
     try:
-        return {each.model: each for file in _files(path).values() for each in file.models}
+        return {each.model: each for file in baseline_files(path).values() for each in file.models}
     except InputError as error:
         raise InputError(error.source, f"{error.cause}. Mend or remove it, or save elsewhere", error.line) from None
 
 
-def save_baseline(path: Path, new: ModelBaseline, written: set[Path] | None = None) -> Path:
-    """Merge one model's recording into what is there, and return the file. Raises OSError or InputError.
+def save_baseline(path: Path, new: ModelBaseline, written: set[Path] | None = None, *, merge: bool = True) -> Path:
+    """Put one model's recording among what is there, and return the file. Raises OSError or InputError.
 
     A file is first copied to NAME.previous, unless this command has already `written` it.
     """
-    files, written = _files(path), set() if written is None else written
+    files, written = baseline_files(path), set() if written is None else written
     if is_folder(path):
         path = next(
             (it for it, file in files.items() if new.model in (m.model for m in file.models)), None
         ) or _free_name(path, new.model)
     for source, file in (files | {path: files.get(path)}).items():
         models = list(file.models) if file else []
-        # A name that only stood for another model now has a baseline of its own.
-        kept = [
-            it.model_copy(update={"stands_for": tuple(n for n in it.stands_for if n != new.model)}) for it in models
-        ]
+        kept = without_alias(models, new.model)
         if source == path:
-            old = next((it for it in kept if it.model == new.model), None)
-            saved = _fitted(merged(old, new) if old else new)
-            kept = [saved if it.model == new.model else it for it in kept] + ([] if old else [saved])
+            old = next((it for it in kept if it.model == new.model and merge), None)
+            kept = with_model(kept, fitted(merged(old, new) if old else new))
         if kept != models:
             if file and source not in written:
-                write_atomic(previous(source), source.read_bytes())
-                shutil.copymode(source, previous(source))
-            write_atomic(source, _text(kept).encode())
+                _keep_previous(source, source.read_bytes())
+            write_atomic(source, baseline_text(kept).encode())
             written.add(source)
     return path
+
+
+def swap_previous(path: Path) -> None:
+    """Exchange a file and its NAME.previous. If only one exists, it takes the other's name. Raises OSError."""
+    earlier = previous(path)
+    if path.exists() and earlier.exists():
+        load_json_model(earlier, BaselineFile)
+        present = path.read_bytes()
+        write_atomic(path, earlier.read_bytes())
+        _keep_previous(path, present)
+    else:
+        path.rename(earlier) if path.exists() else earlier.rename(path)
+
+
+def _keep_previous(path: Path, content: bytes) -> None:
+    write_atomic(previous(path), content)
+    shutil.copymode(path, previous(path))
 
 
 def previous(path: Path) -> Path:
@@ -95,9 +115,9 @@ def _free_name(folder: Path, model: str) -> Path:
     return next(name for name in names if not name.exists())
 
 
-def _fitted(baseline: ModelBaseline) -> ModelBaseline:
+def fitted(baseline: ModelBaseline) -> ModelBaseline:
     """Drop questions from the largest banks until it fits. Digests are random, so those kept are a fair sample."""
-    while len(json.dumps(_text([baseline]))) > MAX_MODEL_BYTES:
+    while len(json.dumps(baseline_text([baseline]))) > MAX_MODEL_BYTES:
         banks = {at: entries(level.bank) for at, level in enumerate(baseline.levels) if level.bank}
         largest = max(banks, key=lambda at: len(banks[at]), default=None)
         if largest is None or len(banks[largest]) < 100:
@@ -109,7 +129,7 @@ def _fitted(baseline: ModelBaseline) -> ModelBaseline:
     return baseline
 
 
-def _text(models: list[ModelBaseline]) -> str:
+def baseline_text(models: Iterable[ModelBaseline]) -> str:
     document = {"version": VERSION, "models": [it.model_dump(mode="json", exclude_none=True) for it in models]}
     # Lines, since people edit and diff the file. No indentation, which would take a tenth of the room for banks.
     return json.dumps(document, indent=0) + "\n"

@@ -41,10 +41,15 @@ FLAGS = {
     "files.observations": "--observations",
     "files.capture": "--capture",
     "mirror.url": "--mirror",
+    "fleet.name": "--fleet",
 }
 """The flag for each setting that has one, in the commands that take `--config`."""
 
 _Fault = tuple[Location, str]
+
+
+class NoEndpointError(InputError):
+    pass
 
 
 def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
@@ -57,7 +62,7 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
         cause = (
             "no endpoint is set; pass --upstream URL, or set SENTINEL_UPSTREAM__URL or upstream.url in a config file"
         )
-        raise InputError(str(config or "settings"), cause)
+        raise NoEndpointError(str(config or "settings"), cause)
     data: dict[str, dict[str, Any]] = {}
     for name, each in given.items():
         section, key = name.split(".")
@@ -77,8 +82,7 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
 def load_run_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     """Like `load_settings`, but `files.state_dir` gets its default."""
     settings = load_settings(config, flags)
-    files = settings.files.model_copy(update={"state_dir": settings.files.state_dir or _default_state_dir(settings)})
-    return settings.model_copy(update={"files": files})
+    return settings.with_("files", state_dir=settings.files.state_dir or _default_state_dir(settings))
 
 
 def _default_state_dir(settings: Settings) -> Path | None:

@@ -60,9 +60,12 @@ def _syntax_cause(error: json.JSONDecodeError) -> str:
 
 
 def load_json_model(path: Path, model: type[Model]) -> Model:
-    text = read_text(path, MAX_DOCUMENT_BYTES)
+    return parse_json_model(read_text(path, MAX_DOCUMENT_BYTES), str(path), model)
+
+
+def parse_json_model(text: str, source: str, model: type[Model]) -> Model:
     if not text.strip():
-        raise InputError(str(path), "the file is empty")
-    with json_errors(str(path), whole_file=True):
+        raise InputError(source, "the file is empty")
+    with json_errors(source, whole_file=True):
         data = json.loads(text, object_pairs_hook=unique_keys)
-    return validate(model, data, lambda _: (str(path), None))
+    return validate(model, data, lambda _: (source, None))

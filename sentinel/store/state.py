@@ -101,7 +101,7 @@ class StateFolder:
                 self.load(old, partial(_restore_migrated, restore, migrate))
             return
         try:
-            restore(self._read(name))
+            restore(self.read(name))
         except (InputError, ValueError, LookupError, TypeError) as error:
             self._in_the_way[name] = "newer" if isinstance(error, _NewerError) else "damaged"
             try:
@@ -113,7 +113,8 @@ class StateFolder:
     def _file(self, name: str) -> Path:
         return self.path / f"{name}.json"
 
-    def _read(self, name: str) -> dict[str, Any]:
+    def read(self, name: str) -> dict[str, Any]:
+        """It changes nothing, so the folder may be another's. Raises InputError or ValueError."""
         text = read_text(self._file(name), MAX_STATE_BYTES)
         with json_errors(name):
             saved = json.loads(text)

@@ -143,6 +143,14 @@ class ProbeMetrics(Instruments):
         )
         self._watch_states("sentinel_canary_state", meaning, lambda: states().items())
 
+    def watch_accept(self, commands: Callable[[], Mapping[str, str]]) -> None:
+        meaning = "1, with the command that makes a model's present server its baseline, for notifications to quote"
+        self._watch_states("sentinel_baseline_accept_info", meaning, lambda: commands().items(), "accept")
+
+    def watch_fleet(self, is_failing: Callable[[], bool]) -> None:
+        meaning = "1 while a pod of a fleet can't use the API server or its ConfigMap"
+        watch(self._registry, "sentinel_fleet_failing", meaning, is_failing)
+
     def watch_mirror(self, states: Callable[[], Mapping[str, str]]) -> None:
         meaning = (
             "With `--mirror`, 1 for the verdict on the candidate: `running`, `no_worse`, `worse`, `undecided`, "

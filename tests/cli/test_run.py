@@ -152,7 +152,7 @@ async def test_under_on_error_relay_bad_files_at_start_are_an_alert_until_they_a
         assert running.total("sentinel_rule_limit", rule="ContextRecallLow") == 0.8
         paths["rules"].write_text("version: 1\nrules: []\n")
         paths["tasks"].write_text("- prompt: What is 2 + 3?\n  expected: 5\n")
-        shutil.copy(ROOT / "deploy/kubernetes/vllm/simulated-baseline.json", paths["baseline"])
+        shutil.copy(ROOT / "tests/data/simulated-baseline.json", paths["baseline"])
         await eventually(lambda: running.total("sentinel_config_reload_failed") == 0)
         assert running.total("sentinel_rule_limit") == 0
         await eventually(lambda: {level["source"] for level in running.status()["baselines"]} == {"pinned"})

@@ -28,7 +28,7 @@ EVERY_VALUE = {
     "apiKey": {"secretName": "model-key", "key": "token"},
     "rules": '# "Quotes", {{ braces }} and ×\nversion: 1\n'
     "rules:\n  - {name: Own, signal: context_recall, below: 70%, severity: warning}\n",
-    "baseline": (EXAMPLE / "simulated-baseline.json").read_text(),
+    "baseline": (ROOT / "tests/data/simulated-baseline.json").read_text(),
     "tasks": "- {prompt: What is 2 + 2?, expected: 4}\n",
     "drainDelaySeconds": 1,
     "env": [{"name": "SENTINEL_SAMPLING__CONTENT", "value": "shape"}],

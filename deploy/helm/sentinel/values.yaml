@@ -5,7 +5,7 @@ image:
   tag: ""
   pullSecrets: []
 
-# Sentinel's config file: see docs/settings.md. The chart sets the addresses and the paths.
+# Sentinel's config file: see docs/settings.md. The chart sets the addresses, the paths and fleet.name.
 # Probes borrow no user's text unless you add sampling.content: text.
 config:
   upstream:
@@ -17,9 +17,18 @@ config:
   probes:
     # For each replica. Probes are billed like any other request.
     tokens_per_hour: 20000
+  fleet:
+    # The replicas record one baseline between them, for each of up to three models. That is billed too, once.
+    recording_tokens: 500000
+    # How many replicas may leave the Service while they page.
+    max_ejected: 0
   files:
     # A bad rules, tasks or baseline file raises an alert, and the pod still relays.
     on_error: relay
+
+# The replicas share a baseline, through a ConfigMap and Leases that are named for the release. See docs/fleet.md.
+fleet:
+  enabled: true
 
 # An existing Secret with the key that probes use. Callers still send their own.
 apiKey:
@@ -29,7 +38,7 @@ apiKey:
 # The text of each file, as in `--set-file rules=rules.yaml`. Edits reload without a restart.
 # Default: the built-in rules.
 rules: ""
-# What `sentinel check --save-baseline` wrote. Without one, each new pod learns its own.
+# What `sentinel check --save-baseline` wrote. It wins over the fleet's.
 baseline: ""
 # Your own questions, as YAML.
 tasks: ""

@@ -1,4 +1,4 @@
-# ../vllm, rolled out by Argo Rollouts behind Sentinel's gate. Nothing passes until you pin your model's baseline there.
+# ../vllm, rolled out by Argo Rollouts behind Sentinel's gate.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

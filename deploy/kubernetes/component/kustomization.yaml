@@ -1,10 +1,13 @@
 # Adds Sentinel to each Deployment, StatefulSet, Argo Rollout and LeaderWorkerSet that has the label
 # `sentinel-sidecar: enabled`; in a LeaderWorkerSet, to the leader alone. It changes no other container and no Service,
 # so traffic takes its old path until you move it. ../vllm shows what your own kustomization supplies.
+# The labelled workloads of one kustomization are one fleet. Give each its own, with a namePrefix.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:
   - podmonitor.yaml
+  - fleet.yaml
+  - names.yaml
 configurations:
   - references.yaml
 # In a kind that Kustomize doesn't know, a merge replaces whole lists, and would drop your volumes and init containers.

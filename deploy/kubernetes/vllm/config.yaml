@@ -6,8 +6,10 @@ probes:
   # Covers the model's image pull and loading. Keep it under the 30m of ProbesAbsent.
   startup_grace: 25m
 baseline:
-  # A bad rollout starts new pods, and a baseline learnt there would learn the fault.
+  # The fleet records one. A pod that learnt its own, while the fleet was out of reach, could learn a fault.
   learn: false
+fleet:
+  # How many pods may leave the Service while they page. See docs/fleet.md.
+  max_ejected: 0
 files:
   rules: rules.yaml
-  baseline: baseline.json

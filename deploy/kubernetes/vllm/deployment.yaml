@@ -20,6 +20,7 @@ spec:
     spec:
       # A Service named vllm would set VLLM_PORT=tcp://..., which vLLM takes for its own setting.
       enableServiceLinks: false
+      serviceAccountName: sentinel
       automountServiceAccountToken: false
       # The longest that a stream may hold up a rollout. An idle pod stops sooner.
       terminationGracePeriodSeconds: 630

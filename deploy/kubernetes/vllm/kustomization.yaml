@@ -17,10 +17,6 @@ configMapGenerator:
     files:
       - config.yaml
       - rules.yaml
-      # REPLACE THIS placeholder with your model's baseline. Until you do, AccuracyDrop can't fire, and no rollout's
-      # gate passes. Record it while the model is healthy, and shorten the entry to `baseline.json`:
-      #   sentinel check --upstream http://127.0.0.1:8000 --trials 0 --save-baseline baseline.json
-      - baseline.json=simulated-baseline.json
     options:
       # With a hash in its name, each edit to a rule would restart the model.
       disableNameSuffixHash: true

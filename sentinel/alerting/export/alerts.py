@@ -9,7 +9,7 @@ from sentinel.alerting.rules import Rule
 from sentinel.alerting.series import RECENT
 from sentinel.core.duration import format_duration
 from sentinel.core.observation import ALL, UNKNOWN
-from sentinel.core.signals import SIGNALS
+from sentinel.core.signals import EJECTED, SIGNALS
 
 _PRESENT = '{__name__=~"sentinel_monitor_up|sentinel_config_reload_failed", file=~"rules|"}'
 """Every Sentinel exports one of these from its start. Older ones lack the first, and a relay alone the second."""
@@ -33,7 +33,11 @@ def _pod_alert(rule: Rule) -> ExportedAlert:
         return _alert(rule, "pod", firing, silence)
     if SIGNALS[rule.signal].sliced_by_cause:
         change = f"the server{_FOR_MODEL} on {_WHERE} replies otherwise than it did; the likely cause is '{_SLICE}'"
-        return _alert(rule, "pod", firing, change)
+        own = page.with_accept(f'sentinel_alert_firing{{rule="{rule.name}"{OWN}}}')
+        accept = Lookup(own, ("namespace", "job", "instance", "model", "slice"))
+        return replace(_alert(rule, "pod", firing, change), lookups={"accept": accept}, notes=page.ACCEPT_NOTE)
+    if rule.signal == EJECTED:
+        return _alert(rule, "pod", firing, f"{_WHERE}{REVISION} pages{_FOR_MODEL}, and has been ejected")
     # An unbounded reading has no series, and must not silence the alert.
     signal = f'sentinel_signal{{signal="{rule.signal}"}}'
     reading = f"{firing} * ignoring (rule, severity, signal) group_left () {signal}\nor {firing} * NaN"
@@ -111,7 +115,8 @@ _HEALTH = (
         "health",
         "sentinel_baseline_mismatched_models",
         "The baseline pinned on " + _WHERE + " doesn't fit a model that is probed there.",
-        "AccuracyDrop can't fire for what isn't compared. The status page says what differs. Save a new baseline.",
+        "AccuracyDrop can't fire for what isn't compared. The status page says what differs, and gives the "
+        "`sentinel baseline accept` that mends it.",
         _POD_WARNING,
         hold="15m",
     ),
@@ -125,6 +130,15 @@ _HEALTH = (
         "so add slots or replicas.",
         _POD_WARNING,
         hold="5m",
+    ),
+    ExportedAlert(
+        "SentinelFleetFailing",
+        "health",
+        "sentinel_fleet_failing",
+        "Sentinel on " + _WHERE + " can't use the API server or its fleet's ConfigMap.",
+        "Requests and pages go on, with the last baseline that it had. The status page gives the cause.",
+        _POD_WARNING,
+        hold="10m",
     ),
     ExportedAlert(
         "SentinelMonitorFailing",

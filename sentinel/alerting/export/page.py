@@ -10,7 +10,16 @@ ROLLED_UP = {"rolled_up": "true"}
 _KEYS = ("namespace", "job", "revision", "model")
 _BY = f"by ({', '.join(_KEYS)}, rule, severity)"
 _OR = f" or on ({', '.join(_KEYS)}) "
-_SERIES = "namespace, job, instance, model, slice"
+_POD = "namespace, job, instance, model"
+_SERIES = f"{_POD}, slice"
+ACCEPT_NOTE = {"accept": quoting("accept", "{{ .Labels.accept }}")}
+_OF_REVISION = "{{ if $labels.revision }} of this revision{{ end }}"
+_HOW_MANY = quoting(
+    "all",
+    "{{ if gt .Value 1.0 }} ({{ .Value }} pods" + _OF_REVISION + ": all of them)"
+    "{{ else if $labels.revision }} (the only pod of this revision){{ end }}",
+    quoting("pods", " ({{ .Value }} of " + quoting("total", "{{ .Value }}") + f" pods{_OF_REVISION})"),
+)
 _PERCENT = '{{ .Value | printf "%.0f" }}%'
 
 
@@ -18,10 +27,15 @@ def is_rolled_up(rule: Rule) -> bool:
     return SIGNALS[rule.signal].against_baseline and rule.absent_for is None
 
 
+def with_accept(query: str) -> str:
+    """Its series, each with its pod's command for accepting a change."""
+    return f"({query}) * on ({_POD}) group_left (accept) topk by ({_POD}) (1, sentinel_baseline_accept_info)"
+
+
 def page_alert(rule: Rule) -> ExportedAlert:
     own = as_text(" ".join(rule.summary.split()).rstrip("."))
     where = quoting("first", f" on {pod_of('.Labels')}", " across {{ $labels.job }}")
-    where += quoting("pods", "{{ if gt .Value 1.0 }} ({{ .Value }} pods in all){{ end }}") + REVISION
+    where += _HOW_MANY + REVISION
     shares = quoting("before", f": {_PERCENT} right before") + quoting(
         "now", f", {_PERCENT} now on {{{{ .Labels.slice }}}} questions"
     )
@@ -38,7 +52,7 @@ def page_alert(rule: Rule) -> ExportedAlert:
         quoting("first", finding, pooled),
         {"scope": "revision"} | {name: as_text(value) for name, value in rule.labels.items()},
         lookups=_lookups(rule),
-        notes={"command": quoting("first", "{{ .Labels.command }}")},
+        notes={"command": quoting("first", "{{ .Labels.command }}"), **ACCEPT_NOTE},
         has_model=True,
     )
 
@@ -61,9 +75,15 @@ def _lookups(rule: Rule) -> dict[str, Lookup]:
 
     states = (own("sentinel_regression_since_seconds", f', state="{state}"') for state in ("firing", "pending"))
     first, firing = _OR.join(f"bottomk {_BY} (1, {state})" for state in states), own("sentinel_alert_firing")
+    # A pod fails the gate some minutes before it pages, and a bad rollout must not look like one bad pod meanwhile.
+    worse = f'{firing} and on ({_POD}) sentinel_canary_state{{state="worse"{OWN}}}'
+    pods, total = (f"count {_BY} (group without (slice) ({it}))" for it in (f"{firing} == 1 or ({worse})", firing))
     queries = {
         "first": first,
-        "pods": f"count {_BY} (group without (slice) ({firing} == 1))",
+        "pods": pods,
+        "total": total,
+        "all": f"{pods} == {total}",
+        "accept": with_accept(first),
         "host": f"{first}{_OR}topk {_BY} (1, {firing})",
     }
     for when in ("before", "now"):

@@ -1,7 +1,7 @@
 """Carries one request to the endpoint and its reply back."""
 
 import errno
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 from aiohttp import ClientError, ClientOSError, ClientResponse, HttpVersion11, StreamReader, web
 from aiohttp.http import HttpProcessingError
@@ -20,7 +20,11 @@ _ENDPOINT_ERRORS = (ClientError, HttpProcessingError, OSError)
 
 
 class Relay:
-    def __init__(self, endpoint: UpstreamClient, connections: Connections, log: QuietLog) -> None:
+    def __init__(
+        self, endpoint: UpstreamClient, connections: Connections, log: QuietLog, is_ejected: Callable[[], bool]
+    ) -> None:
+        """An ejected pod ends each connection with its reply, or their callers would go on coming to it."""
+        self._is_ejected = is_ejected
         self._endpoint = endpoint
         self._connections = connections
         self._log = log
@@ -71,7 +75,8 @@ class Relay:
         return await write_error(request, record.status, f"Sentinel got no reply from the endpoint: {cause}.")
 
     async def _pass_on(self, request: web.BaseRequest, reply: ClientResponse, record: Record) -> Written:
-        headers, keep_alive = reply_headers(reply.headers), self.keep_alive and request.keep_alive
+        headers = reply_headers(reply.headers)
+        keep_alive = self.keep_alive and request.keep_alive and not self._is_ejected()
         if "Location" in headers:
             headers["Location"] = self._endpoint.reachable(headers["Location"], request.headers.get("Host", ""))
         try:

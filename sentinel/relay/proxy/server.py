@@ -45,6 +45,7 @@ class Proxy:
         budget: CopyBudget | None = None,
         max_connections: int = sys.maxsize,
         slice_header: str | None = None,
+        is_ejected: Callable[[], bool] = lambda: False,
     ) -> None:
         self.inflight = self._arrivals = 0
         self._generating: dict[Record, None] = {}
@@ -55,7 +56,7 @@ class Proxy:
         self._on_exchange = on_exchange
         self._on_failure = on_failure
         self._clock = clock
-        self._slice_header = slice_header
+        self._slice_header, self._is_ejected = slice_header, is_ejected
         self._harmless = HarmlessHeaders(upstream)
         self._budget = budget or CopyBudget()
         self._listener: asyncio.Server | None = None
@@ -65,7 +66,7 @@ class Proxy:
         """Return the address that was bound. Raises InputError for a port in use or a bad `ca_file`."""
         endpoint = UpstreamClient(self._upstream, address)
         self._resources.push_async_callback(endpoint.close)
-        self._relay = Relay(endpoint, self._connections, self.log)
+        self._relay = Relay(endpoint, self._connections, self.log, self._is_ejected)
         self._server = web.Server(
             self._handle,
             handler_cancellation=True,

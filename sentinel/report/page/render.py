@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
@@ -17,6 +16,7 @@ from sentinel.report.view import Report
 from sentinel.report.wording import (
     command_note,
     interval_words,
+    moment,
     plural,
     printable,
     result_words,
@@ -90,7 +90,7 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(moment=_moment, span=span, plural=plural, percent="{:.0%}".format)
+    environment.filters.update(moment=moment, span=span, plural=plural, percent="{:.0%}".format)
     environment.filters.update(thousands="{:,}".format)
     environment.globals.update(ALL=ALL, NAMELESS=scope.NAMELESS, SIGNALS=SIGNALS, FRAME=plots.FRAME)
     environment.globals.update(bar=bars.draw, tone=standing.tone, word=standing.word)
@@ -106,7 +106,3 @@ def _environment() -> "Environment":
 def _visible(value: object) -> object:
     """Markup from a macro is a subclass of str, and its parts have been through here already."""
     return printable(value) if type(value) is str else value
-
-
-def _moment(time: float) -> str:
-    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 from sentinel.alerting.views import SEVERITIES, Alert
 from sentinel.core.observation import ALL, Example
-from sentinel.core.signals import SIGNALS
+from sentinel.core.signals import EJECTED, SIGNALS
 from sentinel.report.page.bars import excess
 from sentinel.report.view import Report, SignalResult, UnfinishedTrial
 
@@ -28,7 +28,7 @@ _WORDS = {"inconclusive": "not settled", "no_data": "no data"}
 _TONE_WORDS = {"early": "too early", "stale": "was ok"}
 MIN_TRIALS = 10
 """With fewer, a reading on the good side of its limit may well be luck."""
-_EVENTS = ("server_change", "fingerprint_change", "endpoint_unresponsive")
+_EVENTS = ("server_change", "fingerprint_change", "endpoint_unresponsive", EJECTED)
 """Like a count, each is seen or not, and is no estimate that more trials would firm up."""
 _MAX_EXAMPLES = 5
 """For one rule. A command that repeats a long prompt runs to 100 KB."""

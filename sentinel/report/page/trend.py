@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sentinel.report.page.plots import FRAME
-from sentinel.report.view import Report, TrendPoint
+from sentinel.report.view import BY_HAND, Report, TrendPoint
 from sentinel.report.wording import span
 
 _WINDOWS = 3600, 86400
@@ -64,7 +64,7 @@ def _chart(report: Report, points: Sequence[TrendPoint]) -> Chart:
         tuple((place(time), datetime.fromtimestamp(time, UTC).strftime(form)) for time in times),
         tuple(it for it in lines if it[2]),
         tuple((place(fired), place(ended)) for fired, ended in pages if ended >= start),
-        tuple(place(it.time) for it in report.server_changes if it.time >= start),
+        tuple(place(it.time) for it in report.server_changes if it.time >= start and it.kind not in BY_HAND),
     )
 
 

@@ -20,6 +20,9 @@ spec:
     spec:
       enableServiceLinks: false
       automountServiceAccountToken: false
+      {{- if .Values.fleet.enabled }}
+      serviceAccountName: {{ .Release.Name | quote }}
+      {{- end }}
       terminationGracePeriodSeconds: {{ add .Values.drainDelaySeconds .Values.config.server.drain_timeout 20 }}
       {{- with .Values.image.pullSecrets }}
       imagePullSecrets: {{- toYaml . | nindent 8 }}
@@ -50,6 +53,9 @@ spec:
             {{- if .Values.baseline }}
             - {name: SENTINEL_BASELINE__LEARN, value: "false"}
             {{- end }}
+            {{- if .Values.fleet.enabled }}
+            - {name: SENTINEL_FLEET__NAME, value: {{ include "sentinel.fleet" . | quote }}}
+            {{- end }}
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -57,7 +63,7 @@ spec:
             - {name: sentinel-proxy, containerPort: 8080}
             - {name: sentinel-admin, containerPort: 9464}
           startupProbe:
-            httpGet: {path: /readyz, port: 9464}
+            httpGet: {path: /healthz, port: 9464}
             periodSeconds: 1
             timeoutSeconds: 5
             failureThreshold: 120
@@ -85,6 +91,9 @@ spec:
           volumeMounts:
             - {name: files, mountPath: /etc/sentinel, readOnly: true}
             - {name: state, mountPath: /var/lib/sentinel}
+            {{- if .Values.fleet.enabled }}
+            - {name: token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
+            {{- end }}
             {{- if .Values.apiKey.secretName }}
             - {name: key, mountPath: /etc/sentinel-key, readOnly: true}
             {{- end }}
@@ -94,6 +103,17 @@ spec:
             name: {{ .Release.Name | quote }}
         - name: state
           emptyDir: {}
+        {{- if .Values.fleet.enabled }}
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken: {path: token}
+              - configMap:
+                  name: kube-root-ca.crt
+                  items: [{key: ca.crt, path: ca.crt}]
+              - downwardAPI:
+                  items: [{path: namespace, fieldRef: {fieldPath: metadata.namespace}}]
+        {{- end }}
         {{- if .Values.apiKey.secretName }}
         - name: key
           secret:
