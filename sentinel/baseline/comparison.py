@@ -84,8 +84,6 @@ LARGE = 4000
 """A question of more tokens is asked so seldom that it has rows of its own."""
 BUSY = 16
 """Requests in flight."""
-_SPOT_LONGEST = 16_000
-"""A spot check asks one large shape: the longest, up to so many tokens."""
 _GRAVE = 0.25
 """A stratum that runs out of questions with a fall this large never passes."""
 _FEW = 4
@@ -183,9 +181,13 @@ class Comparison:
         first: Collection[str] = (),
         *,
         is_spot_check: bool = False,
+        large_tokens: float = 0.0,
         load: int = 1,
     ) -> None:
-        """The families that are suspected come `first`. Up to `load` questions will be in flight."""
+        """The families that are suspected come `first`. Up to `load` questions will be in flight.
+
+        A spot check asks the largest shapes that fit in `large_tokens`.
+        """
         self.limit, self.is_spot_check, self._load = limits.pool, is_spot_check, load
         self.failed: Stratum | None = None
         self.hold = ""
@@ -215,10 +217,11 @@ class Comparison:
                 parts[key].order.append(index)
                 self._strata_of[index].append(parts[key])
         costs = {slot.family: slot.cost for slot in slots}
-        large = [slot for slot in slots if slot.path == "large shape" and slot.cost <= _SPOT_LONGEST]
-        if is_spot_check and large:
-            longest = parts[max(large, key=lambda slot: slot.cost).family, None]
-            longest.streak, longest.is_clear = longest.threshold.streak, False
+        large = {slot.family for slot in slots if slot.path == "large shape"}
+        for family in sorted(large, key=lambda it: (-costs[it], it)) if is_spot_check else ():
+            if costs[family] <= large_tokens:
+                large_tokens -= costs[family]
+                parts[family, None].streak, parts[family, None].is_clear = THRESHOLDS["large shape"].streak, False
         cheapest = sorted(parts.values(), key=lambda stratum: _place(slots[stratum.order[0]], costs))
         self.strata = sorted([self.pool, *cheapest], key=lambda stratum: stratum.family not in first)
         self.families = [stratum for stratum in self.strata if stratum.family and stratum.wording is None]

@@ -46,12 +46,19 @@ class Epoch:
     """What the questions so far cost when they were recorded."""
 
     def compare(
-        self, items: Sequence[Item], rng: Random, suspects: Collection[str], *, is_spot_check: bool, load: int
+        self, items: Sequence[Item], rng: Random, suspects: Collection[str], *, spot_check: float | None, load: int
     ) -> None:
+        """For a `spot_check`, give the tokens that it may spend on large shapes."""
         assert self.limits is not None
         self.items, self.suspects = [it for it in items if it.family.name not in self.limits.unjudged], suspects
         self.comparison = Comparison(
-            slots_of(self.items), self.limits, rng, suspects, is_spot_check=is_spot_check, load=load
+            slots_of(self.items),
+            self.limits,
+            rng,
+            suspects,
+            is_spot_check=spot_check is not None,
+            large_tokens=spot_check or 0,
+            load=load,
         )
         self.comparison.hold = CACHED if self.is_cached else UNVERIFIED
 

@@ -20,7 +20,7 @@ from sentinel.store.documents import parse_json_model
 from sentinel.store.text import MIB
 
 MAX_RECORD_BYTES = MIB
-"""A fleet's ConfigMap, as Kubernetes limits it. Three models' baselines fit."""
+"""A fleet's ConfigMap, which holds about three models' baselines. One that doesn't fit is refused."""
 BASELINE, _PREVIOUS, _SHARED, _DRAFT = "baseline.json", "previous.json.gz", "shared.json.gz", "draft.json.gz"
 _TRIES = 8
 

@@ -96,6 +96,8 @@ TRANSITIONS = {
 
 News = Literal["changed", "restored", "no_worse", "as_learnt"]
 ComparisonState = Progress | Literal["cached", "as_learnt"]
+_TWINS_LARGE_TOKENS = 28_000
+"""A twin runs on other hardware, so its spot check has some large shapes, which one after a restart has not."""
 _DROP, _CHANGE = "accuracy_drop", "server_change"
 
 
@@ -151,7 +153,7 @@ class Lifecycle:
         """Names the comparison that this server has passed. After a restart, a spot check confirms it."""
         self.twins: Sequence[Proof] = ()
         """Those of other pods of its revision."""
-        self._has_past = False
+        self._has_past, self._large_tokens = False, 0
         self.epoch: Epoch | None = None
         """None while there is no baseline."""
         self.fallen: Sequence[tuple[str, str]] = ()
@@ -253,7 +255,7 @@ class Lifecycle:
 
     def inherit(self, proof: Proof) -> None:
         """A spot check takes the place of the comparison so far."""
-        self.epoch, self.passed = None, proof.passed
+        self.epoch, self.passed, self._large_tokens = None, proof.passed, _TWINS_LARGE_TOKENS
         if proof.accepted:
             self.restore(proof)
 
@@ -363,8 +365,8 @@ class Lifecycle:
             if action is Action.COMPARE_UNSCORED:
                 self.epoch.is_repeat, self.epoch.pages = True, set(self._engine.fallen(model.name, _DROP))
                 first = {slice_ for _, slice_ in self.fallen}
-            is_spot_check = self.passed in (name, RECORDED) and epoch is None
-            self.epoch.compare(items, self._rng, first, is_spot_check=is_spot_check, load=self._client.load)
+            spot_check = self._large_tokens if self.passed in (name, RECORDED) and epoch is None else None
+            self.epoch.compare(items, self._rng, first, spot_check=spot_check, load=self._client.load)
         model.reference.history.forget_bank()
 
     def _resolve_cleared(self) -> None:

@@ -15,8 +15,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from ruamel.yaml import YAML
-
 from sentinel.demo.mind import Mind
 from sentinel.demo.server import SimulatedServer
 from sentinel.demo.simulated import answer
@@ -87,7 +85,7 @@ class Cluster:
         objects = by_kind(kustomize())
         own = [objects[kind] for kind in ("ServiceAccount", "Role", "RoleBinding")]
         self.kubectl("apply", "-f-", input="\n---\n".join(map(json.dumps, own)))
-        config = YAML(typ="safe").load(Path(self.kubeconfig))
+        config = json.loads(self.kubectl("config", "view", "--flatten", "-ojson"))
         config["users"][0]["user"] = {"token": self.kubectl("create", "token", own[0]["metadata"]["name"]).strip()}
         (self.folder / "kubeconfig").write_text(json.dumps(config))
 
@@ -159,7 +157,7 @@ def cluster(folder):
     tool("kubectl")
     libc, report = ctypes.CDLL(None), "echo $KUBECONFIG $KUBE_APISERVER_PID; read _ || true"
     with contextlib.ExitStack() as stack:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "start_new_session": True}
         holder = stack.enter_context(subprocess.Popen([KUBE_CHECK, "--", "sh", "-c", report], **pipes))
         kubeconfig, pid = holder.stdout.readline().split()
         usual, own = (stack.enter_context(Path(f"/proc/{it}/ns/net").open()) for it in ("thread-self", pid))

@@ -20,6 +20,7 @@ _LIMITS: dict[str, list[tuple[str, str, Callable[[Any], str]]]] = {
         ("store.folders", "MAX_FILES", _count),
         ("store.documents", "MAX_DOCUMENT_BYTES", _bytes),
         ("store.baselines", "MAX_MODEL_BYTES", _bytes),
+        ("fleet.record", "MAX_RECORD_BYTES", _bytes),
         ("store.credentials", "MAX_KEY_BYTES", _bytes),
         ("store.state", "MAX_STATE_BYTES", _bytes),
         ("store.observations", "MAX_LINE", _bytes),

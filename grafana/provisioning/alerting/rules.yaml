@@ -114,6 +114,46 @@ groups:
           description: Spoilt copies of a code, which the baseline all but never missed. Take the pod out of service. Look at batching, the KV cache and speculative decoding.
           runbook_url: http://{{ $labels.instance }}/runbook#repliescorrupted
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
+      - uid: sentinel-acc63acbf6ee3544
+        title: PodEjected
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_alert_firing{rule="PodEjected"})
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "0s"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+        annotations:
+          summary: "{{ or $labels.pod $labels.instance }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }} pages{{ if and $labels.model (ne $labels.model \"unknown\") }} for {{ $labels.model }}{{ end }}, and has been ejected."
+          description: The pod pages, and has taken itself out of service. It comes back once it has recovered. Mend or replace it, and watch the load on the rest.
+          runbook_url: http://{{ $labels.instance }}/runbook#podejected
+          evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-fb02e47b407c2d8b
         title: CompositionRatioHigh
         condition: C
@@ -1137,6 +1177,18 @@ groups:
                 or on () vector(0)
               instant: true
               range: false
+          - refId: accept
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: accept
+              expr: |-
+                ((sentinel_alert_firing{rule="ServerChanged"}) * on (namespace, job, instance, model) group_left (accept) topk by (namespace, job, instance, model) (1, sentinel_baseline_accept_info))
+                or on () vector(0)
+              instant: true
+              range: false
           - refId: C
             datasourceUid: __expr__
             relativeTimeRange:
@@ -1159,6 +1211,7 @@ groups:
         annotations:
           summary: the server{{ if and $labels.model (ne $labels.model "unknown") }} for {{ $labels.model }}{{ end }} on {{ or $labels.pod $labels.instance }} replies otherwise than it did; the likely cause is '{{ $labels.slice }}'.
           description: 'The server no longer replies as it did when it was recorded. Check that the change was meant. It need not be harm: AccuracyDrop fires if it is.'
+          accept: "{{ with and $values.accept.Labels $values.accept }}{{ .Labels.accept }}{{ end }}"
           runbook_url: http://{{ $labels.instance }}/runbook#serverchanged
           evidence_url: http://{{ $labels.instance }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}
       - uid: sentinel-769615ee67f3b4a3
@@ -4352,7 +4405,43 @@ groups:
             model:
               refId: pods
               expr: |-
-                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"} == 1)))
+                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"} == 1 or (sentinel_alert_firing{rule="AccuracyDrop"} and on (namespace, job, instance, model) sentinel_canary_state{state="worse"}))))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: total
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: total
+              expr: |-
+                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"})))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: all
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: all
+              expr: |-
+                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"} == 1 or (sentinel_alert_firing{rule="AccuracyDrop"} and on (namespace, job, instance, model) sentinel_canary_state{state="worse"}))) == count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"})))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: accept
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: accept
+              expr: |-
+                ((bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="AccuracyDrop", state="firing"}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="AccuracyDrop", state="pending"})) * on (namespace, job, instance, model) group_left (accept) topk by (namespace, job, instance, model) (1, sentinel_baseline_accept_info))
                 or on () vector(0)
               instant: true
               range: false
@@ -4412,9 +4501,10 @@ groups:
         labels:
           scope: revision
         annotations:
-          summary: "{{ $labels.model }} has got worse{{ with and $values.first.Labels $values.first }} on {{ or .Labels.pod .Labels.instance }}{{ else }} across {{ $labels.job }}{{ end }}{{ with and $values.pods.Labels $values.pods }}{{ if gt .Value 1.0 }} ({{ .Value }} pods in all){{ end }}{{ end }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}{{ with and $values.before.Labels $values.before }}: {{ .Value | printf \"%.0f\" }}% right before{{ end }}{{ with and $values.now.Labels $values.now }}, {{ .Value | printf \"%.0f\" }}% now on {{ .Labels.slice }} questions{{ end }}{{ with and $values.first.Labels $values.first }}, since {{ .Value | humanizeTimestamp }}{{ end }}."
+          summary: "{{ $labels.model }} has got worse{{ with and $values.first.Labels $values.first }} on {{ or .Labels.pod .Labels.instance }}{{ else }} across {{ $labels.job }}{{ end }}{{ with and $values.all.Labels $values.all }}{{ if gt .Value 1.0 }} ({{ .Value }} pods{{ if $labels.revision }} of this revision{{ end }}: all of them){{ else if $labels.revision }} (the only pod of this revision){{ end }}{{ else }}{{ with and $values.pods.Labels $values.pods }} ({{ .Value }} of {{ with and $values.total.Labels $values.total }}{{ .Value }}{{ end }} pods{{ if $labels.revision }} of this revision{{ end }}){{ end }}{{ end }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}{{ with and $values.before.Labels $values.before }}: {{ .Value | printf \"%.0f\" }}% right before{{ end }}{{ with and $values.now.Labels $values.now }}, {{ .Value | printf \"%.0f\" }}% now on {{ .Labels.slice }} questions{{ end }}{{ with and $values.first.Labels $values.first }}, since {{ .Value | humanizeTimestamp }}{{ end }}."
           description: "{{ with and $values.first.Labels $values.first }}Path: {{ .Labels.path }}. {{ or .Labels.advice \"The cause is not known.\" }}{{ if eq .Labels.state \"pending\" }} No pod has proven it alone, but their last hour together does.{{ end }}{{ else }}No pod has proven it alone, but their last hour together does.{{ end }}"
           command: "{{ with and $values.first.Labels $values.first }}{{ .Labels.command }}{{ end }}"
+          accept: "{{ with and $values.accept.Labels $values.accept }}{{ .Labels.accept }}{{ end }}"
           runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#accuracydrop"
           evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
       - uid: sentinel-a6b3abfc9e5699b3
@@ -4474,7 +4564,43 @@ groups:
             model:
               refId: pods
               expr: |-
-                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"} == 1)))
+                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"} == 1 or (sentinel_alert_firing{rule="RepliesCorrupted"} and on (namespace, job, instance, model) sentinel_canary_state{state="worse"}))))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: total
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: total
+              expr: |-
+                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"})))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: all
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: all
+              expr: |-
+                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"} == 1 or (sentinel_alert_firing{rule="RepliesCorrupted"} and on (namespace, job, instance, model) sentinel_canary_state{state="worse"}))) == count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"})))
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: accept
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: accept
+              expr: |-
+                ((bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="RepliesCorrupted", state="firing"}) or on (namespace, job, revision, model) bottomk by (namespace, job, revision, model, rule, severity) (1, sentinel_regression_since_seconds{rule="RepliesCorrupted", state="pending"})) * on (namespace, job, instance, model) group_left (accept) topk by (namespace, job, instance, model) (1, sentinel_baseline_accept_info))
                 or on () vector(0)
               instant: true
               range: false
@@ -4534,9 +4660,10 @@ groups:
         labels:
           scope: revision
         annotations:
-          summary: "{{ $labels.model }} has got worse{{ with and $values.first.Labels $values.first }} on {{ or .Labels.pod .Labels.instance }}{{ else }} across {{ $labels.job }}{{ end }}{{ with and $values.pods.Labels $values.pods }}{{ if gt .Value 1.0 }} ({{ .Value }} pods in all){{ end }}{{ end }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}{{ with and $values.before.Labels $values.before }}: {{ .Value | printf \"%.0f\" }}% right before{{ end }}{{ with and $values.now.Labels $values.now }}, {{ .Value | printf \"%.0f\" }}% now on {{ .Labels.slice }} questions{{ end }}{{ with and $values.first.Labels $values.first }}, since {{ .Value | humanizeTimestamp }}{{ end }}."
+          summary: "{{ $labels.model }} has got worse{{ with and $values.first.Labels $values.first }} on {{ or .Labels.pod .Labels.instance }}{{ else }} across {{ $labels.job }}{{ end }}{{ with and $values.all.Labels $values.all }}{{ if gt .Value 1.0 }} ({{ .Value }} pods{{ if $labels.revision }} of this revision{{ end }}: all of them){{ else if $labels.revision }} (the only pod of this revision){{ end }}{{ else }}{{ with and $values.pods.Labels $values.pods }} ({{ .Value }} of {{ with and $values.total.Labels $values.total }}{{ .Value }}{{ end }} pods{{ if $labels.revision }} of this revision{{ end }}){{ end }}{{ end }}{{ if $labels.revision }}, revision {{ $labels.revision }}{{ end }}{{ with and $values.before.Labels $values.before }}: {{ .Value | printf \"%.0f\" }}% right before{{ end }}{{ with and $values.now.Labels $values.now }}, {{ .Value | printf \"%.0f\" }}% now on {{ .Labels.slice }} questions{{ end }}{{ with and $values.first.Labels $values.first }}, since {{ .Value | humanizeTimestamp }}{{ end }}."
           description: "{{ with and $values.first.Labels $values.first }}Path: {{ .Labels.path }}. {{ or .Labels.advice \"The cause is not known.\" }}{{ if eq .Labels.state \"pending\" }} No pod has proven it alone, but their last hour together does.{{ end }}{{ else }}No pod has proven it alone, but their last hour together does.{{ end }}"
           command: "{{ with and $values.first.Labels $values.first }}{{ .Labels.command }}{{ end }}"
+          accept: "{{ with and $values.accept.Labels $values.accept }}{{ .Labels.accept }}{{ end }}"
           runbook_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/runbook#repliescorrupted"
           evidence_url: "{{ with and $values.host.Labels $values.host }}http://{{ .Labels.instance }}{{ else }}http://127.0.0.1:9464{{ end }}/{{ if $labels.model }}?model={{ $labels.model | urlquery }}{{ end }}#alert-{{ $labels.rule }}"
   - orgId: 1
@@ -4556,7 +4683,7 @@ groups:
             model:
               refId: A
               expr: |-
-                (sentinel_alert_firing{rule!~"AccuracyDrop|RepliesCorrupted|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|TrafficPastLimit|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
+                (sentinel_alert_firing{rule!~"AccuracyDrop|RepliesCorrupted|PodEjected|CompositionRatioHigh|PerturbationDropHigh|ReplayDropHigh|CalibrationGapHigh|ContextRecallLow|ArithmeticAccuracyLow|ProcedureFailureHigh|NoiseDropHigh|NoiseBiasHigh|RationaleAccuracyLow|InverseScalingGapHigh|LogicInconsistencyHigh|LanguageGapHigh|FormatGapHigh|CodeBoundaryDropHigh|BeliefDropHigh|TaskAccuracyLow|PathAccuracyLow|ShapeFailing|ServerChanged|FingerprintChanged|TrafficPastLimit|PromptDigitsHigh|PromptStepsHigh|PromptTokensHigh|ReplyArithmeticErrorsHigh|ReplyInvalidToolCallsHigh|ReplyInvalidJsonHigh|ReplyDegenerateHigh|ReplyMarkupHigh|ReplyDebrisHigh|ReplyRepetitionHigh|ReplyUnfinishedHigh|ReplyStopIgnoredHigh|ReplyToolChoiceIgnoredHigh|PromptTruncatedHigh|ReplyTruncatedHigh|EndpointUnresponsive|CoverageLow|ProbeErrorsHigh|ProbeTruncationHigh|ProbesAbsent"})
                 or on () vector(0)
               instant: true
               range: false
@@ -4704,7 +4831,7 @@ groups:
           severity: warning
         annotations:
           summary: The baseline pinned on {{ or $labels.pod $labels.instance }} doesn't fit a model that is probed there.
-          description: AccuracyDrop can't fire for what isn't compared. The status page says what differs. Save a new baseline.
+          description: AccuracyDrop can't fire for what isn't compared. The status page says what differs, and gives the `sentinel baseline accept` that mends it.
           runbook_url: http://{{ $labels.instance }}/runbook#sentinelbaselinemismatch
           evidence_url: http://{{ $labels.instance }}/
       - uid: sentinel-1a9d2ba3f5a7d323
@@ -4747,6 +4874,47 @@ groups:
           summary: Sentinel on {{ or $labels.pod $labels.instance }} would not page if {{ $labels.model }} collapsed ({{ $labels.reason }}).
           description: For no_rule, make AccuracyDrop cover the model. For no_baseline, pin a baseline. For budget, raise probes.tokens_per_hour to the figure on the status page. For giving_way, the server has no room for probes, so add slots or replicas.
           runbook_url: http://{{ $labels.instance }}/runbook#sentinelcannotpage
+          evidence_url: http://{{ $labels.instance }}/
+      - uid: sentinel-907089170cfe11f5
+        title: SentinelFleetFailing
+        condition: C
+        data:
+          - refId: A
+            datasourceUid: prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: |-
+                (sentinel_fleet_failing)
+                or on () vector(0)
+              instant: true
+              range: false
+          - refId: C
+            datasourceUid: __expr__
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: C
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        for: "10m"
+        noDataState: OK
+        execErrState: KeepLast
+        labels:
+          scope: pod
+          severity: warning
+        annotations:
+          summary: Sentinel on {{ or $labels.pod $labels.instance }} can't use the API server or its fleet's ConfigMap.
+          description: Requests and pages go on, with the last baseline that it had. The status page gives the cause.
+          runbook_url: http://{{ $labels.instance }}/runbook#sentinelfleetfailing
           evidence_url: http://{{ $labels.instance }}/
       - uid: sentinel-c901edd51d2a06c4
         title: SentinelMonitorFailing

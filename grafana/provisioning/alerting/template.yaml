@@ -19,6 +19,7 @@ templates:
       {{ with (index . 0).Annotations -}}
       {{ .description }}
       {{ with .command }}Ask a failing question again: {{ . }}
+      {{ end }}{{ with .accept }}If the change is meant, accept it: {{ . }}
       {{ end }}{{ with .evidence_url }}Evidence: {{ . }}
       {{ end }}{{ with .history_url }}History: {{ . }}
       {{ end }}{{ with .runbook_url }}Runbook: {{ . }}
