@@ -120,6 +120,8 @@ class Slot(NamedTuple):
     """A path's question is so easy that it would dilute the pool, and joins it only if there is nothing else."""
     bases: tuple[str, ...] = ()
     """The simpler paths whose faults it shares. They go first, so that a verdict names the simplest."""
+    was_kept: bool = False
+    """By the server whose pass a spot check confirms. Other weights err elsewhere, but a twin's should not."""
 
 
 @dataclass(eq=False, slots=True)
@@ -206,7 +208,7 @@ class Comparison:
         pooled, parts = set(self.pool.order), dict[tuple[str, int | str | None], Stratum]()
         self._strata_of: dict[int, list[Stratum]] = {}
         for index in order:
-            family, wording, cost, _, at_limit, path, _ = slots[index]
+            family, wording, cost, _, at_limit, path, *_ = slots[index]
             self._strata_of[index] = [self.pool] * (index in pooled)
             for key in dict.fromkeys([(family, None), (family, wording)]):
                 if key not in parts:
@@ -431,8 +433,8 @@ class Comparison:
         if not stratum.streak or stratum.seen.lost:
             yield from self._unasked(stratum)
             return
-        for is_late in (False, True):
-            yield from (it for it in self._unasked(stratum) if (self._slots[it].was_right is False) is is_late)
+        for turn in range(not self.is_spot_check, 3):
+            yield from (it for it in self._unasked(stratum) if _turn(self._slots[it]) == turn)
 
     def _first_unasked(self, strata: Iterable[Stratum]) -> int | None:
         return next((index for stratum in strata for index in self._unasked(stratum)), None)
@@ -511,6 +513,10 @@ class PageTest:
 
     def lead(self) -> float:
         return max(self._standing.lead(), self._peaks.lead())
+
+
+def _turn(slot: Slot) -> int:
+    return 0 if slot.was_kept else 2 if slot.was_right is False else 1
 
 
 def _place(slot: Slot, costs: Mapping[str, float]) -> tuple[float, int]:

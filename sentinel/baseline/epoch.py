@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sentinel.baseline.bank import Item, slots_of
 from sentinel.baseline.comparison import Comparison, Limits
@@ -14,6 +14,12 @@ Progress = Literal["running", "no_worse", "worse", "undecided"]
 UNVERIFIED = "a cache in front of the server was not yet ruled out"
 CROSSING = "some replies were those of other requests"
 CACHED = "a gateway answers repeated questions from its cache, and so hides the server"
+
+
+class SpotCheck(NamedTuple):
+    kept: str
+    """The digests of the questions that the pass rested on."""
+    large_tokens: int
 
 
 @dataclass(eq=False)
@@ -39,6 +45,8 @@ class Epoch:
     """The families that the server's change would hurt first."""
     asked: set[str] = field(default_factory=set)
     """The digests of the questions so far."""
+    kept: set[str] = field(default_factory=set)
+    """Those of the recorded ones that were right then and now."""
     problems: dict[str, str] = field(default_factory=dict)
     """By family, why a question last got no pair of answers."""
     unanswered: Counter[str] = field(default_factory=Counter)
@@ -46,19 +54,16 @@ class Epoch:
     """What the questions so far cost when they were recorded."""
 
     def compare(
-        self, items: Sequence[Item], rng: Random, suspects: Collection[str], *, spot_check: float | None, load: int
+        self, items: Sequence[Item], rng: Random, suspects: Collection[str], *, spot: SpotCheck | None, load: int
     ) -> None:
-        """For a `spot_check`, give the tokens that it may spend on large shapes."""
         assert self.limits is not None
         self.items, self.suspects = [it for it in items if it.family.name not in self.limits.unjudged], suspects
+        slots, tokens = slots_of(self.items), spot.large_tokens if spot else 0
+        if spot:
+            self.kept = set(spot.kept.split())
+            slots = [slot._replace(was_kept=it.digest in self.kept) for slot, it in zip(slots, self.items, strict=True)]
         self.comparison = Comparison(
-            slots_of(self.items),
-            self.limits,
-            rng,
-            suspects,
-            is_spot_check=spot_check is not None,
-            large_tokens=spot_check or 0,
-            load=load,
+            slots, self.limits, rng, suspects, is_spot_check=spot is not None, large_tokens=tokens, load=load
         )
         self.comparison.hold = CACHED if self.is_cached else UNVERIFIED
 

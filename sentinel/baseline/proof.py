@@ -15,3 +15,5 @@ class Proof(BaseModel):
     accepted_change: Change | None = None
     passed: str = ""
     """Names the comparison."""
+    kept: str = ""
+    """The digests of the questions that it kept right, with spaces between them."""

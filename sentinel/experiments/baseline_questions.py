@@ -111,6 +111,8 @@ async def ask_compared(
         if level := subject.model.reference.level(item.family.name):
             _note(subject, level, item.wording if level.wordings else None, result, is_fresh=False)
         _count(subject, result)
+        if before and result.calls[-1].right and item.digest:
+            epoch.kept.add(item.digest)
         on_pair(Pair(item, before, result, reference))
         comparison.record(index, before=before, now=result.calls[-1].right)
     return [result]

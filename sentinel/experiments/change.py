@@ -117,7 +117,7 @@ class Changes(Experiment):
             self._due = self._record_due = 0.0
             if reference.wants_fingerprints and not server.change:
                 reference.keep_fingerprints(recorded.fingerprints, recorded.server)
-                server.restore(Proof(passed=server.passed))
+                server.restore(Proof(passed=server.passed, kept=server.proof.kept))
             else:
                 bare: dict[str, object] = {"levels": (), "left_out": {}, "thinking": (), "limits": {}}
                 server.watch(recorded.model_copy(update=bare), server.change)

@@ -17,7 +17,7 @@ from sentinel.alerting.views import Transition
 from sentinel.baseline.bank import Item
 from sentinel.baseline.change import MEANINGS, Change, suspects
 from sentinel.baseline.comparison import Limits
-from sentinel.baseline.epoch import Epoch, Progress
+from sentinel.baseline.epoch import Epoch, Progress, SpotCheck
 from sentinel.baseline.file import BaselineLevel, ModelBaseline, Thinking
 from sentinel.baseline.proof import RECORDED, Proof
 from sentinel.client.budget import HOUR
@@ -153,7 +153,7 @@ class Lifecycle:
         """Names the comparison that this server has passed. After a restart, a spot check confirms it."""
         self.twins: Sequence[Proof] = ()
         """Those of other pods of its revision."""
-        self._has_past, self._large_tokens = False, 0
+        self._has_past, self._spot = False, SpotCheck("", 0)
         self.epoch: Epoch | None = None
         """None while there is no baseline."""
         self.fallen: Sequence[tuple[str, str]] = ()
@@ -241,10 +241,12 @@ class Lifecycle:
 
     @property
     def proof(self) -> Proof:
-        return Proof(accepted=self.accepted, accepted_change=self.accepted_change, passed=self.passed)
+        kept = self._spot.kept if self.passed else ""
+        return Proof(accepted=self.accepted, accepted_change=self.accepted_change, passed=self.passed, kept=kept)
 
     def restore(self, proof: Proof) -> None:
         self.accepted, self.accepted_change, self.passed = proof.accepted, proof.accepted_change, proof.passed
+        self._spot = SpotCheck(proof.kept, 0)
         if self.state not in _CHANGED:
             self.state = State.ACCEPTED if self.accepted else State.UNCHECKED
 
@@ -255,9 +257,9 @@ class Lifecycle:
 
     def inherit(self, proof: Proof) -> None:
         """A spot check takes the place of the comparison so far."""
-        self.epoch, self.passed, self._large_tokens = None, proof.passed, _TWINS_LARGE_TOKENS
         if proof.accepted:
             self.restore(proof)
+        self.epoch, self.passed, self._spot = None, proof.passed, SpotCheck(proof.kept, _TWINS_LARGE_TOKENS)
 
     def take_shape(self, level: BaselineLevel) -> None:
         """One that a twin has learnt. A pass then waits until this server has answered it too."""
@@ -316,7 +318,8 @@ class Lifecycle:
             self.passed = ""
             self.handle(Event.FAILED)
         elif epoch and epoch.progress == "no_worse":
-            self.passed = epoch.name
+            if self.passed != epoch.name:
+                self.passed, self._spot = epoch.name, self._spot._replace(kept=" ".join(sorted(epoch.kept)))
             self.handle(Event.PASSED)
         elif (
             self.change and not (epoch or self.model.reference.fingerprints) and self._clock() > self._changed_at + HOUR
@@ -365,8 +368,8 @@ class Lifecycle:
             if action is Action.COMPARE_UNSCORED:
                 self.epoch.is_repeat, self.epoch.pages = True, set(self._engine.fallen(model.name, _DROP))
                 first = {slice_ for _, slice_ in self.fallen}
-            spot_check = self._large_tokens if self.passed in (name, RECORDED) and epoch is None else None
-            self.epoch.compare(items, self._rng, first, spot_check=spot_check, load=self._client.load)
+            spot = self._spot if self.passed in (name, RECORDED) and epoch is None else None
+            self.epoch.compare(items, self._rng, first, spot=spot, load=self._client.load)
         model.reference.history.forget_bank()
 
     def _resolve_cleared(self) -> None:

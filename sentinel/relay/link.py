@@ -145,7 +145,7 @@ class Link:
         reload, self.reload = self.reload, False
         try:
             seconds = await self._ask(Update(load, self.probing, reload, batch))
-            self._ejected_until = monotonic() + seconds
+            self._ejected_until = monotonic() + (seconds or 0.0)
         except asyncio.CancelledError:
             # Never sent again, since one of them may be what ended the monitor.
             self.uncounted += len(batch)

@@ -43,7 +43,7 @@ class Refused(NamedTuple):
 class Update(NamedTuple):
     """Until the first, which follows the opening of the ports, the monitor sends no probe and writes no file.
 
-    It is answered with the seconds for which the pod is to fail `/readyz`.
+    It is answered with the seconds for which the pod is to fail `/readyz`, if any.
     """
 
     load: Load

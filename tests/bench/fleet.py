@@ -4,7 +4,7 @@ The model and the API server are simulated, in virtual time. The baseline is the
 
 - **A revision.** Its first pod, and then a later one, run until the canary passes. The replies are the baseline's, or
   those of other weights that are as good. The target for a later pod is 50,000 tokens.
-- **Calls.** Ten busy minutes, in which all pods start together, one records, and all share a proof and a shape and page.
+- **Calls.** Ten busy minutes, in which all pods start together, one records, and all share findings and page.
   The target is that the calls and watch events for each pod don't grow with the pods.
 """
 
@@ -16,7 +16,7 @@ from tests.fleet.test_member import calls_of_each_pod
 from tests.fleet.test_pods import holding, server, tokens_to_pass
 from tests.simulation import saved_baseline, settings
 
-SEEDS = range(101, 106)
+SEEDS = range(201, 206)
 
 
 def model(weights, wordiness):
@@ -28,7 +28,11 @@ def model(weights, wordiness):
 async def revision(baseline, weights, wordiness, seed):
     api = holding(baseline)
     async with fleet_pod(api, "m-r2-a", model(weights, wordiness), probes={"seed": seed}) as first:
-        whole = await tokens_to_pass(first, hours=8)
+        await within(8 * 3600, lambda: first.canary() in ("no_worse", "worse", "undecided"))
+        if first.canary() != "no_worse":
+            print(f"  seed {seed}: the first pod is {first.canary()}, so there is no proof")
+            return None
+        whole = first.caller.tokens
         await within(3600, lambda: first.pod.member.record.shared.proofs)
     async with fleet_pod(api, "m-r2-b", model(weights, wordiness), probes={"seed": seed + 100}) as later:
         return whole, await tokens_to_pass(later)
@@ -39,7 +43,7 @@ def main():
         baseline = virtual_time.run(saved_baseline(settings(), model(100, wordiness)))
         for is_changed in False, True:
             runs = [virtual_time.run(revision(baseline, it if is_changed else 100, wordiness, it)) for it in SEEDS]
-            first, later = zip(*runs, strict=True)
+            first, later = zip(*filter(None, runs), strict=True)
             case = f"wordiness {wordiness}, {'other weights' if is_changed else 'same replies'}"
             print(f"{case}: first pod {median(first):,}, later {median(later):,}, at most {max(later):,}", flush=True)
     for pods in 10, 100, 1000:

@@ -115,7 +115,7 @@ class Pod(Container):
     def __init__(self, folder, shared, rendered, secret=None, variables=None):
         self.objects = by_kind(rendered)
         self.spec = containers(self.objects)["sentinel"]
-        own = {each["name"]: each["value"] for each in self.spec.get("env") or ()}
+        own = variables_of(self.spec, {"pod-template-hash": "7d9f"})
         user = "{runAsUser}:{runAsGroup}".format(**self.spec["securityContext"])
         super().__init__(folder, shared, user, SERVICE_LINKS | own | (variables or {}))
         volumes = {each["name"]: each for each in self.objects["Deployment"]["spec"]["template"]["spec"]["volumes"]}
@@ -137,6 +137,17 @@ class Pod(Container):
 
     async def pre_stop(self):
         await asyncio.to_thread(output, *self.words(*self.spec["lifecycle"]["preStop"]["exec"]["command"]))
+
+
+def variables_of(container, labels):
+    """As the kubelet works them out."""
+    found = {}
+    for each in container.get("env") or ():
+        if "value" in each:
+            found[each["name"]] = re.sub(r"\$\((\w+)\)", lambda name: found[name[1]], each["value"])
+        else:
+            found[each["name"]] = labels.get(each["valueFrom"]["fieldRef"]["fieldPath"].split("'")[1], "")
+    return found
 
 
 def publish(volume, files):
@@ -215,14 +226,19 @@ async def test_the_example_is_ready_before_its_model_and_reloads_a_swapped_confi
     assert list(pod.mounts["/var/lib/sentinel"][0].iterdir())
 
 
-@pytest.mark.parametrize("rendered", [kustomize, lambda: chart(EVERY_VALUE)], ids=["example", "chart"])
-async def test_a_pod_whose_baseline_is_missing_starts_relays_and_says_so(tmp_path, shared, rendered):
+@pytest.mark.parametrize(
+    ("rendered", "file", "name"),
+    [(kustomize, "rules", "rules.yaml"), (lambda: chart(EVERY_VALUE), "baseline", "baseline.json")],
+    ids=["example", "chart"],
+)
+async def test_a_pod_that_lacks_a_file_and_its_fleet_starts_relays_and_says_so(tmp_path, shared, rendered, file, name):
     pod = Pod(tmp_path, shared, rendered(), {"api-key": KEY, "token": KEY})
-    (pod.config_map / "baseline.json").unlink()
+    (pod.config_map / name).unlink()
     async with model(), client() as session:
         with pod.start():
             assert "178377" in await (await session.post(CHAT, json=QUESTION)).text()
-            assert metric("sentinel_config_reload_failed", file="baseline") == 1
+            assert metric("sentinel_config_reload_failed", file=file) == 1
+            await eventually(lambda: metric("sentinel_fleet_failing"), "it to miss its fleet")
 
 
 async def test_a_rollout_of_the_example_drops_no_stream_and_counts_no_probe_error(tmp_path, shared):
@@ -251,10 +267,7 @@ async def test_a_rollout_of_the_example_drops_no_stream_and_counts_no_probe_erro
         assert sentinel.process.wait(20) == 0
     firing = {sample.labels["rule"] for sample in samples(exposition, "sentinel_alert_firing") if sample.value}
     assert firing == {"PromptDigitsHigh"}, "only the question's own digits"
-    assert (
-        "The pinned baseline is for 'simulated', so model 'served' is not compared with it. "
-        'If it is one of them renamed, add "stands_for": ["served"] to that one.'
-    ) in status["notices"]
+    assert (status["fleet"]["name"], status["fleet"]["revision"]) == ("sentinel", "7d9f")
     assert status["baselines"] == []
 
 

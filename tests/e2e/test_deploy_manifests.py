@@ -155,10 +155,12 @@ def test_selectors_and_ports_lead_to_sentinel(render):
 @pytest.mark.parametrize("kind", WORKLOADS)
 def test_the_component_adds_the_sidecar_to_a_labelled_workload_and_changes_nothing_else(kind, tmp_path):
     own = [workload(kind), workload(kind, "other", {"team": "a"})]
-    built = {each["metadata"]["name"]: each for each in YAML(typ="safe").load_all(with_component(tmp_path, own))}
+    rendered = YAML(typ="safe").load_all(with_component(tmp_path, own))
+    built = {each["metadata"]["name"]: each for each in rendered if each["kind"] in (kind, "PodMonitor")}
     sidecar = YAML(typ="safe").load(tmp_path / "component/sidecar.yaml")["spec"]["template"]
     expected = serving_template(own[0])
     expected["metadata"]["labels"] |= built["sentinel"]["spec"]["selector"]["matchLabels"]
+    expected["spec"]["serviceAccount"] = built["sentinel"]["metadata"]["name"]
     for field in "initContainers", "volumes":
         expected["spec"][field][:0] = sidecar["spec"][field]
     assert [built["model"], built["other"]] == own
@@ -181,6 +183,40 @@ def test_the_sidecar_follows_a_renamed_image_config_map_and_secret_in_every_work
         assert pod["initContainers"][0]["image"].startswith("own/sidecar:")
         assert files["configMap"]["name"] == built["ConfigMap"]["metadata"]["name"]
         assert key["secret"]["secretName"] == built["Secret"]["metadata"]["name"]
+        assert pod["serviceAccount"] == built["ServiceAccount"]["metadata"]["name"] == "own-sentinel"
+        assert {"name": "SENTINEL_FLEET__NAME", "value": "own-sentinel"} in pod["initContainers"][0]["env"]
+    assert {name[:13] for rule in built["Role"]["rules"] for name in rule["resourceNames"]} == {"own-sentinel-"}
+
+
+@pytest.mark.parametrize("render", [kustomize, functools.partial(chart, LEAST_VALUES)], ids=["example", "chart"])
+def test_the_fleet_is_on_with_ejection_off_and_only_the_sidecar_has_its_token(render):
+    objects = by_kind(render())
+    pod, account = objects["Deployment"]["spec"]["template"]["spec"], objects["ServiceAccount"]["metadata"]["name"]
+    assert (pod["serviceAccountName"], pod["automountServiceAccountToken"]) == (account, False)
+    assert [it["name"] for it in objects["RoleBinding"]["subjects"]] == [account]
+    [token] = [it["name"] for it in pod["volumes"] if "projected" in it]
+    mounts = {name: [it["name"] for it in each["volumeMounts"]] for name, each in containers(objects).items()}
+    assert [name for name in mounts if token in mounts[name]] == ["sentinel"]
+    sidecar = containers(objects)["sentinel"]
+    [fleet] = [it["value"] for it in sidecar["env"] if it["name"] == "SENTINEL_FLEET__NAME"]
+    names = [rule["resourceNames"] for rule in objects["Role"]["rules"]]
+    assert names[0] == [f"{fleet}-baseline"]
+    assert names[1][:2] == [f"{fleet}-recorder", f"{fleet}-serving"]
+    assert YAML(typ="safe").load(objects["ConfigMap"]["data"]["config.yaml"])["fleet"]["max_ejected"] == 0
+    assert sidecar["startupProbe"]["httpGet"]["path"] != sidecar["readinessProbe"]["httpGet"]["path"]
+
+
+def test_the_charts_role_has_a_place_for_each_ejection_and_goes_with_the_fleet():
+    config = LEAST_VALUES["config"] | {"fleet": {"max_ejected": 6}}
+    assert by_kind(chart(LEAST_VALUES | {"config": config}))["Role"]["rules"][1]["resourceNames"][-1].endswith("-6")
+    assert not re.search("(?i)serviceaccount[^t]|FLEET__NAME", chart(LEAST_VALUES | {"fleet": {"enabled": False}}))
+
+
+def test_the_manual_leads_to_a_fleet_in_at_most_four_commands():
+    section = (ROOT / "docs/deployment.md").read_text().partition("## Beside a model in Kubernetes")[2]
+    [commands] = re.findall(r"```sh\n(.*?)```", section.partition("###")[0], re.DOTALL)
+    assert "kubectl apply -k deploy/kubernetes/vllm" in commands
+    assert len(commands.splitlines()) <= 4
 
 
 @pytest.mark.parametrize(

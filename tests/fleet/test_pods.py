@@ -43,8 +43,8 @@ def whole():
     return virtual_time.run(saved_baseline(settings(), server()))
 
 
-async def tokens_to_pass(running, hours=2):
-    await within(hours * 60 * MINUTE, lambda: running.canary() == "no_worse")
+async def tokens_to_pass(running):
+    await within(120 * MINUTE, lambda: running.canary() == "no_worse")
     return running.caller.tokens
 
 
