@@ -28,7 +28,10 @@ def model(weights, wordiness):
 async def revision(baseline, weights, wordiness, seed):
     api = holding(baseline)
     async with fleet_pod(api, "m-r2-a", model(weights, wordiness), probes={"seed": seed}) as first:
-        await within(8 * 3600, lambda: first.canary() in ("no_worse", "worse", "undecided"))
+        await within(
+            8 * 3600,
+            lambda: first.server().comparison in ("no_worse", "worse", "undecided") if first.caller.tokens else False,
+        )
         if first.canary() != "no_worse":
             print(f"  seed {seed}: the first pod is {first.canary()}, so there is no proof")
             return None

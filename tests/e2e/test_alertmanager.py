@@ -77,7 +77,8 @@ def test_a_fleet_alert_inhibits_its_own_pods_and_no_others(tmp_path):
 def test_a_regression_inhibits_the_warnings_about_its_models_answers_and_no_others(tmp_path):
     page = {name: value for name, value in FLEET.items() if name != "slice"} | {"scope": "revision"}
     warning = POD | {"severity": "warning"}
-    blind = {each.name for each in default_rules() if each.signal in ("probe_errors", "endpoint_unresponsive")}
+    apart = "probe_errors", "endpoint_unresponsive", "pod_ejected"
+    blind = {each.name for each in default_rules() if each.signal in apart}
     explained = [warning | {"alertname": each.name} for each in default_rules() if each.name not in blind]
     others = [warning | {"alertname": name} for name in (*blind, "SentinelCannotPage")]
     others += [warning | {label: "another"} for label in ("namespace", "job", "revision", "model")]

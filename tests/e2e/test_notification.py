@@ -78,12 +78,14 @@ async def test_a_bad_rollout_is_one_page_that_stands_alone_and_one_more_when_it_
             ((channel, title, text),) = await eventually(lambda: received, 90)
             assert (channel, title) == ("page", "[FIRING] AccuracyDrop: simulated in sentinel, revision new")
             found = re.match(
-                r"simulated has got worse on vllm-1, revision new: (\d+)% right before, (\d+)% now "
+                r"simulated has got worse on vllm-1 \(1 of 3 pods of this revision\), revision new: "
+                r"(\d+)% right before, (\d+)% now "
                 r"on (arithmetic|all) questions, since 20.* UTC\.\nPath: plain\. The likely cause is the weights",
                 text,
             )
             assert int(found[1]) > 75 > 25 > int(found[2])
             lines = dict(line.split(": ", 1) for line in text.splitlines()[2:])
+            assert lines["If the change is meant, accept it"].endswith(f"--baseline {baseline} --model simulated")
             for link, holds in [("Evidence", "sentinel ask "), ("Runbook", "Roll back"), ("History", "Prometheus")]:
                 page, anchor = await get(lines[link]), lines[link].partition("#")[2]
                 assert holds.lower() in page.lower()
@@ -98,6 +100,12 @@ async def test_a_bad_rollout_is_one_page_that_stands_alone_and_one_more_when_it_
                 return len(changed) == 3 and fallen >= {"vllm-1", "vllm-2", "vllm-3"} and changed
 
             assert await asyncio.to_thread(until, all_have_joined, 90) == ["suppressed"] * 3
+
+            def texts():
+                return json.dumps([it["annotations"] for it in held_alerts(manager)])
+
+            await asyncio.to_thread(until, lambda: "(3 pods of this revision: all of them)" in texts(), 90)
+            assert texts().count("sentinel baseline accept") == 4, "the page, and each pod's ServerChanged"
             (tmp_path / "pod.log").write_text(first.output())
 
         await eventually(lambda: received[-1][1].startswith("[RESOLVED] AccuracyDrop"), 60)

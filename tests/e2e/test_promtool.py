@@ -224,6 +224,7 @@ def test_each_alert_on_sentinels_own_health_fires_and_is_silent(play, export):
     down = warning("SentinelMonitorDown")
     refusals = [alive(), series("sentinel_connections_refused_total", "0 0 3x20", reason="max_connections")]
     unpaged = [alive(), series("sentinel_cannot_page", "1x7 stale", model="m", reason="no_baseline")]
+    outage = [alive(), series("sentinel_fleet_failing", "1x12 0x5")]
     new_rule = [alive(), series("sentinel_alert_firing", "1 0", **identity(added))]
     cases = [
         case("a new rule", new_rule, [pod_alert(added) | {"alertname": "SentinelRuleFiring"}], at="0m"),
@@ -237,6 +238,9 @@ def test_each_alert_on_sentinels_own_health_fires_and_is_silent(play, export):
         case("a baseline on its way", unpaged, [], at="4m"),
         case("no baseline", unpaged, warning("SentinelCannotPage", model="m", reason="no_baseline"), at="6m"),
         case("a baseline at last", unpaged, [], at="9m"),
+        case("a brief outage of the API server", outage, [], at="9m"),
+        case("a long one", outage, warning("SentinelFleetFailing"), at="11m"),
+        case("its end", outage, [], at="14m"),
         case("a first failure", failures("_ 1x40"), failing, at="2m"),
         case("an old failure", failures("_ 1x40"), [], at="20m"),
         case("another failure", failures("1x20 2x5"), failing, at="23m"),
@@ -292,7 +296,9 @@ def regressed(number, state, since, now, slice_="arithmetic", **more):
     where = {"pod": f"vllm-{number}", "instance": f"10.0.0.{number}:9464", "rule": DROP.name, "severity": "critical"}
     where |= {"model": ODD_MODEL, "slice": slice_} | more
     finding = {"path": "plain", "cause": "template", "advice": "It is the template.", "command": f"ask {number}"}
+    pod = {name: it for name, it in where.items() if name not in ("rule", "severity", "slice")}
     return [
+        *[series("sentinel_baseline_accept_info", "1x2", accept=f"accept {number}", **pod)] * (slice_ != "all"),
         series("sentinel_alert_firing", f"{int(state == 'firing')}x2", **where),
         series("sentinel_regression_since_seconds", f"{since}x2", state=state, **finding, **where),
         series("sentinel_accuracy", "0.92x2", when="before", **where),
@@ -309,6 +315,7 @@ def test_a_page_tells_of_the_first_pod_to_prove_it_or_else_of_one_that_is_near(p
             f"71% now on arithmetic questions, since {since}.",
             "description": f"Path: plain. It is the template.{more}",
             "command": f"ask {number}",
+            "accept": f"accept {number}",
             "runbook_url": f"{admin}/runbook#accuracydrop",
             "evidence_url": f"{admin}/?model={quote_plus(ODD_MODEL)}#alert-AccuracyDrop",
         }
@@ -332,7 +339,16 @@ def test_a_page_tells_of_the_first_pod_to_prove_it_or_else_of_one_that_is_near(p
         for part, counted in counts.items()
     ]
     minute, alone = "1970-01-01 00:01:00 +0000 UTC", " No pod has proven it alone, but their last hour together does."
-    cases = [check(proven + stable, "vllm-2 (2 pods in all)", minute, 2), check(pooled, "vllm-1", minute, 1, alone)]
+    third = {"pod": "vllm-3", "instance": "10.0.0.3:9464"}
+    failed = [series("sentinel_canary_state", "1x2", model=ODD_MODEL, state="worse", **third)]
+    forty = [series("up", "1x2", pod=f"vllm-{it}", instance=f"10.0.0.{it}:9464") for it in range(1, 41)]
+    cases = [
+        check(proven + stable, "vllm-2 (2 of 3 pods of this revision)", minute, 2),
+        check(proven + failed, "vllm-2 (3 pods of this revision: all of them)", minute, 2),
+        check(regressed(2, "firing", 60, 0.71) + forty, "vllm-2 (1 of 40 pods of this revision)", minute, 2),
+        check(regressed(2, "firing", 60, 0.71), "vllm-2 (the only pod of this revision)", minute, 2),
+        check(pooled, "vllm-1", minute, 1, alone),
+    ]
     play(json.dumps({"groups": groups}), cases)
 
 

@@ -4417,7 +4417,7 @@ groups:
             model:
               refId: total
               expr: |-
-                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"})))
+                ((0 * count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"})) + on (namespace, job, revision) group_left () count by (namespace, job, revision) (up) or count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"}))))
                 or on () vector(0)
               instant: true
               range: false
@@ -4429,7 +4429,7 @@ groups:
             model:
               refId: all
               expr: |-
-                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"} == 1 or (sentinel_alert_firing{rule="AccuracyDrop"} and on (namespace, job, instance, model) sentinel_canary_state{state="worse"}))) == count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"})))
+                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"} == 1 or (sentinel_alert_firing{rule="AccuracyDrop"} and on (namespace, job, instance, model) sentinel_canary_state{state="worse"}))) == (0 * count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"})) + on (namespace, job, revision) group_left () count by (namespace, job, revision) (up) or count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="AccuracyDrop"}))))
                 or on () vector(0)
               instant: true
               range: false
@@ -4576,7 +4576,7 @@ groups:
             model:
               refId: total
               expr: |-
-                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"})))
+                ((0 * count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"})) + on (namespace, job, revision) group_left () count by (namespace, job, revision) (up) or count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"}))))
                 or on () vector(0)
               instant: true
               range: false
@@ -4588,7 +4588,7 @@ groups:
             model:
               refId: all
               expr: |-
-                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"} == 1 or (sentinel_alert_firing{rule="RepliesCorrupted"} and on (namespace, job, instance, model) sentinel_canary_state{state="worse"}))) == count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"})))
+                (count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"} == 1 or (sentinel_alert_firing{rule="RepliesCorrupted"} and on (namespace, job, instance, model) sentinel_canary_state{state="worse"}))) == (0 * count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"})) + on (namespace, job, revision) group_left () count by (namespace, job, revision) (up) or count by (namespace, job, revision, model, rule, severity) (group without (slice) (sentinel_alert_firing{rule="RepliesCorrupted"}))))
                 or on () vector(0)
               instant: true
               range: false

@@ -77,7 +77,10 @@ def _lookups(rule: Rule) -> dict[str, Lookup]:
     first, firing = _OR.join(f"bottomk {_BY} (1, {state})" for state in states), own("sentinel_alert_firing")
     # A pod fails the gate some minutes before it pages, and a bad rollout must not look like one bad pod meanwhile.
     worse = f'{firing} and on ({_POD}) sentinel_canary_state{{state="worse"{OWN}}}'
-    pods, total = (f"count {_BY} (group without (slice) ({it}))" for it in (f"{firing} == 1 or ({worse})", firing))
+    pods, judged = (f"count {_BY} (group without (slice) ({it}))" for it in (f"{firing} == 1 or ({worse})", firing))
+    # With the pods that are down, or whose model is still loading.
+    revision = ", ".join(_KEYS[:-1])
+    total = f"(0 * {judged} + on ({revision}) group_left () count by ({revision}) (up) or {judged})"
     queries = {
         "first": first,
         "pods": pods,
