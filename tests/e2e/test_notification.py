@@ -62,6 +62,7 @@ async def test_a_bad_rollout_is_one_page_that_stands_alone_and_one_more_when_it_
         room, received = await stack.enter_async_context(chat_room())
         manager = await in_thread(alertmanager(tmp_path, routing(tmp_path, room)))
         prometheus = await in_thread(watching(tmp_path, targets, manager))
+        await asyncio.to_thread(until, lambda: len(query(prometheus, "up")) == 3)
         model = await stack.enter_async_context(scripted())
         flags = "--upstream", model.url, "--probes", "arithmetic", "--trials", 0, "--save-baseline", baseline
         assert (await sentinel("check", *flags)).returncode == 0
@@ -83,6 +84,7 @@ async def test_a_bad_rollout_is_one_page_that_stands_alone_and_one_more_when_it_
                 r"on (arithmetic|all) questions, since 20.* UTC\.\nPath: plain\. The likely cause is the weights",
                 text,
             )
+            assert found, text
             assert int(found[1]) > 75 > 25 > int(found[2])
             lines = dict(line.split(": ", 1) for line in text.splitlines()[2:])
             assert lines["If the change is meant, accept it"].endswith(f"--baseline {baseline} --model simulated")
