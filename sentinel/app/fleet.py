@@ -168,10 +168,11 @@ class FleetPod:
                 handled.add(level.probe)
 
     def _decide_learning(self) -> None:
-        """A pod that the fleet can't serve learns for itself, if it may."""
-        attempt = self.member.record.shared.attempt
+        """A pod learns for itself, if it may, only what the fleet won't give it."""
+        record, attempt = self.member.record, self.member.record.shared.attempt
+        is_coming = (self._gives_baseline and not record.text) or any(map(self._is_awaited, self._status.probed()))
         is_failing = bool(self.member.trouble or (attempt and attempt.failure))
-        self._client.baselines.learn = self._settings.baseline.learn and (is_failing or not self._gives_baseline)
+        self._client.baselines.learn = self._settings.baseline.learn and (is_failing or not is_coming)
 
     def _is_awaited(self, model: Model) -> bool:
         """A model that takes the place of those with a baseline may be one of them renamed, and broken."""

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _SHARE = 0.6
 """Of an hourly budget that the operator has set, the most that a recording takes. The rest is for paging."""
+_LOG_EVERY = 60.0
 _CROSSED = "some replies were those of other requests"
 
 
@@ -30,6 +31,7 @@ class FleetRecorder:
     def __init__(self, client: Client, on_call: Callable[[Call], None]) -> None:
         self._client, self._on_call, self._settings = client, on_call, client.settings
         self._session: Session | None = None
+        self._logged = client.clock()
         settings, own = self._settings, self._settings.fleet.recording_tokens
         self._is_within_budget = own is None and settings.probes.tokens_per_hour is not None
         self._tokens = own or settings.max_tokens
@@ -69,8 +71,13 @@ class FleetRecorder:
         client, own = self._client, self._settings.with_("probes", tokens_per_hour=None).with_("files", tasks=None)
         session = Session(own, client.families, client.endpoint, client.clock, max_tokens=self._tokens)
         session.baselines.set_tasks(client.baselines.tasks)
-        session.on_call = self._on_call
+        session.on_call, session.progress = self._on_call, self._log_progress
         return session
+
+    def _log_progress(self, doing: str, done: int, total: int | None) -> None:
+        if self._session and (now := self._client.clock()) >= self._logged + _LOG_EVERY:
+            self._logged, spent = now, self._tokens - self._session.budget.left()
+            log.info("for the fleet's baseline: %s; %s of at most %s tokens", doing, f"{spent:,}", f"{self._tokens:,}")
 
     async def _record(self, session: Session, model: Model, draft: Draft) -> ModelBaseline:
         twin = session.registry.model(model.name)

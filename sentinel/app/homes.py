@@ -9,7 +9,7 @@ from sentinel.app.probing import open_kube
 from sentinel.baseline.file import VERSION, BaselineFile, ModelBaseline
 from sentinel.core.errors import InputError
 from sentinel.core.settings import Settings
-from sentinel.fleet.api import ApiError
+from sentinel.fleet.api import Api, ApiError
 from sentinel.fleet.record import FleetStore
 from sentinel.monitor.saved import self_learnt
 from sentinel.store import baselines
@@ -29,6 +29,8 @@ class Home(Protocol):
     """Each method raises InputError or OSError."""
 
     name: str
+    flags: tuple[str, str]
+    """Those that name it."""
     takes_effect: str
 
     async def read(self) -> Held: ...
@@ -46,7 +48,7 @@ async def open_home(settings: Settings) -> AsyncIterator[Home]:
         yield FileHome(path)
     elif name := settings.fleet.name:
         async with contextlib.aclosing(open_kube()) as kube:
-            home = FleetHome(FleetStore(kube, name))
+            home = FleetHome(kube, name)
             try:
                 yield home
             except ApiError as error:
@@ -61,7 +63,7 @@ class FileHome:
     takes_effect = "A Sentinel that has this pinned reloads it."
 
     def __init__(self, path: Path) -> None:
-        self.path, self.name = path, str(path)
+        self.path, self.name, self.flags = path, str(path), ("--baseline", str(path))
 
     async def read(self) -> Held:
         return Held(baselines.load_baselines(self.path) if self._files() else None, bool(self._undoable(None)))
@@ -95,6 +97,7 @@ class StateHome:
 
     def __init__(self, folder: Path) -> None:
         self.path, self.name = folder / baselines.ACCEPTED, f"the state folder {folder}"
+        self.flags = "--state-dir", str(folder)
 
     async def read(self) -> Held:
         accepted = baselines.load_if_saved(self.path)
@@ -131,8 +134,9 @@ class StateHome:
 class FleetHome:
     takes_effect = "Every pod of the fleet takes it up within seconds."
 
-    def __init__(self, store: FleetStore) -> None:
-        self._store, self.name = store, store.source
+    def __init__(self, api: Api, fleet: str) -> None:
+        self._store = FleetStore(api, fleet)
+        self.name, self.flags = self._store.source, ("--fleet", fleet)
 
     async def read(self) -> Held:
         record = await self._store.read()

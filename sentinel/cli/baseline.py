@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -118,7 +119,7 @@ async def _show(settings: Settings, model: str | None) -> None:
     if model is not None and model not in held.file.by_name():
         raise lacks_model(home.name, model, held.file.by_name(), "--model")
     _say([f"The baseline in {home.name}:", *_lines(held, model)])
-    _say(["`sentinel baseline undo` would bring back the one that it replaced."] * held.can_undo)
+    _say([_undo_line(home)] * held.can_undo)
 
 
 async def _undo(settings: Settings, model: str | None) -> None:
@@ -206,8 +207,12 @@ async def _store(home: Home, acceptances: Sequence[Acceptance], draft: DraftFile
         gave_up = it.new and it.new.origin and it.new.origin.gave_up
         cost = f" From the old recording to the new, it gives up: {gave_up}." if gave_up else ""
         _say([f"Accepted {it.model.name}.{cost or (' It gives up nothing.' if it.old else '')}"])
-    is_first = not any(it.old for it in acceptances)
-    _say([f"Saved to {home.name}. {home.takes_effect}" + " To go back, run `sentinel baseline undo`." * (not is_first)])
+    _say([f"Saved to {home.name}. {home.takes_effect}"])
+    _say([_undo_line(home)] * any(it.old for it in acceptances))
+
+
+def _undo_line(home: Home) -> str:
+    return f"To bring back the one that it replaced: {shlex.join(['sentinel', 'baseline', 'undo', *home.flags])}"
 
 
 def _lines(held: Held, model: str | None) -> list[str]:

@@ -260,7 +260,7 @@ class Mirror(Section):
 
 class Baselining(Section):
     learn: bool = True
-    """Learn a baseline for a model that has no pinned one. In a fleet, only while the fleet can't give it one."""
+    """Learn a baseline for a model that has no pinned one. In a fleet, only if the fleet gives it none."""
     trials: int = Field(200, ge=MIN_BASELINE_TRIALS, le=100_000)
     """Trials for each level of a new baseline, or for each wording of a cheap one."""
 

@@ -96,7 +96,7 @@ TRANSITIONS = {
 
 News = Literal["changed", "restored", "no_worse", "as_learnt"]
 ComparisonState = Progress | Literal["cached", "as_learnt"]
-_TWINS_LARGE_TOKENS = 28_000
+_TWINS_LARGE_TOKENS = 19_000
 """A twin runs on other hardware, so its spot check has some large shapes, which one after a restart has not."""
 _DROP, _CHANGE = "accuracy_drop", "server_change"
 

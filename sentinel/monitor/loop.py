@@ -127,19 +127,22 @@ class Loop:
     def _start(self, turn: _Turn, key: Hashable = None) -> None:
         """With a `key`, the scheduler has charged it."""
 
-        async def take() -> None:
-            results: list[Result] = []
-            try:
-                await _ask(turn.experiment.next(turn.demand), results)
-                for observation in turn.experiment.record(turn.demand, results):
-                    self._observe(observation)
-            finally:
-                self._wake.set()
-                if key:
-                    self.scheduler.settle(turn.demand, tokens := sum(result.tokens for result in results))
-                    self._resting |= {} if tokens else {key: self._clock() + _REST}
+        results: list[Result] = []
 
-        self._running[asyncio.create_task(take())] = turn
+        async def take() -> None:
+            await _ask(turn.experiment.next(turn.demand), results)
+            for observation in turn.experiment.record(turn.demand, results):
+                self._observe(observation)
+
+        def end(_: object) -> None:
+            """As a callback, since a task can be cancelled before it has begun."""
+            self._wake.set()
+            if key:
+                self.scheduler.settle(turn.demand, tokens := sum(result.tokens for result in results))
+                self._resting |= {} if tokens else {key: self._clock() + _REST}
+
+        self._running[task := asyncio.create_task(take())] = turn
+        task.add_done_callback(end)
 
     def _reap(self) -> None:
         """Raises what a batch did."""

@@ -8,47 +8,61 @@ The model and the API server are simulated, in virtual time. The baseline is the
   The target is that the calls and watch events for each pod don't grow with the pods.
 """
 
+from dataclasses import replace
+from random import Random
 from statistics import median
 
+from sentinel.demo.completion import complete
 from tests import virtual_time
 from tests.fleet.memory import fleet_pod, within
 from tests.fleet.test_member import calls_of_each_pod
-from tests.fleet.test_pods import holding, server, tokens_to_pass
+from tests.fleet.test_pods import holding, server
 from tests.simulation import saved_baseline, settings
 
-SEEDS = range(201, 206)
+SEEDS = range(301, 306)
 
 
-def model(weights, wordiness):
+def model(weights, kind, pod=0):
     made = server(weights=weights)
-    made.mind.wordiness = wordiness
+    made.mind.wordiness = 200 if kind == "wordy" else 0
+    if kind == "noisy":
+        made.mind.rng, made.respond = Random(pod), noisy
     return made
 
 
-async def revision(baseline, weights, wordiness, seed):
+def noisy(prompt, mind):
+    """One reply in five is drawn anew, so about 2% of right answers are lost on a repeat."""
+    is_drawn = not prompt.logprobs and mind.rng.random() < 0.2
+    return complete(prompt, replace(mind, seed=None) if is_drawn else mind)
+
+
+def has_verdict(running):
+    return running.caller.tokens and running.server().comparison in ("no_worse", "worse", "undecided")
+
+
+async def revision(baseline, weights, kind, seed):
     api = holding(baseline)
-    async with fleet_pod(api, "m-r2-a", model(weights, wordiness), probes={"seed": seed}) as first:
-        await within(
-            8 * 3600,
-            lambda: first.server().comparison in ("no_worse", "worse", "undecided") if first.caller.tokens else False,
-        )
+    async with fleet_pod(api, "m-r2-a", model(weights, kind, seed), probes={"seed": seed}) as first:
+        await within(8 * 3600, lambda: has_verdict(first))
         if first.canary() != "no_worse":
             print(f"  seed {seed}: the first pod is {first.canary()}, so there is no proof")
             return None
         whole = first.caller.tokens
         await within(3600, lambda: first.pod.member.record.shared.proofs)
-    async with fleet_pod(api, "m-r2-b", model(weights, wordiness), probes={"seed": seed + 100}) as later:
-        return whole, await tokens_to_pass(later)
+    async with fleet_pod(api, "m-r2-b", model(weights, kind, seed + 100), probes={"seed": seed + 100}) as later:
+        await within(8 * 3600, lambda: has_verdict(later))
+        return whole, later.caller.tokens, later.canary() == "no_worse"
 
 
 def main():
-    for wordiness in 0, 200:
-        baseline = virtual_time.run(saved_baseline(settings(), model(100, wordiness)))
+    for kind in "brief", "wordy", "noisy":
+        baseline = virtual_time.run(saved_baseline(settings(), model(100, kind)))
         for is_changed in False, True:
-            runs = [virtual_time.run(revision(baseline, it if is_changed else 100, wordiness, it)) for it in SEEDS]
-            first, later = zip(*filter(None, runs), strict=True)
-            case = f"wordiness {wordiness}, {'other weights' if is_changed else 'same replies'}"
-            print(f"{case}: first pod {median(first):,}, later {median(later):,}, at most {max(later):,}", flush=True)
+            runs = [virtual_time.run(revision(baseline, it if is_changed else 100, kind, it)) for it in SEEDS]
+            first, later, passed = zip(*filter(None, runs), strict=True)
+            case = f"{kind}, {'other weights' if is_changed else 'same replies'}"
+            print(f"{case}: first pod {median(first):,.0f}, later {median(later):,.0f}, at most {max(later):,}", end="")
+            print(f"; {sum(passed)} of {len(passed)} later pods passed", flush=True)
     for pods in 10, 100, 1000:
         print(f"{pods:,} pods: {virtual_time.run(calls_of_each_pod(pods, 1)):.0f} calls and events each", flush=True)
 

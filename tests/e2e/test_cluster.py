@@ -6,7 +6,8 @@ import gzip
 import json
 import os
 import signal
-import urllib.request
+from contextlib import closing
+from http.client import HTTPConnection
 from random import Random
 
 import pytest
@@ -48,6 +49,14 @@ def drafted(fleet):
 
 def unready(fleet):
     return [pod for pod in fleet.pods if not pod.is_ready()]
+
+
+def connection_header(pod):
+    with closing(HTTPConnection(pod.sentinel.url.removeprefix("http://"))) as connection:
+        connection.request("GET", "/v1/models")
+        reply = connection.getresponse()
+        assert reply.status == 200
+        return reply.getheader("Connection")
 
 
 def serve(pods, seed=1, accuracy=0.9, faults=()):
@@ -93,8 +102,7 @@ def test_a_pod_that_is_born_broken_pages_and_of_two_bad_pods_one_is_ejected_unti
     until(lambda: "are out already" in other.notices(), 120, "a second page")
     assert unready(fleet) == [born]
     assert {PAGE, "PodEjected"} <= born.firing()
-    with urllib.request.urlopen(f"{born.sentinel.url}/v1/models") as reply:
-        assert reply.status == 200
+    assert (connection_header(born), connection_header(other)) == ("close", None)
 
     serve([born])
     until(born.is_ready, 180, "its return")

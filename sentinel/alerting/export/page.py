@@ -3,7 +3,7 @@
 from sentinel.alerting.export import fleet
 from sentinel.alerting.export.alert import OWN, REVISION, ExportedAlert, Lookup, as_text, pod_of, quoting
 from sentinel.alerting.rules import Rule
-from sentinel.core.signals import SIGNALS
+from sentinel.core.signals import CORRUPTION, SIGNALS
 
 ROLLED_UP = {"rolled_up": "true"}
 """Marks the alerts that it stands for."""
@@ -52,7 +52,10 @@ def page_alert(rule: Rule) -> ExportedAlert:
         quoting("first", finding, pooled),
         {"scope": "revision"} | {name: as_text(value) for name, value in rule.labels.items()},
         lookups=_lookups(rule),
-        notes={"command": quoting("first", "{{ .Labels.command }}"), **ACCEPT_NOTE},
+        notes={
+            "command": quoting("first", "{{ .Labels.command }}"),
+            **(ACCEPT_NOTE if rule.signal != CORRUPTION else {}),
+        },
         has_model=True,
     )
 
