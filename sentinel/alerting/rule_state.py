@@ -85,7 +85,8 @@ class RuleState:
         if rule.signal == "traffic_covered":
             return f"The baseline covers {shown} of requests to {series.model}; the alert is for {rule.limit_words}"
         if rule.signal in (PAST_LIMIT, EJECTED) and self.state == "firing" and series.examples:
-            return f"{series.model}: {series.examples[0].note.rstrip('.')}; the alert is for {rule.limit_words}"
+            limit = f"; the alert is for {rule.limit_words}" * (rule.signal == PAST_LIMIT)
+            return f"{series.model}: {series.examples[0].note.rstrip('.')}{limit}"
         if (rule.signal, series.slice, self.state) == ("server_change", "adapter", "firing"):
             return f"The adapter {series.model} replies as its base model does, so it is not being applied"
         if rule.signal == "server_change" and self.state == "firing":

@@ -92,8 +92,10 @@ class FleetPod:
         now, is_out, (last, was_out) = self._client.clock(), bool(self.seconds_out), self._reported
         if self.member.ejection and (is_out != was_out or now >= last + _REPORT_EVERY):
             self._reported = now, is_out
-            example = Example(now, note=f"Pod {self.identity.pod} is ejected, since it pages.") if is_out else None
+            example = Example(now, note=f"Pod {self.identity.pod} pages, and is out of service.") if is_out else None
             for model in self._status.probed():
+                if was_out and not is_out:
+                    self._prober.subject(model).server.forget(EJECTED, model.name, ALL, "the pod is back in service")
                 self._hooks.observe(Observation(EJECTED, model.name, ALL, float(is_out), time=now, example=example))
 
     def health(self) -> Health:
@@ -183,8 +185,10 @@ class FleetPod:
 
     def _why_awaited(self, model: Model) -> str:
         attempt = self.member.record.shared.attempt
-        if self.member.trouble or not self._is_awaited(model):
+        if model.reference.pinned or model.reference.is_learning or not self._gives_baseline:
             return ""
+        if self.member.trouble or not self._is_awaited(model):
+            return "the fleet can't be used" if self.member.trouble else "the fleet has no baseline for it"
         if attempt and attempt.failure:
             return f"pod {attempt.by} could not record the fleet's baseline ({attempt.failure}), and one will try again"
         return f"pod {attempt.by} is recording the fleet's baseline" if attempt else "a pod is to record a baseline"

@@ -24,6 +24,10 @@ class Held(NamedTuple):
     learnt: Sequence[str] = ()
     """The models whose baseline is self-learnt."""
 
+    @property
+    def names(self) -> set[str]:
+        return set(self.file.by_name()) if self.file else set()
+
 
 class Home(Protocol):
     """Each method raises InputError or OSError."""
@@ -108,7 +112,6 @@ class StateHome:
         return Held(file, self._can_undo(), [it.model for it in learnt])
 
     async def accept(self, new: Sequence[ModelBaseline]) -> None:
-        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self.path.exists():
             # Left by an undo. What precedes this one is the self-learnt baseline.
             baselines.previous(self.path).unlink(missing_ok=True)

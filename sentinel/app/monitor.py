@@ -231,7 +231,9 @@ class Monitor:
         for model, kept in self.registry.pin(file).items():
             forget = partial(self.engine.forget, reason=self._note_pinned(model, before.get(model.name)))
             void = {it.slice for it in self.engine.series() if (it.signal, it.model) == ("accuracy_drop", model.name)}
-            self._changed(forget("accuracy_drop", model.name, void - kept))
+            # A family that paged, and has been replaced, is also why they all did together.
+            is_pools = any(self.engine.is_firing("accuracy_drop", model.name, it) for it in void - kept)
+            self._changed(forget("accuracy_drop", model.name, void - (kept - {ALL} if is_pools else kept)))
             self._changed(forget(CORRUPTION, model.name, () if codes.PATH in kept else None))
             self._changed(forget("server_change", model.name))
             self.prober.drop(model.name)

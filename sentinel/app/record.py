@@ -385,6 +385,5 @@ class Recorder:
         return answered
 
     def _leave_out(self, family: Family, why: str) -> None:
-        if family.path:
-            self._left_out[family.name] = why
+        self._left_out[family.name] = why
         self.notices.append(f"The baseline for {self.model.name!r} has no {family.name} level: {why}.")

@@ -182,6 +182,8 @@ class Status:
         words = f"{words} {origin_words(model.reference.pinned)}".strip()
         if epoch and epoch.comparison and epoch.progress == "running" and not self._server(model).fallen:
             words += f" It is asking the baseline's questions again ({epoch.comparison.total.trials:,} so far)."
+        elif self._server(model).has_inherited:
+            words += " This pod took only a spot check, since another of its revision has proved no worse."
         return "ready", words
 
     def _probed(self, model: Model, probed: Sequence[Model], behind: float) -> ModelStatus:

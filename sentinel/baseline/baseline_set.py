@@ -37,7 +37,7 @@ class BaselineSet:
         self.pinned_levels: dict[str, dict[str, str]] = {}
         """By model and family, a digest of the level, which tells which of them a new file has kept."""
         self.generation = 0
-        """Goes up when the tasks or the pinned file change, so that a trial in flight can tell."""
+        """Goes up when the tasks change, so that a trial in flight can tell."""
         self.tasks_digest = ""
         """Names the tasks on which there is evidence; empty if that isn't known."""
         self.retired: dict[str, ModelBaseline] = {}
@@ -73,7 +73,6 @@ class BaselineSet:
         levels, self.pinned_levels = self.pinned_levels, {name: _digests(it) for name, it in self.as_written.items()}
         edited = {name for name, baseline in self.as_written.items() if old.get(name, baseline) != baseline}
         replaced = [n for n in before | self.pinned_at if n in edited or before.get(n) != self.pinned_at.get(n)]
-        self.generation += bool(replaced)
         return {name: _unchanged(levels.get(name, {}), self.pinned_levels.get(name, {})) for name in replaced}
 
     def _fit_to_tasks(self) -> None:

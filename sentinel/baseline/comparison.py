@@ -183,12 +183,12 @@ class Comparison:
         first: Collection[str] = (),
         *,
         is_spot_check: bool = False,
-        large_tokens: float = 0.0,
+        costly_tokens: float = 0.0,
         load: int = 1,
     ) -> None:
         """The families that are suspected come `first`. Up to `load` questions will be in flight.
 
-        A spot check asks the largest shapes that fit in `large_tokens`.
+        A spot check leaves out what is costly, but for as much as fits in `costly_tokens`.
         """
         self.limit, self.is_spot_check, self._load = limits.pool, is_spot_check, load
         self.failed: Stratum | None = None
@@ -219,12 +219,10 @@ class Comparison:
                 parts[key].order.append(index)
                 self._strata_of[index].append(parts[key])
         costs = {slot.family: slot.cost for slot in slots}
-        large = {slot.family for slot in slots if slot.path == "large shape"}
-        for family in sorted(large, key=lambda it: (-costs[it], it)) if is_spot_check else ():
-            if costs[family] <= large_tokens:
-                large_tokens -= costs[family]
-                parts[family, None].streak, parts[family, None].is_clear = THRESHOLDS["large shape"].streak, False
         cheapest = sorted(parts.values(), key=lambda stratum: _place(slots[stratum.order[0]], costs))
+        for stratum in (it for it in cheapest if it.is_clear and it.wording is None):
+            if (cost := costs[stratum.family or ""]) <= costly_tokens:
+                stratum.streak, stratum.is_clear, costly_tokens = 1, False, costly_tokens - cost
         self.strata = sorted([self.pool, *cheapest], key=lambda stratum: stratum.family not in first)
         self.families = [stratum for stratum in self.strata if stratum.family and stratum.wording is None]
 

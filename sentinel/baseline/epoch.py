@@ -19,7 +19,7 @@ CACHED = "a gateway answers repeated questions from its cache, and so hides the 
 class SpotCheck(NamedTuple):
     kept: str
     """The digests of the questions that the pass rested on."""
-    large_tokens: int
+    costly_tokens: int
 
 
 @dataclass(eq=False)
@@ -58,12 +58,12 @@ class Epoch:
     ) -> None:
         assert self.limits is not None
         self.items, self.suspects = [it for it in items if it.family.name not in self.limits.unjudged], suspects
-        slots, tokens = slots_of(self.items), spot.large_tokens if spot else 0
+        slots, tokens = slots_of(self.items), spot.costly_tokens if spot else 0
         if spot:
             self.kept = set(spot.kept.split())
             slots = [slot._replace(was_kept=it.digest in self.kept) for slot, it in zip(slots, self.items, strict=True)]
         self.comparison = Comparison(
-            slots, self.limits, rng, suspects, is_spot_check=spot is not None, large_tokens=tokens, load=load
+            slots, self.limits, rng, suspects, is_spot_check=spot is not None, costly_tokens=tokens, load=load
         )
         self.comparison.hold = CACHED if self.is_cached else UNVERIFIED
 

@@ -225,7 +225,7 @@ class ModelBaseline(_Record):
     origin: Origin | None = None
     levels: tuple[BaselineLevel, ...] = ()
     left_out: dict[str, str] = {}
-    """The paths and shapes that were tried and have no level, each with the reason."""
+    """The families and shapes that were tried and have no level, each with the reason."""
     grader: int | None = Field(None, ge=1)
     """The version of the grader that marked the banks."""
     server: dict[str, str] = {}

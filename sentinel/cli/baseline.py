@@ -116,8 +116,8 @@ async def _show(settings: Settings, model: str | None) -> None:
         held = await home.read()
     if held.file is None:
         raise InputError(home.name, "there is no baseline here yet")
-    if model is not None and model not in held.file.by_name():
-        raise lacks_model(home.name, model, held.file.by_name(), "--model")
+    if model is not None and model not in held.names:
+        raise lacks_model(home.name, model, sorted(held.names), "--model")
     _say([f"The baseline in {home.name}:", *_lines(held, model)])
     _say([_undo_line(home)] * held.can_undo)
 
@@ -160,6 +160,8 @@ async def _accept(settings: Settings, was: str | None, max_tokens: int | None, *
             _say([f"{_UNCHANGED} To accept it all the same, add --force."])
             return status
         await _store(home, acceptances, draft, running.notices)
+        for name in sorted(held.names - (await home.read()).names):
+            _say([f"To make room, the baseline of {name} was dropped. A pod that still serves it can't page."])
         return 0
 
 
@@ -170,6 +172,9 @@ def _draft(settings: Settings) -> DraftFile:
         refuse_unwritable([draft.path if path.is_dir() else path], [settings.files.rules, settings.files.tasks])
         return draft
     folder = settings.files.state_dir or Path()
+    if not (settings.fleet.name or folder.is_dir()):
+        how = "give its --state-dir, or its --upstream and --listen; or name a file with --baseline"
+        raise InputError(str(folder), f"no Sentinel keeps its state here; {how}")
     with contextlib.suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return DraftFile(folder / ACCEPTED)

@@ -32,6 +32,8 @@ _COSTLY_LEAD = 0.12
 """A costly level is worth a burst from this strength on."""
 _FIRM, _FIRM_IF_COSTLY = 300, 150
 """Spare tokens bring each level up to so many trials."""
+_FIRMING_SHARE = 0.1
+"""Of the budget, what that takes on a pod whose twin has proved their revision."""
 _AUDIT_SHARE = 0.05
 """Of an hour's budget: what may go on repeats during a page, to see whether a cache answers them."""
 
@@ -48,6 +50,7 @@ class Fresh(Experiment):
         self._leads, self._followed = Leads(), dict[str, Lead]()
         gap = (subject.client.settings.probes.interval or 0.0) / _BUSY_TURNS
         self._busy, self._slots = Allowance(subject, lambda: _BUSY_SHARE, gap=gap), subject.client.sender.slots
+        self._firming = Allowance(subject, lambda: _FIRMING_SHARE)
         self._queue, self._planned = FairQueue[str](), list[BaselineLevel]()
         self._rng, self._audit_tokens = Random(subject.client.settings.probes.seed), 0
 
@@ -70,7 +73,9 @@ class Fresh(Experiment):
         for level, lead in self._witnesses(strengths, focused, levels):
             yield Demand(Purpose.RECOVERY, level.probe, level.cost, (START + lead) / max(level.cost, 1), lead=lead)
         if thin := self._thinnest(pooled):
-            yield Demand(Purpose.SPARE, thin.probe, thin.cost)
+            # Forty pods of one revision would each spend the same burst on the same doubt.
+            due = self._firming.due if self._server.has_inherited else 0.0
+            yield Demand(Purpose.SPARE, thin.probe, thin.cost, due=due, is_exclusive=bool(due))
 
     def next(self, demand: Demand) -> Batch:
         """A routine question is fresh even during a comparison, so that a cache can't hide a fall."""
@@ -90,6 +95,8 @@ class Fresh(Experiment):
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
         if demand.purpose is Purpose.STEADY:
             self._busy.spend(results)
+        elif demand.purpose is Purpose.SPARE:
+            self._firming.spend(results)
         return ()
 
     @property

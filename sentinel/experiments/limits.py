@@ -30,6 +30,7 @@ class Limits(Experiment):
         self._climb: Climb | None = None
         self._began_in: object = None
         self._pace = Allowance(subject, lambda: _SHARE, advance=_ADVANCE)
+        self._twins_pace = Allowance(subject, lambda: _SHARE)
         self._reviewed, self._ended = -math.inf, dict[str, float]()
 
     def demands(self, now: float) -> Iterator[Demand]:
@@ -53,7 +54,8 @@ class Limits(Experiment):
                 weight = _WEIGHT / math.sqrt(max(cost, _MIN_COST))
                 yield Demand(Purpose.ROUTINE, cost=cost, weight=weight, is_exclusive=True)
             if self._client.settings.probes.interval is not None and not server.is_comparing:
-                purpose, due = (Purpose.LEARNING, 0.0) if awaited else (Purpose.SPARE, self._pace.due)
+                pace = self._twins_pace if server.has_inherited else self._pace
+                purpose, due = (Purpose.LEARNING, 0.0) if awaited else (Purpose.SPARE, pace.due)
                 yield Demand(purpose, cost=cost, due=due, is_exclusive=True)
 
     def next(self, demand: Demand) -> Batch:
@@ -63,6 +65,7 @@ class Limits(Experiment):
     def record(self, demand: Demand, results: Sequence[Result]) -> Sequence[Observation]:
         if demand.purpose is Purpose.SPARE:
             self._pace.spend(results)
+            self._twins_pace.spend(results)
         if climb := self._climb:
             climb.abandon()
             if climb.is_done and not self._subject.server.is_in_doubt:

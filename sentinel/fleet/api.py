@@ -9,7 +9,7 @@ from sentinel.core.settings import Fleet
 
 Kind = Literal["ConfigMap", "Lease"]
 Fields = Mapping[str, str | bytes]
-"""A ConfigMap's keys, or a Lease's `holder` and whether it is `offered`. One that is empty is left out."""
+"""A ConfigMap's keys, or a Lease's `holder` and whether it is `offered`."""
 TERM = 15
 """The seconds for which a Lease holds after each renewal."""
 

@@ -84,12 +84,14 @@ class Kube:
 
 
 def _resource(found: Any) -> Resource:
+    fields: dict[str, Any]
     if isinstance(found, Lease):
         notes = found.metadata and found.metadata.annotations
         fields = {"holder": found.spec and found.spec.holderIdentity, "offered": notes and notes.get(_OFFERED)}
+        fields = {key: it for key, it in fields.items() if it}
     else:
         fields = (found.data or {}) | {key: b64decode(it) for key, it in (found.binaryData or {}).items()}
-    return Resource(found.metadata.resourceVersion, {key: it for key, it in fields.items() if it})
+    return Resource(found.metadata.resourceVersion, fields)
 
 
 def _lease_patch(fields: Fields) -> dict[str, Any]:

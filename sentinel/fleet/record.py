@@ -23,6 +23,8 @@ MAX_RECORD_BYTES = MIB
 """A fleet's ConfigMap, which holds about three models' baselines. One that doesn't fit is refused."""
 BASELINE, _PREVIOUS, _SHARED, _DRAFT = "baseline.json", "previous.json.gz", "shared.json.gz", "draft.json.gz"
 _TRIES = 8
+_BASELINES_SHARE = 0.7
+"""The rest is for the earlier ones, packed, and for what the pods share."""
 
 
 class _Frozen(BaseModel):
@@ -86,7 +88,8 @@ class Record:
         if _SHARED in packed:
             shared = parse_json_model(_unpacked(packed[_SHARED], where), where, Shared)
         try:
-            _baseline(text)
+            if BASELINE in fields:
+                _baseline(text)
         except InputError as error:
             raise InputError(f"{source}, {BASELINE}", error.cause, error.line) from None
         return cls(text, packed.get(_PREVIOUS, b""), shared, packed.get(_DRAFT, b""))
@@ -103,7 +106,7 @@ class Record:
 
     @property
     def baseline(self) -> BaselineFile | None:
-        return _baseline(self.text)
+        return _baseline(self.text) if self.text else None
 
     def has(self, model: str) -> bool:
         return bool(self.baseline and any(model in (it.model, *it.stands_for) for it in self.baseline.models))
@@ -112,12 +115,15 @@ class Record:
         return replace(self, shared=self.shared.model_copy(update=changes))
 
     def with_models(self, new: Iterable[ModelBaseline]) -> Self:
-        """A renamed model's old baseline stays for the pods that still serve it, until the next renaming."""
-        models = list(self.baseline.models) if self.baseline else []
+        """A renamed model's old baseline stays for the pods that still serve it. Older ones stay while they fit."""
+        models, needed = list(self.baseline.models) if self.baseline else [], set[str]()
         for baseline in new:
-            was = {it.model: it.origin.was for it in models if it.origin}
-            gone = was.get(baseline.origin.was) if baseline.origin else None
-            models = with_model((it for it in models if it.model != gone), fitted(baseline))
+            models = with_model(models, fitted(baseline))
+            needed |= {baseline.model, baseline.origin.was if baseline.origin else ""}
+        past = {it.origin.was for it in models if it.origin} - needed
+        for old in sorted((it for it in models if it.model in past), key=lambda it: it.created):
+            if len(baseline_text(models)) > _BASELINES_SHARE * MAX_RECORD_BYTES:
+                models.remove(old)
         return replace(self, text=baseline_text(models), draft=b"").sharing(attempt=None)
 
     def accepting(self, new: Iterable[ModelBaseline]) -> Self:
@@ -166,8 +172,8 @@ class FleetStore:
 
 
 @lru_cache(maxsize=2)
-def _baseline(text: str) -> BaselineFile | None:
-    return parse_json_model(text, BASELINE, BaselineFile) if text else None
+def _baseline(text: str) -> BaselineFile:
+    return parse_json_model(text, BASELINE, BaselineFile)
 
 
 def _packed(text: str) -> bytes:

@@ -96,8 +96,8 @@ TRANSITIONS = {
 
 News = Literal["changed", "restored", "no_worse", "as_learnt"]
 ComparisonState = Progress | Literal["cached", "as_learnt"]
-_TWINS_LARGE_TOKENS = 19_000
-"""A twin runs on other hardware, so its spot check has some large shapes, which one after a restart has not."""
+_TWINS_COSTLY_TOKENS = 30_000
+"""A twin runs on other hardware, so its spot check has costly questions, which one after a restart has not."""
 _DROP, _CHANGE = "accuracy_drop", "server_change"
 
 
@@ -255,11 +255,15 @@ class Lifecycle:
         """Whether a twin's proof would do for it. One that has changed, failed or recovered here needs its own."""
         return not (self._has_past or self.accepted or self.is_worse or self.state in _CHANGED)
 
+    @property
+    def has_inherited(self) -> bool:
+        return bool(self.passed and self._spot.costly_tokens)
+
     def inherit(self, proof: Proof) -> None:
         """A spot check takes the place of the comparison so far."""
         if proof.accepted:
             self.restore(proof)
-        self.epoch, self.passed, self._spot = None, proof.passed, SpotCheck(proof.kept, _TWINS_LARGE_TOKENS)
+        self.epoch, self.passed, self._spot = None, proof.passed, SpotCheck(proof.kept, _TWINS_COSTLY_TOKENS)
 
     def take_shape(self, level: BaselineLevel) -> None:
         """One that a twin has learnt. A pass then waits until this server has answered it too."""
@@ -300,6 +304,7 @@ class Lifecycle:
                     self.fallen = ()
                 case Action.COMPARE | Action.COMPARE_UNSCORED:
                     self.epoch, self.passed, self._next, self._has_past = None, "", action, True
+                    self._spot = SpotCheck("", 0)
                     self._renew_epoch()
         return bool(actions)
 

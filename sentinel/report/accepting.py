@@ -20,8 +20,8 @@ def baseline_lines(baseline: ModelBaseline, *, is_learnt: bool) -> Iterator[str]
     names = [_name(level) for level in baseline.levels]
     for name, level in zip(names, baseline.levels, strict=True):
         yield f"  {name:<{max(map(len, names))}}  {level.accuracy:>4.0%} of {plural(level.trials, 'question')}"
-    if baseline.left_out:
-        yield f"  Left out: {', '.join(baseline.left_out)}"
+    for name, why in baseline.left_out.items():
+        yield f"  Left out: {name}, since {why.rstrip('.')}"
 
 
 def losses(compared: Report) -> list[str]:

@@ -70,9 +70,9 @@ def save_baseline(path: Path, new: ModelBaseline, written: set[Path] | None = No
     """
     files, written = baseline_files(path), set() if written is None else written
     if is_folder(path):
-        path = next(
-            (it for it, file in files.items() if new.model in (m.model for m in file.models)), None
-        ) or _free_name(path, new.model)
+        homes = {model.model: it for it, file in files.items() for model in file.models}
+        # A renamed model joins its old name's file, so that there is a file to undo.
+        path = homes.get(new.model) or homes.get(new.origin.was if new.origin else "") or _free_name(path, new.model)
     for source, file in (files | {path: files.get(path)}).items():
         models = list(file.models) if file else []
         kept = without_alias(models, new.model)

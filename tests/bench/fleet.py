@@ -19,7 +19,7 @@ from tests.fleet.test_member import calls_of_each_pod
 from tests.fleet.test_pods import holding, server
 from tests.simulation import saved_baseline, settings
 
-SEEDS = range(301, 306)
+SEEDS = range(401, 406)
 
 
 def model(weights, kind, pod=0):

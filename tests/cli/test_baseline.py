@@ -64,6 +64,7 @@ async def test_a_family_that_is_lost_is_no_longer_watched_and_one_that_is_not_as
         done = await accept(endpoint, "--probes", "arithmetic,path_plain", "--force")
         assert "no longer watched" in done.stdout
         assert families(tmp_path / "b.json") == {"simulated": {"code", "path_plain"}}
+        assert "Left out: arithmetic" in (await sentinel("baseline", "show", "--baseline", "b.json")).stdout
         compared = await sentinel("compare", "b.json", endpoint.url, "--json", "c.json")
     assert json.loads((tmp_path / "c.json").read_text())["changed"] is False, compared.stdout
 
@@ -81,6 +82,16 @@ async def test_a_renamed_model_is_compared_with_its_last_name_and_needs_no_editi
     assert list(families(tmp_path / "b.json")) == ["one", "two", "three"]
     wrong = await serve("four", "--was", "zero")
     assert (wrong.returncode, "choose one of 'one', 'two', 'three'" in wrong.stderr) == (2, True)
+
+
+async def test_a_renaming_in_a_folder_is_undone_by_the_command_that_accept_gives(tmp_path):
+    (folder := tmp_path / "baselines").mkdir()
+    for name in "one", "two":
+        async with scripted(model=name) as endpoint:
+            become(endpoint)
+            done = await accept(endpoint, *PROBES, into=folder)
+    assert (await sentinel(*shlex.split(done.stdout.rpartition(": sentinel ")[2]))).returncode == 0
+    assert list(families(folder)) == ["one"]
 
 
 async def test_a_baseline_that_cannot_be_compared_needs_force_too(tmp_path):
@@ -103,6 +114,7 @@ async def test_a_baseline_that_cannot_be_compared_needs_force_too(tmp_path):
         (["accept", "--baseline", "new.json"], "no endpoint is set"),
         (["show", "--fleet", "My_Fleet"], "--fleet: fleet.name: write a name as Kubernetes takes it"),
         (["show", "--fleet", "f"], "no credentials for Kubernetes"),
+        (["accept", "--state-dir", "typo", "--upstream", "http://127.0.0.1:1"], "no Sentinel keeps its state here"),
         (["undo", "--state-dir", "."], "no earlier baseline"),
     ],
 )

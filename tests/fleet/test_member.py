@@ -67,6 +67,7 @@ async def test_recordings_that_fail_are_tried_ever_less_often_however_many_pods_
     "fields",
     [
         {"baseline.json": "{"},
+        {"baseline.json": ""},
         {"baseline.json": TEXT.replace('"version": 3', '"version": 4')},
         {"baseline.json": TEXT.encode()},
         {"notes": "mine"},

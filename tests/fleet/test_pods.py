@@ -86,13 +86,15 @@ async def test_a_revision_is_proved_once(whole, weights):
         await within(5 * MINUTE, lambda: first.pod.member.record.shared.proofs)
     async with fleet_pod(api, "m-r2-b", server(weights=weights)) as later:
         assert await tokens_to_pass(later) <= 50_000
+        await later.wait(MINUTE)
+        assert later.caller.tokens <= 55_000, "no burst follows the verdict"
         await later.wait(10 * MINUTE)
         assert (later.fired, later.monitor.history.changes()) == ([], ())
     async with fleet_pod(api, "m-r3-a", server(weights=weights), probes={"tokens_per_hour": 10**6}) as other:
         assert await tokens_to_pass(other) > 100_000
 
 
-@pytest.mark.parametrize("fault", ["arithmetic", "tool_parser", "long_prompt"])
+@pytest.mark.parametrize("fault", ["arithmetic", "tool_parser", "long_prompt", "prefix_cache", "very_long_output"])
 @in_virtual_time
 async def test_a_broken_pod_of_a_proved_revision_never_passes_and_pages(whole, fault):
     async with fleet_pod(holding(whole), "m-r1-b", server(fault), probes={"tokens_per_hour": 10**6}) as running:
@@ -129,6 +131,27 @@ async def test_a_renamed_model_is_not_recorded_by_itself_and_the_page_gives_the_
         await running.wait(10 * MINUTE)
         assert (running.canary(), api.holder("recorder")) == ("not_pinned", None)
         assert "renamed, run: sentinel baseline accept" in running.said()
+
+
+@in_virtual_time
+async def test_another_models_baseline_leaves_a_verdict_alone(small):
+    api = holding(small)
+    async with fleet_pod(api, "m-r2-a", server(), probes=FEW) as running:
+        await tokens_to_pass(running)
+        await api.store.update(lambda it: it.accepting([small.models[0].model_copy(update={"model": "second"})]))
+        for _ in range(MINUTE):
+            await running.wait(1)
+            assert running.monitor.status.canaries()["simulated"] == "no_worse"
+
+
+def test_old_names_keep_their_baselines_until_the_config_map_is_full(whole):
+    record, held = Record(), []
+    for at, (was, name) in enumerate(zip(["", *"abcde"], "abcdef", strict=True)):
+        renamed = {"model": name, "created": at, "origin": Origin(by="me", is_accepted=True, was=was)}
+        record = record.accepting([whole.models[0].model_copy(update=renamed)])
+        assert Record.parse(record.fields(""), "") == record
+        held.append("".join(record.baseline.by_name()))
+    assert held == ["a", "ab", "abc", "bcd", "cde", "def"]
 
 
 @in_virtual_time
