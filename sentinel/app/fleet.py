@@ -120,8 +120,8 @@ class FleetPod:
             if _has_own_proof(server) and server.epoch and server.epoch.began not in handled:
                 handled.add(server.epoch.began)
                 yield SharedProof(**found, proof=server.proof)
-            for level in (it for it in server.model.reference.shapes if (it.probe, "given") not in handled):
-                handled.add((level.probe, "given"))
+            for level in (it for it in server.model.reference.shapes if it.probe not in handled):
+                handled.add(level.probe)
                 yield SharedShape(**found, level=level)
 
     def notices(self) -> Iterator[str]:
@@ -166,7 +166,6 @@ class FleetPod:
                 is_new = level.probe not in handled and all(it.probe != level.probe for it in reference.shapes)
                 if is_new and len(reference.shapes) < MAX_LEARNT:
                     server.take_shape(level)
-                    handled.add((level.probe, "given"))
                 handled.add(level.probe)
 
     def _decide_learning(self) -> None:

@@ -72,14 +72,8 @@ def accept(
     force: Annotated[bool, typer.Option("--force", help="Accept one that is worse, or can't be compared.")] = False,
 ) -> None:
     """Record the present server as the baseline. Exits 1 if it is worse, and 3 if nothing could be compared."""
-    flags = _flags(baseline, fleet, state_dir, upstream, listen) | {
-        "probes.models": None if model is None else [model],
-        "probes.enabled": probes,
-        "probes.seed": seed,
-        "files.rules": rules,
-        "files.tasks": tasks,
-        "files.tasks_read_as": options.parse_read_as(read_as),
-    }
+    flags = _flags(baseline, fleet, state_dir, upstream, listen)
+    flags |= options.question_flags(model, probes, seed, rules, tasks, read_as)
     log_to_stderr(logging.ERROR)
     raise typer.Exit(uvloop.run(_accept(load_run_settings(config, flags), was, max_tokens, force=force)))
 

@@ -82,12 +82,7 @@ def check(
     """Probe an endpoint once, and judge it by the rules. Exits 0 to launch, 1 not to, and 3 if that isn't known."""
     flags = {
         "upstream.url": upstream,
-        "probes.models": None if model is None else [model],
-        "probes.enabled": probes,
-        "probes.seed": seed,
-        "files.rules": rules,
-        "files.tasks": tasks,
-        "files.tasks_read_as": options.parse_read_as(read_as),
+        **options.question_flags(model, probes, seed, rules, tasks, read_as),
         "files.baseline": baseline,
         "files.observations": observations,
     }

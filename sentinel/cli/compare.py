@@ -63,11 +63,8 @@ def compare(
         if share is not None and not 0 < share < 1:
             raise InputError("--limit", "it must be above 0% and below 100%; write it as 10% or 0.1")
         log_to_stderr(logging.ERROR)
-        flags: dict[str, Any] = {"probes.enabled": probes, "probes.seed": seed, "files.tasks": tasks}
-        flags |= {"files.tasks_read_as": options.parse_read_as(read_as), "files.rules": rules}
-        settings = _settings(
-            "CANDIDATE", candidate, config, flags | {"probes.models": None if model is None else [model]}
-        )
+        flags = options.question_flags(model, probes, seed, rules, tasks, read_as)
+        settings = _settings("CANDIDATE", candidate, config, flags)
         source: Path | Settings = Path(reference)
         if "://" in reference or (re.fullmatch(r"[\w.-]+:\d+(/.*)?", reference) and not Path(reference).exists()):
             own = {

@@ -55,3 +55,22 @@ def parse_read_as(pairs: list[str] | None) -> dict[str, str] | None:
             raise InputError("--read-as", f"{pair[:80]!r} is not NAME=FIELD, such as question=prompt")
         found[name] = field
     return found or None
+
+
+def question_flags(
+    model: str | None,
+    probes: str | None,
+    seed: int | None,
+    rules: str | None,
+    tasks: str | None,
+    read_as: list[str] | None,
+) -> dict[str, object]:
+    """The settings that say what a command asks, and how that is judged."""
+    return {
+        "probes.models": None if model is None else [model],
+        "probes.enabled": probes,
+        "probes.seed": seed,
+        "files.rules": rules,
+        "files.tasks": tasks,
+        "files.tasks_read_as": parse_read_as(read_as),
+    }

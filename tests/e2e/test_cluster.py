@@ -64,7 +64,7 @@ def serve(pods, seed=1, accuracy=0.9, faults=()):
         pod.server.mind = Mind(Random(seed), set(faults), accuracy, seed=seed)
 
 
-def test_five_pods_record_one_baseline_though_the_recorder_is_killed_halfway(fleet):
+def test_five_pods_record_one_baseline_though_the_api_server_hangs_and_the_recorder_is_killed_halfway(fleet):
     async def stalls_halfway(pod):
         if "records the fleet's baseline" in (pod.sentinel.output() if pod.sentinel else "") and pod.answers > 250:
             await asyncio.sleep(2)
@@ -74,7 +74,9 @@ def test_five_pods_record_one_baseline_though_the_recorder_is_killed_halfway(fle
     until(lambda: drafted(fleet) > 50, 120, "a draft")
     [first] = [pod for pod in pods if "records the fleet's baseline" in pod.sentinel.output()]
     assert all(f"pod {first.name} is recording" in pod.notices() for pod in pods)
-    fleet.kill(first)
+    with fleet.frozen():
+        until(lambda: all(pod.sentinel.total("sentinel_fleet_failing") for pod in pods), 90, "the outage to be seen")
+        fleet.kill(first)
     fleet.on_answer = None
     until(lambda: all(pod.canary() == "no_worse" for pod in fleet.pods), 180, "every pod to pass")
     [second] = [pod for pod in fleet.pods if "records the fleet's baseline" in pod.sentinel.output()]
@@ -133,6 +135,9 @@ def test_accept_ends_a_warning_on_every_pod_and_undo_brings_the_old_baseline_bac
     assert (refused.returncode, "--force" in refused.stdout) == (1, True), refused.stdout + refused.stderr
     accepted = fleet.baseline_command("accept", *upstream, "--force")
     assert (accepted.returncode, "gives up: arithmetic" in accepted.stdout) == (0, True), accepted.stderr
+    with fleet.frozen():
+        before = fleet.requests
+        until(lambda: fleet.requests > before + 25, what="live requests")
 
     def is_calm(pod):
         return pod.baseline() != old and not pod.firing() & {"ServerChanged", PAGE} and pod.is_ready()
