@@ -123,6 +123,8 @@ class Check:
                 await self._compare(model)
                 steps = self._steps(model)
                 await self.session.work_through(model, in_turn(steps), len(steps))
+                if steps := self._steps_again(model):
+                    await self.session.work_through(model, in_turn(steps), len(steps))
             self._judged_results, self.unfinished = len(self.session.results), ""
             self.is_refused = bool(recorders and self._count != 0) and not has_passed()
             for place, recorder in enumerate(() if self.is_refused else recorders):
@@ -261,3 +263,11 @@ class Check:
                 queues.append([Step(family.name, partial(trials.probe, model, family))] * count)
         placed = [(index / len(queue), step) for queue in queues for index, step in enumerate(queue)]
         return [step for _, step in sorted(placed, key=lambda pair: pair[0])]
+
+    def _steps_again(self, model: Model) -> list[Step]:
+        """In place of the trials that were excused for ignoring a setting which has since been honoured."""
+        own = (it for it in self.session.results if it.target.model == model.name)
+        excused = [it for it in own if it.ignored in model.capabilities.honoured]
+        for result in excused:
+            result.is_aside = True
+        return [Step(it.family.name, partial(self.session.client.trials.probe, model, it.family)) for it in excused]

@@ -91,6 +91,12 @@ class LostAbilityError(UnsuitableError):
         """The endpoint's words, which may quote the prompt."""
 
 
+class IgnoredError(LostAbilityError):
+    def __init__(self, ability: Ability) -> None:
+        super().__init__(f"the endpoint ignores {ability}", not_offered=True)
+        self.ability = ability
+
+
 class RefusedError(Exception):
     """An ability was refused, while the same question without it got through."""
 
@@ -147,7 +153,7 @@ async def hear(request: Request, send: Send, capabilities: Capabilities, rng: Ra
 
 
 def require_heeded(question: Question, grade: Grade, capabilities: Capabilities, *, is_fixed: bool) -> None:
-    """Raises LostAbilityError if the reply ignores a setting that this model has never been seen to honour.
+    """Raises IgnoredError if the reply ignores a setting that this model has never been seen to honour.
 
     A question with a fixed allowance is a baseline's, whose endpoint did honour it.
     """
@@ -158,7 +164,7 @@ def require_heeded(question: Question, grade: Grade, capabilities: Capabilities,
     if grade.heeded:
         capabilities.honoured.add(ability)
     elif not is_fixed and ability not in capabilities.honoured:
-        raise LostAbilityError(f"the endpoint ignores {ability}", not_offered=True)
+        raise IgnoredError(ability)
 
 
 def require_answer(reply: Reply, grade: Grade, expected: Expected, capabilities: Capabilities) -> None:

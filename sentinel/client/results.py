@@ -63,7 +63,7 @@ class Result:
     task: Task | None = None
     """The only one of the operator's tasks to draw from."""
     generation: int = 0
-    """Of the tasks and the pinned baseline, when it began."""
+    """Of the tasks, when it began."""
     calls: list[Call] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
     error: CallError | None = None
@@ -75,10 +75,12 @@ class Result:
     """A question was refused or cut, while the endpoint did answer."""
     not_offered: bool = False
     """It was skipped for a feature that the endpoint refuses or ignores."""
+    ignored: str = ""
+    """That feature, if it was ignored."""
     halted: str = ""
     """Why Sentinel itself broke it off."""
     is_aside: bool = False
-    """It was sent to be cancelled, or to explain a failure, so it is no trial of its family."""
+    """It was sent to be cancelled or to explain a failure, or was asked again, so it is no trial of its family."""
     serial: int = field(default_factory=itertools.count().__next__, compare=False)
     """Orders trials as they began, however they end."""
 

@@ -11,7 +11,7 @@ from sentinel.baseline.bank import Entry, Item, digest_of
 from sentinel.baseline.baseline_set import BaselineSet
 from sentinel.baseline.names import QuestionName
 from sentinel.client.call import Caller
-from sentinel.client.classify import LostAbilityError
+from sentinel.client.classify import IgnoredError, LostAbilityError
 from sentinel.client.endpoint import CallError
 from sentinel.client.model import Model, Problem
 from sentinel.client.results import Call, Result
@@ -304,6 +304,7 @@ def _noting_failure(result: Result) -> Iterator[None]:
         result.error = error
     except UnsuitableError as error:
         result.not_offered = error.not_offered
+        result.ignored = error.ability if isinstance(error, IgnoredError) else ""
         result.skipped = f"not offered: {error}" if error.not_offered else str(error)
     except HaltedError as error:
         result.halted = str(error)

@@ -1,5 +1,7 @@
 """A feature that a server never had fails no launch. One that it has broken, or has lost since its baseline, does."""
 
+from itertools import count
+
 import pytest
 from aiohttp import web
 
@@ -106,6 +108,18 @@ async def test_json_that_is_offered_and_broken_stops_a_launch(write, broken, tmp
     async with scripted(answer=answering_json(write)) as endpoint:
         done = await check(endpoint, tmp_path, JSON, "--trials", 40)
     assert (done.status, done.crossed("PathAccuracyLow")) == (1, broken)
+
+
+async def test_a_format_that_is_first_honoured_late_is_judged_on_all_its_trials(tmp_path):
+    with_schema = count(1)
+
+    def write(right, prompt, mind):
+        return right if prompt.json_schema and next(with_schema) == 38 else in_its_own_way(right, prompt, mind)
+
+    async with scripted(answer=answering_json(write)) as endpoint:
+        done = await check(endpoint, tmp_path, JSON, "--trials", 40)
+    assert (done.status, done.crossed("PathAccuracyLow")) == (1, {"path_json", "path_json_object"})
+    assert ("not offered" in done.text, "1 of 40" in done.text) == (False, True)
 
 
 @pytest.mark.parametrize("form", ['<tool_call>{{"name": "{}", "arguments": {}}}</tool_call>', "{}({})", "{1}"])

@@ -78,9 +78,8 @@ async def test_a_page_goes_on_when_other_families_are_saved(baseline, tasks):
         broken.mind.accuracy_by_family["arithmetic"] = 0
         async with sidecar(broken.url, probes=probes, files={"baseline": baseline}) as running:
             await eventually(lambda: "AccuracyDrop" in firing(running))
-            generation = running.monitor.client.baselines.generation
             assert (await record(sound, baseline, *tasks, probes="tasks")).returncode == 0
-            await eventually(lambda: running.monitor.client.baselines.generation > generation)
+            await eventually(lambda: "tasks" in running.monitor.client.baselines.pinned_levels["simulated"])
             assert [past.resolved for past in running.report().history if past.rule == "AccuracyDrop"] == [None]
 
 
