@@ -63,6 +63,11 @@ class FindLimits:
             self.failure = errors[-1] if errors and not any(it.limit.curve for it in self._climbs) else ""
 
     @property
+    def limits(self) -> dict[str, Limit]:
+        """By axis. One that was never reached has an empty limit."""
+        return {it.name: Limit() for it in self._axes} | {it.axis.name: it.limit for it in self._climbs}
+
+    @property
     def is_complete(self) -> bool:
         return (
             sum(it.limit.is_known and not it.search.is_starved for it in self._climbs) == len(self._axes)
@@ -81,9 +86,7 @@ class FindLimits:
             time=session.clock(),
             upstream=session.settings.upstream.url,
             models=(self._model,) if self._model else (),
-            limits=limit_results(
-                {it.name: climbs[it.name].limit if it.name in climbs else Limit() for it in self._axes}
-            ),
+            limits=limit_results(self.limits),
             notices=(*notices, *session.load_notices()),
             tokens_spent=session.tokens,
         )

@@ -9,6 +9,7 @@ from rich.console import Console
 
 from sentinel.alerting.views import Alert
 from sentinel.app.check import Check
+from sentinel.app.limits import FindLimits, axes_named
 from sentinel.app.probing import open_endpoint
 from sentinel.app.run import Run
 from sentinel.baseline.file import BaselineFile
@@ -67,7 +68,13 @@ async def _record(upstream: Upstream) -> BaselineFile | None:
     async with contextlib.aclosing(open_endpoint(settings)) as endpoint:
         check = Check(settings, endpoint, time.time, trials=0)
         await check.run(learn=True)
-    return check.new_baseline()
+        # A sidecar finds missing limits when it is idle, which on a slow machine the demo never is.
+        search = FindLimits(Settings(upstream=upstream), endpoint, time.time, axes_named(None))
+        await search.run()
+    if recorded := check.new_baseline():
+        models = tuple(it.model_copy(update={"limits": search.limits | it.limits}) for it in recorded.models)
+        return recorded.model_copy(update={"models": models})
+    return None
 
 
 async def _act(sidecar: Sidecar, run: Run, mind: Mind, console: Console) -> None:
