@@ -42,13 +42,21 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         return future
 
 
+_running = []
+"""Asking asyncio for the loop makes a system call, and simulations read the clock very often."""
+
+
 def clock():
-    return EPOCH + asyncio.get_running_loop().time()
+    return EPOCH + (_running[-1] if _running else asyncio.get_running_loop()).time()
 
 
 def run(coroutine):
     with asyncio.Runner(loop_factory=VirtualLoop) as runner:
-        return runner.run(coroutine)
+        _running.append(runner.get_loop())
+        try:
+            return runner.run(coroutine)
+        finally:
+            _running.pop()
 
 
 async def in_a_copy(work):

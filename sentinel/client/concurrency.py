@@ -48,6 +48,8 @@ class Latency:
             self._quickest.append((seconds, usage))
         if was_alone:
             self._alone.append((seconds, usage))
+        if seconds <= _SLOWDOWN * bound + _JITTER:
+            return False
         # Where times vary, even an idle server usually takes longer than its quickest.
         usual = median_high([took / max(self.bound(size), 1e-3) for took, size in self._alone] or [1.0])
         return seconds > _SLOWDOWN * max(usual, 1.0) * bound + _JITTER
