@@ -20,7 +20,7 @@ processes: .venv/.dev
 	$(BIN)/pytest -m 'processes and not simulation' --numprocesses 3 --dist worksteal
 
 e2e: .venv/.dev
-	$(BIN)/pytest tests/e2e -m 'not real_model' --timeout 840 --numprocesses 3 --dist loadfile
+	$(BIN)/pytest tests/e2e -m 'not real_model' --timeout 840 --numprocesses 2 --dist loadfile
 
 real-models: .venv/.dev
 	$(BIN)/pytest tests/e2e -m real_model --timeout 840 --numprocesses 3 --dist worksteal --durations 5

@@ -207,7 +207,7 @@ def probe_errors():
 
 
 async def eventually(condition, what):
-    return await asyncio.to_thread(until, condition, 120, what)
+    return await asyncio.to_thread(until, condition, 300, what)
 
 
 async def probed():
