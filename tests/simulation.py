@@ -88,31 +88,10 @@ def flipping(accuracy, flips, *, for_good):
     return respond
 
 
-class _Registry(CollectorRegistry):
-    """Tests poll single metrics, so it asks only the collectors that have a family of that name."""
-
-    def __init__(self):
-        super().__init__()
-        self._families = {}
-
-    def register(self, collector):
-        super().register(collector)
-        self._families[collector] = None
-
-    def samples(self, name):
-        found = []
-        for collector, families in self._families.items():
-            if not families or name.startswith(families):
-                metrics = list(collector.collect())
-                self._families[collector] = tuple(it.name for it in metrics)
-                found += [sample for metric in metrics for sample in metric.samples if sample.name == name]
-        return found
-
-
 class Simulation:
     def __init__(self, config, caller, rules=None, inflight=0):
         self.caller = caller
-        self.registry = _Registry()
+        self.registry = CollectorRegistry(auto_describe=True)
         self.monitor = Monitor(config, rules or load_rules(None), caller, self.registry, clock, clock)
         self.monitor.sender.see(Load(inflight))
         self.fired = []
@@ -154,7 +133,7 @@ class Simulation:
         return [alert for alert in self.fired if alert.severity == "critical"]
 
     def samples(self, name):
-        return self.registry.samples(name)
+        return [sample for metric in self.registry.restricted_registry([name]).collect() for sample in metric.samples]
 
     def tokens(self):
         return sum(sample.value for sample in self.samples("sentinel_probe_tokens_total"))

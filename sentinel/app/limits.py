@@ -75,12 +75,11 @@ class FindLimits:
         )
 
     def report(self) -> Report:
-        session, climbs = self.session, {it.axis.name: it for it in self._climbs}
-        stopped = self.failure or self._stopped
+        session, stopped = self.session, self.failure or self._stopped
         notices = [f"Stopped early, so these are the results so far: {stopped.rstrip('.')}."] * bool(stopped)
-        for name, climb in climbs.items():
+        for climb in self._climbs:
             if climb.limit.fails_at is None and (why := climb.why_no_higher):
-                notices.append(f"The search on {name} was cut short: {why.rstrip('.')}.")
+                notices.append(f"The search on {climb.axis.name} was cut short: {why.rstrip('.')}.")
         return Report(
             mode="limits",
             time=session.clock(),
